@@ -1,0 +1,51 @@
+VERSION ?= $(shell git describe --always --dirty 2>/dev/null || echo devel)
+GOBIN   := $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
+TOOL    := go tool -modfile=tools/go.mod
+ARCHIVE := sluice-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+
+# With no paths in the objects, every checkout shares one build cache.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build run test bench lint generate histories install dist clean
+
+build: ## Put both programs in bin/. The first build of the engine takes minutes.
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/sluice ./cmd/sluice
+	go build -C cmd/sluice-engine -ldflags '-s -w' -o ../../bin/sluice-engine .
+
+run: build ## Run `sluice up`; ARGS holds its flags.
+	bin/sluice up $(ARGS)
+
+test: build
+	go test -C cmd/sluice-engine ./...
+	go test -count=1 -timeout 20m -parallel 6 $(TESTFLAGS) ./...
+
+bench: build
+	go test -run '^$$' -bench . -timeout 30m -p 1 ./...
+
+lint:
+	go vet ./...
+	go vet -C cmd/sluice-engine ./...
+	$(TOOL) buf lint
+	$(TOOL) buf format --diff --exit-code
+	$(TOOL) workflowcheck -config workflows/workflowcheck.yaml ./workflows/...
+	go tool -modfile=tools/lint/go.mod golangci-lint run ./...
+	cd cmd/sluice-engine && $$(cd ../.. && go tool -modfile=tools/lint/go.mod -n golangci-lint) run --config ../../.golangci.yaml ./...
+
+generate: ## Write gen/ from proto/.
+	$(TOOL) buf generate
+
+histories: build ## Record the histories that are missing from workflows/testdata.
+	SLUICE_RECORD_HISTORIES=1 go test -count=1 -parallel 6 ./e2e
+
+install: build
+	mkdir -p '$(GOBIN)'
+	install bin/sluice bin/sluice-engine '$(GOBIN)'
+
+dist: build
+	rm -rf dist/$(ARCHIVE) && mkdir -p dist/$(ARCHIVE)
+	cp -R bin/sluice bin/sluice-engine README.md docs dist/$(ARCHIVE)
+	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
+	rm -rf dist/$(ARCHIVE)
+
+clean:
+	rm -rf bin dist

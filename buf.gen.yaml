@@ -1,0 +1,22 @@
+version: v2
+plugins:
+  - local: [go, tool, -modfile=tools/go.mod, protoc-gen-go]
+    out: gen
+    opt: paths=source_relative
+  - local: [go, tool, -modfile=tools/go.mod, protoc-gen-go-grpc]
+    out: gen
+    opt: paths=source_relative
+  - local: [go, tool, -modfile=tools/go.mod, protoc-gen-grpc-gateway]
+    out: gen
+    strategy: all
+    opt:
+      - paths=source_relative
+      - grpc_api_configuration=proto/http.yaml
+  - local: [go, tool, -modfile=tools/go.mod, protoc-gen-openapiv2]
+    out: gen
+    strategy: all
+    opt:
+      - grpc_api_configuration=proto/http.yaml
+      - openapi_configuration=proto/openapi.yaml
+      - allow_merge=true
+      - merge_file_name=sluice

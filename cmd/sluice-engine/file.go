@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"time"
+
+	"go.temporal.io/server/common/config"
+	"go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
+	schema "go.temporal.io/server/schema/sqlite"
+	"google.golang.org/protobuf/types/known/durationpb"
+)
+
+const (
+	namespace = "default"
+	retention = 7 * 24 * time.Hour
+
+	// Temporal has no migrations for SQLite, so a file opens only under the schema that made it.
+	schemaVersion = schema.Version + "/" + schema.VisibilityVersion
+)
+
+func sqlConfig(file string, attributes map[string]string) *config.SQL {
+	return &config.SQL{PluginName: sqlite.PluginName, DatabaseName: url.PathEscape(file), ConnectAttributes: attributes}
+}
+
+// prepare makes the file if it is absent, and checks that it has this engine's schema.
+func prepare(ctx context.Context, file string) error {
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		if err := create(ctx, file); err != nil {
+			return fmt.Errorf("creating %s: %w", file, err)
+		}
+	}
+	db, err := open(file)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	var version string
+	if err := db.QueryRowContext(ctx, `SELECT version FROM sluice_engine`).Scan(&version); err != nil {
+		return fmt.Errorf("%s is not an engine file of Sluice: %w", file, err)
+	}
+	if version != schemaVersion {
+		return fmt.Errorf("%s has schema %s and this engine has %s: run the release that made the file", file, version, schemaVersion)
+	}
+	return nil
+}
+
+// create builds the file under another name, so that a crash leaves no half-made one.
+func create(ctx context.Context, file string) error {
+	draft := file + ".draft"
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
+	// The one synced write below makes all of this durable.
+	unsynced := sqlConfig(draft, map[string]string{"mode": "rwc", "journal_mode": "memory", "synchronous": "off"})
+	if err := schema.SetupSchema(unsynced); err != nil {
+		return err
+	}
+	ns, err := schema.NewNamespaceConfig(clusterName, namespace, false, nil)
+	if err != nil {
+		return err
+	}
+	ns.Detail.Config.Retention = durationpb.New(retention)
+	if err := schema.CreateNamespaces(unsynced, ns); err != nil {
+		return err
+	}
+
+	db, err := open(draft)
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, `CREATE TABLE sluice_engine AS SELECT ? AS version`, schemaVersion)
+	if err := errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, file)
+}
+
+func open(file string) (*sql.DB, error) {
+	return sql.Open("sqlite", "file:"+url.PathEscape(file))
+}

@@ -1,0 +1,67 @@
+// Command sluice-engine runs the Temporal server on one SQLite file, on loopback.
+// `sluice up` starts it. It is a module of its own so that the server's pins stay out of Sluice's.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+func main() {
+	file := flag.String("db", "", "the SQLite `file`; made if absent")
+	port := flag.Int("port", 7233, "the loopback port for clients")
+	supervised := flag.Bool("supervised", false, "exit when standard input closes")
+	flag.Parse()
+
+	if *supervised {
+		go func() {
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			os.Exit(1)
+		}()
+	}
+	if err := run(*file, *port); err != nil {
+		fmt.Fprintln(os.Stderr, "sluice-engine:", err)
+		os.Exit(1)
+	}
+}
+
+func run(file string, port int) error {
+	if file == "" {
+		return errors.New("--db is required")
+	}
+	syscall.Umask(0o077)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	// The engine of a killed `sluice up` may take a moment to go.
+	waiting, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	lock := flock.New(file + ".lock")
+	if _, err := lock.TryLockContext(waiting, 20*time.Millisecond); err != nil {
+		return fmt.Errorf("%s is in use by another engine: %w", file, err)
+	}
+	defer lock.Close()
+
+	if err := prepare(ctx, file); err != nil {
+		return err
+	}
+	server, err := newServer(file, port)
+	if err != nil {
+		return err
+	}
+	if err := server.Start(); err != nil {
+		return err
+	}
+	// Whatever was acknowledged is on disk, so there is nothing to drain.
+	<-ctx.Done()
+	return nil
+}

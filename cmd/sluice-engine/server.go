@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+
+	"go.temporal.io/server/common/cluster"
+	"go.temporal.io/server/common/config"
+	"go.temporal.io/server/common/dynamicconfig"
+	"go.temporal.io/server/common/log"
+	"go.temporal.io/server/common/membership/static"
+	"go.temporal.io/server/common/metrics"
+	"go.temporal.io/server/common/primitives"
+	"go.temporal.io/server/common/testing/freeport"
+	"go.temporal.io/server/temporal"
+)
+
+const clusterName = "active"
+
+// tuning suits one small machine. None of it trades durability away.
+var tuning = dynamicconfig.StaticClient{
+	// At the default of 20 polls a second, every hop of a workflow waits 50 ms.
+	dynamicconfig.TransferProcessorMaxPollRPS.Key(): 10_000,
+	// Partitions spread load over hosts. On one host they only add forwarding.
+	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
+	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
+	// At the default of 1, two callers reading a busy workflow push each other away.
+	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
+}
+
+func newServer(file string, port int) (temporal.Server, error) {
+	ports := map[primitives.ServiceName]int{
+		primitives.FrontendService: port,
+		primitives.HistoryService:  freeport.MustGetFreePort(),
+		primitives.MatchingService: freeport.MustGetFreePort(),
+		primitives.WorkerService:   freeport.MustGetFreePort(),
+	}
+	// Static hosts skip the gossip ring, which after a crash would wait for its dead members.
+	hosts := map[primitives.ServiceName]static.Hosts{}
+	services := map[string]config.Service{}
+	for name, port := range ports {
+		hosts[name] = static.SingleLocalHost(fmt.Sprintf("127.0.0.1:%d", port))
+		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: port, BindOnLocalHost: true}}
+	}
+	frontend := hosts[primitives.FrontendService].Self
+	durable := sqlConfig(file, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "full", "busy_timeout": "5000"})
+
+	return temporal.NewServer(
+		temporal.WithConfig(&config.Config{
+			Persistence: config.Persistence{
+				DefaultStore:     "sqlite",
+				VisibilityStore:  "sqlite",
+				NumHistoryShards: 1,
+				DataStores:       map[string]config.DataStore{"sqlite": {SQL: durable}},
+			},
+			ClusterMetadata: &cluster.Config{
+				FailoverVersionIncrement: 10,
+				MasterClusterName:        clusterName,
+				CurrentClusterName:       clusterName,
+				ClusterInformation: map[string]cluster.ClusterInformation{
+					clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: frontend},
+				},
+			},
+			Services:     services,
+			PublicClient: config.PublicClient{HostPort: frontend},
+		}),
+		// The worker service runs only Temporal's own workflows: schedules, batches and archival.
+		temporal.ForServices([]string{
+			string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService),
+		}),
+		temporal.WithStaticHosts(hosts),
+		temporal.WithDynamicConfigClient(tuning),
+		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
+		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error", Stdout: true}))),
+	)
+}

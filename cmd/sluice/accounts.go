@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+func accountsCommand() *cobra.Command {
+	var c client
+	return c.flags(&cobra.Command{
+		Use:   "accounts [ID]",
+		Short: "List balances, or one account's latest entries",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			ctx = c.as(ctx, process.Auditor)
+			if len(args) == 1 {
+				res, err := c.ListEntries(ctx, &pb.ListEntriesRequest{Org: c.org, Id: args[0]})
+				if err != nil {
+					return err
+				}
+				return c.print(res, func() { renderEntries(c.out, res.GetEntries()) })
+			}
+			all := &pb.ListAccountsResponse{}
+			for more := true; more; more = all.GetNextPageToken() != "" {
+				page, err := c.ListAccounts(ctx, &pb.ListAccountsRequest{Org: c.org, PageSize: 500, PageToken: all.GetNextPageToken()})
+				if err != nil {
+					return err
+				}
+				all.Accounts, all.NextPageToken = append(all.Accounts, page.GetAccounts()...), page.GetNextPageToken()
+			}
+			return c.print(all, func() { renderAccounts(c.out, all.GetAccounts()) })
+		}),
+	})
+}

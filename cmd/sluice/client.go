@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/auth"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/stack"
+)
+
+// client is what the client commands share: where the server is, who is calling, and how to print.
+type client struct {
+	pb.WorkflowServiceClient
+	pb.AccountServiceClient
+
+	dir              stack.Dir
+	addr, token, org string
+	json             bool
+	out              io.Writer
+	// sandbox signs a token for whichever role a command needs. It is empty anywhere else.
+	sandbox auth.Secret
+}
+
+// flags gives cmd, and the commands below it, the flags of a client.
+func (c *client) flags(cmd *cobra.Command) *cobra.Command {
+	dataDirFlag(cmd, &c.dir)
+	flags := cmd.PersistentFlags()
+	flags.StringVar(&c.addr, "addr", "", "the server's gRPC `address` (or SLUICE_ADDR), if not that of sluice up")
+	flags.StringVar(&c.token, "token", "", "a bearer token (or SLUICE_TOKEN); a sandbox needs none")
+	flags.StringVar(&c.org, "org", "", "the org (or SLUICE_ORG), if not the token's own")
+	flags.BoolVar(&c.json, "json", false, "print the API's answer as JSON")
+	return cmd
+}
+
+// run connects before it runs a command.
+func (c *client) run(command func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c.out = cmd.OutOrStdout()
+		if err := c.locate(); err != nil {
+			return err
+		}
+		conn, err := grpc.NewClient(c.addr, grpc.WithTransportCredentials(insecure.NewCredentials()))
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		c.WorkflowServiceClient, c.AccountServiceClient = pb.NewWorkflowServiceClient(conn), pb.NewAccountServiceClient(conn)
+
+		err = command(cmd.Context(), args)
+		switch s := status.Convert(err); {
+		case s.Code() == codes.Unavailable && len(s.Details()) == 0:
+			return fmt.Errorf("no server answers at %s: %s", c.addr, s.Message())
+		case s.Code() == codes.NotFound && len(args) > 0:
+			return fmt.Errorf("%s is not found in org %s", args[0], c.org)
+		}
+		return err
+	}
+}
+
+func (c *client) locate() error {
+	c.addr, c.token = cmp.Or(c.addr, os.Getenv("SLUICE_ADDR")), cmp.Or(c.token, os.Getenv("SLUICE_TOKEN"))
+	if c.addr == "" {
+		runtime, err := c.dir.Runtime()
+		if err != nil {
+			return err
+		}
+		c.addr = runtime.GRPCAddr
+		if c.token == "" && runtime.SandboxURL != "" {
+			config, err := c.dir.Config()
+			if err != nil {
+				return err
+			}
+			c.sandbox = auth.Secret(config.Auth.Secret)
+		}
+	}
+	if c.token == "" && c.sandbox == "" {
+		return errors.New("give --token or SLUICE_TOKEN: only a sandbox needs none")
+	}
+	c.org = cmp.Or(c.org, os.Getenv("SLUICE_ORG"), string(auth.ClaimedOrg(c.token)), string(stack.DemoOrg))
+	return nil
+}
+
+// as returns a context that carries the user's token or, in a sandbox, that of a demo user with the role.
+func (c *client) as(ctx context.Context, role process.Role) context.Context {
+	token := c.token
+	if token == "" {
+		demo := process.Caller{Subject: "demo-" + string(role), Org: process.Org(c.org), Roles: []process.Role{role}}
+		if role.CountsIn(process.Platform) {
+			demo.Org = process.Platform
+		}
+		// This fails only for a malformed org, which staff get told about by name.
+		var err error
+		if token, err = c.sandbox.Mint(demo, time.Hour); err != nil {
+			return c.as(ctx, process.Auditor)
+		}
+	}
+	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
+}
+
+// print writes an answer as one line of JSON if that was asked for, and else as text.
+func (c *client) print(answer proto.Message, text func()) error {
+	if !c.json {
+		text()
+		return nil
+	}
+	line, err := protojson.MarshalOptions{EmitUnpopulated: true}.Marshal(answer)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(c.out, "%s\n", line)
+	return err
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+func decideCommand() *cobra.Command {
+	var c client
+	req := &pb.DecideRequest{}
+	cmd := c.flags(&cobra.Command{
+		Use:   "decide ID VERDICT",
+		Short: "Decide a wait, or cancel a process",
+		Long:  "Decide a wait, or cancel a process. VERDICT is one of " + enum(&req.Verdict).words() + ".",
+		Example: `  sluice decide inv-1042 approve
+  sluice decide inv-1042 reject --wait-id 3 --comment "The bank has no such transfer"`,
+		Args: exactly("ID", "VERDICT"),
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			req.Org, req.Id, req.DecisionId = c.org, args[0], cmp.Or(req.GetDecisionId(), "cli-"+rand.Text())
+			if err := enum(&req.Verdict).Set(args[1]); err != nil {
+				return fmt.Errorf("the verdict %w", err)
+			}
+			if req.GetWait() == pb.Wait_WAIT_UNSPECIFIED && req.GetVerdict() != process.Cancel {
+				if err := c.findWait(ctx, req); err != nil {
+					return err
+				}
+			}
+			res, err := c.Decide(c.as(ctx, process.Decider(req.GetWait())), req)
+			if err != nil {
+				return err
+			}
+			return c.print(res, func() {
+				fmt.Fprintf(c.out, "%s: %s is %s\n", outcomeText[res.GetOutcome()], req.GetId(), stateText(res.GetStatus()))
+			})
+		}),
+	})
+	flags := cmd.Flags()
+	flags.Var(enum(&req.Wait), "wait", "one of "+enum(&req.Wait).words()+" (default the open one)")
+	flags.StringVar(&req.WaitId, "wait-id", "", "the open wait's id, as status shows it; required for settlement and resolution")
+	flags.StringVar(&req.Comment, "comment", "", "why; required for resolution")
+	flags.StringSliceVar(&req.Clears, "clears", nil, "the ids of the hits that a compliance approval clears")
+	flags.StringVar(&req.DecisionId, "decision-id", "", "an idempotency key, to make the command safe to repeat (default a new one)")
+	return cmd
+}
+
+var outcomeText = map[pb.Outcome]string{
+	process.Applied:           "Applied",
+	process.Held:              "Held until its wait opens",
+	process.Pending:           "Kept until a worker judges it",
+	pb.Outcome_OUTCOME_UNUSED: "Not needed",
+}
+
+// findWait fills in the kind of the open wait, giving a process that was just started time to reach it.
+func (c *client) findWait(ctx context.Context, req *pb.DecideRequest) error {
+	s, err := c.status(ctx, req.GetId(), nil, 0)
+	for giveUp := time.Now().Add(3 * time.Second); err == nil && s.GetState() == pb.State_STATE_RUNNING && time.Now().Before(giveUp); {
+		s, err = c.status(ctx, req.GetId(), s, time.Second)
+	}
+	if err != nil {
+		return err
+	}
+	if s.GetWait() == nil {
+		return fmt.Errorf("%s is %s, and has no open wait", req.GetId(), stateText(s))
+	}
+	req.Wait = s.GetWait().GetKind()
+	return nil
+}

@@ -1,0 +1,61 @@
+// Command sluice runs Sluice, and is its command-line client.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/status"
+
+	"github.com/sluice-gateway/sluice/internal/stack"
+)
+
+// version is set by the Makefile.
+var version = "devel"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sluice:", status.Convert(err).Message())
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "sluice",
+		Short:         "A gateway in front of durable money processes",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Run:", upCommand(), serverCommand(), workerCommand(), tokenCommand())
+	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand())
+	return root
+}
+
+func dataDirFlag(cmd *cobra.Command, dir *stack.Dir) {
+	cmd.PersistentFlags().StringVar((*string)(dir), "data-dir", cmp.Or(os.Getenv("SLUICE_DATA_DIR"), ".sluice"),
+		"the `folder` of sluice up (or SLUICE_DATA_DIR)")
+}
+
+// newLogger leaves out the SDK's routine notes.
+func newLogger() *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+}

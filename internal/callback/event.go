@@ -1,0 +1,46 @@
+// Package callback is the form of partners' callbacks: their events, and their Standard Webhooks signatures.
+package callback
+
+import (
+	"encoding/json"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Type says what happened.
+type Type string
+
+// The types that Sluice knows.
+const (
+	TransferSettled    Type = "transfer.settled"
+	TransferDeclined   Type = "transfer.declined"
+	TransferReceived   Type = "transfer.received"
+	TransferReturned   Type = "transfer.returned"
+	VerificationPassed Type = "verification.passed"
+	VerificationFailed Type = "verification.failed"
+	VerificationReview Type = "verification.review"
+)
+
+// Event is a callback's body. Data is read only for a known type: others may shape it as they like.
+type Event struct {
+	Type Type            `json:"type"`
+	Data json.RawMessage `json:"data"`
+}
+
+// Data is the content of an event of a known type.
+type Data struct {
+	Reference process.Reference `json:"reference,omitempty"`
+	Amount    money.Amount      `json:"amount,omitzero"`
+	// Reason is the partner's own explanation.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Encode writes a callback's body.
+func Encode(t Type, data Data) ([]byte, error) {
+	raw, err := json.Marshal(data)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(Event{Type: t, Data: raw})
+}

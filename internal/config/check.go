@@ -1,0 +1,115 @@
+package config
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// check finds what is wrong with the keys that are there. CheckServer and CheckWorker find what is missing.
+func (c Config) check() error {
+	var problems process.Problems
+	c.rules(&problems)
+	for _, origin := range c.Origins {
+		if u, err := url.Parse(origin); err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
+			problems.Add("origins", "%q is not an origin such as https://app.example.com", origin)
+		}
+	}
+	if secret := c.Auth.Secret; secret != "" && len(secret) < 32 {
+		problems.Add("auth.secret", "needs at least 32 characters")
+	}
+	if c.Screening.URL != "" {
+		checkURL(&problems, "screening.url", c.Screening.URL)
+		if c.Screening.SanctionsDir != "" {
+			problems.Add("screening", "give either url or sanctionsDir")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Partners)) {
+		problems.Check("partners."+string(name), process.CheckName(string(name)))
+		c.Partners[name].check(&problems, "partners."+string(name))
+	}
+	for _, account := range c.Accounts {
+		field := "accounts." + string(account.ID)
+		problems.Check(field+".org", process.CheckName(string(account.Org)))
+		problems.Check(field+".id", process.CheckName(string(account.ID)))
+		if account.Org == process.Platform || account.Org == process.AllOrgs {
+			problems.Add(field+".org", "%q is not a customer", account.Org)
+		}
+		_, err := account.Balance()
+		problems.Check(field, err)
+	}
+	return problems.Err()
+}
+
+func (p Partner) check(problems *process.Problems, field string) {
+	if len(p.Secrets) < 1 || len(p.Secrets) > 2 {
+		problems.Add(field+".secrets", "needs one secret, or two while rotating")
+	}
+	for _, secret := range p.Secrets {
+		problems.Check(field+".secrets", callback.CheckSecret(string(secret)))
+	}
+	if len(p.Currencies) > 0 {
+		checkURL(problems, field+".url", p.URL)
+		if p.KeyLife < time.Minute {
+			problems.Add(field+".keyLife", "must say how long the partner remembers an idempotency key: 1m or more")
+		}
+	}
+}
+
+func checkURL(problems *process.Problems, field, address string) {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		problems.Add(field, "must be an http or https URL")
+	}
+}
+
+// Balance is what the account opens with.
+func (a Account) Balance() (money.Amount, error) {
+	currency, err := money.ParseCurrency(a.Currency)
+	if err != nil || a.Opening == "" {
+		return money.Amount{Currency: currency}, err
+	}
+	return currency.Parse(a.Opening)
+}
+
+// HasRail reports whether any partner carries payments.
+func (c Config) HasRail() bool { return len(c.Rules().Rails) > 0 }
+
+// HasScreening reports whether names can be screened.
+func (c Config) HasScreening() bool { return c.Screening.URL != "" || c.Screening.SanctionsDir != "" }
+
+// CheckServer refuses a config on which a server must not run.
+func (c Config) CheckServer() error {
+	problems := c.missing()
+	if c.Auth.Secret == "" {
+		problems.Add("auth.secret", "is required: the server never runs without authentication")
+	}
+	return problems.Err()
+}
+
+// CheckWorker refuses a config on which a worker must not run.
+func (c Config) CheckWorker() error {
+	problems := c.missing()
+	if !c.HasScreening() {
+		problems.Add("screening", "needs url or sanctionsDir: the worker never pays unscreened")
+	}
+	return problems.Err()
+}
+
+func (c Config) missing() (problems process.Problems) {
+	if c.Database == "" {
+		problems.Add("database", "is required")
+	}
+	if c.Temporal.Address == "" {
+		problems.Add("temporal.address", "is required")
+	}
+	if !c.HasRail() {
+		problems.Add("partners", "needs one that carries a currency: only `sluice up` has a sandbox")
+	}
+	return problems
+}

@@ -1,0 +1,124 @@
+// Package config reads the one YAML file that the server and the worker share.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Config is the file's content. docs/configuration.md describes each key.
+type Config struct {
+	Database string   `yaml:"database"`
+	Temporal Temporal `yaml:"temporal"`
+	Listen   Listen   `yaml:"listen"`
+	Auth     Auth     `yaml:"auth"`
+	// Origins are the web pages that may call the JSON API.
+	Origins   []string                    `yaml:"origins"`
+	Approval  Approval                    `yaml:"approval"`
+	Deadlines Deadlines                   `yaml:"deadlines"`
+	Screening Screening                   `yaml:"screening"`
+	Partners  map[process.Partner]Partner `yaml:"partners"`
+	Accounts  []Account                   `yaml:"accounts"`
+}
+
+// Temporal is where the engine is.
+type Temporal struct {
+	Address   string `yaml:"address"`
+	Namespace string `yaml:"namespace"`
+}
+
+// Listen holds the server's addresses.
+type Listen struct {
+	GRPC string `yaml:"grpc"`
+	HTTP string `yaml:"http"`
+}
+
+// Auth says which tokens are trusted.
+type Auth struct {
+	Secret Secret `yaml:"secret"`
+}
+
+// Approval holds, by currency, the amount from which a payment needs an approver.
+type Approval struct {
+	Thresholds map[string]string `yaml:"thresholds"`
+}
+
+// Deadlines are how long each wait lasts.
+type Deadlines struct {
+	Approval   time.Duration `yaml:"approval"`
+	Compliance time.Duration `yaml:"compliance"`
+	Settlement time.Duration `yaml:"settlement"`
+}
+
+// Screening names either a folder of OFAC's files, or a partner.
+type Screening struct {
+	SanctionsDir string `yaml:"sanctionsDir"`
+	URL          string `yaml:"url"`
+	APIKey       Secret `yaml:"apiKey"`
+	Dataset      string `yaml:"dataset"`
+}
+
+// Partner is an outside party that sends callbacks, and may carry payments.
+type Partner struct {
+	// Secrets verify its callbacks. There are two while one replaces the other.
+	Secrets []Secret `yaml:"secrets"`
+	URL     string   `yaml:"url"`
+	APIKey  Secret   `yaml:"apiKey"`
+	// Currencies are those that it carries. "*" is all that no other partner names.
+	Currencies []string `yaml:"currencies"`
+	// KeyLife is how long it remembers an idempotency key.
+	KeyLife time.Duration `yaml:"keyLife"`
+}
+
+// Account is opened when the server starts, unless it exists.
+type Account struct {
+	Org      process.Org       `yaml:"org"`
+	ID       process.AccountID `yaml:"id"`
+	Currency string            `yaml:"currency"`
+	Opening  string            `yaml:"opening"`
+}
+
+// Default is the config of an empty file.
+func Default() Config {
+	return Config{
+		Listen:    Listen{GRPC: "127.0.0.1:8481", HTTP: "127.0.0.1:8480"},
+		Deadlines: Deadlines{Approval: 72 * time.Hour, Compliance: 24 * time.Hour, Settlement: 120 * time.Hour},
+		Screening: Screening{Dataset: "sanctions"},
+	}
+}
+
+// Load reads a file. Paths in it are relative to its folder.
+func Load(file string) (Config, error) {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return Config{}, err
+	}
+	c := Default()
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&c); err != nil && !errors.Is(err, io.EOF) {
+		return Config{}, fmt.Errorf("%s: %w", file, err)
+	}
+	folder, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return Config{}, err
+	}
+	for _, path := range []*string{&c.Database, &c.Screening.SanctionsDir} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(folder, *path)
+		}
+	}
+	if err := c.check(); err != nil {
+		return Config{}, fmt.Errorf("%s: %w", file, err)
+	}
+	return c, nil
+}

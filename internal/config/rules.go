@@ -1,0 +1,70 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Rules is the policy that the config sets.
+func (c Config) Rules() process.Rules { return c.rules(new(process.Problems)) }
+
+func (c Config) rules(problems *process.Problems) process.Rules {
+	deadline := func(name string, d time.Duration) time.Duration {
+		if d <= 0 {
+			problems.Add("deadlines."+name, "must be greater than zero")
+		}
+		return d
+	}
+	return process.Rules{
+		ApprovalFrom:      amounts(problems, "approval.thresholds", c.Approval.Thresholds),
+		Rails:             c.rails(problems),
+		ApprovalTimeout:   deadline("approval", c.Deadlines.Approval),
+		ComplianceTimeout: deadline("compliance", c.Deadlines.Compliance),
+		SettlementTimeout: deadline("settlement", c.Deadlines.Settlement),
+	}
+}
+
+func amounts(problems *process.Problems, field string, byCode map[string]string) map[money.Currency]money.Amount {
+	parsed := map[money.Currency]money.Amount{}
+	for _, code := range slices.Sorted(maps.Keys(byCode)) {
+		currency, err := money.ParseCurrency(code)
+		if !problems.Check(field, err) {
+			continue
+		}
+		if _, twice := parsed[currency]; twice {
+			problems.Add(field, "has %s twice", currency)
+		}
+		parsed[currency], err = currency.ParseSigned(byCode[code])
+		problems.Check(field+"."+code, err)
+	}
+	return parsed
+}
+
+func (c Config) rails(problems *process.Problems) map[money.Currency]process.Partner {
+	const others money.Currency = "*"
+	rails := map[money.Currency]process.Partner{}
+	for _, name := range slices.Sorted(maps.Keys(c.Partners)) {
+		field := "partners." + string(name) + ".currencies"
+		for _, code := range c.Partners[name].Currencies {
+			currency, err := others, error(nil)
+			if code != string(others) {
+				currency, err = money.ParseCurrency(code)
+			}
+			if problems.Check(field, err) && rails[currency] != "" {
+				problems.Add(field, "%s is already carried by %s", currency, rails[currency])
+			}
+			rails[currency] = name
+		}
+	}
+	for _, currency := range money.Currencies() {
+		if rails[currency] == "" && rails[others] != "" {
+			rails[currency] = rails[others]
+		}
+	}
+	delete(rails, others)
+	return rails
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/google/uuid"
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/query/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/taskqueue/v1"
+	api "go.temporal.io/api/workflowservice/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+var (
+	// ErrUnavailable means that the engine did not answer. The call may still have taken effect.
+	ErrUnavailable = errors.New("the engine is unavailable")
+	// ErrGone means that the workflow has closed, or does not exist.
+	ErrGone = errors.New("the workflow is not running")
+	// ErrClosed is the ErrGone of a workflow that is known to have existed.
+	ErrClosed = fmt.Errorf("%w: it has closed", ErrGone)
+	// ErrNoWorker means that no worker answered a query.
+	ErrNoWorker = errors.New("no worker answered")
+)
+
+// call makes one request within process.EngineTimeout. These go to the service itself: the SDK's
+// client retries an unreachable engine until the deadline, and gives each signal a new request id.
+func call[Req, Res any](ctx context.Context, rpc func(context.Context, Req, ...grpc.CallOption) (Res, error), req Req) (Res, error) {
+	ctx, cancel := context.WithTimeout(ctx, process.EngineTimeout)
+	defer cancel()
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = 5 * time.Millisecond
+	return backoff.Retry(ctx, func() (Res, error) {
+		res, err := rpc(ctx, req)
+		if _, busy := errors.AsType[*serviceerror.ResourceExhausted](err); busy || err == nil {
+			return res, err
+		}
+		return res, backoff.Permanent(err)
+	}, backoff.WithBackOff(pauses))
+}
+
+func translate(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
+		return ErrGone
+	}
+	return fmt.Errorf("%w: %s", ErrUnavailable, err.Error())
+}
+
+func execution(s *pb.Status) *common.WorkflowExecution {
+	return &common.WorkflowExecution{WorkflowId: process.WorkflowID(s)}
+}
+
+// Start makes sure that the workflow of a status has been started.
+func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
+	input, err := e.converter.ToPayloads(s)
+	if err != nil {
+		return err
+	}
+	_, err = call(ctx, e.SDK.WorkflowService().StartWorkflowExecution, &api.StartWorkflowExecutionRequest{
+		Namespace:             e.namespace,
+		WorkflowId:            process.WorkflowID(s),
+		WorkflowType:          &common.WorkflowType{Name: process.WorkflowName(s.GetKind())},
+		TaskQueue:             &taskqueue.TaskQueue{Name: process.TaskQueue, Kind: enums.TASK_QUEUE_KIND_NORMAL},
+		Input:                 input,
+		RequestId:             uuid.NewString(),
+		WorkflowIdReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+	})
+	if _, exists := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); exists {
+		return nil
+	}
+	return translate(err)
+}
+
+// Signal hands a decision to the workflow. Sent again, it adds nothing to the history.
+func (e *Engine) Signal(ctx context.Context, s *pb.Status, d *pb.Decision) error {
+	input, err := e.converter.ToPayloads(d)
+	if err != nil {
+		return err
+	}
+	_, err = call(ctx, e.SDK.WorkflowService().SignalWorkflowExecution, &api.SignalWorkflowExecutionRequest{
+		Namespace:         e.namespace,
+		WorkflowExecution: execution(s),
+		SignalName:        process.DecideSignal,
+		Input:             input,
+		RequestId:         uuid.NewSHA1(uuid.Nil, []byte(process.ActorKey(d.GetActor())+"\n"+d.GetDecisionId())).String(),
+	})
+	return translate(err)
+}
+
+// Query asks a worker for the status. The answer reflects every signal that was accepted before.
+func (e *Engine) Query(ctx context.Context, s *pb.Status) (*pb.Status, error) {
+	res, err := call(ctx, e.SDK.WorkflowService().QueryWorkflow, &api.QueryWorkflowRequest{
+		Namespace: e.namespace,
+		Execution: execution(s),
+		Query:     &query.WorkflowQuery{QueryType: process.StatusQuery},
+		// A terminated workflow would answer, and look healthy.
+		QueryRejectCondition: enums.QUERY_REJECT_CONDITION_NOT_OPEN,
+	})
+	switch code := serviceerror.ToStatus(err).Code(); {
+	case code == codes.Unavailable || code == codes.NotFound:
+		return nil, translate(err)
+	case err != nil:
+		return nil, ErrNoWorker
+	case res.GetQueryRejected() != nil:
+		return nil, ErrClosed
+	}
+	live := &pb.Status{}
+	return live, e.converter.FromPayloads(res.GetQueryResult(), live)
+}
+
+// Ping reports whether the engine serves the namespace.
+func (e *Engine) Ping(ctx context.Context) error {
+	_, err := call(ctx, e.SDK.WorkflowService().DescribeNamespace, &api.DescribeNamespaceRequest{Namespace: e.namespace})
+	return translate(err)
+}

@@ -1,0 +1,95 @@
+// Package ledger is Sluice's double-entry, append-only book. Every change is a movement under a
+// permanent key, so asking twice moves money once, and gets the first answer again.
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Key finds an account.
+type Key struct {
+	Org process.Org
+	ID  process.AccountID
+}
+
+func (k Key) String() string { return string(k.Org) + "/" + string(k.ID) }
+
+// book is one of the platform's own accounts. It exists in each currency, from its first use.
+type book string
+
+const (
+	// capital is the other side of opening balances.
+	capital book = "capital"
+	// rail grows by what leaves through partners, and shrinks by what arrives.
+	rail book = "rail"
+	// suspense holds money that a person must explain.
+	suspense book = "suspense"
+)
+
+func (b book) in(currency money.Currency) Key {
+	return Key{process.Platform, process.AccountID(string(b) + "-" + strings.ToLower(string(currency)))}
+}
+
+// Account is an account's balances.
+type Account struct {
+	Key
+	Available, Held money.Amount
+}
+
+// Proto is the account's form on the wire.
+func (a Account) Proto() *pb.Account {
+	return &pb.Account{
+		Org: string(a.Org), Id: string(a.ID), Currency: string(a.Available.Currency),
+		Available: a.Available.Proto(), Held: a.Held.Proto(),
+	}
+}
+
+const selectAccounts = `SELECT org, id, currency, available, held FROM accounts `
+
+func scanAccount(row store.Row) (a Account, err error) {
+	err = row.Scan(&a.Org, &a.ID, &a.Available.Currency, &a.Available.Minor, &a.Held.Minor)
+	a.Held.Currency = a.Available.Currency
+	return a, err
+}
+
+// Get reads an account, or returns store.ErrNotFound.
+func Get(ctx context.Context, q store.Querier, key Key) (Account, error) {
+	return store.One(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id = $2`, key.Org, key.ID)
+}
+
+// Accounts lists an org's accounts that sort after an id.
+func Accounts(ctx context.Context, q store.Querier, org process.Org, after process.AccountID, limit int) ([]Account, error) {
+	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id > $2 ORDER BY id LIMIT $3`, org, after, limit)
+}
+
+func create(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (bool, error) {
+	return tx.Changed(ctx, `INSERT INTO accounts (org, id, currency, available, held, entries) VALUES ($1, $2, $3, 0, 0, 0)
+		ON CONFLICT DO NOTHING`, key.Org, key.ID, currency)
+}
+
+// Open makes an account with an opening balance. One that exists is left as it is.
+func Open(ctx context.Context, tx store.Tx, key Key, opening money.Amount) error {
+	created, err := create(ctx, tx, key, opening.Currency)
+	if err != nil {
+		return err
+	}
+	if !created {
+		account, err := Get(ctx, tx, key)
+		if err == nil && account.Available.Currency != opening.Currency {
+			return fmt.Errorf("account %s holds %s, not %s", key, account.Available.Currency, opening.Currency)
+		}
+		return err
+	}
+	_, err = move(ctx, tx, movement{
+		key: "open/" + key.String(), request: opening.String(), kind: pb.EntryKind_ENTRY_KIND_OPENING, result: Done,
+		legs: transfer(capital.in(opening.Currency), key, opening),
+	})
+	return err
+}

@@ -1,0 +1,112 @@
+// Package process is what the server and the workflows share: ids, the table of kinds,
+// the table of roles, and the rules by which a decision is judged. It does no I/O.
+package process
+
+import (
+	"encoding/base32"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// The names that a workflow is reached by.
+const (
+	TaskQueue    = "sluice"
+	DecideSignal = "decide"
+	StatusQuery  = "status"
+)
+
+// EngineTimeout bounds each of the server's calls to the engine. So a decision reaches the history
+// within this long of being sent, or its sender is told to try again.
+const EngineTimeout = 2 * time.Second
+
+type (
+	// Org is a customer, or Platform.
+	Org string
+	// ID is the caller's name for a process, unique in its org.
+	ID string
+	// AccountID is unique in its org.
+	AccountID string
+	// Partner names a rail or another outside party in the config.
+	Partner string
+	// Reference is Sluice's own name for a process. References sort by the time of their making.
+	Reference string
+)
+
+const (
+	// Platform is the org of staff, and of the ledger's own accounts.
+	Platform Org = "platform"
+	// AllOrgs stands for every org in a List.
+	AllOrgs Org = "-"
+)
+
+// Key finds a process.
+type Key struct {
+	Org Org
+	ID  ID
+}
+
+// KeyOf returns the key of a status.
+func KeyOf(s *pb.Status) Key { return Key{Org(s.GetOrg()), ID(s.GetId())} }
+
+// ReferenceOf returns the reference of a status.
+func ReferenceOf(s *pb.Status) Reference { return Reference(s.GetReference()) }
+
+// WorkflowID names the workflow that now runs the process.
+func WorkflowID(s *pb.Status) string {
+	id := s.GetOrg() + "/" + s.GetId()
+	if s.GetRecoveries() > 0 {
+		id += fmt.Sprintf("/recovery-%d", s.GetRecoveries())
+	}
+	return id
+}
+
+// ParseWorkflowID is the inverse of WorkflowID.
+func ParseWorkflowID(workflowID string) Key {
+	org, rest, _ := strings.Cut(workflowID, "/")
+	id, _, _ := strings.Cut(rest, "/")
+	return Key{Org(org), ID(id)}
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
+
+// CheckName checks the id of a process, an org, an account or a partner.
+func CheckName(name string) error {
+	if !namePattern.MatchString(name) {
+		return errors.New(`must be 1 to 64 letters, digits, "_", "." or "-"`)
+	}
+	if name == "." || name == ".." {
+		return errors.New("would be lost in a URL's path")
+	}
+	return nil
+}
+
+// Upper-case letters and digits survive every bank, and this alphabet keeps the bytes' order.
+var referenceEncoding = base32.HexEncoding.WithPadding(base32.NoPadding)
+
+// NewReference makes a reference of 28 characters.
+func NewReference() Reference { return referenceFrom(uuid.Must(uuid.NewV7())) }
+
+// FirstReferenceAt sorts before every reference made at t or later, and after all earlier ones.
+func FirstReferenceAt(t time.Time) Reference {
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:], uint64(max(0, t.UnixMilli()))<<16)
+	return referenceFrom(id)
+}
+
+func referenceFrom(id uuid.UUID) Reference {
+	return Reference("SL" + referenceEncoding.EncodeToString(id[:]))
+}
+
+// Word is an enum value as it reads in a sentence: "approval expired" for REASON_APPROVAL_EXPIRED.
+func Word(value fmt.Stringer) string {
+	_, name, _ := strings.Cut(strings.TrimPrefix(value.String(), "ENTRY_"), "_")
+	return strings.ToLower(strings.ReplaceAll(name, "_", " "))
+}

@@ -1,0 +1,119 @@
+package process
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// Judge says what becomes of a decision, given the status alone. It is workflow code: a change here
+// is a change to every workflow. The server calls it only where there is no workflow left to ask,
+// and to tell a real decision from a flood.
+func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
+	switch {
+	case d.GetVerdict() == Cancel && s.GetCancellable():
+		return Applied, nil
+	case ownApproval(s, d.GetWait(), d.GetActor()):
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "whoever started a process, or acted in starting it, cannot decide its approval")
+	case Answers(s, d):
+		return judgeAnswer(s, d)
+	case Ended(s) || d.GetWaitId() != "" || !kinds[s.GetKind()].early(s, d):
+		return refuseLate(s, d)
+	case d.GetVerdict() == Reject && s.GetCancellable():
+		return Applied, nil
+	case d.GetVerdict() == Approve || d.GetVerdict() == Reject:
+		return Held, nil
+	default:
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_VERDICT_NOT_ALLOWED, "%s is no answer to %s", d.GetVerdict(), d.GetWait())
+	}
+}
+
+// Answers reports whether a decision is addressed to the open wait.
+func Answers(s *pb.Status, d *pb.Decision) bool {
+	wait := s.GetWait()
+	switch {
+	case wait == nil:
+		return false
+	case d.GetWaitId() != "" || mustNameWait(d):
+		return d.GetWait() == wait.GetKind() && d.GetWaitId() == wait.GetId()
+	case d.GetActor().GetPartner() && d.GetWait() == pb.Wait_WAIT_SETTLEMENT:
+		// The rail's late word ends any doubt about whether the money left.
+		doubts := []pb.Reason{pb.Reason_REASON_SETTLEMENT_UNKNOWN, pb.Reason_REASON_TERMINATED}
+		return wait.GetKind() == pb.Wait_WAIT_SETTLEMENT || slices.Contains(doubts, s.GetReason())
+	default:
+		return d.GetWait() == wait.GetKind()
+	}
+}
+
+func judgeAnswer(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
+	wait, stamped := s.GetWait(), d.GetTime().AsTime()
+	if !slices.Contains(wait.GetAllowedVerdicts(), d.GetVerdict()) {
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_VERDICT_NOT_ALLOWED,
+			"%s is not allowed here; this wait takes %v", d.GetVerdict(), wait.GetAllowedVerdicts())
+	}
+	if wait.GetKind() == pb.Wait_WAIT_APPROVAL && wait.GetDeadline() != nil && stamped.After(wait.GetDeadline().AsTime()) {
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_DEADLINE_PASSED, "the deadline passed at %s", clock(wait.GetDeadline().AsTime()))
+	}
+	if wait.GetKind() == pb.Wait_WAIT_COMPLIANCE && d.GetVerdict() == Approve {
+		// An analyst who could not yet see the hits clears only those that they named.
+		blind := d.GetWaitId() == "" && (d.GetOutcome() == Held || stamped.Before(wait.GetSince().AsTime()))
+		if missed := uncleared(s, d); len(missed) > 0 && (blind || len(d.GetClears()) > 0) {
+			return refuse(pb.RefusalCause_REFUSAL_CAUSE_HITS_NOT_CLEARED, "clears does not name every hit: %s", strings.Join(missed, ", "))
+		}
+	}
+	return Applied, nil
+}
+
+func uncleared(s *pb.Status, d *pb.Decision) (ids []string) {
+	for _, hit := range s.GetPayment().GetHits() {
+		if !slices.Contains(d.GetClears(), hit.GetId()) {
+			ids = append(ids, hit.GetId())
+		}
+	}
+	return ids
+}
+
+// refuseLate explains why a decision has no wait to go to.
+func refuseLate(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
+	for _, first := range slices.Backward(s.GetDecisions()) {
+		sameWait := first.GetWait() == d.GetWait() && (d.GetWaitId() == "" || first.GetWaitId() == "" || first.GetWaitId() == d.GetWaitId())
+		stopped := first.GetVerdict() == Cancel || first.GetVerdict() == Reject
+		if first.GetOutcome() == Applied && (sameWait || stopped) {
+			return refuse(pb.RefusalCause_REFUSAL_CAUSE_ALREADY_DECIDED, "%s decided first: %s at %s",
+				nameFor(first, Org(d.GetActor().GetOrg())), Word(first.GetVerdict()), clock(first.GetTime().AsTime()))
+		}
+	}
+	switch {
+	case Ended(s) && s.GetReason() != pb.Reason_REASON_UNSPECIFIED:
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_PROCESS_ENDED, "the process has ended: %s, %s", Word(s.GetState()), Word(s.GetReason()))
+	case Ended(s):
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_PROCESS_ENDED, "the process has ended: %s", Word(s.GetState()))
+	case d.GetVerdict() == Cancel:
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_NOT_CANCELLABLE, "it is too late to cancel: the process has been submitted, or has stopped")
+	case s.GetWait() != nil:
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_WAIT_NOT_OPEN,
+			"that wait is not open; the open one is %s, with id %s", s.GetWait().GetKind(), s.GetWait().GetId())
+	default:
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_WAIT_NOT_OPEN, "no wait is open")
+	}
+}
+
+// ownApproval is the four-eyes rule. A backend counts as the same person as anyone it acts for.
+func ownApproval(s *pb.Status, wait pb.Wait, a *pb.Actor) bool {
+	starter := &pb.Actor{Subject: s.GetStartedBy(), Through: s.GetStartedThrough()}
+	return wait == pb.Wait_WAIT_APPROVAL && samePerson(starter, a)
+}
+
+func samePerson(a, b *pb.Actor) bool {
+	isB := func(name string) bool { return name == b.GetSubject() || slices.Contains(b.GetThrough(), name) }
+	return isB(a.GetSubject()) || slices.ContainsFunc(a.GetThrough(), isB)
+}
+
+func refuse(cause pb.RefusalCause, format string, args ...any) (pb.Outcome, *pb.Refusal) {
+	return Refused, &pb.Refusal{Cause: cause, Message: fmt.Sprintf(format, args...)}
+}
+
+func clock(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -1,0 +1,106 @@
+package process
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+)
+
+// kind is what the server and Judge must know of one kind of process.
+type kind struct {
+	// field is the kind's field in the oneofs of StartRequest and Status, and its workflow's name.
+	field protoreflect.Name
+	// normalise checks the request and puts it in the form in which two requests are compared.
+	// It looks at nothing else, so a repeated Start gets the same answer for ever.
+	normalise func(*pb.Status, *Problems)
+	// admit checks a new request against the world, and fixes its policy.
+	admit func(context.Context, *pb.Status, Desk) error
+	// early reports whether a decision's wait is still to come, so that the decision is held.
+	early func(*pb.Status, *pb.Decision) bool
+	// afterTermination lists what an operator may decide once the workflow has been terminated.
+	afterTermination func(s *pb.Status, submitted bool) []pb.Verdict
+}
+
+var kinds = map[pb.Kind]kind{
+	pb.Kind_KIND_PAYMENT: payment,
+}
+
+// WorkflowName is the name under which a kind's workflow is registered.
+func WorkflowName(k pb.Kind) string { return string(kinds[k].field) }
+
+// Rules is the policy in force.
+type Rules struct {
+	// ApprovalFrom is the amount from which a currency needs approval. An absent currency always does.
+	ApprovalFrom map[money.Currency]money.Amount
+	Rails        map[money.Currency]Partner
+
+	ApprovalTimeout, ComplianceTimeout, SettlementTimeout time.Duration
+}
+
+// Desk is what a kind may consult to admit a request.
+type Desk struct {
+	Rules
+	// AccountCurrency is empty if there is no such account.
+	AccountCurrency func(context.Context, Org, AccountID) (money.Currency, error)
+}
+
+// KindOf returns the kind that a request asks for.
+func KindOf(req *pb.StartRequest) pb.Kind {
+	asked := chosen(req.ProtoReflect())
+	//workflowcheck:ignore at most one row matches
+	for k, row := range kinds {
+		if asked != nil && row.field == asked.Name() {
+			return k
+		}
+	}
+	return pb.Kind_KIND_UNSPECIFIED
+}
+
+func chosen(m protoreflect.Message) protoreflect.FieldDescriptor {
+	return m.WhichOneof(m.Descriptor().Oneofs().ByName("process"))
+}
+
+// FromRequest checks a request of a known kind, and returns the first status of its process.
+func FromRequest(req *pb.StartRequest, by Caller) (*pb.Status, error) {
+	s := &pb.Status{Org: req.GetOrg(), Id: req.GetId(), Kind: KindOf(req), StartedBy: by.Subject, StartedThrough: by.Through}
+	field := chosen(req.ProtoReflect())
+	request := proto.Clone(req.ProtoReflect().Get(field).Message().Interface()).ProtoReflect()
+	s.ProtoReflect().Set(s.ProtoReflect().Descriptor().Fields().ByName(field.Name()), protoreflect.ValueOfMessage(request))
+
+	var problems Problems
+	problems.Check("id", CheckName(req.GetId()))
+	for _, name := range clearMarked(request, pb.E_Found) {
+		problems.Add(field.JSONName()+"."+name, "is output only")
+	}
+	kinds[s.GetKind()].normalise(s, &problems)
+	return begin(s), problems.Err()
+}
+
+func begin(s *pb.Status) *pb.Status {
+	s.Reference = string(NewReference())
+	s.State = pb.State_STATE_RUNNING
+	s.Version = 1
+	s.StartedAt = timestamppb.Now()
+	return s
+}
+
+// Admit checks a new process against the world, and fixes its policy.
+func Admit(ctx context.Context, s *pb.Status, desk Desk) error {
+	return kinds[s.GetKind()].admit(ctx, s, desk)
+}
+
+// SameRequest reports whether two processes were asked for with the same content.
+func SameRequest(a, b *pb.Status) bool { return proto.Equal(request(a), request(b)) }
+
+func request(s *pb.Status) proto.Message {
+	m := s.ProtoReflect()
+	asked := proto.Clone(m.Get(chosen(m)).Message().Interface())
+	clearMarked(asked.ProtoReflect(), pb.E_Found)
+	return asked
+}

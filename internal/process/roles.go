@@ -1,0 +1,123 @@
+package process
+
+import (
+	"slices"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// Role is one entry of a token's "roles".
+type Role string
+
+// The roles. The first three belong to a customer's org, the rest to Platform.
+const (
+	Viewer     Role = "viewer"
+	Maker      Role = "maker"
+	Approver   Role = "approver"
+	Auditor    Role = "auditor"
+	Compliance Role = "compliance"
+	Operator   Role = "operator"
+)
+
+type grant struct {
+	staff   bool
+	starts  []pb.Kind
+	decides []pb.Wait
+	cancels bool
+}
+
+// grants says who may do what. Every role reads, and whatever is not here is denied.
+var grants = map[Role]grant{
+	Viewer:     {},
+	Maker:      {starts: []pb.Kind{pb.Kind_KIND_PAYMENT}, cancels: true},
+	Approver:   {decides: []pb.Wait{pb.Wait_WAIT_APPROVAL}},
+	Auditor:    {staff: true},
+	Compliance: {staff: true, decides: []pb.Wait{pb.Wait_WAIT_COMPLIANCE, pb.Wait_WAIT_VERIFICATION}},
+	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}},
+}
+
+// Known reports whether the role exists.
+func (r Role) Known() bool {
+	_, ok := grants[r]
+	return ok
+}
+
+// CountsIn reports whether the role means anything to a member of org.
+func (r Role) CountsIn(org Org) bool {
+	return r.Known() && grants[r].staff == (org == Platform)
+}
+
+// Caller is who a verified token speaks for.
+type Caller struct {
+	Subject string
+	Org     Org
+	Roles   []Role
+	// Through lists the backends that act for the subject, from RFC 8693's "act".
+	Through []string
+}
+
+// Actor is the caller as a decision records them.
+func (c Caller) Actor() *pb.Actor {
+	return &pb.Actor{Subject: c.Subject, Org: string(c.Org), Through: c.Through}
+}
+
+func (c Caller) may(allows func(grant) bool) bool {
+	return slices.ContainsFunc(c.Roles, func(r Role) bool { return r.CountsIn(c.Org) && allows(grants[r]) })
+}
+
+// HasRole reports whether any of the caller's roles counts.
+func (c Caller) HasRole() bool { return c.may(func(grant) bool { return true }) }
+
+// IsStaff reports whether the caller reads everything.
+func (c Caller) IsStaff() bool { return c.may(func(g grant) bool { return g.staff }) }
+
+// Sees reports whether org exists, as far as the caller is told.
+func (c Caller) Sees(org Org) bool { return c.IsStaff() || c.HasRole() && org == c.Org }
+
+// MayStart reports whether the caller starts this kind in an org that they see.
+func (c Caller) MayStart(kind pb.Kind) bool {
+	return c.may(func(g grant) bool { return slices.Contains(g.starts, kind) })
+}
+
+// MaySend reports whether the caller has the role for a decision. Judge says whether it counts.
+func (c Caller) MaySend(wait pb.Wait, verdict pb.Verdict) bool {
+	if verdict == pb.Verdict_VERDICT_CANCEL {
+		return c.may(func(g grant) bool { return g.cancels })
+	}
+	return slices.Contains(c.Waits(), wait)
+}
+
+// Waits lists the kinds of wait that the caller decides.
+func (c Caller) Waits() (waits []pb.Wait) {
+	for _, role := range c.Roles {
+		if role.CountsIn(c.Org) {
+			waits = append(waits, grants[role].decides...)
+		}
+	}
+	return waits
+}
+
+// MayDecide reports whether the process's open wait is the caller's to decide.
+func (c Caller) MayDecide(s *pb.Status) bool {
+	wait := s.GetWait().GetKind()
+	return slices.Contains(c.Waits(), wait) && !ownApproval(s, wait, c.Actor())
+}
+
+// Starter is a role that starts a kind.
+func Starter(kind pb.Kind) Role {
+	return roleWhere(func(g grant) bool { return slices.Contains(g.starts, kind) })
+}
+
+// Decider is a role that decides a wait. Cancelling names none, and is the maker's.
+func Decider(wait pb.Wait) Role {
+	return roleWhere(func(g grant) bool { return slices.Contains(g.decides, wait) })
+}
+
+func roleWhere(allows func(grant) bool) Role {
+	for _, role := range []Role{Approver, Compliance, Operator} {
+		if allows(grants[role]) {
+			return role
+		}
+	}
+	return Maker
+}

@@ -1,0 +1,110 @@
+package process
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// Ending is how a process ends.
+type Ending struct {
+	State  pb.State
+	Reason pb.Reason
+}
+
+// The endings that need no reason.
+var (
+	Completed = Ending{State: pb.State_STATE_COMPLETED}
+	Cancelled = Ending{State: pb.State_STATE_CANCELLED}
+)
+
+// Rejected is the ending for a reason.
+func Rejected(reason pb.Reason) Ending { return Ending{pb.State_STATE_REJECTED, reason} }
+
+// Ended reports whether the process has ended.
+func Ended(s *pb.Status) bool { return s.GetEndedAt() != nil }
+
+// Current is the step or wait under way, or nil.
+func Current(s *pb.Status) *pb.TimelineItem {
+	if n := len(s.GetTimeline()); n > 0 && s.GetTimeline()[n-1].GetEndedAt() == nil {
+		return s.GetTimeline()[n-1]
+	}
+	return nil
+}
+
+func hasOpened(s *pb.Status, wait pb.Wait) bool {
+	return slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == wait })
+}
+
+// BeginStep puts a step on the timeline.
+func BeginStep(s *pb.Status, step pb.Step, now time.Time) {
+	s.Timeline = append(s.Timeline, &pb.TimelineItem{Step: step, StartedAt: timestamppb.New(now)})
+}
+
+// OpenWait opens a wait, giving it its id. With a reason, the process is FAILED while it lasts.
+func OpenWait(s *pb.Status, wait *pb.OpenWait, reason pb.Reason, now time.Time) {
+	number := 1
+	for _, item := range s.GetTimeline() {
+		if item.GetWaitId() != "" {
+			number++
+		}
+	}
+	wait.Id, wait.Since = strconv.Itoa(number), timestamppb.New(now)
+	s.Timeline = append(s.Timeline, &pb.TimelineItem{Wait: wait.GetKind(), WaitId: wait.GetId(), StartedAt: wait.GetSince()})
+	s.Wait, s.State, s.Reason = wait, pb.State_STATE_WAITING, reason
+	if reason != pb.Reason_REASON_UNSPECIFIED {
+		s.State = pb.State_STATE_FAILED
+	}
+	s.Version++
+}
+
+// CloseCurrent ends the step or wait under way.
+func CloseCurrent(s *pb.Status, now time.Time) {
+	if item := Current(s); item != nil {
+		item.EndedAt = timestamppb.New(now)
+	}
+	if s.GetWait() != nil {
+		s.Wait, s.State, s.Reason = nil, pb.State_STATE_RUNNING, pb.Reason_REASON_UNSPECIFIED
+		s.Version++
+	}
+}
+
+// End ends the process.
+func End(s *pb.Status, ending Ending, now time.Time) {
+	CloseCurrent(s, now)
+	s.State, s.Reason, s.EndedAt, s.Cancellable = ending.State, ending.Reason, timestamppb.New(now), false
+	for _, d := range s.GetDecisions() {
+		if d.GetOutcome() == Held {
+			d.Outcome = pb.Outcome_OUTCOME_UNUSED
+		}
+	}
+	s.Version++
+}
+
+// MarkTerminated turns the record of a process that has lost its workflow into the first status of
+// a new one, which waits for an operator.
+func MarkTerminated(s *pb.Status, submitted bool, now time.Time) {
+	CloseCurrent(s, now)
+	s.Cancellable = false
+	s.Recoveries++
+	// The lost workflow may have shown callers a few versions that it never recorded.
+	s.Version += 1000
+	verdicts := kinds[s.GetKind()].afterTermination(s, submitted)
+	OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_RESOLUTION, AllowedVerdicts: verdicts}, pb.Reason_REASON_TERMINATED, now)
+}
+
+// StoppedBy is the ending that a cancellation or a rejection brings.
+func StoppedBy(d *pb.Decision) Ending {
+	switch d.GetWait() {
+	case pb.Wait_WAIT_APPROVAL:
+		return Rejected(pb.Reason_REASON_APPROVAL_REJECTED)
+	case pb.Wait_WAIT_COMPLIANCE:
+		return Rejected(pb.Reason_REASON_COMPLIANCE_REJECTED)
+	default:
+		return Cancelled
+	}
+}

@@ -1,0 +1,69 @@
+package process
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// Show changes a status into what the caller may see of it now.
+func Show(s *pb.Status, c Caller, now time.Time) *pb.Status {
+	if wait := s.GetWait(); wait != nil {
+		wait.Overdue = wait.GetOverdue() || wait.GetDeadline() != nil && now.After(wait.GetDeadline().AsTime())
+		if !c.MayDecide(s) {
+			wait.AllowedVerdicts = nil
+		}
+	}
+	if c.IsStaff() {
+		return s
+	}
+	clearMarked(s.ProtoReflect(), pb.E_StaffOnly)
+	s.Entries = slices.DeleteFunc(s.Entries, func(e *pb.Entry) bool { return Org(e.GetOrg()) != c.Org })
+	// Even an unused decision of an analyst would tell a customer that it is being looked at.
+	s.Decisions = slices.DeleteFunc(s.Decisions, func(d *pb.Decision) bool {
+		return Org(d.GetActor().GetOrg()) == Platform && d.GetOutcome() != Applied
+	})
+	for _, d := range s.GetDecisions() {
+		if Org(d.GetActor().GetOrg()) != c.Org {
+			d.Actor.Subject, d.Actor.Through, d.Comment, d.DecisionId, d.Refusal = nameFor(d, c.Org), nil, "", "", nil
+		}
+	}
+	for _, item := range s.GetTimeline() {
+		if item.GetLastError() != "" {
+			item.LastError = "the " + Word(item.GetStep()) + " step failed, and is being tried again"
+		}
+	}
+	return s
+}
+
+// nameFor is who made a decision, as a member of org is told. Analysts stay unnamed to customers.
+func nameFor(d *pb.Decision, org Org) string {
+	if org != Platform && Org(d.GetActor().GetOrg()) == Platform && slices.Contains(grants[Compliance].decides, d.GetWait()) {
+		return string(Compliance)
+	}
+	return d.GetActor().GetSubject()
+}
+
+// clearMarked empties every field, at any depth, that has the boolean option, and returns their JSON names.
+func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cleared []string) {
+	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case proto.HasExtension(field.Options(), option):
+			m.Clear(field)
+			cleared = append(cleared, field.JSONName())
+		case field.Message() == nil || field.IsMap():
+		case field.IsList():
+			for i := range value.List().Len() {
+				cleared = append(cleared, clearMarked(value.List().Get(i).Message(), option)...)
+			}
+		default:
+			cleared = append(cleared, clearMarked(value.Message(), option)...)
+		}
+		return true
+	})
+	return cleared
+}

@@ -1,0 +1,63 @@
+// Package rail sends payments to the partners that carry them.
+package rail
+
+import (
+	"context"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Rail is a partner that moves money. An error from it means that nothing is known: it is never a decline.
+type Rail interface {
+	// Send orders a transfer, with its reference as the idempotency key.
+	Send(ctx context.Context, t Transfer) (Answer, error)
+	// LookUp says what became of a transfer.
+	LookUp(ctx context.Context, reference process.Reference) (Answer, error)
+	// KeyLife is how long after a first Send another is certain to be recognised.
+	KeyLife() time.Duration
+}
+
+// Transfer is an order to pay.
+type Transfer struct {
+	Reference   process.Reference `json:"reference"`
+	Amount      money.Amount      `json:"amount"`
+	Beneficiary Beneficiary       `json:"beneficiary"`
+	Memo        string            `json:"memo"`
+}
+
+// Beneficiary has either an IBAN, or a routing and an account number.
+type Beneficiary struct {
+	Name          string `json:"name"`
+	IBAN          string `json:"iban,omitempty"`
+	RoutingNumber string `json:"routingNumber,omitempty"`
+	AccountNumber string `json:"accountNumber,omitempty"`
+}
+
+// State is what the rail knows of a transfer.
+type State string
+
+const (
+	// Pending is accepted, which is not settled.
+	Pending State = "pending"
+	// Settled means that the money left.
+	Settled State = "settled"
+	// Declined means that the money did not leave, and never will.
+	Declined State = "declined"
+	// Returned means that the money left, and has come back.
+	Returned State = "returned"
+	// NotFound means that the rail has no such transfer now. One may still be on its way to it.
+	NotFound State = "not found"
+)
+
+// Answer is the rail's word on a transfer.
+type Answer struct {
+	Reference process.Reference `json:"reference"`
+	// Amount is what the rail moved, or will.
+	Amount money.Amount `json:"amount"`
+	State  State        `json:"state"`
+}
+
+// Left reports whether the money left.
+func (a Answer) Left() bool { return a.State == Settled || a.State == Returned }

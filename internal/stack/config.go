@@ -1,0 +1,57 @@
+package stack
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/sandbox"
+)
+
+// DemoOrg is the sandbox's customer.
+const DemoOrg process.Org = "demo"
+
+// userConfig is the config file with the flags laid over it.
+func (o Options) userConfig() (c config.Config, err error) {
+	c = config.Default()
+	if o.ConfigFile != "" {
+		if c, err = config.Load(o.ConfigFile); err != nil {
+			return c, err
+		}
+	}
+	if c.Database != "" || c.Temporal != (config.Temporal{}) {
+		return c, errors.New("config: `sluice up` brings its own database and engine; those keys are for `sluice server` and `sluice worker`")
+	}
+	c.Listen = config.Listen{GRPC: cmp.Or(o.GRPCAddr, c.Listen.GRPC), HTTP: cmp.Or(o.HTTPAddr, c.Listen.HTTP)}
+	if o.SanctionsDir != "" {
+		c.Screening = config.Screening{}
+		c.Screening.SanctionsDir, err = filepath.Abs(o.SanctionsDir)
+	}
+	return c, err
+}
+
+// withSandbox fills in what a config without a rail leaves open. One with a rail gets none of it:
+// pretend money and pretend screening must never meet a real bank.
+func withSandbox(c config.Config, url string, secret config.Secret) config.Config {
+	partners := map[process.Partner]config.Partner{}
+	maps.Copy(partners, c.Partners)
+	partners[sandbox.Name] = config.Partner{Secrets: []config.Secret{secret}, URL: url, Currencies: []string{"*"}, KeyLife: sandbox.KeyLife}
+	c.Partners = partners
+
+	if !c.HasScreening() {
+		c.Screening = config.Screening{URL: url, Dataset: string(sandbox.Name)}
+	}
+	if c.Approval.Thresholds == nil {
+		c.Approval.Thresholds = map[string]string{"USD": "10000", "EUR": "10000", "JPY": "1000000"}
+	}
+	c.Accounts = slices.Concat(c.Accounts, []config.Account{
+		{Org: DemoOrg, ID: "usd", Currency: "USD", Opening: "1000000"},
+		{Org: DemoOrg, ID: "eur", Currency: "EUR", Opening: "1000000"},
+		{Org: DemoOrg, ID: "jpy", Currency: "JPY", Opening: "100000000"},
+	})
+	return c
+}

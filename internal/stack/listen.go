@@ -1,0 +1,59 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+
+	"github.com/sluice-gateway/sluice/internal/config"
+)
+
+const anyPort = "127.0.0.1:0"
+
+// listen binds a loopback address. If it is the default and is taken, a free port will do.
+func listen(ctx context.Context, address, defaultAddress string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not an address such as 127.0.0.1:8480", address)
+	}
+	host = cmp.Or(host, "127.0.0.1")
+	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, fmt.Errorf("%s is not a loopback address: `sluice up` serves this machine, and `sluice server` a network", address)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if errors.Is(err, syscall.EADDRINUSE) && address == defaultAddress {
+		return listen(ctx, anyPort, "")
+	}
+	return listener, err
+}
+
+// listeners are bound before anything starts, so that each part knows the others' addresses.
+type listeners struct {
+	grpc, http, sandbox, engine net.Listener
+}
+
+func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
+	defaults := config.Default().Listen
+	if l.grpc, err = listen(ctx, asked.GRPC, defaults.GRPC); err != nil {
+		return err
+	}
+	if l.http, err = listen(ctx, asked.HTTP, defaults.HTTP); err != nil {
+		return err
+	}
+	if l.sandbox, err = listen(ctx, anyPort, ""); err != nil {
+		return err
+	}
+	l.engine, err = listen(ctx, anyPort, "")
+	return err
+}
+
+func (l *listeners) close() {
+	for _, listener := range []net.Listener{l.grpc, l.http, l.sandbox, l.engine} {
+		if listener != nil {
+			_ = listener.Close()
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Filter narrows a list. A zero field matches everything.
+type Filter struct {
+	Org       process.Org
+	Kinds     []pb.Kind
+	State     pb.State
+	Waits     []pb.Wait
+	Reference process.Reference
+	// From and Before bound the references, and so the ages.
+	From, Before process.Reference
+}
+
+// List returns records, newest first.
+func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
+	var args arguments
+	where := []string{"TRUE"}
+	if f.Org != "" {
+		where = append(where, "org = "+args.add(f.Org))
+	}
+	if len(f.Kinds) > 0 {
+		where = append(where, "kind IN "+list(&args, numbers(f.Kinds)))
+	}
+	if f.State != pb.State_STATE_UNSPECIFIED {
+		where = append(where, "state = "+args.add(int32(f.State)))
+	}
+	if len(f.Waits) > 0 {
+		where = append(where, "wait > 0 AND wait IN "+list(&args, numbers(f.Waits)))
+	}
+	if f.Reference != "" {
+		where = append(where, "reference = "+args.add(f.Reference))
+	}
+	if f.From != "" {
+		where = append(where, "reference >= "+args.add(f.From))
+	}
+	if f.Before != "" {
+		where = append(where, "reference < "+args.add(f.Before))
+	}
+	query := `SELECT status, started FROM processes WHERE ` + strings.Join(where, " AND ") + ` ORDER BY reference DESC LIMIT ` + args.add(limit)
+	records, err := All(ctx, db, scanRecord, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return records, attachDecisions(ctx, db, records...)
+}
+
+// RecordByReference reads one record, or returns ErrNotFound.
+func (db *DB) RecordByReference(ctx context.Context, reference process.Reference) (Record, error) {
+	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE reference = $1`, reference)
+}
+
+// Progress is how far a record has come.
+type Progress struct {
+	Reference process.Reference
+	Version   int64
+	Ended     bool
+}
+
+// Progress reads the versions of many records.
+func (db *DB) Progress(ctx context.Context, references []process.Reference) (all []Progress, err error) {
+	for chunk := range slices.Chunk(references, 200) {
+		var args arguments
+		query := `SELECT reference, version, ended FROM processes WHERE reference IN ` + list(&args, chunk)
+		some, err := All(ctx, db, func(row Row) (p Progress, err error) {
+			err = row.Scan(&p.Reference, &p.Version, &p.Ended)
+			return p, err
+		}, query, args...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
+// arguments collects the values of a statement that is built in parts.
+type arguments []any
+
+// add returns the value's placeholder.
+func (a *arguments) add(value any) string {
+	*a = append(*a, value)
+	return "$" + strconv.Itoa(len(*a))
+}
+
+func list[T any](args *arguments, values []T) string {
+	placeholders := make([]string, len(values))
+	for i, value := range values {
+		placeholders[i] = args.add(value)
+	}
+	return "(" + strings.Join(placeholders, ", ") + ")"
+}
+
+// numbers keeps a driver from sending an enum as its name.
+func numbers[E ~int32](enums []E) []int32 {
+	plain := make([]int32, len(enums))
+	for i, value := range enums {
+		plain[i] = int32(value)
+	}
+	return plain
+}

@@ -1,0 +1,96 @@
+-- One schema for SQLite and PostgreSQL. Times are microseconds since 1970, and money is minor units.
+-- +goose Up
+
+-- A row is first the permanent claim on (org, id), and then the process's record.
+CREATE TABLE processes (
+    reference  TEXT PRIMARY KEY,
+    org        TEXT NOT NULL,
+    id         TEXT NOT NULL,
+    kind       INTEGER NOT NULL,
+    state      INTEGER NOT NULL,
+    wait       INTEGER NOT NULL,
+    version    BIGINT NOT NULL,
+    recoveries INTEGER NOT NULL,
+    -- The length of the workflow's history when it wrote the row.
+    turn       BIGINT NOT NULL,
+    started    BOOLEAN NOT NULL,
+    ended      BOOLEAN NOT NULL,
+    -- A sluice.v1.Status without its decisions.
+    status     BYTEA NOT NULL,
+    UNIQUE (org, id)
+);
+CREATE INDEX processes_by_org ON processes (org, reference);
+CREATE INDEX processes_by_kind ON processes (kind, reference);
+CREATE INDEX processes_by_state ON processes (state, reference);
+CREATE INDEX processes_by_org_state ON processes (org, state, reference);
+CREATE INDEX processes_by_wait ON processes (wait, reference) WHERE wait > 0;
+CREATE INDEX processes_unstarted ON processes (reference) WHERE NOT started;
+
+CREATE TABLE decisions (
+    reference   TEXT NOT NULL REFERENCES processes,
+    actor       TEXT NOT NULL,
+    id          TEXT NOT NULL,
+    stamped_at  BIGINT NOT NULL,
+    pending     BOOLEAN NOT NULL,
+    -- Nothing yet shows that the engine has it.
+    undelivered BOOLEAN NOT NULL,
+    -- A sluice.v1.Decision.
+    decision    BYTEA NOT NULL,
+    PRIMARY KEY (reference, actor, id)
+);
+CREATE INDEX decisions_undelivered ON decisions (stamped_at) WHERE undelivered;
+
+-- Written before anything is sent to a partner.
+CREATE TABLE submissions (
+    reference     TEXT PRIMARY KEY REFERENCES processes,
+    partner       TEXT NOT NULL,
+    first_sent_at BIGINT NOT NULL
+);
+
+-- Signed callbacks of a type that Sluice does not act on.
+CREATE TABLE other_events (
+    partner     TEXT NOT NULL,
+    id          TEXT NOT NULL,
+    received_at BIGINT NOT NULL,
+    body        BYTEA NOT NULL,
+    PRIMARY KEY (partner, id)
+);
+
+CREATE TABLE accounts (
+    org       TEXT NOT NULL,
+    id        TEXT NOT NULL,
+    currency  TEXT NOT NULL,
+    available BIGINT NOT NULL,
+    held      BIGINT NOT NULL,
+    entries   BIGINT NOT NULL,
+    PRIMARY KEY (org, id),
+    CONSTRAINT no_overdraft CHECK (held >= 0 AND (available >= 0 OR org = 'platform')),
+    CONSTRAINT no_overflow CHECK (available + held <= 999999999999999999 AND available >= -999999999999999999)
+);
+
+-- A movement's key is taken once, also by a movement that was refused.
+CREATE TABLE movements (
+    key     TEXT PRIMARY KEY,
+    -- What was asked, to catch a key that is used for something else.
+    request TEXT NOT NULL,
+    result  TEXT NOT NULL,
+    made_at BIGINT NOT NULL
+);
+
+CREATE TABLE entries (
+    org              TEXT NOT NULL,
+    account          TEXT NOT NULL,
+    number           BIGINT NOT NULL,
+    movement         TEXT NOT NULL REFERENCES movements,
+    kind             INTEGER NOT NULL,
+    reference        TEXT NOT NULL,
+    currency         TEXT NOT NULL,
+    available_change BIGINT NOT NULL,
+    held_change      BIGINT NOT NULL,
+    available        BIGINT NOT NULL,
+    held             BIGINT NOT NULL,
+    made_at          BIGINT NOT NULL,
+    PRIMARY KEY (org, account, number),
+    FOREIGN KEY (org, account) REFERENCES accounts
+);
+CREATE INDEX entries_by_movement ON entries (movement);

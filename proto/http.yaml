@@ -1,0 +1,21 @@
+# The JSON routes. They stand here, not in annotations, so that the protos import nothing third-party.
+type: google.api.Service
+config_version: 3
+http:
+  rules:
+    - selector: sluice.v1.WorkflowService.Start
+      post: /v1/orgs/{org}/workflows
+      body: "*"
+    - selector: sluice.v1.WorkflowService.Decide
+      post: /v1/orgs/{org}/workflows/{id}:decide
+      body: "*"
+    - selector: sluice.v1.WorkflowService.GetStatus
+      get: /v1/orgs/{org}/workflows/{id}
+    - selector: sluice.v1.WorkflowService.List
+      get: /v1/orgs/{org}/workflows
+    - selector: sluice.v1.AccountService.ListAccounts
+      get: /v1/orgs/{org}/accounts
+    - selector: sluice.v1.AccountService.GetAccount
+      get: /v1/orgs/{org}/accounts/{id}
+    - selector: sluice.v1.AccountService.ListEntries
+      get: /v1/orgs/{org}/accounts/{id}/entries

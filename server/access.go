@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) process.Caller {
+	caller, _ := ctx.Value(callerKey{}).(process.Caller)
+	return caller
+}
+
+// authenticate lets a call through only with a token that sees the request's org.
+func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+	if info.FullMethod == grpc_health_v1.Health_Check_FullMethodName {
+		return next(ctx, req)
+	}
+	scheme, token, _ := strings.Cut(strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return nil, fail(codes.Unauthenticated, unauthenticated, `send a token in the header "Authorization: Bearer ..."`)
+	}
+	caller, err := s.tokens.Verify(strings.TrimSpace(token))
+	if err != nil {
+		return nil, fail(codes.Unauthenticated, unauthenticated, "the token is not valid: %s", err)
+	}
+	if !caller.HasRole() {
+		return nil, fail(codes.PermissionDenied, roleRequired, "the token has no role that counts in org %s", caller.Org)
+	}
+
+	var org process.Org
+	if scoped, ok := req.(interface{ GetOrg() string }); ok {
+		org = process.Org(scoped.GetOrg())
+	}
+	if err := process.CheckName(string(org)); err != nil {
+		return nil, process.Invalid("org", "%s", err)
+	}
+	if _, list := req.(*pb.ListRequest); !caller.Sees(org) || org == process.AllOrgs && !list {
+		return nil, store.ErrNotFound
+	}
+	return next(context.WithValue(ctx, callerKey{}, caller), req)
+}
+
+// visibleRecord reads a record, if the caller may know of it.
+func (s *Server) visibleRecord(ctx context.Context, org, id string) (store.Record, error) {
+	return s.db.Record(ctx, process.Key{Org: process.Org(org), ID: process.ID(id)})
+}

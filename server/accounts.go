@@ -1,0 +1,80 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strconv"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// ListAccounts lists an org's accounts by id.
+func (s *Server) ListAccounts(ctx context.Context, req *pb.ListAccountsRequest) (*pb.ListAccountsResponse, error) {
+	size, err := pageSize(req.GetPageSize())
+	if err != nil {
+		return nil, err
+	}
+	if req.GetPageToken() != "" && process.CheckName(req.GetPageToken()) != nil {
+		return nil, errPageToken
+	}
+	accounts, err := ledger.Accounts(ctx, s.db, process.Org(req.GetOrg()), process.AccountID(req.GetPageToken()), size+1)
+	res := &pb.ListAccountsResponse{}
+	if len(accounts) > size {
+		accounts = accounts[:size]
+		res.NextPageToken = string(accounts[size-1].ID)
+	}
+	for _, account := range accounts {
+		res.Accounts = append(res.Accounts, account.Proto())
+	}
+	return res, err
+}
+
+// GetAccount reads one account's balances.
+func (s *Server) GetAccount(ctx context.Context, req *pb.GetAccountRequest) (*pb.GetAccountResponse, error) {
+	account, err := s.account(ctx, req.GetOrg(), req.GetId())
+	return &pb.GetAccountResponse{Account: account.Proto()}, err
+}
+
+// ListEntries lists an account's entries, newest first.
+func (s *Server) ListEntries(ctx context.Context, req *pb.ListEntriesRequest) (*pb.ListEntriesResponse, error) {
+	size, err := pageSize(req.GetPageSize())
+	if err != nil {
+		return nil, err
+	}
+	before := int64(math.MaxInt64)
+	if req.GetPageToken() != "" {
+		if before, err = strconv.ParseInt(req.GetPageToken(), 10, 64); err != nil {
+			return nil, errPageToken
+		}
+	}
+	account, err := s.account(ctx, req.GetOrg(), req.GetId())
+	if err != nil {
+		return nil, err
+	}
+	entries, err := ledger.Entries(ctx, s.db, account.Key, before, size)
+	res := &pb.ListEntriesResponse{Entries: ledger.Protos(entries)}
+	if len(entries) == size && entries[size-1].Number > 1 {
+		res.NextPageToken = strconv.FormatInt(entries[size-1].Number, 10)
+	}
+	return res, err
+}
+
+func (s *Server) account(ctx context.Context, org, id string) (ledger.Account, error) {
+	if process.CheckName(id) != nil {
+		return ledger.Account{}, store.ErrNotFound
+	}
+	return ledger.Get(ctx, s.db, ledger.Key{Org: process.Org(org), ID: process.AccountID(id)})
+}
+
+func (s *Server) accountCurrency(ctx context.Context, org process.Org, id process.AccountID) (money.Currency, error) {
+	account, err := ledger.Get(ctx, s.db, ledger.Key{Org: org, ID: id})
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	}
+	return account.Available.Currency, err
+}

@@ -1,0 +1,112 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Decide hands a decision to the workflow, and reads back what became of it.
+func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideResponse, error) {
+	caller := callerOf(ctx)
+	d, err := process.DecisionFrom(req, caller)
+	if err != nil {
+		return nil, err
+	}
+	record, err := s.visibleRecord(ctx, req.GetOrg(), req.GetId())
+	if err != nil {
+		return nil, err
+	}
+	if !caller.MaySend(d.GetWait(), d.GetVerdict()) {
+		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow this decision")
+	}
+	if err := process.CheckOperatorDecision(d); err != nil {
+		return nil, err
+	}
+	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {
+		return nil, err
+	}
+
+	// The decision is safe now. If its outcome cannot be read, the answer is that it is pending.
+	status, err := s.current(ctx, record)
+	if err != nil {
+		status, record.Stale = record.Status, true
+	}
+	judged := process.Find(status, d)
+	if judged == nil {
+		judged = process.Find(record.Status, d)
+	}
+	if judged.GetOutcome() == process.Refused {
+		return nil, refused(judged.GetRefusal())
+	}
+	return &pb.DecideResponse{Outcome: judged.GetOutcome(), Status: process.Show(status, caller, time.Now())}, nil
+}
+
+// accept stamps and stores a decision, and signals it. One that was accepted before keeps its first
+// stamp. The record that comes back has the decision in it.
+func (s *Server) accept(ctx context.Context, reference process.Reference, d *pb.Decision) (record store.Record, err error) {
+	err = s.db.Write(ctx, func(tx store.Tx) error {
+		if record, err = tx.Lock(ctx, reference); err != nil {
+			return err
+		}
+		if known := process.Find(record.Status, d); known != nil {
+			if !process.SameDecision(known, d) {
+				return fail(codes.AlreadyExists, idReused, "the decision id %s was already used with other content", d.GetDecisionId())
+			}
+			d = known
+			return nil
+		}
+		d.Time, d.Outcome = timestamppb.Now(), process.Pending
+		if !process.HasRoomFor(record.Status, d) {
+			return fail(codes.ResourceExhausted, tooManyDecisions,
+				"a process takes %d decisions from one actor and %d in all; past that, only one that ends its open wait",
+				process.MaxDecisionsPerActor, process.MaxDecisions)
+		}
+		record.Decisions = append(record.Decisions, d)
+		return keep(ctx, tx, record, d)
+	})
+	if err != nil || d.GetOutcome() != process.Pending {
+		return record, err
+	}
+	return s.deliver(ctx, record, d)
+}
+
+// keep stores a pending decision. An ended process has no workflow to judge it, so it is refused here.
+func keep(ctx context.Context, tx store.Tx, record store.Record, d *pb.Decision) error {
+	if process.Ended(record.Status) {
+		d.Outcome, d.Refusal = process.Judge(record.Status, d)
+	}
+	return tx.PutDecision(ctx, process.ReferenceOf(record.Status), d)
+}
+
+// deliver signals a pending decision, and deals with a workflow that has closed since the record was read.
+func (s *Server) deliver(ctx context.Context, record store.Record, d *pb.Decision) (store.Record, error) {
+	err := s.engine.Signal(ctx, record.Status, d)
+	if !errors.Is(err, engine.ErrGone) {
+		return record, err
+	}
+	if record, err = s.afterClose(ctx, record); err != nil {
+		return record, err
+	}
+	if !process.Ended(record.Status) {
+		return record, s.engine.Signal(ctx, record.Status, d)
+	}
+	err = s.db.Write(ctx, func(tx store.Tx) error {
+		if record, err = tx.Lock(ctx, process.ReferenceOf(record.Status)); err != nil {
+			return err
+		}
+		if late := process.Find(record.Status, d); late.GetOutcome() == process.Pending {
+			return keep(ctx, tx, record, late)
+		}
+		return nil
+	})
+	return record, err
+}

@@ -1,0 +1,119 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// reason is an error's ErrorInfo reason. Refused decisions add those of pb.RefusalCause.
+type reason string
+
+const (
+	invalidRequest      reason = "INVALID_REQUEST"
+	tooLarge            reason = "TOO_LARGE"
+	unauthenticated     reason = "UNAUTHENTICATED"
+	roleRequired        reason = "ROLE_REQUIRED"
+	notFound            reason = "NOT_FOUND"
+	noSuchRoute         reason = "NO_SUCH_ROUTE"
+	idReused            reason = "ID_REUSED"
+	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
+	notSupported        reason = "NOT_SUPPORTED"
+	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
+	databaseUnavailable reason = "DATABASE_UNAVAILABLE"
+	callerGone          reason = "CALLER_GONE"
+	internal            reason = "INTERNAL"
+)
+
+// apiError is an error whose words are meant for the caller. No other error's are.
+type apiError struct {
+	code     codes.Code
+	reason   reason
+	message  string
+	problems process.Problems
+}
+
+func fail(code codes.Code, r reason, format string, args ...any) *apiError {
+	return &apiError{code: code, reason: r, message: fmt.Sprintf(format, args...)}
+}
+
+func (e *apiError) Error() string { return e.message }
+
+// GRPCStatus is how gRPC and the gateway find the code and the details.
+func (e *apiError) GRPCStatus() *status.Status {
+	// WithDetails fails only for the code OK.
+	s, _ := status.New(e.code, e.message).WithDetails(&errdetails.ErrorInfo{Reason: string(e.reason), Domain: "sluice"})
+	if len(e.problems) > 0 {
+		bad := &errdetails.BadRequest{}
+		for _, p := range e.problems {
+			bad.FieldViolations = append(bad.FieldViolations, &errdetails.BadRequest_FieldViolation{Field: p.Field, Description: p.Text})
+		}
+		s, _ = s.WithDetails(bad)
+	}
+	return s
+}
+
+func invalid(problems process.Problems) *apiError {
+	return &apiError{code: codes.InvalidArgument, reason: invalidRequest, message: problems.Error(), problems: problems}
+}
+
+func overLimit(limit int) *apiError {
+	e := invalid(process.Problems{{Field: "body", Text: fmt.Sprintf("is over the limit of %d bytes", limit)}})
+	e.reason = tooLarge
+	return e
+}
+
+func refused(r *pb.Refusal) *apiError {
+	code := codes.FailedPrecondition
+	if r.GetCause() == pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS {
+		code = codes.PermissionDenied
+	}
+	return fail(code, reason(strings.TrimPrefix(r.GetCause().String(), "REFUSAL_CAUSE_")), "%s", r.GetMessage())
+}
+
+// translate is the one place where an error becomes what the caller is told.
+func (s *Server) translate(ctx context.Context, err error) *apiError {
+	if known, ok := errors.AsType[*apiError](err); ok {
+		return known
+	}
+	if problems, ok := errors.AsType[process.Problems](err); ok {
+		return invalid(problems)
+	}
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return fail(codes.NotFound, notFound, "not found")
+	case ctx.Err() != nil:
+		return fail(status.FromContextError(ctx.Err()).Code(), callerGone, "the call was cancelled, or its deadline passed")
+	case errors.Is(err, engine.ErrUnavailable) || errors.Is(err, engine.ErrGone):
+		s.log.WarnContext(ctx, "engine call failed", "error", err)
+		return fail(codes.Unavailable, engineUnavailable, "the engine is unavailable; it is safe to send the same request again")
+	default:
+		s.log.WarnContext(ctx, "database call failed", "error", err)
+		return fail(codes.Unavailable, databaseUnavailable, "the database is unavailable; it is safe to send the same request again")
+	}
+}
+
+func (s *Server) translateErrors(ctx context.Context, req any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (res any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.ErrorContext(ctx, "panic", "method", info.FullMethod, "cause", cause, "stack", string(debug.Stack()))
+			res, err = nil, fail(codes.Internal, internal, "internal error")
+		}
+	}()
+	if res, err = next(ctx, req); err != nil {
+		return nil, s.translate(ctx, err)
+	}
+	return res, nil
+}

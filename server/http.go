@@ -1,0 +1,129 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"github.com/rs/cors"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/sluice-gateway/sluice/gen"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handler, error) {
+	gateway := runtime.NewServeMux(
+		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{
+			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitUnpopulated: true}},
+		}),
+		runtime.SetQueryParameterParser(strictQuery{}),
+		runtime.WithErrorHandler(gatewayError),
+		runtime.WithRoutingErrorHandler(routingError),
+		// Otherwise a POST with curl's default content type is taken for a GET of the same path.
+		runtime.WithDisablePathLengthFallback(),
+		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
+	)
+	if err := errors.Join(
+		pb.RegisterWorkflowServiceHandler(ctx, gateway, loop),
+		pb.RegisterAccountServiceHandler(ctx, gateway, loop),
+	); err != nil {
+		return nil, err
+	}
+
+	mux := http.NewServeMux()
+	mux.Handle("/", guardBody(gateway))
+	mux.HandleFunc("POST /v1/callbacks/{partner}", s.serveCallback)
+	mux.HandleFunc("GET /healthz", serveAlive)
+	mux.HandleFunc("GET /readyz", s.serveReady)
+	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, gen.OpenAPI) })
+
+	return cors.New(cors.Options{
+		// An empty AllowedOrigins would allow every origin.
+		AllowOriginFunc: func(origin string) bool { return slices.Contains(s.config.Origins, origin) },
+		AllowedMethods:  []string{http.MethodGet, http.MethodPost},
+		AllowedHeaders:  []string{"Authorization", "Content-Type"},
+		MaxAge:          600,
+	}).Handler(mux), nil
+}
+
+var accountRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/accounts/[^/]+$`)
+
+// guardBody bounds a request's body, and refuses the query parameters that the gateway would not look at.
+func guardBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		body, err := readBody(w, r, maxRequestBytes)
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		// The gateway reads the query only on routes that have parameters.
+		if r.URL.RawQuery != "" && (r.Method == http.MethodPost || accountRoute.MatchString(r.URL.Path)) {
+			name, _, _ := strings.Cut(r.URL.RawQuery, "=")
+			writeError(w, invalid(process.Problems{{Field: strings.ToValidUTF8(name, "?"), Text: notAParameter}}))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, *apiError) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(limit)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, overLimit(limit)
+	} else if err != nil {
+		return nil, invalid(process.Problems{{Field: "body", Text: "was cut short"}})
+	}
+	return body, nil
+}
+
+func gatewayError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
+	switch s := status.Convert(err); {
+	case len(s.Details()) > 0:
+		writeStatus(w, runtime.HTTPStatusFromCode(s.Code()), s)
+	case s.Code() == codes.InvalidArgument:
+		writeError(w, invalid(process.Problems{problemIn(s.Message())}))
+	default:
+		writeError(w, fail(s.Code(), internal, "the call did not reach the gRPC server"))
+	}
+}
+
+func routingError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {
+	writeStatus(w, code, fail(codes.NotFound, noSuchRoute, "there is no route %s %.200s; see /openapi.json", r.Method, r.URL.EscapedPath()).GRPCStatus())
+}
+
+func writeError(w http.ResponseWriter, e *apiError) {
+	code := runtime.HTTPStatusFromCode(e.code)
+	if e.reason == tooLarge {
+		code = http.StatusRequestEntityTooLarge
+	}
+	writeStatus(w, code, e.GRPCStatus())
+}
+
+func writeStatus(w http.ResponseWriter, code int, s *status.Status) {
+	if code == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	// This fails only on text that is not UTF-8, and the code alone then has to do.
+	body, _ := protojson.Marshal(s.Proto())
+	writeJSON(w, code, body)
+}
+
+func writeJSON(w http.ResponseWriter, code int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	_, _ = w.Write(body)
+}

@@ -1,0 +1,111 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+const (
+	defaultPageSize = 50
+	maxPageSize     = 500
+	// A page ends early past this, to stay under the 4 MB that gRPC clients take by default.
+	maxPageBytes = 2 << 20
+	// maxRounds bounds the search for a page when most records are filtered out after reading.
+	maxRounds = 20
+)
+
+func pageSize(asked int32) (int, error) {
+	if asked < 0 {
+		return 0, process.Invalid("pageSize", "must not be negative")
+	}
+	return min(maxPageSize, cmp.Or(int(asked), defaultPageSize)), nil
+}
+
+var errPageToken = process.Invalid("pageToken", "is not a nextPageToken of this list")
+
+// List reads records, never the engine.
+func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListResponse, error) {
+	caller, now := callerOf(ctx), time.Now()
+	size, err := pageSize(req.GetPageSize())
+	if err != nil {
+		return nil, err
+	}
+	filter, err := listFilter(req, caller, now)
+	res := &pb.ListResponse{}
+	if err != nil || req.GetDecidable() && len(filter.Waits) == 0 {
+		return res, err
+	}
+
+	bytes := 0
+	for range maxRounds {
+		records, err := s.db.List(ctx, filter, size+1)
+		if err != nil {
+			return nil, err
+		}
+		for _, record := range records {
+			if len(res.GetStatuses()) == size || bytes > maxPageBytes {
+				res.NextPageToken = string(filter.Before)
+				return res, nil
+			}
+			filter.Before = process.ReferenceOf(record.Status)
+			if !req.GetDecidable() || caller.MayDecide(record.Status) {
+				res.Statuses = append(res.Statuses, process.Show(record.Status, caller, now))
+				bytes += proto.Size(record.Status)
+			}
+		}
+		if len(records) <= size {
+			return res, nil
+		}
+	}
+	res.NextPageToken = string(filter.Before)
+	return res, nil
+}
+
+var pageTokenPattern = regexp.MustCompile(`^SL[0-9A-V]{26}$`)
+
+func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (store.Filter, error) {
+	f := store.Filter{
+		State:     req.GetState(),
+		Reference: process.Reference(strings.ToUpper(strings.TrimSpace(req.GetReference()))),
+		Before:    process.Reference(req.GetPageToken()),
+	}
+	if org := process.Org(req.GetOrg()); org != process.AllOrgs {
+		f.Org = org
+	}
+	if req.GetKind() != pb.Kind_KIND_UNSPECIFIED {
+		f.Kinds = []pb.Kind{req.GetKind()}
+	}
+	switch wait := req.GetWait(); {
+	case wait == pb.Wait_WAIT_UNSPECIFIED && req.GetDecidable():
+		f.Waits = caller.Waits()
+	case wait != pb.Wait_WAIT_UNSPECIFIED && (!req.GetDecidable() || slices.Contains(caller.Waits(), wait)):
+		f.Waits = []pb.Wait{wait}
+	}
+
+	switch older, newer := req.GetOlderThan().AsDuration(), req.GetNewerThan().AsDuration(); {
+	case f.Before != "" && !pageTokenPattern.MatchString(string(f.Before)):
+		return f, errPageToken
+	case older < 0:
+		return f, process.Invalid("olderThan", "must not be negative")
+	case newer < 0:
+		return f, process.Invalid("newerThan", "must not be negative")
+	default:
+		if older > 0 && f.Before == "" {
+			f.Before = process.FirstReferenceAt(now.Add(-older))
+		}
+		if newer > 0 {
+			f.From = process.FirstReferenceAt(now.Add(-newer))
+		}
+		return f, nil
+	}
+}

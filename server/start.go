@@ -1,0 +1,72 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Start claims the id for ever, and then starts the workflow.
+func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResponse, error) {
+	caller, kind := callerOf(ctx), process.KindOf(req)
+	if kind == pb.Kind_KIND_UNSPECIFIED {
+		return nil, process.Invalid("payment", "is required: the request names no kind of process")
+	}
+	if !caller.MayStart(kind) {
+		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow starting a process of kind %s", kind)
+	}
+	asked, err := process.FromRequest(req, caller)
+	if err != nil {
+		return nil, err
+	}
+	record, created, err := s.start(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.StartResponse{Created: created, Status: process.Show(record.Status, caller, time.Now())}, nil
+}
+
+func (s *Server) start(ctx context.Context, asked *pb.Status) (record store.Record, created bool, err error) {
+	// Looking first gives a repeated request its process, whatever has changed in the world since.
+	record, err = s.db.Record(ctx, process.KeyOf(asked))
+	if errors.Is(err, store.ErrNotFound) {
+		record, created, err = s.claim(ctx, asked)
+	}
+	if err != nil {
+		return record, false, err
+	}
+	if !created && !process.SameRequest(record.Status, asked) {
+		return record, false, fail(codes.AlreadyExists, idReused, "the id %s belongs to a process with other content", asked.GetId())
+	}
+	return record, created, s.launch(ctx, record)
+}
+
+func (s *Server) claim(ctx context.Context, asked *pb.Status) (record store.Record, created bool, err error) {
+	if err := process.Admit(ctx, asked, s.desk); err != nil {
+		return record, false, err
+	}
+	err = s.db.Write(ctx, func(tx store.Tx) (err error) {
+		created, err = tx.Claim(ctx, asked)
+		return err
+	})
+	if err != nil || created {
+		return store.Record{Status: asked}, created, err
+	}
+	record, err = s.db.Record(ctx, process.KeyOf(asked))
+	return record, false, err
+}
+
+// launch starts the workflow of a claim. Once that is known to have existed it is never started
+// again, though Temporal forgets it.
+func (s *Server) launch(ctx context.Context, record store.Record) error {
+	if record.Started {
+		return nil
+	}
+	return s.engine.Start(ctx, record.Input())
+}

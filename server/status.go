@@ -1,0 +1,101 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+const (
+	defaultLongPoll = 30 * time.Second
+	maxLongPoll     = 2 * time.Minute
+	// A younger step has hardly had a second attempt, and is not worth another call to the engine.
+	slowStep = 200 * time.Millisecond
+)
+
+// GetStatus reads a process, at once or when it next changes.
+func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
+	timeout := defaultLongPoll
+	if req.GetTimeout() != nil {
+		timeout = req.GetTimeout().AsDuration()
+	}
+	if timeout < 0 || timeout > maxLongPoll {
+		return nil, process.Invalid("timeout", "must be from 0s to %.0fs", maxLongPoll.Seconds())
+	}
+	record, err := s.visibleRecord(ctx, req.GetOrg(), req.GetId())
+	if err != nil {
+		return nil, err
+	}
+
+	status, justWritten := record.Status, false
+	if req.AfterVersion != nil && !process.Ended(status) && status.GetVersion() <= req.GetAfterVersion() {
+		justWritten = s.changes.await(ctx, process.ReferenceOf(status), req.GetAfterVersion(), timeout)
+		record, err = s.db.Record(ctx, process.KeyOf(status))
+		status = record.Status
+	}
+	if err == nil && !justWritten {
+		status, err = s.current(ctx, record)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &pb.GetStatusResponse{Status: process.Show(status, callerOf(ctx), time.Now())}, nil
+}
+
+// current returns the freshest status there is: the workflow's own, or else its record.
+func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, error) {
+	if process.Ended(record.Status) {
+		return record.Status, nil
+	}
+	live, err := s.engine.Query(ctx, record.Status)
+	switch {
+	case err == nil:
+		s.showRetry(ctx, live)
+		return live, nil
+	case errors.Is(err, engine.ErrGone):
+		record.Started = record.Started || errors.Is(err, engine.ErrClosed)
+		if record, err = s.afterClose(ctx, record); err != nil {
+			return nil, err
+		}
+		record.Stale = !record.Started && record.GetRecoveries() == 0
+		return record.Status, nil
+	case errors.Is(err, engine.ErrNoWorker):
+		if record, err = s.db.Record(ctx, process.KeyOf(record.Status)); err != nil {
+			return nil, err
+		}
+		record.Stale = !process.Ended(record.Status)
+		return record.Status, nil
+	default:
+		return nil, err
+	}
+}
+
+func (s *Server) showRetry(ctx context.Context, live *pb.Status) {
+	step := process.Current(live)
+	if step.GetStep() == pb.Step_STEP_UNSPECIFIED || time.Since(step.GetStartedAt().AsTime()) < slowStep {
+		return
+	}
+	// The status is true without this detail.
+	retry, _ := s.engine.Retrying(ctx, live)
+	step.Attempt, step.LastError = retry.Attempt, retry.LastError
+}
+
+// afterClose is for a process whose workflow the engine says is not running. Mostly it has just ended.
+// If it has not, the workflow was terminated, and a new one is started that waits for an operator.
+func (s *Server) afterClose(ctx context.Context, seen store.Record) (store.Record, error) {
+	record, err := s.db.Record(ctx, process.KeyOf(seen.Status))
+	// Only a workflow that existed before the engine was asked can have been lost.
+	if err != nil || process.Ended(record.Status) || !seen.Started {
+		return record, err
+	}
+	if record, err = s.db.Recover(ctx, seen.Status); err != nil {
+		return record, err
+	}
+	s.log.WarnContext(ctx, "workflow was terminated; the process waits for an operator", "workflow", process.WorkflowID(seen.Status))
+	return record, s.launch(ctx, record)
+}

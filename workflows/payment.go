@@ -1,0 +1,203 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/screening"
+)
+
+// Payment pays a beneficiary from a customer's account.
+func Payment(ctx workflow.Context, status *pb.Status) error {
+	return tell(ctx, status, func(r *run) process.Ending {
+		p := newPayment(r)
+		if r.recovered() {
+			return p.conclude(p.follow(r.sitOut(wait{})))
+		}
+		return p.story()
+	})
+}
+
+func (p *payment) story() process.Ending {
+	// The money is the customer's to spend.
+	if !p.reserve() { // 1
+		return *p.stop
+	}
+	// The money is held. A cancellation, a rejection or the approval deadline gives it back.
+	if !p.approval() || // 2
+		!p.screen() || // 3
+		!p.compliance() || // 4
+		!p.commit() {
+		return p.release(*p.stop)
+	}
+	// The money is held, and may be leaving. Only the rail's decline, or an operator, gives it back.
+	answer := p.submit()         // 5
+	left := p.settlement(answer) // 6
+	return p.conclude(left)
+}
+
+func (p *payment) conclude(left bool) process.Ending {
+	if !left {
+		return p.release(process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED))
+	}
+	// The money has left, and stays held until the ledger says so.
+	return p.record() // 7
+}
+
+type payment struct {
+	*run
+	order  *pb.Payment
+	policy *pb.Policy
+	hold   ledger.Hold
+	rail   process.Partner
+}
+
+func newPayment(r *run) *payment {
+	order := r.status.GetPayment()
+	return &payment{run: r, order: order, policy: r.status.GetPolicy(), rail: process.Partner(order.GetRail()), hold: ledger.Hold{
+		Reference: process.ReferenceOf(r.status),
+		Account:   ledger.Key{Org: process.Org(r.status.GetOrg()), ID: process.AccountID(order.GetAccount())},
+		Amount:    money.Of(order.GetAmount()),
+	}}
+}
+
+func (p *payment) reserve() bool {
+	receipt := must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, books.Reserve, p.hold))
+	p.note(receipt)
+	if receipt.Result != ledger.Reserved {
+		p.stopWith(process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS))
+	}
+	return receipt.Result == ledger.Reserved
+}
+
+func (p *payment) approval() bool {
+	if p.policy.GetApprovals() > 0 && !p.stopped() &&
+		p.wait(wait{kind: pb.Wait_WAIT_APPROVAL, verdicts: yesOrNo, timeout: p.policy.GetApprovalTimeout().AsDuration()}) == nil {
+		p.stopWith(process.Rejected(pb.Reason_REASON_APPROVAL_EXPIRED))
+	}
+	return !p.stopped()
+}
+
+func (p *payment) screen() bool {
+	name := p.order.GetBeneficiary().GetName()
+	result, err := do[screening.Result](p.run, step{name: pb.Step_STEP_SCREEN, options: untilAnswered, unless: p.stopped}, screener.Screen, name)
+	if p.stopped() {
+		return false
+	}
+	p.order.ListVersion = must(result, err).ListVersion
+	for _, hit := range result.Hits {
+		p.order.Hits = append(p.order.Hits, &pb.Hit{Id: hit.ID, Name: hit.Name, Score: hit.Score, Screened: name, Why: hit.Why})
+	}
+	return true
+}
+
+func (p *payment) compliance() bool {
+	if len(p.order.GetHits()) > 0 {
+		p.wait(wait{kind: pb.Wait_WAIT_COMPLIANCE, verdicts: yesOrNo, timeout: p.policy.GetComplianceTimeout().AsDuration(), patient: true})
+	}
+	return !p.stopped()
+}
+
+// submit returns the rail's answer, which is empty if it never gave one.
+func (p *payment) submit() rail.Answer {
+	to := p.order.GetBeneficiary()
+	transfer := rail.Transfer{
+		Reference: p.hold.Reference, Amount: p.hold.Amount, Memo: p.order.GetMemo(),
+		Beneficiary: rail.Beneficiary{
+			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
+		},
+	}
+	options := untilAnswered
+	options.ScheduleToCloseTimeout = max(p.policy.GetSettlementTimeout().AsDuration(), options.StartToCloseTimeout)
+	answer, _ := do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, transfer)
+	return answer
+}
+
+// calledBack reports whether the rail's callback has overtaken its answer.
+func (p *payment) calledBack() bool {
+	return slices.ContainsFunc(p.held(), func(d *pb.Decision) bool { return d.GetActor().GetPartner() })
+}
+
+// settlement reports whether the money left. It returns only when the rail or an operator has said.
+func (p *payment) settlement(answer rail.Answer) bool {
+	if answer.State == rail.Pending || p.calledBack() {
+		if d := p.wait(wait{kind: pb.Wait_WAIT_SETTLEMENT, verdicts: yesOrNo, timeout: p.policy.GetSettlementTimeout().AsDuration()}); d != nil {
+			return p.follow(d)
+		}
+		answer = p.lookUp()
+	}
+	switch {
+	case p.calledBack():
+	case answer.Left():
+		return p.agree(answer.Amount)
+	case answer.State == rail.Declined:
+		return false
+	}
+	return p.follow(p.resolve(pb.Reason_REASON_SETTLEMENT_UNKNOWN, process.Approve, process.Reject, process.Retry))
+}
+
+// follow acts on the word of the rail, or of an operator, on whether the money left.
+func (p *payment) follow(d *pb.Decision) bool {
+	switch {
+	case d.GetVerdict() == process.Reject:
+		return false
+	case d.GetVerdict() == process.Retry:
+		answer := p.lookUp()
+		if !answer.Left() && answer.State != rail.Declined {
+			answer.State = rail.Pending // wait again
+		}
+		return p.settlement(answer)
+	case d.GetActor().GetPartner():
+		return p.agree(money.Of(d.GetAmount()))
+	default:
+		return true
+	}
+}
+
+// agree holds the payment until what the rail moved is what was ordered, or an operator accepts it.
+func (p *payment) agree(moved money.Amount) bool {
+	for p.order.SettledAmount = moved.Proto(); moved != p.hold.Amount; p.order.SettledAmount = moved.Proto() {
+		if p.resolve(pb.Reason_REASON_SETTLEMENT_MISMATCH, process.Approve, process.Retry).GetVerdict() == process.Approve {
+			break
+		}
+		if answer := p.lookUp(); answer.Left() {
+			moved = answer.Amount
+		}
+	}
+	return true
+}
+
+func (p *payment) lookUp() rail.Answer {
+	answer, _ := do[rail.Answer](p.run, step{name: pb.Step_STEP_LOOK_UP, options: askOrGiveUp}, rails.LookUp, p.rail, p.hold.Reference)
+	return answer
+}
+
+func (p *payment) record() process.Ending {
+	moved := process.Moved(p.order)
+	for {
+		closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
+		switch result, _ := p.closeWith(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, books.Post, p.hold, moved); result {
+		case ledger.Posted:
+			return process.Completed
+		case ledger.Released:
+			return process.Rejected(pb.Reason_REASON_ALREADY_RELEASED)
+		default:
+			p.resolve(pb.Reason_REASON_RECORDING_FAILED, process.Retry)
+		}
+	}
+}
+
+func (p *payment) release(ending process.Ending) process.Ending {
+	closing := activities.Closing{Expect: ledger.Released, Ending: ending}
+	if must(p.closeWith(step{name: pb.Step_STEP_RELEASE, options: untilWritten}, closing, books.Release, p.hold)) == ledger.Posted {
+		return process.Completed
+	}
+	return ending
+}

@@ -1,0 +1,112 @@
+package workflows
+
+import (
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// run is one process under way. It has a single goroutine: decisions are read wherever the story
+// blocks, and always before a timer or a step's result that arrived with them.
+type run struct {
+	ctx    workflow.Context
+	status *pb.Status
+	inbox  workflow.ReceiveChannel
+
+	// stop is set once a cancellation, a rejection or a deadline has stopped the process.
+	stop *process.Ending
+	// answer is the decision that closed the last wait.
+	answer *pb.Decision
+
+	// saved is the last version known to be in the record; shown, the last that was sent there.
+	saved, shown int64
+	// judgedAt is the version at which each decision got its outcome.
+	judgedAt map[*pb.Decision]int64
+}
+
+// tell runs a process: it follows the story, and then writes the final record.
+func tell(ctx workflow.Context, status *pb.Status, story func(*run) process.Ending) error {
+	// A cancellation from Temporal's own tools must not cut a step short. Makers cancel through Decide.
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	r := &run{
+		ctx: ctx, status: status, inbox: workflow.GetSignalChannel(ctx, process.DecideSignal),
+		saved: status.GetVersion(), shown: status.GetVersion(), judgedAt: map[*pb.Decision]int64{},
+	}
+	if err := workflow.SetQueryHandler(ctx, process.StatusQuery, func() (*pb.Status, error) { return r.status, nil }); err != nil {
+		return err
+	}
+
+	ending := story(r)
+	if !process.Ended(r.status) {
+		r.end(ending, r.now())
+	}
+	// Signals left unread would be lost, so this goes round until a write sees none arrive.
+	for r.readDecisions(); r.saved < r.status.GetVersion(); r.readDecisions() {
+		version := r.status.GetVersion()
+		if err := r.save().Get(ctx, nil); err != nil {
+			return err
+		}
+		r.saved = version
+	}
+	return nil
+}
+
+func (r *run) now() time.Time { return workflow.Now(r.ctx) }
+
+func (r *run) end(ending process.Ending, at time.Time) {
+	for _, d := range r.held() {
+		r.judgedAt[d] = r.status.GetVersion() + 1
+	}
+	process.End(r.status, ending, at)
+}
+
+// block reads decisions until done, and keeps the record up with them if asked to.
+func (r *run) block(done func() bool, display bool) {
+	for r.readDecisions(); !done(); r.readDecisions() {
+		if display && r.shown < r.status.GetVersion() {
+			r.refresh()
+			continue
+		}
+		// Await fails only on a cancellation, which this context never gets.
+		_ = workflow.Await(r.ctx, func() bool { return done() || r.inbox.Len() > 0 })
+	}
+}
+
+// refresh writes the display by a local activity, which costs no trip through the engine. That may
+// run again with other input, so it serves for nothing else.
+func (r *run) refresh() {
+	r.shown = r.status.GetVersion()
+	ctx := workflow.WithLocalActivityOptions(r.ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: time.Second, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	if workflow.ExecuteLocalActivity(ctx, records.Save, r.turn(), r.unsaved()).Get(ctx, nil) == nil {
+		r.saved = r.shown
+		return
+	}
+	// Nothing waits for this: the process goes on, and its record catches up when it can.
+	r.save()
+}
+
+func (r *run) save() workflow.Future {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), records.Save, r.turn(), r.unsaved())
+}
+
+func (r *run) turn() store.Turn { return store.Turn(workflow.GetInfo(r.ctx).GetCurrentHistoryLength()) }
+
+// unsaved copies the status without the decisions that the record already has in their last form,
+// so that many decisions do not make the history grow as their square.
+func (r *run) unsaved() *pb.Status {
+	all := r.status.GetDecisions()
+	defer func() { r.status.Decisions = all }()
+	r.status.Decisions = slices.DeleteFunc(slices.Clone(all), func(d *pb.Decision) bool {
+		return r.judgedAt[d] <= r.saved && d.GetOutcome() != process.Held
+	})
+	return proto.CloneOf(r.status)
+}

@@ -1,0 +1,130 @@
+package workflows
+
+import (
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+var yesOrNo = []pb.Verdict{process.Approve, process.Reject}
+
+// wait is a pause for a decision.
+type wait struct {
+	kind     pb.Wait
+	verdicts []pb.Verdict
+	// timeout is zero for a wait with no deadline.
+	timeout time.Duration
+	// patient makes the wait overdue at its deadline, instead of ending it.
+	patient bool
+	// failure, if set, makes the process FAILED while it waits.
+	failure pb.Reason
+}
+
+// wait returns the first valid decision, or nil if the deadline passes or the process is stopped.
+func (r *run) wait(w wait) *pb.Decision {
+	open := &pb.OpenWait{Kind: w.kind, AllowedVerdicts: w.verdicts}
+	if w.timeout > 0 {
+		open.Deadline = timestamppb.New(r.now().Add(w.timeout))
+	}
+	process.OpenWait(r.status, open, w.failure, r.now())
+	return r.sitOut(w)
+}
+
+// resolve stops the process until an operator decides.
+func (r *run) resolve(failure pb.Reason, verdicts ...pb.Verdict) *pb.Decision {
+	return r.wait(wait{kind: pb.Wait_WAIT_RESOLUTION, verdicts: verdicts, failure: failure})
+}
+
+// recovered reports whether this workflow takes over from one that was terminated. If so, its first
+// status has a wait open already, and the story goes on from sitOut.
+func (r *run) recovered() bool { return r.status.GetRecoveries() > 0 }
+
+// sitOut sees the open wait through.
+func (r *run) sitOut(w wait) *pb.Decision {
+	r.answer = nil
+	for _, d := range r.held() {
+		if process.Answers(r.status, d) {
+			r.judge(d)
+		}
+	}
+	closed := func() bool { return r.status.GetWait() == nil }
+	if w.timeout > 0 && !closed() {
+		ctx, cancel := workflow.WithCancel(r.ctx)
+		defer cancel()
+		// A decision stamped just before the deadline may take this long to arrive, and still counts.
+		grace := process.EngineTimeout
+		if w.patient {
+			grace = 0
+		}
+		deadline := workflow.NewTimer(ctx, w.timeout+grace)
+		r.block(func() bool { return closed() || deadline.IsReady() }, true)
+		if !closed() && w.patient {
+			r.status.Wait.Overdue = true
+			r.status.Version++
+		} else {
+			process.CloseCurrent(r.status, r.now())
+		}
+	}
+	if !closed() {
+		r.block(closed, true)
+	}
+	return r.answer
+}
+
+// readDecisions judges what has arrived. It stops when a wait closes: whatever is queued behind that
+// decision is judged against what the story does next.
+func (r *run) readDecisions() {
+	for waiting := r.status.GetWait(); r.status.GetWait() == waiting; {
+		var d *pb.Decision
+		if !r.inbox.ReceiveAsync(&d) {
+			return
+		}
+		if process.Find(r.status, d) == nil {
+			r.status.Decisions = append(r.status.Decisions, d)
+			r.judge(d)
+		}
+	}
+}
+
+func (r *run) judge(d *pb.Decision) {
+	d.Outcome, d.Refusal = process.Judge(r.status, d)
+	r.status.Version++
+	r.judgedAt[d] = r.status.GetVersion()
+	if d.GetOutcome() != process.Applied {
+		return
+	}
+	if process.Answers(r.status, d) {
+		r.answer = d
+	}
+	if r.status.GetCancellable() && (d.GetVerdict() == process.Cancel || d.GetVerdict() == process.Reject) {
+		r.stopWith(process.StoppedBy(d))
+	}
+	if r.status.GetWait() != nil {
+		process.CloseCurrent(r.status, r.now())
+	}
+}
+
+func (r *run) held() []*pb.Decision {
+	return slices.DeleteFunc(slices.Clone(r.status.GetDecisions()), func(d *pb.Decision) bool { return d.GetOutcome() != process.Held })
+}
+
+// stopWith decides the ending, unless something else came first.
+func (r *run) stopWith(ending process.Ending) {
+	if r.stop == nil {
+		r.stop, r.status.Cancellable = &ending, false
+	}
+}
+
+func (r *run) stopped() bool { return r.stop != nil }
+
+// commit passes the point of no return, unless a decision that has already arrived stops the process.
+func (r *run) commit() bool {
+	r.readDecisions()
+	r.status.Cancellable = false
+	return !r.stopped()
+}

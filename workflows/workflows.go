@@ -1,0 +1,37 @@
+// Package workflows holds each kind of process, one to a file, and the mechanism that they share:
+// run.go keeps the status and the record, step.go runs steps, and wait.go takes decisions.
+//
+// All of it is workflow code. It must make the same choices whenever its history is replayed.
+package workflows
+
+import (
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Registry is a worker, a replayer or a test environment.
+type Registry interface {
+	RegisterWorkflowWithOptions(w any, options workflow.RegisterOptions)
+}
+
+var _ Registry = worker.Worker(nil)
+
+// Register adds every kind's workflow.
+func Register(r Registry) {
+	named := func(kind pb.Kind) workflow.RegisterOptions {
+		return workflow.RegisterOptions{Name: process.WorkflowName(kind)}
+	}
+	r.RegisterWorkflowWithOptions(Payment, named(pb.Kind_KIND_PAYMENT))
+}
+
+// These only name activities. The worker registers the real ones.
+var (
+	books    *activities.Ledger
+	rails    *activities.Rails
+	records  *activities.Records
+	screener *activities.Screening
+)
