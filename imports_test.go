@@ -1,0 +1,83 @@
+package sluice_test
+
+import (
+	"errors"
+	"go/build"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/sluice-gateway/sluice/"
+
+// imports lists what a package's own code imports.
+// It reads the files itself, since go test's cache cannot see what go list reads.
+func imports(t *testing.T, dir string) []string {
+	t.Helper()
+	pkg, err := build.ImportDir(dir, 0)
+	if _, empty := errors.AsType[*build.NoGoError](err); !empty {
+		require.NoError(t, err)
+	}
+	return pkg.Imports
+}
+
+// reach returns the folders of our packages that dir depends on, itself included.
+func reach(t *testing.T, dir string) []string {
+	t.Helper()
+	dirs := []string{dir}
+	for i := 0; i < len(dirs); i++ {
+		for _, imported := range imports(t, dirs[i]) {
+			if next, ours := strings.CutPrefix(imported, module); ours && !slices.Contains(dirs, next) {
+				dirs = append(dirs, next)
+			}
+		}
+	}
+	return dirs
+}
+
+func under(name string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(name+"/", root+"/") })
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
+	for root, forbidden := range map[string][]string{
+		"internal": {"server", "worker", "workflows", "activities"},
+		"server":   {"workflows", "activities"},
+	} {
+		require.NoError(t, fs.WalkDir(os.DirFS("."), root, func(dir string, entry fs.DirEntry, err error) error {
+			// internal/stack assembles the server.
+			if err != nil || !entry.IsDir() || dir == "internal/stack" {
+				return err
+			}
+			for _, reached := range reach(t, dir) {
+				assert.False(t, under(reached, forbidden...), "%s depends on %s", dir, reached)
+			}
+			return nil
+		}))
+	}
+
+	// What internal/process may use is listed, so that a new import needs a reason.
+	pure := []string{
+		"bytes", "cmp", "context", "crypto/sha256", "encoding", "errors", "fmt", "iter", "maps", "math", "regexp", "slices",
+		"strconv", "strings", "time", "unicode",
+		"github.com/bojanz/currency", "github.com/google/uuid", "golang.org/x/text", "google.golang.org/protobuf",
+	}
+	dirs := reach(t, "internal/process")
+	require.Contains(t, dirs, "internal/money")
+	for _, dir := range dirs {
+		// The generated messages share their package with the gRPC stubs.
+		if under(dir, "gen") {
+			continue
+		}
+		for _, imported := range imports(t, dir) {
+			assert.True(t, strings.HasPrefix(imported, module) || under(imported, pure...),
+				"internal/process does no I/O, and %s imports %s", dir, imported)
+		}
+	}
+}
