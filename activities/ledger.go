@@ -17,7 +17,7 @@ import (
 type Ledger struct{ DB *store.DB }
 
 // Closing goes with the movement that is meant to end a process. If the ledger answers as expected,
-// the final record is written in the same transaction: the two never disagree, and a step is saved.
+// the final record is written in the same transaction, which saves a step.
 type Closing struct {
 	Expect ledger.Result
 	Ending process.Ending

@@ -25,28 +25,39 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 	if err != nil {
 		return rail.Answer{}, err
 	}
-	var submission store.Submission
-	var held bool
-	if err := r.DB.Write(ctx, func(tx store.Tx) (err error) {
-		// A workflow that was reset in Temporal can come here after its hold has ended.
-		if held, err = hold.IsOpen(ctx, tx); err != nil || !held {
-			return err
-		}
-		submission, err = tx.BeginSubmission(ctx, t.Reference, name, time.Now())
-		return err
-	}); err != nil {
+	submission, _, err := r.begin(ctx, name, hold)
+	if err != nil {
 		return rail.Answer{}, err
 	}
-
-	// The margin lets the last send arrive while the partner still knows the key.
-	lastSend := submission.FirstSent.Add(carrier.KeyLife() - partner.Timeout)
 	if !submission.First {
 		answer, err := carrier.LookUp(ctx, t.Reference)
-		if err != nil || answer.State != rail.NotFound || !held || time.Now().After(lastSend) {
+		if err != nil || answer.State != rail.NotFound {
 			return answer, err
+		}
+		// The look-up may have taken a while.
+		_, held, err := r.begin(ctx, name, hold)
+		if err != nil {
+			return rail.Answer{}, err
+		}
+		// The margin lets the last send arrive while the partner still knows the key.
+		if !held || time.Since(submission.FirstSent) > carrier.KeyLife()-partner.Timeout {
+			return answer, nil
 		}
 	}
 	return carrier.Send(ctx, t)
+}
+
+// begin stores the time of the first send, if the money is held. It is not when a workflow that was
+// reset in Temporal comes here again.
+func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hold) (submission store.Submission, held bool, err error) {
+	err = r.DB.Write(ctx, func(tx store.Tx) error {
+		if held, err = hold.IsOpen(ctx, tx); err != nil || !held {
+			return err
+		}
+		submission, err = tx.BeginSubmission(ctx, hold.Reference, name, time.Now())
+		return err
+	})
+	return submission, held, err
 }
 
 // LookUp asks the rail what became of a transfer.

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"strings"
+	"unicode"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -23,7 +24,7 @@ func callerOf(ctx context.Context) process.Caller {
 
 // authenticate lets a call through only with a token that sees the request's org.
 func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
-	if info.FullMethod == grpc_health_v1.Health_Check_FullMethodName {
+	if strings.HasPrefix(info.FullMethod, "/"+grpc_health_v1.Health_ServiceDesc.ServiceName+"/") {
 		return next(ctx, req)
 	}
 	scheme, token, _ := strings.Cut(strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), " ")
@@ -45,13 +46,19 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	if err := process.CheckName(string(org)); err != nil {
 		return nil, process.Invalid("org", "%s", err)
 	}
-	if _, list := req.(*pb.ListRequest); !caller.Sees(org) || org == process.AllOrgs && !list {
+	if !caller.Sees(org) {
 		return nil, store.ErrNotFound
+	}
+	if _, list := req.(*pb.ListRequest); org == process.AllOrgs && !list {
+		return nil, process.Invalid("org", `"-" is only for listing processes`)
 	}
 	return next(context.WithValue(ctx, callerKey{}, caller), req)
 }
 
 // visibleRecord reads a record, if the caller may know of it.
 func (s *Server) visibleRecord(ctx context.Context, org, id string) (store.Record, error) {
+	if strings.ContainsFunc(id, unicode.IsControl) {
+		return store.Record{}, store.ErrNotFound
+	}
 	return s.db.Record(ctx, process.Key{Org: process.Org(org), ID: process.ID(id)})
 }

@@ -63,6 +63,9 @@ var errLater = fail(codes.Unavailable, notSupported, "this release cannot act on
 
 func (s *Server) takeSettlement(ctx context.Context, partner process.Partner, id string, event callback.Event) error {
 	var data callback.Data
+	if len(event.Data) == 0 {
+		return process.Invalid("data", "is required")
+	}
 	if err := json.Unmarshal(event.Data, &data); err != nil {
 		return process.Invalid("data", "%s", err)
 	}

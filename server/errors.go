@@ -92,6 +92,8 @@ func (s *Server) translate(ctx context.Context, err error) *apiError {
 		return invalid(problems)
 	}
 	switch {
+	case status.Code(err) == codes.Unimplemented:
+		return fail(codes.Unimplemented, noSuchRoute, "there is no such method")
 	case errors.Is(err, store.ErrNotFound):
 		return fail(codes.NotFound, notFound, "not found")
 	case ctx.Err() != nil:

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/rs/cors"
@@ -28,6 +26,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitUnpopulated: true}},
 		}),
 		runtime.SetQueryParameterParser(strictQuery{}),
+		runtime.WithMiddlewares(guard),
 		runtime.WithErrorHandler(gatewayError),
 		runtime.WithRoutingErrorHandler(routingError),
 		// Otherwise a POST with curl's default content type is taken for a GET of the same path.
@@ -42,7 +41,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	}
 
 	mux := http.NewServeMux()
-	mux.Handle("/", guardBody(gateway))
+	mux.Handle("/", gateway)
 	mux.HandleFunc("POST /v1/callbacks/{partner}", s.serveCallback)
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
@@ -57,11 +56,9 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	}).Handler(mux), nil
 }
 
-var accountRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/accounts/[^/]+$`)
-
-// guardBody bounds a request's body, and refuses the query parameters that the gateway would not look at.
-func guardBody(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// guard bounds a request's body, and refuses what the gateway would pass over in silence.
+func guard(next runtime.HandlerFunc) runtime.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		body, err := readBody(w, r, maxRequestBytes)
@@ -69,15 +66,14 @@ func guardBody(next http.Handler) http.Handler {
 			writeError(w, err)
 			return
 		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		// The gateway reads the query only on routes that have parameters.
-		if r.URL.RawQuery != "" && (r.Method == http.MethodPost || accountRoute.MatchString(r.URL.Path)) {
-			name, _, _ := strings.Cut(r.URL.RawQuery, "=")
-			writeError(w, invalid(process.Problems{{Field: strings.ToValidUTF8(name, "?"), Text: notAParameter}}))
+		if problems := overlooked(r, path, body); len(problems) > 0 {
+			writeError(w, invalid(problems))
 			return
 		}
-		next.ServeHTTP(w, r)
-	})
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next(w, r, path)
+		_, _ = io.WriteString(w, "\n")
+	}
 }
 
 func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, *apiError) {

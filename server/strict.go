@@ -1,10 +1,13 @@
 package server
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +28,31 @@ func problemIn(message string) process.Problem {
 		return process.Problem{Field: field, Text: text}
 	}
 	return process.Problem{Field: "body", Text: message}
+}
+
+// The gateway reads the query only on routes that have parameters.
+var accountRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/accounts/[^/]+$`)
+
+// overlooked finds what is wrong in the parts of a request that the gateway drops or overwrites.
+func overlooked(r *http.Request, path map[string]string, body []byte) (problems process.Problems) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if problems.Check("query", err) && (r.Method == http.MethodPost || accountRoute.MatchString(r.URL.Path)) {
+		for _, name := range slices.Sorted(maps.Keys(query)) {
+			problems.Add(strings.ToValidUTF8(name, "?"), notAParameter)
+		}
+	}
+	// A body that cannot be read gets a better message from strictJSON.
+	var sent struct{ Org, ID string }
+	_ = json.Unmarshal(body, &sent)
+	for name, inBody := range map[string]string{"org": sent.Org, "id": sent.ID} {
+		switch inPath, ok := path[name]; {
+		case !utf8.ValidString(inPath):
+			problems.Add(name, "is not UTF-8")
+		case ok && inBody != "" && inBody != inPath:
+			problems.Add(name, "is %.64q in the path, and %.64q in the body", inPath, inBody)
+		}
+	}
+	return problems
 }
 
 // strictJSON reads bodies so that an error names its field.
@@ -53,7 +81,7 @@ func (strictQuery) Parse(message proto.Message, values url.Values, inPath *utili
 		if field == nil || inPath.HasCommonPrefix([]string{string(field.Name())}) {
 			return process.Invalid(strings.ToValidUTF8(name, "?"), notAParameter)
 		}
-		if len(values[name]) > 1 {
+		if len(values[name]) > 1 || name != field.JSONName() && values.Has(field.JSONName()) {
 			return process.Invalid(name, "is given more than once")
 		}
 		if !utf8.ValidString(values.Get(name)) ||

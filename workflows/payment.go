@@ -19,7 +19,7 @@ func Payment(ctx workflow.Context, status *pb.Status) error {
 	return tell(ctx, status, func(r *run) process.Ending {
 		p := newPayment(r)
 		if r.recovered() {
-			return p.conclude(p.follow(r.sitOut(wait{})))
+			return p.afterTermination()
 		}
 		return p.story()
 	})
@@ -49,6 +49,15 @@ func (p *payment) conclude(left bool) process.Ending {
 	}
 	// The money has left, and stays held until the ledger says so.
 	return p.record() // 7
+}
+
+// afterTermination is the story of a payment whose first workflow was terminated from outside.
+func (p *payment) afterTermination() process.Ending {
+	submitted := slices.Contains(p.status.GetWait().GetAllowedVerdicts(), process.Approve)
+	if d := p.sitOut(wait{}); submitted {
+		return p.conclude(p.follow(d))
+	}
+	return p.release(process.Rejected(pb.Reason_REASON_TERMINATED))
 }
 
 type payment struct {
@@ -136,7 +145,8 @@ func (p *payment) settlement(answer rail.Answer) bool {
 	switch {
 	case p.calledBack():
 	case answer.Left():
-		return p.agree(answer.Amount)
+		p.agree(answer.Amount)
+		return true
 	case answer.State == rail.Declined:
 		return false
 	}
@@ -155,23 +165,22 @@ func (p *payment) follow(d *pb.Decision) bool {
 		}
 		return p.settlement(answer)
 	case d.GetActor().GetPartner():
-		return p.agree(money.Of(d.GetAmount()))
-	default:
-		return true
+		p.agree(money.Of(d.GetAmount()))
 	}
+	return true
 }
 
 // agree holds the payment until what the rail moved is what was ordered, or an operator accepts it.
-func (p *payment) agree(moved money.Amount) bool {
-	for p.order.SettledAmount = moved.Proto(); moved != p.hold.Amount; p.order.SettledAmount = moved.Proto() {
+func (p *payment) agree(moved money.Amount) {
+	p.order.SettledAmount = moved.Proto()
+	for process.Moved(p.order) != p.hold.Amount {
 		if p.resolve(pb.Reason_REASON_SETTLEMENT_MISMATCH, process.Approve, process.Retry).GetVerdict() == process.Approve {
-			break
+			return
 		}
 		if answer := p.lookUp(); answer.Left() {
-			moved = answer.Amount
+			p.order.SettledAmount = answer.Amount.Proto()
 		}
 	}
-	return true
 }
 
 func (p *payment) lookUp() rail.Answer {

@@ -5,7 +5,6 @@
 package workflows
 
 import (
-	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/sluice-gateway/sluice/activities"
@@ -17,8 +16,6 @@ import (
 type Registry interface {
 	RegisterWorkflowWithOptions(w any, options workflow.RegisterOptions)
 }
-
-var _ Registry = worker.Worker(nil)
 
 // Register adds every kind's workflow.
 func Register(r Registry) {

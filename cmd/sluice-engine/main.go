@@ -51,7 +51,7 @@ func run(file string, port int) error {
 	}
 	defer lock.Close()
 
-	if err := prepare(ctx, file); err != nil {
+	if err := prepare(context.WithoutCancel(ctx), file); err != nil {
 		return err
 	}
 	server, err := newServer(file, port)

@@ -32,6 +32,7 @@ type client struct {
 	dir              stack.Dir
 	addr, token, org string
 	json             bool
+	orgFromToken     bool
 	out              io.Writer
 	// sandbox signs a token for whichever role a command needs. It is empty anywhere else.
 	sandbox auth.Secret
@@ -92,7 +93,9 @@ func (c *client) locate() error {
 	if c.token == "" && c.sandbox == "" {
 		return errors.New("give --token or SLUICE_TOKEN: only a sandbox needs none")
 	}
-	c.org = cmp.Or(c.org, os.Getenv("SLUICE_ORG"), string(auth.ClaimedOrg(c.token)), string(stack.DemoOrg))
+	c.org = cmp.Or(c.org, os.Getenv("SLUICE_ORG"))
+	c.orgFromToken = c.org == ""
+	c.org = cmp.Or(c.org, string(auth.ClaimedOrg(c.token)), string(stack.DemoOrg))
 	return nil
 }
 

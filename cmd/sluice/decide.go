@@ -61,6 +61,13 @@ var outcomeText = map[pb.Outcome]string{
 // findWait fills in the kind of the open wait, giving a process that was just started time to reach it.
 func (c *client) findWait(ctx context.Context, req *pb.DecideRequest) error {
 	s, err := c.status(ctx, req.GetId(), nil, 0)
+	for _, earlier := range s.GetDecisions() {
+		// A repeated command means the same wait, not the next one.
+		if earlier.GetDecisionId() == req.GetDecisionId() {
+			req.Wait = earlier.GetWait()
+			return nil
+		}
+	}
 	for giveUp := time.Now().Add(3 * time.Second); err == nil && s.GetState() == pb.State_STATE_RUNNING && time.Now().Before(giveUp); {
 		s, err = c.status(ctx, req.GetId(), s, time.Second)
 	}

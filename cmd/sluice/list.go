@@ -23,6 +23,9 @@ func listCommand() *cobra.Command {
 		Example: "  sluice list --wait approval --older-than 1h\n  sluice list --org - --state failed",
 		Args:    cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
+			if c.orgFromToken && process.Org(c.org) == process.Platform {
+				c.org = string(process.AllOrgs)
+			}
 			req.Org, req.OlderThan, req.NewerThan = c.org, durationpb.New(older), durationpb.New(newer)
 			role := process.Auditor
 			if req.GetDecidable() {

@@ -96,6 +96,9 @@ func timeline(s *pb.Status) [][]string {
 	}
 	for _, d := range s.GetDecisions() {
 		l := line{at: d.GetTime(), what: d.GetActor().GetSubject() + ": " + process.Word(d.GetVerdict()), more: process.Word(d.GetOutcome())}
+		if d.GetActor().GetPartner() && d.GetWait() == pb.Wait_WAIT_SETTLEMENT {
+			l.what = strings.NewReplacer(": approve", ": settled", ": reject", ": declined").Replace(l.what)
+		}
 		if said := cmp.Or(d.GetRefusal().GetMessage(), d.GetComment()); said != "" {
 			l.more += ": " + said
 		}

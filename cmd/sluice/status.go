@@ -54,7 +54,7 @@ func (c *client) follow(ctx context.Context, id string) error {
 		s, err := c.status(ctx, id, last, 10*time.Second)
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // Ctrl-C is how a watch is left
 		case status.Code(err) == codes.Unavailable && last != nil:
 			time.Sleep(time.Second)
 			continue

@@ -45,6 +45,9 @@ func tokenCommand() *cobra.Command {
 		Example: "  sluice token --subject billing --org demo --roles maker",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if len(roles) == 0 || life <= 0 {
+				return errors.New("a token needs a role in --roles, and a --ttl greater than zero")
+			}
 			for _, name := range roles {
 				role := process.Role(strings.ToLower(strings.TrimSpace(name)))
 				if !role.Known() {

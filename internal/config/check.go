@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -26,6 +27,9 @@ func (c Config) check() error {
 	}
 	if c.Screening.URL != "" {
 		checkURL(&problems, "screening.url", c.Screening.URL)
+		if c.Screening.Dataset == "" {
+			problems.Add("screening.dataset", "must not be empty")
+		}
 		if c.Screening.SanctionsDir != "" {
 			problems.Add("screening", "give either url or sanctionsDir")
 		}
@@ -34,8 +38,11 @@ func (c Config) check() error {
 		problems.Check("partners."+string(name), process.CheckName(string(name)))
 		c.Partners[name].check(&problems, "partners."+string(name))
 	}
-	for _, account := range c.Accounts {
+	for i, account := range c.Accounts {
 		field := "accounts." + string(account.ID)
+		if slices.ContainsFunc(c.Accounts[:i], account.Is) {
+			problems.Add(field, "is listed twice for org %s", account.Org)
+		}
 		problems.Check(field+".org", process.CheckName(string(account.Org)))
 		problems.Check(field+".id", process.CheckName(string(account.ID)))
 		if account.Org == process.Platform || account.Org == process.AllOrgs {
@@ -68,13 +75,20 @@ func checkURL(problems *process.Problems, field, address string) {
 	}
 }
 
+// Is reports whether both name the same account.
+func (a Account) Is(other Account) bool { return a.Org == other.Org && a.ID == other.ID }
+
 // Balance is what the account opens with.
 func (a Account) Balance() (money.Amount, error) {
 	currency, err := money.ParseCurrency(a.Currency)
 	if err != nil || a.Opening == "" {
 		return money.Amount{Currency: currency}, err
 	}
-	return currency.Parse(a.Opening)
+	opening, err := currency.ParseSigned(a.Opening)
+	if err == nil && opening.Minor < 0 {
+		err = errors.New("must not be negative")
+	}
+	return opening, err
 }
 
 // HasRail reports whether any partner carries payments.

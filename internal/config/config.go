@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -106,7 +108,10 @@ func Load(file string) (Config, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&c); err != nil && !errors.Is(err, io.EOF) {
-		return Config{}, fmt.Errorf("%s: %w", file, err)
+		return Config{}, fmt.Errorf("%s: %s", file, inPlainWords(err))
+	}
+	if !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
+		return Config{}, fmt.Errorf("%s: has a second document, after a line of ---", file)
 	}
 	folder, err := filepath.Abs(filepath.Dir(file))
 	if err != nil {
@@ -121,4 +126,12 @@ func Load(file string) (Config, error) {
 		return Config{}, fmt.Errorf("%s: %w", file, err)
 	}
 	return c, nil
+}
+
+var goTypes = regexp.MustCompile(`field (\S+) not found in type \S+`)
+
+// inPlainWords takes Go's type names out of the YAML library's messages.
+func inPlainWords(err error) string {
+	text := strings.ReplaceAll(err.Error(), "into time.Duration", "into a duration such as 90m or 72h")
+	return goTypes.ReplaceAllString(text, "$1 is not a known key")
 }

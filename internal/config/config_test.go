@@ -93,7 +93,7 @@ func TestASecretCanComeFromTheEnvironmentOrAFile(t *testing.T) {
 func TestLoadNamesTheKeyThatIsWrong(t *testing.T) {
 	t.Parallel()
 	for content, want := range map[string]string{
-		`aproval: {}`:                                                              "field aproval not found",
+		`colour: {}`:                                                               "colour is not a known key",
 		`approval: {thresholds: {EURO: 1}}`:                                        "not an ISO 4217 currency",
 		`approval: {thresholds: {JPY: 1.5}}`:                                       "approval.thresholds.JPY:",
 		`approval: {thresholds: {EUR: }}`:                                          "approval.thresholds.EUR:",

@@ -39,7 +39,9 @@ func amounts(problems *process.Problems, field string, byCode map[string]string)
 			problems.Add(field, "has %s twice", currency)
 		}
 		parsed[currency], err = currency.ParseSigned(byCode[code])
-		problems.Check(field+"."+code, err)
+		if problems.Check(field+"."+code, err) && parsed[currency].Minor < 0 {
+			problems.Add(field+"."+code, "must not be negative")
+		}
 	}
 	return parsed
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -22,6 +23,9 @@ func (s *Secret) UnmarshalYAML(node *yaml.Node) error {
 			return fmt.Errorf("line %d: the environment variable %s is not set", node.Line, name)
 		}
 	} else if path, ok := strings.CutPrefix(value, "file:"); ok {
+		if !filepath.IsAbs(path) {
+			return fmt.Errorf("line %d: a secret's file needs an absolute path", node.Line)
+		}
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return fmt.Errorf("line %d: %w", node.Line, err)

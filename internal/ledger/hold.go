@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
 // Reserve answers Reserved or InsufficientFunds, or Released if Release came first.
 func (h Hold) Reserve(ctx context.Context, tx store.Tx) (Receipt, error) {
 	account, err := lock(ctx, tx, h.Account)
-	if err != nil {
+	if err = cmp.Or(err, positive(h.Amount)); err != nil {
 		return Receipt{}, err
 	}
 	if account.Available.Minor < h.Amount.Minor {
@@ -77,7 +78,8 @@ func (h Hold) Release(ctx context.Context, tx store.Tx) (Receipt, error) {
 // Post records that the money left. The customer pays what was held; if the rail moved something
 // else, the difference goes to suspense. It answers Posted, or Released if the money had gone back.
 func (h Hold) Post(ctx context.Context, tx store.Tx, moved money.Amount) (Receipt, error) {
-	if _, err := lock(ctx, tx, h.Account); err != nil {
+	_, err := lock(ctx, tx, h.Account)
+	if err = cmp.Or(err, positive(moved)); err != nil {
 		return Receipt{}, err
 	}
 	begun, err := replay(ctx, tx, h.beginning(Reserved))

@@ -47,8 +47,9 @@ type books struct {
 	db *store.DB
 }
 
-func newBooks(t *testing.T, opening int64) books {
+func newBooks(t *testing.T) books {
 	t.Helper()
+	const opening = 100
 	b := books{t, storetest.Open(t)}
 	require.NoError(t, b.open(customer, eur(opening)))
 	return b
@@ -83,7 +84,7 @@ func (b books) hasBalances(available, held int64) {
 
 func TestOpeningAgainAddsNoMoney(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	require.NoError(t, b.open(customer, eur(500)))
 	require.ErrorContains(t, b.open(customer, money.Amount{Minor: 100, Currency: "USD"}), "holds EUR, not USD")
 	b.hasBalances(100, 0)
@@ -91,7 +92,7 @@ func TestOpeningAgainAddsNoMoney(t *testing.T) {
 
 func TestAHoldEndsOnceAndAnswersHowItReallyEnded(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	paid, freed := hold("paid", 30), hold("freed", 50)
 	reserved := b.must(paid.Reserve, ledger.Reserved)
 	b.must(freed.Reserve, ledger.Reserved)
@@ -106,7 +107,7 @@ func TestAHoldEndsOnceAndAnswersHowItReallyEnded(t *testing.T) {
 
 func TestARefusalStaysARefusalAfterFundsArrive(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	b.must(hold("first", 100).Reserve, ledger.Reserved)
 	b.must(hold("second", 1).Reserve, ledger.InsufficientFunds)
 	b.must(hold("first", 100).Release, ledger.Released)
@@ -116,7 +117,7 @@ func TestARefusalStaysARefusalAfterFundsArrive(t *testing.T) {
 
 func TestAReserveThatArrivesAfterItsReleaseHoldsNothing(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	b.must(hold("late", 40).Release, ledger.Released)
 	b.must(hold("late", 40).Reserve, ledger.Released)
 	b.hasBalances(100, 0)
@@ -124,7 +125,7 @@ func TestAReserveThatArrivesAfterItsReleaseHoldsNothing(t *testing.T) {
 
 func TestAnImpossibleMovementIsInvalidAndMovesNothing(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	b.must(hold("open", 40).Reserve, ledger.Reserved)
 	b.must(hold("refused", 61).Reserve, ledger.InsufficientFunds)
 	for name, m := range map[string]movement{
@@ -152,7 +153,7 @@ func TestTheCustomerPaysWhatWasHeldAndSuspenseTakesTheDifference(t *testing.T) {
 	} {
 		t.Run(moved.String(), func(t *testing.T) {
 			t.Parallel()
-			b := newBooks(t, 100)
+			b := newBooks(t)
 			b.must(hold("p", 40).Reserve, ledger.Reserved)
 			changes := map[process.AccountID]int64{}
 			for _, e := range b.must(post(hold("p", 40), moved), ledger.Posted).Entries {
@@ -166,7 +167,7 @@ func TestTheCustomerPaysWhatWasHeldAndSuspenseTakesTheDifference(t *testing.T) {
 
 func TestAPostThatWouldOverflowLeavesTheHoldOpen(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	b.must(hold("a", 1).Reserve, ledger.Reserved)
 	b.must(hold("b", 1).Reserve, ledger.Reserved)
 	b.must(post(hold("a", 1), eur(money.MaxMinor)), ledger.Posted)
@@ -178,7 +179,7 @@ func TestAPostThatWouldOverflowLeavesTheHoldOpen(t *testing.T) {
 
 func TestTheDatabaseItselfGuardsTheBooks(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	const ours = ` WHERE org = 'acme'`
 	for statement, rule := range map[string]string{
 		`UPDATE accounts SET available = -1` + ours:                                   "no_overdraft",
@@ -202,7 +203,7 @@ func TestTheDatabaseItselfGuardsTheBooks(t *testing.T) {
 
 func TestConcurrentReservesNeitherOverdrawNorRepeat(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	results := make([]ledger.Result, 40)
 	var group errgroup.Group
 	for i := range results {
@@ -224,7 +225,7 @@ func TestConcurrentReservesNeitherOverdrawNorRepeat(t *testing.T) {
 
 func TestEntriesPageNewestFirstWithRunningBalances(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t, 100)
+	b := newBooks(t)
 	reserved := b.must(hold("p", 40).Reserve, ledger.Reserved)
 	released := b.must(hold("p", 40).Release, ledger.Released)
 	page, err := ledger.Entries(t.Context(), b.db, customer, math.MaxInt64, 2)

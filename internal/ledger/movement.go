@@ -49,6 +49,13 @@ func transfer(from, to Key, amount money.Amount) []leg {
 	}
 }
 
+func positive(amount money.Amount) error {
+	if amount.Minor <= 0 {
+		return fmt.Errorf("%w: %s is not greater than zero", ErrInvalid, amount)
+	}
+	return nil
+}
+
 type movement struct {
 	key       string
 	request   string

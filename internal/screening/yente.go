@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -88,8 +89,12 @@ func (y *Yente) Screen(ctx context.Context, name string) (Result, error) {
 		return Result{}, errors.New("the partner's answer has no results for the query")
 	}
 	result := Result{ListVersion: y.listVersion(ctx)}
+	slices.SortStableFunc(matches.Results, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	for _, c := range matches.Results {
-		if c.Match == nil || *c.Match {
+		if c.ID == "" {
+			return Result{}, errors.New("the partner's answer has a result without an id")
+		}
+		if (c.Match == nil || *c.Match) && !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.ID == c.ID }) {
 			result.Hits = append(result.Hits, Hit{ID: c.ID, Name: c.Caption, Score: c.Score, Why: "the screening partner reports a match"})
 		}
 	}

@@ -32,7 +32,7 @@ func (c child) supervise(ctx context.Context, ready <-chan struct{}, log *slog.L
 		began := time.Now()
 		err := c.run(ctx)
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // it was told to stop
 		}
 		select {
 		case <-ready:

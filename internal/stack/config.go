@@ -48,10 +48,14 @@ func withSandbox(c config.Config, url string, secret config.Secret) config.Confi
 	if c.Approval.Thresholds == nil {
 		c.Approval.Thresholds = map[string]string{"USD": "10000", "EUR": "10000", "JPY": "1000000"}
 	}
-	c.Accounts = slices.Concat(c.Accounts, []config.Account{
+	for _, demo := range []config.Account{
 		{Org: DemoOrg, ID: "usd", Currency: "USD", Opening: "1000000"},
 		{Org: DemoOrg, ID: "eur", Currency: "EUR", Opening: "1000000"},
 		{Org: DemoOrg, ID: "jpy", Currency: "JPY", Opening: "100000000"},
-	})
+	} {
+		if !slices.ContainsFunc(c.Accounts, demo.Is) {
+			c.Accounts = append(c.Accounts, demo)
+		}
+	}
 	return c
 }

@@ -54,7 +54,7 @@ func OpenSQLite(file string) (*DB, error) {
 		return nil, err
 	}
 	dsn := "file:" + url.PathEscape(file) + "?_txlock=immediate&_pragma=busy_timeout(2500)" +
-		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)"
+		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)"
 	readers, err := sql.Open("sqlite", dsn)
 	if err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func (db *DB) Unstarted(ctx context.Context, before time.Time, limit int) ([]Rec
 type Turn int64
 
 // Save writes a workflow's status, and those decisions that the status carries. A write that has
-// been overtaken changes nothing, and nothing reopens an ended record.
+// been overtaken changes nothing, and nothing changes how a process ended.
 func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
 	blob, err := marshalWithoutDecisions(s)
 	if err != nil {
@@ -94,7 +94,7 @@ func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
 	}
 	saved, err := tx.Changed(ctx, `
 		UPDATE processes SET state = $1, wait = $2, version = $3, turn = $4, ended = $5, status = $6, started = TRUE
-		WHERE reference = $7 AND recoveries = $8 AND (ended, turn, version) <= ($5, $4, $3)`,
+		WHERE reference = $7 AND recoveries = $8 AND (ended, turn, version) <= ($5, $4, $3) AND (NOT ended OR state = $1)`,
 		int32(s.GetState()), int32(s.GetWait().GetKind()), s.GetVersion(), turn, process.Ended(s), blob,
 		s.GetReference(), s.GetRecoveries())
 	if err != nil || !saved {

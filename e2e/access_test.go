@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/auth"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+var readRoutes = []string{"/workflows", "/workflows/p", "/accounts", "/accounts/eur", "/accounts/eur/entries"}
+
+func TestEveryRouteNeedsATokenOfItsOrg(t *testing.T) {
+	w := up(t)
+	w.maker.pay("p", needsApproval)
+	forged, err := auth.Secret(strings.Repeat("x", 32)).Mint(process.Caller{Subject: "eve", Org: "platform", Roles: []process.Role{process.Operator}}, time.Hour)
+	require.NoError(t, err)
+	stranger := w.user("eve", "other", process.Maker, process.Approver)
+
+	for u, want := range map[*user]int{
+		{w: w}:                                   http.StatusUnauthorized,
+		{w: w, token: forged}:                    http.StatusUnauthorized,
+		w.user("eve", "demo", process.Operator):  http.StatusForbidden,
+		w.user("eve", "platform", process.Maker): http.StatusForbidden,
+		stranger:                                 http.StatusNotFound,
+		w.user("vic", "demo", process.Viewer):    http.StatusOK,
+		w.user("a", "platform", process.Auditor): http.StatusOK,
+	} {
+		for _, route := range readRoutes {
+			code, body := u.json(http.MethodGet, "/v1/orgs/demo"+route, "")
+			assert.Equal(t, want, code, "%s: %s", route, body)
+		}
+	}
+	_, err = stranger.tryPay("q")
+	requireError(t, err, codes.NotFound, "NOT_FOUND")
+	stranger.refusal(&pb.DecideRequest{Id: "p", Wait: approval, Verdict: approve}, codes.NotFound, "NOT_FOUND")
+	code, _ := w.maker.json(http.MethodGet, "/v1/orgs/-/workflows", "")
+	assert.Equal(t, http.StatusNotFound, code)
+}
+
+func TestEachRoleDoesOnlyItsOwnJob(t *testing.T) {
+	w := up(t)
+	w.maker.pay("p", needsApproval)
+	users := map[process.Role]*user{
+		process.Viewer: w.user("vic", "demo", process.Viewer), process.Auditor: w.user("ann", "platform", process.Auditor),
+		process.Maker: w.maker, process.Approver: w.approver, process.Compliance: w.analyst, process.Operator: w.operator,
+	}
+	owners := map[pb.Wait]process.Role{
+		noWait: process.Maker, approval: process.Approver, compliance: process.Compliance,
+		pb.Wait_WAIT_VERIFICATION: process.Compliance, settlement: process.Operator, resolution: process.Operator,
+	}
+	for role, u := range users {
+		if role != process.Maker {
+			_, err := u.tryPay("q")
+			requireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
+		}
+		for wait, owner := range owners {
+			req := &pb.DecideRequest{Id: "p", Wait: wait, Verdict: reject}
+			if wait == noWait {
+				req.Verdict = cancel
+			}
+			if role != owner {
+				u.refusal(req, codes.PermissionDenied, "ROLE_REQUIRED")
+			}
+		}
+	}
+	assert.Empty(t, w.operator.awaitWait("p", approval).GetDecisions())
+}
+
+func TestJSONIsStrictAndComplete(t *testing.T) {
+	w := up(t)
+	w.maker.pay("p", needsApproval)
+	w.maker.awaitWait("p", approval)
+	for path, field := range map[string]string{
+		"/workflows?sate=STATE_FAILED":      "sate",
+		"/workflows?state=FAILED":           "state",
+		"/workflows?state=99":               "state",
+		"/workflows?org=other":              "org",
+		"/workflows?pageToken=x":            "pageToken",
+		"/workflows/p?timeout=1h":           "timeout",
+		"/workflows/p?afterVersion=two":     "afterVersion",
+		"/workflows/%ff":                    "id",
+		"/workflows?pageSize=1&page_size=2": "page_size",
+		"/accounts/eur?verbose=1":           "verbose",
+	} {
+		code, body := w.maker.json(http.MethodGet, "/v1/orgs/demo"+path, "")
+		assert.Equal(t, http.StatusBadRequest, code, path)
+		assert.Equal(t, []string{field}, badFields(t, body), path)
+	}
+	code, _ := w.maker.json(http.MethodPost, "/v1/orgs/demo/workflows?dryRun=true", goodStart)
+	assert.Equal(t, http.StatusBadRequest, code)
+
+	_, body := w.maker.json(http.MethodGet, "/v1/orgs/demo/workflows/p", "")
+	got := decodeJSON[struct{ Status map[string]any }](t, body).Status
+	assert.Subset(t, got, map[string]any{
+		"org": "demo", "id": "p", "kind": "KIND_PAYMENT", "state": "STATE_WAITING", "version": "2",
+		"reason": "REASON_UNSPECIFIED", "stale": false, "startedBy": "alice", "decisions": []any{},
+	})
+	assert.Subset(t, got["wait"], map[string]any{"id": "1", "kind": "WAIT_APPROVAL", "overdue": false, "allowedVerdicts": []any{}})
+}
+
+func TestDiscoveryNeedsNoToken(t *testing.T) {
+	w := up(t)
+	health, err := grpc_health_v1.NewHealthClient(w.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
+	require.NoError(t, err)
+	assert.Equal(t, grpc_health_v1.HealthCheckResponse_SERVING, health.GetStatus())
+
+	_, _, body := fetch(t, http.MethodGet, w.HTTPURL+"/openapi.json", nil, "")
+	assert.Contains(t, decodeJSON[struct{ Paths map[string]any }](t, body).Paths, "/v1/orgs/{org}/workflows/{id}:decide")
+}
+
+func TestOnlyConfiguredOriginsMayCall(t *testing.T) {
+	const app = "https://app.example.com"
+	open, closed := up(t, withConfig(t, "origins: ["+app+"]")), newWorld(t)
+	allowed := func(w *world, origin string) string {
+		_, header, _ := fetch(t, http.MethodOptions, w.HTTPURL+"/v1/orgs/demo/workflows", http.Header{
+			"Origin": {origin}, "Access-Control-Request-Method": {"POST"}, "Access-Control-Request-Headers": {"authorization,content-type"},
+		}, "")
+		return header.Get("Access-Control-Allow-Origin")
+	}
+	assert.Equal(t, app, allowed(open, app))
+	assert.Empty(t, allowed(open, "https://other.example.com"))
+	assert.Empty(t, allowed(closed, app))
+}

@@ -1,0 +1,226 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/testenv"
+)
+
+// patience is how long a test waits for what must happen. It covers a killed worker's time-outs on a busy machine.
+const patience = 60 * time.Second
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for giveUp := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		require.True(t, time.Now().Before(giveUp), "gave up waiting until %s", what)
+	}
+}
+
+// output collects what a process prints.
+type output struct {
+	mu  sync.Mutex
+	all bytes.Buffer
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.all.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.all.String()
+}
+
+// program is a process that the test started, and ends.
+type program struct {
+	*exec.Cmd
+	output *output
+	exited chan struct{}
+}
+
+func sluicePath(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(testenv.Root(t), "bin", "sluice")
+	require.FileExists(t, path, "run `make build` first")
+	return path
+}
+
+func spawn(t testing.TB, path string, args ...string) *program {
+	t.Helper()
+	//nolint:noctx // the cleanup stops it gently, which the test's context would not
+	p := &program{Cmd: exec.Command(path, args...), output: &output{}, exited: make(chan struct{})}
+	p.Stdout, p.Stderr = p.output, p.output
+	require.NoError(t, p.Start())
+	go func() {
+		_ = p.Wait()
+		close(p.exited)
+	}()
+	t.Cleanup(func() {
+		p.signal(syscall.SIGTERM)
+		if t.Failed() {
+			t.Logf("%v printed:\n%s", args, p.output)
+		}
+	})
+	return p
+}
+
+// signal sends a signal, and waits until the process and all that share its output are gone.
+func (p *program) signal(sig syscall.Signal) {
+	_ = p.Process.Signal(sig)
+	<-p.exited
+}
+
+func (p *program) alive() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// world is a running `sluice up`, and its usual users.
+type world struct {
+	t    testing.TB
+	dir  stack.Dir
+	args []string
+	up   *program
+	stack.Runtime
+	conn *grpc.ClientConn
+
+	maker, approver, analyst, operator *user
+}
+
+// up starts a stack for one parallel test.
+func up(t *testing.T, args ...string) *world {
+	t.Helper()
+	t.Parallel()
+	return newWorld(t, args...)
+}
+
+func newWorld(t testing.TB, args ...string) *world {
+	t.Helper()
+	w := &world{t: t, dir: stack.Dir(filepath.Join(t.TempDir(), "data dir?")), args: args}
+	w.boot(sluicePath(t))
+	w.maker, w.approver = w.user("alice", "demo", process.Maker), w.user("bob", "demo", process.Approver)
+	w.analyst, w.operator = w.user("carol", "platform", process.Compliance), w.user("olga", "platform", process.Operator)
+	return w
+}
+
+// withConfig is the flag for a config file with this content.
+func withConfig(t testing.TB, content string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "sluice.yaml")
+	require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
+	return "--config=" + file
+}
+
+// boot starts `sluice up`, for the first time or again.
+func (w *world) boot(sluice string) {
+	w.t.Helper()
+	w.up = spawn(w.t, sluice, append([]string{"up", "--data-dir", string(w.dir), "--grpc-addr", ":0", "--http-addr", ":0"}, w.args...)...)
+	eventually(w.t, "the stack is ready", func() bool {
+		require.True(w.t, w.up.alive(), "sluice up exited: %s", w.up.output)
+		return strings.Contains(w.up.output.String(), "Sluice is ready")
+	})
+	w.Runtime = w.runtime()
+	conn, err := grpc.NewClient(w.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	require.NoError(w.t, err)
+	w.t.Cleanup(func() { assert.NoError(w.t, conn.Close()) })
+	w.conn = conn
+}
+
+func (w *world) file(name string) string { return filepath.Join(string(w.dir), name) }
+
+func (w *world) runtime() stack.Runtime {
+	w.t.Helper()
+	runtime, err := w.dir.Runtime()
+	require.NoError(w.t, err)
+	return runtime
+}
+
+// killWorker sends SIGKILL, and returns once `up` has started another.
+func (w *world) killWorker() {
+	w.t.Helper()
+	w.kill(func(r stack.Runtime) int { return r.WorkerPID })
+}
+
+func (w *world) kill(pid func(stack.Runtime) int) {
+	w.t.Helper()
+	old := pid(w.runtime())
+	require.NoError(w.t, syscall.Kill(old, syscall.SIGKILL))
+	eventually(w.t, "the child is started again", func() bool { return pid(w.runtime()) != old })
+}
+
+// keepDown kills a child, and breaks a file without which its successors give up, until resume is called.
+func (w *world) keepDown(file string, pid func(stack.Runtime) int) (resume func()) {
+	w.t.Helper()
+	require.NoError(w.t, os.Rename(file, file+".hidden"))
+	require.NoError(w.t, os.Symlink(file, file))
+	w.kill(pid)
+	return func() {
+		require.NoError(w.t, os.Remove(file))
+		require.NoError(w.t, os.Rename(file+".hidden", file))
+	}
+}
+
+func (w *world) withoutWorker() (resume func()) {
+	w.t.Helper()
+	return w.keepDown(w.dir.ConfigFile(), func(r stack.Runtime) int { return r.WorkerPID })
+}
+
+func (w *world) withoutEngine() (resume func()) {
+	w.t.Helper()
+	return w.keepDown(w.file("engine.db.lock"), func(r stack.Runtime) int { return r.EnginePID })
+}
+
+// crash kills the whole stack at once, and starts it again.
+func (w *world) crash() {
+	w.t.Helper()
+	runtime := w.runtime()
+	require.NoError(w.t, w.up.Process.Signal(syscall.SIGSTOP))
+	require.NoError(w.t, syscall.Kill(runtime.EnginePID, syscall.SIGKILL))
+	require.NoError(w.t, syscall.Kill(runtime.WorkerPID, syscall.SIGKILL))
+	w.up.signal(syscall.SIGKILL)
+	w.boot(sluicePath(w.t))
+}
+
+// sluice runs a command beside the stack, and returns all that it printed.
+func (w *world) sluice(args ...string) (string, error) {
+	cmd := exec.CommandContext(w.t.Context(), sluicePath(w.t), args...)
+	cmd.Env = append(os.Environ(), "SLUICE_DATA_DIR="+string(w.dir))
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func (w *world) mustSluice(args ...string) string {
+	w.t.Helper()
+	out, err := w.sluice(args...)
+	require.NoError(w.t, err, out)
+	return out
+}
+
+func decodeJSON[T any](t testing.TB, body string) (value T) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(body), &value), body)
+	return value
+}

@@ -1,0 +1,196 @@
+package workflows_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/testsuite"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/screening"
+	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/store/storetest"
+	"github.com/sluice-gateway/sluice/workflows"
+)
+
+// These tests skip time, to see the default deadlines pass. The ledger and the record are real.
+
+const day = 24 * time.Hour
+
+// partners answers every call in one way.
+type partners struct {
+	hits  []screening.Hit
+	state rail.State
+	err   error
+}
+
+func (p *partners) Screen(context.Context, string) (screening.Result, error) {
+	return screening.Result{Hits: p.hits}, nil
+}
+
+func (p *partners) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
+	return p.LookUp(ctx, t.Reference)
+}
+
+func (p *partners) LookUp(_ context.Context, reference process.Reference) (rail.Answer, error) {
+	return rail.Answer{Reference: reference, State: p.state, Amount: money.Amount{Minor: 100, Currency: "EUR"}}, p.err
+}
+
+func (*partners) KeyLife() time.Duration { return time.Hour }
+
+type rig struct {
+	*testsuite.TestWorkflowEnvironment
+	t      *testing.T
+	db     *store.DB
+	status *pb.Status
+	hold   ledger.Hold
+}
+
+func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
+	t.Helper()
+	t.Parallel()
+	db := storetest.Open(t)
+	r := &rig{t: t, db: db}
+
+	var err error
+	r.status, err = process.FromRequest(&pb.StartRequest{Org: "demo", Id: "p", Process: &pb.StartRequest_Payment{Payment: &pb.Payment{
+		Account: "eur", Amount: &pb.Money{Value: "1", Currency: "EUR"}, RequireApproval: requireApproval,
+		Beneficiary: &pb.Beneficiary{Name: "Ada", Iban: "DE89370400440532013000"},
+	}}}, process.Caller{Subject: "alice"})
+	require.NoError(t, err)
+	r.hold = ledger.Hold{Reference: process.ReferenceOf(r.status), Account: ledger.Key{Org: "demo", ID: "eur"}, Amount: money.Amount{Minor: 100, Currency: "EUR"}}
+	c := config.Default()
+	c.Approval.Thresholds, c.Partners = map[string]string{"EUR": "10"}, map[process.Partner]config.Partner{"bank": {Currencies: []string{"EUR"}}}
+	r.write(func(tx store.Tx) error { return ledger.Open(t.Context(), tx, r.hold.Account, r.hold.Amount) })
+	require.NoError(t, process.Admit(t.Context(), r.status, process.Desk{
+		Rules: c.Rules(), AccountCurrency: func(context.Context, process.Org, process.AccountID) (money.Currency, error) { return "EUR", nil },
+	}))
+	r.write(func(tx store.Tx) error { _, err := tx.Claim(t.Context(), r.status); return err })
+
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(quiet)
+	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(engine.Converter)
+	workflows.Register(r)
+	r.RegisterActivity(&activities.Records{DB: db})
+	r.RegisterActivity(&activities.Ledger{DB: db})
+	r.RegisterActivity(&activities.Screening{Screener: outside})
+	r.RegisterActivity(&activities.Rails{DB: db, Partners: map[process.Partner]rail.Rail{"bank": outside}})
+	return r
+}
+
+func (r *rig) write(change func(store.Tx) error) {
+	r.t.Helper()
+	require.NoError(r.t, r.db.Write(r.t.Context(), change))
+}
+
+func (r *rig) record() *pb.Status {
+	r.t.Helper()
+	record, err := r.db.Record(r.t.Context(), process.KeyOf(r.status))
+	require.NoError(r.t, err)
+	return record.Status
+}
+
+// decide signals a decision on the open wait, stamped some time before now.
+func (r *rig) decide(verdict pb.Verdict, ago time.Duration) {
+	wait := r.record().GetWait()
+	r.SignalWorkflow(process.DecideSignal, &pb.Decision{
+		DecisionId: "d" + wait.GetId(), Actor: &pb.Actor{Subject: "bob", Org: "demo"},
+		Time: timestamppb.New(r.Now().Add(-ago)), Wait: wait.GetKind(), WaitId: wait.GetId(), Verdict: verdict,
+	})
+}
+
+func (r *rig) assertEnds(want process.Ending, available int64) {
+	r.t.Helper()
+	r.ExecuteWorkflow(process.WorkflowName(pb.Kind_KIND_PAYMENT), r.status)
+	require.NoError(r.t, r.GetWorkflowError())
+	record := r.record()
+	assert.Equal(r.t, want, process.Ending{State: record.GetState(), Reason: record.GetReason()})
+	account, err := ledger.Get(r.t.Context(), r.db, r.hold.Account)
+	require.NoError(r.t, err)
+	assert.Equal(r.t, []int64{available, 0}, []int64{account.Available.Minor, account.Held.Minor})
+}
+
+func TestApprovalExpiresAfterThreeDays(t *testing.T) {
+	r := newRig(t, &partners{}, true)
+	r.RegisterDelayedCallback(func() { assert.Equal(t, pb.State_STATE_WAITING, r.record().GetState()) }, 3*day-time.Minute)
+	began := r.Now()
+	r.assertEnds(process.Rejected(pb.Reason_REASON_APPROVAL_EXPIRED), 100)
+	assert.WithinDuration(t, began.Add(3*day), r.Now(), time.Minute)
+}
+
+func TestADecisionStampedInTimeMayArriveAfterTheDeadline(t *testing.T) {
+	r := newRig(t, &partners{state: rail.Settled}, true)
+	r.RegisterDelayedCallback(func() {
+		r.RegisterDelayedCallback(func() { r.decide(process.Approve, 1100*time.Millisecond) },
+			r.record().GetWait().GetDeadline().AsTime().Sub(r.Now())+time.Second)
+	}, day)
+	r.assertEnds(process.Completed, 0)
+}
+
+func TestComplianceWaitsForAYear(t *testing.T) {
+	r := newRig(t, &partners{hits: []screening.Hit{{ID: "1"}}, state: rail.Settled}, false)
+	r.RegisterDelayedCallback(func() { assert.False(t, r.record().GetWait().GetOverdue()) }, day-time.Minute)
+	r.RegisterDelayedCallback(func() {
+		assert.True(t, r.record().GetWait().GetOverdue())
+		r.decide(process.Approve, 0)
+	}, 365*day)
+	r.assertEnds(process.Completed, 0)
+}
+
+func TestOnlyAnOperatorEndsADoubt(t *testing.T) {
+	t.Parallel()
+	for name, outside := range map[string]*partners{
+		"the rail stays silent":     {state: rail.Pending},
+		"the rail only ever fails":  {err: errors.New("400 Bad Request")},
+		"the rail lost the request": {state: rail.NotFound},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, outside, false)
+			r.status.Policy.SettlementTimeout.Seconds = 300
+			r.RegisterDelayedCallback(func() {
+				assert.Equal(t, pb.Reason_REASON_SETTLEMENT_UNKNOWN, r.record().GetReason())
+				held, err := r.hold.IsOpen(t.Context(), r.db)
+				require.NoError(t, err)
+				assert.True(t, held)
+				r.decide(process.Reject, 0)
+			}, 365*day)
+			r.assertEnds(process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED), 100)
+		})
+	}
+}
+
+func TestTheDeadlinesLookUpFindsALostSettlement(t *testing.T) {
+	outside := &partners{state: rail.Pending}
+	r := newRig(t, outside, false)
+	r.RegisterDelayedCallback(func() { outside.state = rail.Settled }, day)
+	r.assertEnds(process.Completed, 0)
+}
+
+func TestAReleaseFollowsAHoldThatWasPosted(t *testing.T) {
+	r := newRig(t, &partners{}, true)
+	r.RegisterDelayedCallback(func() {
+		r.write(func(tx store.Tx) error { _, err := r.hold.Post(t.Context(), tx, r.hold.Amount); return err })
+	}, day)
+	r.assertEnds(process.Completed, 0)
+}
+
+func TestAPostFollowsAHoldThatWasReleased(t *testing.T) {
+	r := newRig(t, &partners{state: rail.Pending}, false)
+	r.RegisterDelayedCallback(func() {
+		r.write(func(tx store.Tx) error { _, err := r.hold.Release(t.Context(), tx); return err })
+		r.decide(process.Approve, 0)
+	}, day)
+	r.assertEnds(process.Rejected(pb.Reason_REASON_ALREADY_RELEASED), 100)
+}
