@@ -1,81 +1,87 @@
 package screening
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
+	"sync/atomic"
+	"unicode/utf8"
 
-	"github.com/mozillazg/go-unidecode"
+	"github.com/sluice-gateway/sluice/internal/names"
 )
+
+const (
+	// MaxNameLength is the longest name, in characters, that a List holds or screens.
+	MaxNameLength = 1000
+	maxHits       = 50
+)
+
+// ErrNameTooLong is what a List answers for a name beyond MaxNameLength.
+var ErrNameTooLong = fmt.Errorf("the name is longer than %d characters", MaxNameLength)
 
 // List screens against OFAC's own files.
 type List struct {
-	version string
-	byWords map[string][]Hit
+	dir     string
+	opened  stamp
+	current atomic.Pointer[loaded]
 }
 
-// OpenList reads sdn.csv, and alt.csv if it is there.
+// loaded is an edition that passed its checks.
+type loaded struct {
+	edition
+	index *names.Index
+}
+
+// OpenList reads sdn.csv, and alt.csv if it is there. It refuses files that are empty or look truncated.
 func OpenList(dir string) (*List, error) {
-	l := &List{byWords: map[string][]Hit{}}
-	digest := sha256.New()
-	if err := l.read(filepath.Join(dir, "sdn.csv"), 12, 1, digest); err != nil {
+	l := &List{dir: dir, opened: stampOf(dir)}
+	e, err := readEdition(dir)
+	if err != nil {
 		return nil, err
 	}
-	if err := l.read(filepath.Join(dir, "alt.csv"), 5, 3, digest); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	l.version = fmt.Sprintf("OFAC SDN sha256:%x", digest.Sum(nil)[:8])
+	l.install(e)
 	return l, nil
 }
 
-func (l *List) read(file string, columns, nameColumn int, digest io.Writer) error {
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return err
+func (l *List) install(e edition) {
+	kinds := map[string]names.Kind{}
+	for _, r := range e.entries.rows {
+		kinds[r.id] = r.kind
 	}
-	_, _ = digest.Write(content)
-	reader := csv.NewReader(bytes.NewReader(bytes.TrimRight(content, "\x1a\r\n")))
-	reader.FieldsPerRecord, reader.LazyQuotes = columns, true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+	var listed []names.Listed
+	for _, r := range slices.Concat(e.entries.rows, e.aliases.rows) {
+		listed = append(listed, names.Listed{Text: r.name, Kind: kinds[r.id]})
 	}
-	if len(rows) == 0 {
-		return fmt.Errorf("%s is empty", file)
-	}
-	for i, row := range rows {
-		if _, err := strconv.Atoi(row[0]); err != nil {
-			return fmt.Errorf("%s: row %d does not begin with an entry number", file, i+1)
-		}
-		key := words(row[nameColumn])
-		if !slices.ContainsFunc(l.byWords[key], func(h Hit) bool { return h.ID == row[0] }) {
-			l.byWords[key] = append(l.byWords[key], Hit{ID: row[0], Name: row[nameColumn], Score: 1, Why: "the same words"})
-		}
-	}
-	return nil
+	l.current.Store(&loaded{edition: e, index: names.NewIndex(listed)})
 }
 
 // Screen implements Screener.
 func (l *List) Screen(_ context.Context, name string) (Result, error) {
-	return Result{ListVersion: l.version, Hits: l.byWords[words(name)]}, nil
+	if utf8.RuneCountInString(name) > MaxNameLength {
+		return Result{}, ErrNameTooLong
+	}
+	list := l.current.Load()
+	matches := list.index.Search(name)
+	slices.SortStableFunc(matches, func(a, b names.Match) int { return cmp.Compare(b.Score, a.Score) })
+	result := Result{ListVersion: list.version()}
+	for _, m := range matches {
+		if len(result.Hits) == maxHits {
+			break
+		}
+		if hit := list.hit(m); !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.ID == hit.ID }) {
+			result.Hits = append(result.Hits, hit)
+		}
+	}
+	return result, nil
 }
 
-// words is the same for a name in any case, word order or accent.
-func words(name string) string {
-	all := strings.FieldsFunc(strings.ToLower(unidecode.Unidecode(name)), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
-	slices.Sort(all)
-	return strings.Join(all, " ")
+func (l *loaded) hit(m names.Match) Hit {
+	rows, why := l.entries.rows, m.Why
+	if m.Position >= len(rows) {
+		m.Position -= len(rows)
+		rows, why = l.aliases.rows, "an alias: "+why
+	}
+	return Hit{ID: rows[m.Position].id, Name: rows[m.Position].name, Score: math.Round(m.Score*100) / 100, Why: why}
 }

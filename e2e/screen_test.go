@@ -1,0 +1,80 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice-gateway/sluice/internal/testenv"
+)
+
+const korvaxRow = "7,KORVAX SHIPPING,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-\n"
+
+func screenCommand(t *testing.T, dir string, args ...string) *exec.Cmd {
+	t.Helper()
+	return exec.CommandContext(t.Context(), sluicePath(t), append([]string{"screen", "--sanctions-dir", dir}, args...)...)
+}
+
+func putFile(t *testing.T, dir, name, content string) string {
+	t.Helper()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	return filepath.Join(dir, name)
+}
+
+func TestScreenAnswersEveryLineInOrder(t *testing.T) {
+	t.Parallel()
+	input := "\ufeffBanco Nacional de Cuba\r\n\n" + strings.Repeat("x", 200_000) + "\nJos\xe9\nAcme Ltd"
+	out, err := screenCommand(t, testenv.Data(t, "ofac", "2021-07-complete"), putFile(t, t.TempDir(), "names.txt", input)).Output()
+	var exit *exec.ExitError
+	require.ErrorAs(t, err, &exit)
+	assert.Contains(t, string(exit.Stderr), "line 3 was not screened")
+
+	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
+	require.Len(t, lines, 5)
+	assert.Contains(t, lines[0], `{"name":"Banco Nacional de Cuba","hits":[{"id":"306","name":"BANCO NACIONAL DE CUBA","score":1,"why":`)
+	assert.JSONEq(t, `{"name": "", "hits": []}`, lines[1])
+	assert.Contains(t, lines[2], `x","error":"the name is longer than 1000 characters"}`)
+	assert.JSONEq(t, `{"name": "Jos\ufffd", "error": "the line is not UTF-8 text"}`, lines[3])
+	assert.JSONEq(t, `{"name": "Acme Ltd", "hits": []}`, lines[4])
+}
+
+func TestScreenAnswersThroughAPipeAndPicksUpNewFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	putFile(t, dir, "sdn.csv", korvaxRow)
+	cmd := screenCommand(t, dir)
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	answers := bufio.NewScanner(out)
+	ask := func(name string) string {
+		fmt.Fprintln(in, name)
+		require.True(t, answers.Scan())
+		return answers.Text()
+	}
+
+	assert.Contains(t, ask("Korvax Shiping"), `"id":"7"`)
+	assert.Contains(t, ask("Bellamy Marine"), `"hits":[]`)
+	putFile(t, dir, "alt.csv", "7,1,aka,BELLAMY MARINE,-0-\n")
+	eventually(t, "the new alias hits", func() bool { return strings.Contains(ask("Bellamy Marine"), `"id":"7"`) })
+	require.NoError(t, in.Close())
+	require.NoError(t, cmd.Wait())
+}
+
+func TestScreenRefusesATruncatedList(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	putFile(t, dir, "sdn.csv", korvaxRow+"8,BELL")
+	out, err := screenCommand(t, dir).CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(out), "line 2 is truncated")
+}

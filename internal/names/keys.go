@@ -1,0 +1,98 @@
+package names
+
+import (
+	"hash/maphash"
+	"slices"
+)
+
+// key is a hash that alike words, or alike names, have in common. A collision costs only a comparison.
+type key uint32
+
+// space keeps the keys of different purposes apart.
+type space int
+
+const (
+	spelling space = -iota - 1
+	meaning
+	latinConsonants
+	scriptConsonants
+	abbreviation
+	beginning
+)
+
+var seed = maphash.MakeSeed()
+
+func (s space) key(text string) key {
+	return key(maphash.String(seed, text)) + key(s)*0x9e3779b1
+}
+
+// keys are shared by words that are one edit apart, as written or as they sound, and by many that are two.
+func (w *word) keys(asking bool) []key {
+	keys := []key{spelling.key(w.text), spelling.key(w.sound)}
+	if w.meaning != "" {
+		keys = append(keys, meaning.key(w.meaning))
+	}
+	for _, text := range slices.Compact([]string{w.text, w.sound}) {
+		for i := 0; i < len(text) && len(text) >= 4 && len(text) <= longestWord; i++ {
+			keys = append(keys, spelling.key(text[:i]+text[i+1:]))
+		}
+	}
+	// A word is filed under its own sort of script, and asks for the other.
+	if w.vowelless == asking {
+		keys = append(keys, latinConsonants.key(w.consonants))
+	} else {
+		keys = append(keys, scriptConsonants.key(w.consonants))
+	}
+	if len(w.sound) >= 4 {
+		keys = append(keys, beginning.key(w.sound[:4]))
+	}
+	if bare := squeeze(w.sound, true); len(bare) >= 4 {
+		keys = append(keys, spelling.key(bare))
+	}
+	return keys
+}
+
+// endKeys are for a listed name of some length: one typing error leaves one of its two ends as it was.
+func endKeys(joined string, length int) []key {
+	end := (length - 1) / 2
+	if length < shortestMistyped {
+		return []key{spelling.key(joined)}
+	}
+	return []key{space(2 * length).key(joined[:end]), space(2*length + 1).key(joined[len(joined)-end:])}
+}
+
+// pairs are each two neighbouring words, joined. The last word and the first are neighbours too.
+func (n *name) pairs() []string {
+	var pairs []string
+	for i := 0; i < len(n.words) && len(n.words) > 1; i++ {
+		pairs = append(pairs, n.words[i].text+n.words[(i+1)%len(n.words)].text)
+	}
+	return pairs
+}
+
+// table maps keys to positions. It is sorted, with a key in the upper half of each element.
+type table []uint64
+
+func (t *table) add(position int, keys ...key) {
+	for _, k := range keys {
+		*t = append(*t, uint64(k)<<32|uint64(position))
+	}
+}
+
+func (t *table) seal() {
+	slices.Sort(*t)
+	*t = slices.Clone(slices.Compact(*t))
+}
+
+// find returns the positions under any of the keys, each once.
+func (t table) find(keys ...key) []int32 {
+	var found []int32
+	for _, k := range keys {
+		i, _ := slices.BinarySearch(t, uint64(k)<<32)
+		for ; i < len(t) && key(t[i]>>32) == k; i++ {
+			found = append(found, int32(uint32(t[i])))
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}

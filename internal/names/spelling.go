@@ -1,0 +1,83 @@
+package names
+
+import "strings"
+
+// romanisations merges the ways in which English, French, German and library rules write one sound.
+var romanisations = strings.NewReplacer(
+	"shch", "S", "tsch", "S", "sch", "S", "tch", "S", "sh", "S", "ch", "S",
+	"dzh", "i", "dj", "i", "zh", "i", "j", "i", "ye", "e", "y", "i",
+	"kh", "h", "gh", "g", "dh", "d", "th", "t", "ph", "f", "ff", "f", "w", "v",
+	"ck", "k", "ce", "se", "ci", "si", "c", "k", "q", "k", "x", "ks", "tz", "z", "ts", "z",
+	"ou", "u", "oo", "u", "ee", "i", "ae", "a", "oe", "o", "ue", "u",
+)
+
+// kinConsonants merges what scripts without vowels do not tell apart.
+var kinConsonants = strings.NewReplacer("p", "b", "f", "b", "g", "k", "z", "s", "S", "s", "d", "t", "v", "", "h", "")
+
+// sound is the same for most romanisations of a word.
+func sound(text string) string { return squeeze(romanisations.Replace(text), false) }
+
+// consonants is what is left of a sound in a script such as Arabic.
+func consonants(sound string) string { return squeeze(kinConsonants.Replace(sound), true) }
+
+// squeeze writes doubled letters once.
+func squeeze(text string, dropVowels bool) string {
+	out := make([]byte, 0, len(text))
+	for _, c := range []byte(text) {
+		if (!dropVowels || !isVowel(c)) && (len(out) == 0 || out[len(out)-1] != c) {
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}
+
+func isVowel(c byte) bool { return c == 'a' || c == 'e' || c == 'i' || c == 'o' || c == 'u' }
+
+// oneSlip reports whether at most one substitution, insertion, deletion or transposition turns a into b.
+func oneSlip(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}
+
+// longestWord bounds the work of distance.
+const longestWord = 47
+
+// distance counts edits in halves. A vowel for a vowel, or a digit for the letter that it resembles, is one half.
+func distance(a, b string) int {
+	if len(b) > longestWord {
+		return 2 * len(b)
+	}
+	var rows [3][longestWord + 1]int
+	older, last, row := &rows[0], &rows[1], &rows[2]
+	for j := range len(b) + 1 {
+		last[j] = 2 * j
+	}
+	for i := range len(a) {
+		row[0] = 2 * (i + 1)
+		for j := range len(b) {
+			row[j+1] = min(last[j]+substitution(a[i], b[j]), last[j+1]+2, row[j]+2)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+2)
+			}
+		}
+		older, last, row = last, row, older
+	}
+	return last[len(b)]
+}
+
+func substitution(a, b byte) int {
+	const resembled = "oizeasgtbg"
+	low, high := min(a, b), max(a, b)
+	switch {
+	case a == b:
+		return 0
+	case isVowel(a) && isVowel(b), '0' <= low && low <= '9' && resembled[low-'0'] == high:
+		return 1
+	}
+	return 2
+}
