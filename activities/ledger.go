@@ -16,6 +16,9 @@ import (
 // Ledger moves money.
 type Ledger struct{ DB *store.DB }
 
+// LedgerRefused is the type of an error that only a person can mend.
+const LedgerRefused = "LedgerRefused"
+
 // Closing goes with the movement that is meant to end a process. If the ledger answers as expected,
 // the final record is written in the same transaction, which saves a step.
 type Closing struct {
@@ -36,10 +39,40 @@ func (l *Ledger) Release(ctx context.Context, hold ledger.Hold, c Closing, s *pb
 
 // Post records that held money left.
 func (l *Ledger) Post(ctx context.Context, hold ledger.Hold, moved money.Amount, c Closing, s *pb.Status) (ledger.Receipt, error) {
-	receipt, err := l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
-		return hold.Post(ctx, tx, moved)
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return hold.Post(ctx, tx, moved) })
+}
+
+// Credit books received money to its account, or to suspense if that cannot take it.
+func (l *Ledger) Credit(ctx context.Context, a ledger.Arrival, to ledger.Key, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return a.Credit(ctx, tx, to) })
+}
+
+// Suspend books received money to suspense.
+func (l *Ledger) Suspend(ctx context.Context, a ledger.Arrival, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, a.Suspend)
+}
+
+// Direct moves received money from suspense to an account.
+func (l *Ledger) Direct(ctx context.Context, a ledger.Arrival, to ledger.Key, try string, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return a.Direct(ctx, tx, to, try) })
+}
+
+// Refund credits returned money, and marks its payment's record in the same transaction.
+func (l *Ledger) Refund(ctx context.Context, r ledger.Refund, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		receipt, err := r.Credit(ctx, tx)
+		if err != nil || receipt.Result != ledger.Credited {
+			return receipt, err
+		}
+		return receipt, tx.Amend(ctx, r.Of.Reference, func(payment *pb.Status) {
+			process.MarkReturned(payment, process.KeyOf(s).ID, receipt.Change(r.Of.Account))
+		})
 	})
-	return receipt, giveUpIfInvalid(err)
+}
+
+// Correct makes a case's correction.
+func (l *Ledger) Correct(ctx context.Context, correction ledger.Correction, try string, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return correction.Make(ctx, tx, try) })
 }
 
 func (l *Ledger) move(
@@ -49,17 +82,12 @@ func (l *Ledger) move(
 		if receipt, err = movement(ctx, tx); err != nil || receipt.Result != c.Expect {
 			return err
 		}
-		s.Entries = append(s.Entries, ledger.Protos(receipt.Entries)...)
+		process.AddEntries(s, ledger.Protos(receipt.Entries))
 		process.End(s, c.Ending, receipt.At)
 		return tx.Save(ctx, c.Turn, s)
 	})
-	return receipt, err
-}
-
-// giveUpIfInvalid spares the retries of a step that only a person can mend.
-func giveUpIfInvalid(err error) error {
 	if errors.Is(err, ledger.ErrInvalid) {
-		return temporal.NewNonRetryableApplicationError(err.Error(), "LedgerRefused", nil)
+		err = temporal.NewApplicationError(err.Error(), LedgerRefused)
 	}
-	return err
+	return receipt, err
 }

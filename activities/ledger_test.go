@@ -79,17 +79,14 @@ func TestNoMoneyMovesIfTheFinalRecordCannotBeWritten(t *testing.T) {
 	}
 }
 
-func TestOnlyAPostGivesUpWhenTheLedgerRefuses(t *testing.T) {
+func TestARefusalOfTheLedgerHasATypeOfItsOwn(t *testing.T) {
 	t.Parallel()
 	p := reserved(t)
 	p.hold.Amount.Minor++
 	var failure *temporal.ApplicationError
 	_, err := p.end(t, completing, running())
 	require.ErrorAs(t, err, &failure)
-	assert.True(t, failure.NonRetryable())
-
-	_, err = p.end(t, cancelling, running())
-	require.ErrorIs(t, err, ledger.ErrInvalid)
-	require.NotErrorAs(t, err, &failure)
+	assert.Equal(t, activities.LedgerRefused, failure.Type())
+	assert.False(t, failure.NonRetryable(), "the workflow says which steps give up: a release never does")
 	assert.False(t, process.Ended(p.record(t)))
 }

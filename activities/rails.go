@@ -19,7 +19,8 @@ type Rails struct {
 }
 
 // Submit gets a transfer to the rail at most once, however often it runs. It answers rail.NotFound
-// when the rail has no such transfer and sending one is no longer safe.
+// when the rail has no such transfer and sending one is no longer safe, and rail.Withheld when
+// the account was frozen before the first send.
 func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (rail.Answer, error) {
 	carrier, err := r.partner(name)
 	if err != nil {
@@ -28,6 +29,9 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 	submission, _, err := r.begin(ctx, name, hold)
 	if err != nil {
 		return rail.Answer{}, err
+	}
+	if submission.FirstSent.IsZero() {
+		return rail.Answer{State: rail.Withheld}, nil
 	}
 	if !submission.First {
 		answer, err := carrier.LookUp(ctx, t.Reference)
@@ -47,11 +51,23 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 	return carrier.Send(ctx, t)
 }
 
-// begin stores the time of the first send, if the money is held. It is not when a workflow that was
-// reset in Temporal comes here again.
+// begin stores the time of the first send, if the money is held. A freeze ends the hold right here,
+// so that no straggling attempt can send after it has been lifted.
 func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hold) (submission store.Submission, held bool, err error) {
 	err = r.DB.Write(ctx, func(tx store.Tx) error {
-		if held, err = hold.IsOpen(ctx, tx); err != nil || !held {
+		frozen, err := hold.IsFrozen(ctx, tx)
+		if err != nil {
+			return err
+		}
+		submitted, err := tx.Submitted(ctx, hold.Reference)
+		if err != nil {
+			return err
+		}
+		if frozen && !submitted {
+			_, err := hold.Release(ctx, tx)
+			return err
+		}
+		if held, err = hold.IsOpen(ctx, tx); err != nil || !held && !submitted {
 			return err
 		}
 		submission, err = tx.BeginSubmission(ctx, hold.Reference, name, time.Now())

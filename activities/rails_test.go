@@ -118,7 +118,7 @@ func TestNothingIsSentWithoutAnOpenHold(t *testing.T) {
 	for name, p := range map[string]payment{"never reserved": newPayment(t), "released": released, "posted": posted} {
 		state, calls, err := p.submit(t, rail.NotFound, rail.Pending)
 		require.NoError(t, err, name)
-		assert.Equal(t, rail.NotFound, state, name)
+		assert.Equal(t, name != "posted", state == rail.Withheld, "only what was never sent is withheld: %s", name)
 		assert.NotContains(t, calls, send, name)
 	}
 }

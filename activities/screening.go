@@ -2,14 +2,49 @@ package activities
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/screening"
+	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-// Screening checks names against the sanctions list.
-type Screening struct{ Screener screening.Screener }
+// Screening checks names against the sanctions list, and remembers what analysts have cleared.
+type Screening struct {
+	Screener screening.Screener
+	DB       *store.DB
+}
 
-// Screen checks one name.
-func (s *Screening) Screen(ctx context.Context, name string) (screening.Result, error) {
-	return s.Screener.Screen(ctx, name)
+// Screen checks one name. A hit that was cleared for the org before says so.
+func (s *Screening) Screen(ctx context.Context, org process.Org, name string) (*pb.Findings, error) {
+	result, err := s.Screener.Screen(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	findings := &pb.Findings{ListVersion: result.ListVersion}
+	for _, hit := range result.Hits {
+		cleared, err := s.DB.Clearance(ctx, org, name, hit.ID)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+		findings.Hits = append(findings.Hits, &pb.Hit{Id: hit.ID, Name: hit.Name, Score: hit.Score, Screened: name, Why: hit.Why, Cleared: cleared})
+	}
+	return findings, nil
+}
+
+// Remember stores the clearance of each hit.
+func (s *Screening) Remember(ctx context.Context, org process.Org, reference process.Reference, cleared *pb.Findings, by *pb.Decision) error {
+	return s.DB.Write(ctx, func(tx store.Tx) error {
+		for i, hit := range cleared.GetHits() {
+			if err := tx.PutClearance(ctx, org, &pb.Clearance{
+				Id: fmt.Sprintf("%s-%d", reference, i+1), Name: hit.GetScreened(), HitId: hit.GetId(), Reference: string(reference),
+				ClearedBy: by.GetActor().GetSubject(), Comment: process.Tidy(by.GetComment(), process.MaxMemo), Time: by.GetTime(),
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -55,7 +55,7 @@ func TestEachRoleDoesOnlyItsOwnJob(t *testing.T) {
 	}
 	owners := map[pb.Wait]process.Role{
 		noWait: process.Maker, approval: process.Approver, compliance: process.Compliance,
-		pb.Wait_WAIT_VERIFICATION: process.Compliance, settlement: process.Operator, resolution: process.Operator,
+		verification: process.Compliance, information: process.Maker, settlement: process.Operator, resolution: process.Operator,
 	}
 	for role, u := range users {
 		if role != process.Maker {

@@ -74,13 +74,3 @@ func TestACallbackIsKeptWithNoWorker(t *testing.T) {
 	resume()
 	w.maker.awaitEnd("p", process.Completed)
 }
-
-func TestACallbackThatWouldStartAProcessIsPutOff(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", memo("sandbox:return"))
-	s := w.maker.awaitEnd("p", process.Completed)
-	assert.Equal(t, http.StatusServiceUnavailable, w.callBack(declined(s)))
-	assert.Equal(t, http.StatusServiceUnavailable, w.callBack(event(callback.TransferReturned, s, "100.00", "EUR")))
-	assert.Equal(t, http.StatusServiceUnavailable, w.callBack(`{"type": "transfer.received", "data": {}}`))
-	w.assertPaid()
-}

@@ -146,7 +146,7 @@ func TestEarlyComplianceApprovalCountsOnlyForTheHitsItNames(t *testing.T) {
 	assert.Equal(t, pb.Outcome_OUTCOME_UNUSED, w.analyst.outcome(clean))
 
 	for id, clears := range map[string][]string{"blank": nil, "other": {"someone-else"}} {
-		req := early(id, sanctioned, clears...)
+		req := early(id, to("Sanctioned "+id), clears...)
 		w.maker.awaitWait(id, compliance)
 		w.analyst.refusal(req, codes.FailedPrecondition, "HITS_NOT_CLEARED")
 	}
@@ -210,4 +210,27 @@ func TestAFloodNeitherEndsAProcessNorBlocksItsRealDecision(t *testing.T) {
 	s := w.operator.awaitEnd("p", process.Completed)
 	assert.Len(t, s.GetDecisions(), process.MaxDecisions+2)
 	assert.Less(t, w.history(s).Size(), 5<<20, "a tenth of Temporal's limit")
+}
+
+func TestLargePaymentsNeedTwoDistinctApprovers(t *testing.T) {
+	w := up(t, withConfig(t, "approval: {twoApprovers: {EUR: 100}}"))
+	dana, inbox := w.user("dana", "demo", process.Approver), &pb.ListRequest{Decidable: true}
+	w.maker.pay("one", amount("99.99"), needsApproval)
+	for _, id := range []string{"one", "two", "split"} {
+		if id != "one" {
+			w.maker.pay(id)
+		}
+		w.maker.awaitWait(id, approval)
+		w.approver.decide(id, approval, approve)
+	}
+	w.maker.awaitEnd("one", process.Completed)
+
+	assert.Equal(t, "1", w.maker.awaitWait("two", approval).GetWait().GetId())
+	w.approver.refusal(&pb.DecideRequest{Id: "two", Wait: approval, Verdict: approve}, codes.PermissionDenied, "OWN_PROCESS")
+	assert.Empty(t, w.approver.list(inbox))
+	assert.Len(t, dana.list(inbox), 2)
+	dana.decide("two", approval, approve)
+	dana.decide("split", approval, reject)
+	w.keepHistory("two-approvers", w.maker.awaitEnd("two", process.Completed))
+	w.maker.awaitEnd("split", approvalRejected)
 }

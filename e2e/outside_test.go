@@ -58,6 +58,17 @@ func (w *world) callBackAs(partner process.Partner, secret, id, body string) int
 	return code
 }
 
+// assertBook checks one of the platform's own accounts.
+func (w *world) assertBook(account, balance string) {
+	w.t.Helper()
+	w.operator.in("platform").assertBalance(account, balance, "0.00")
+}
+
+func (w *world) terminate(s *pb.Status) {
+	w.t.Helper()
+	require.NoError(w.t, w.temporal().TerminateWorkflow(w.t.Context(), process.WorkflowID(s), "", "by hand"))
+}
+
 // exec runs SQL on one of the stack's files, behind its back.
 func (w *world) exec(file, statement string) {
 	w.t.Helper()

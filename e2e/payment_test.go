@@ -42,7 +42,7 @@ func TestPaymentGoesStraightThrough(t *testing.T) {
 	assert.Len(t, s.GetEntries(), 3)
 	assert.Len(t, w.maker.status("p").GetEntries(), 2, "a customer sees only its own side")
 	w.assertPaid()
-	w.operator.in("platform").assertBalance("rail-eur", "100.00", "0.00")
+	w.assertBook("rail-eur", "100.00")
 	require.Len(t, w.transfers(), 1)
 	assert.Equal(t, rail.Answer{Reference: process.ReferenceOf(s), Amount: process.Moved(s.GetPayment()), State: rail.Settled}, w.transfers()[0])
 	w.keepHistory("straight-through", s)
@@ -239,8 +239,8 @@ func TestMismatchGoesToSuspense(t *testing.T) {
 	w.operator.resolve(second, approve)
 	w.keepHistory("mismatch-approved", w.maker.awaitEnd("p", process.Completed))
 	w.assertPaid()
-	w.operator.in("platform").assertBalance("suspense-eur", "-0.01", "0.00")
-	w.operator.in("platform").assertBalance("rail-eur", "100.01", "0.00")
+	w.assertBook("suspense-eur", "-0.01")
+	w.assertBook("rail-eur", "100.01")
 }
 
 func TestMismatchOfCurrencyAndItsCorrection(t *testing.T) {
@@ -255,8 +255,8 @@ func TestMismatchOfCurrencyAndItsCorrection(t *testing.T) {
 
 	w.maker.awaitEnd("accepted", process.Completed)
 	w.keepHistory("mismatch-corrected", w.maker.awaitEnd("corrected", process.Completed))
-	w.operator.in("platform").assertBalance("suspense-eur", "100.00", "0.00")
-	w.operator.in("platform").assertBalance("suspense-usd", "-100.00", "0.00")
+	w.assertBook("suspense-eur", "100.00")
+	w.assertBook("suspense-usd", "-100.00")
 }
 
 func TestRecordingFailureWaitsForARetry(t *testing.T) {

@@ -73,3 +73,33 @@ func TestCustomersNeverSeeHitsOrAnalysts(t *testing.T) {
 		assert.NotContains(t, inReview+ended+listed+tooLate, secret)
 	}
 }
+
+func TestAClearedHitIsRememberedForItsOrgAndName(t *testing.T) {
+	w := up(t, withConfig(t, "accounts: [{org: other, id: eur, currency: EUR, opening: 500}]"))
+	w.maker.pay("first", sanctioned)
+	w.maker.awaitWait("first", compliance)
+	w.analyst.outcome(&pb.DecideRequest{Id: "first", Wait: compliance, Verdict: approve, Comment: "another company"})
+	w.maker.awaitEnd("first", process.Completed)
+
+	w.maker.pay("again", to("SANCTIONED trading ltd"))
+	again := w.analyst.awaitEnd("again", process.Completed)
+	cleared := again.GetPayment().GetHits()[0].GetCleared()
+	assert.Equal(t, []string{"carol", "another company"}, []string{cleared.GetClearedBy(), cleared.GetComment()})
+	w.keepHistory("cleared-before", again)
+
+	w.maker.pay("other-name", to("Sanctioned Trading Inc"))
+	w.maker.awaitWait("other-name", compliance)
+	w.user("zed", "other", process.Maker).in("other").pay("other-org", sanctioned)
+	w.analyst.in("other").awaitWait("other-org", compliance)
+
+	for u, want := range map[*user]int{w.maker: http.StatusForbidden, w.operator: http.StatusOK} {
+		code, _ := u.json(http.MethodGet, "/v1/orgs/demo/clearances", "")
+		assert.Equal(t, want, code)
+		code, _ = u.json(http.MethodPost, "/v1/orgs/demo/clearances/"+cleared.GetId()+":revoke", "{}")
+		assert.Equal(t, http.StatusForbidden, code)
+	}
+	assert.Contains(t, w.mustSluice("clearances"), "another company")
+	w.mustSluice("clearances", "revoke", cleared.GetId())
+	w.maker.pay("revoked", sanctioned)
+	w.maker.awaitWait("revoked", compliance)
+}

@@ -56,22 +56,19 @@ func TestEndedProcessIsReadWithoutEngineOrWorker(t *testing.T) {
 func TestTerminatedWorkflowNeverLooksHealthy(t *testing.T) {
 	const terminated = pb.Reason_REASON_TERMINATED
 	w := up(t)
-	terminate := func(s *pb.Status) {
-		require.NoError(t, w.temporal().TerminateWorkflow(t.Context(), process.WorkflowID(s), "", "by hand"))
-	}
 	w.maker.pay("unsent", needsApproval)
 	w.maker.pay("sent", silent)
 	w.maker.pay("unwatched", silent)
-	terminate(w.maker.awaitWait("unsent", approval))
-	terminate(w.maker.awaitWait("sent", settlement))
+	w.terminate(w.maker.awaitWait("unsent", approval))
+	w.terminate(w.maker.awaitWait("sent", settlement))
 	unwatched := w.maker.awaitWait("unwatched", settlement)
-	terminate(unwatched)
+	w.terminate(unwatched)
 
 	unsent := w.operator.status("unsent")
 	require.Equal(t, terminated, unsent.GetReason(), "the very first read says so")
 	assert.Equal(t, []pb.Verdict{reject}, unsent.GetWait().GetAllowedVerdicts(), "nothing was sent, so nothing can have left")
 	w.approver.refusal(&pb.DecideRequest{Id: "unsent", Wait: approval, Verdict: approve}, codes.FailedPrecondition, "WAIT_NOT_OPEN")
-	terminate(unsent)
+	w.terminate(unsent)
 	w.operator.resolve(w.operator.awaitFailure("unsent", terminated), reject)
 	w.keepHistory("terminated-released", w.maker.awaitEnd("unsent", process.Rejected(terminated)))
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,11 +23,13 @@ import (
 )
 
 const (
-	approval   = pb.Wait_WAIT_APPROVAL
-	compliance = pb.Wait_WAIT_COMPLIANCE
-	settlement = pb.Wait_WAIT_SETTLEMENT
-	resolution = pb.Wait_WAIT_RESOLUTION
-	noWait     = pb.Wait_WAIT_UNSPECIFIED
+	approval     = pb.Wait_WAIT_APPROVAL
+	compliance   = pb.Wait_WAIT_COMPLIANCE
+	settlement   = pb.Wait_WAIT_SETTLEMENT
+	resolution   = pb.Wait_WAIT_RESOLUTION
+	verification = pb.Wait_WAIT_VERIFICATION
+	information  = pb.Wait_WAIT_INFORMATION
+	noWait       = pb.Wait_WAIT_UNSPECIFIED
 
 	approve, reject, retry, cancel = process.Approve, process.Reject, process.Retry, process.Cancel
 )
@@ -77,8 +80,20 @@ func sanctioned(p *pb.Payment)              { p.Beneficiary.Name = "Sanctioned T
 func memo(text string) func(*pb.Payment)    { return func(p *pb.Payment) { p.Memo = text } }
 func amount(value string) func(*pb.Payment) { return func(p *pb.Payment) { p.Amount.Value = value } }
 
+func (u *user) tryStart(req *pb.StartRequest) (*pb.StartResponse, error) {
+	req.Org = u.org
+	return u.api().Start(u.ctx(), req)
+}
+
+func (u *user) start(req *pb.StartRequest) *pb.Status {
+	u.w.t.Helper()
+	res, err := u.tryStart(req)
+	require.NoError(u.w.t, err)
+	return res.GetStatus()
+}
+
 func (u *user) tryPay(id string, changes ...func(*pb.Payment)) (*pb.StartResponse, error) {
-	return u.api().Start(u.ctx(), &pb.StartRequest{Org: u.org, Id: id, Process: &pb.StartRequest_Payment{Payment: payment(changes...)}})
+	return u.tryStart(&pb.StartRequest{Id: id, Process: &pb.StartRequest_Payment{Payment: payment(changes...)}})
 }
 
 func (u *user) pay(id string, changes ...func(*pb.Payment)) *pb.Status {
@@ -185,6 +200,18 @@ func (u *user) list(req *pb.ListRequest) (ids []string) {
 	for _, s := range res.GetStatuses() {
 		ids = append(ids, s.GetId())
 	}
+	return ids
+}
+
+// awaitAll waits until there are n processes of a kind, and returns their ids, oldest first.
+func (u *user) awaitAll(kind pb.Kind, n int) (ids []string) {
+	u.w.t.Helper()
+	eventually(u.w.t, "the processes are listed", func() bool {
+		ids = u.list(&pb.ListRequest{Kind: kind})
+		return len(ids) >= n
+	})
+	require.Len(u.w.t, ids, n)
+	slices.Reverse(ids)
 	return ids
 }
 

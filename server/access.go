@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"unicode"
 
@@ -55,10 +56,19 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	return next(context.WithValue(ctx, callerKey{}, caller), req)
 }
 
-// visibleRecord reads a record, if the caller may know of it.
+// visibleRecord reads a record by its id, or else by its reference, if the caller may know of it.
 func (s *Server) visibleRecord(ctx context.Context, org, id string) (store.Record, error) {
 	if strings.ContainsFunc(id, unicode.IsControl) {
 		return store.Record{}, store.ErrNotFound
 	}
-	return s.db.Record(ctx, process.Key{Org: process.Org(org), ID: process.ID(id)})
+	staff := callerOf(ctx).IsStaff()
+	record, err := s.db.Find(ctx, process.Org(org), process.ID(id), staff)
+	if !errors.Is(err, store.ErrNotFound) {
+		return record, err
+	}
+	record, err = s.db.RecordByReference(ctx, process.Reference(id))
+	if err == nil && (record.GetOrg() != org || process.KeyOf(record.Status).Hidden && !staff) {
+		return store.Record{}, store.ErrNotFound
+	}
+	return record, err
 }

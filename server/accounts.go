@@ -15,19 +15,11 @@ import (
 
 // ListAccounts lists an org's accounts by id.
 func (s *Server) ListAccounts(ctx context.Context, req *pb.ListAccountsRequest) (*pb.ListAccountsResponse, error) {
-	size, err := pageSize(req.GetPageSize())
-	if err != nil {
-		return nil, err
-	}
-	if req.GetPageToken() != "" && process.CheckName(req.GetPageToken()) != nil {
-		return nil, errPageToken
-	}
-	accounts, err := ledger.Accounts(ctx, s.db, process.Org(req.GetOrg()), process.AccountID(req.GetPageToken()), size+1)
-	res := &pb.ListAccountsResponse{}
-	if len(accounts) > size {
-		accounts = accounts[:size]
-		res.NextPageToken = string(accounts[size-1].ID)
-	}
+	id := func(a ledger.Account) string { return string(a.ID) }
+	accounts, next, err := pageByID(req, id, func(after string, limit int) ([]ledger.Account, error) {
+		return ledger.Accounts(ctx, s.db, process.Org(req.GetOrg()), process.AccountID(after), limit)
+	})
+	res := &pb.ListAccountsResponse{NextPageToken: next}
 	for _, account := range accounts {
 		res.Accounts = append(res.Accounts, account.Proto())
 	}
@@ -71,8 +63,8 @@ func (s *Server) account(ctx context.Context, org, id string) (ledger.Account, e
 	return ledger.Get(ctx, s.db, ledger.Key{Org: process.Org(org), ID: process.AccountID(id)})
 }
 
-func (s *Server) accountCurrency(ctx context.Context, org process.Org, id process.AccountID) (money.Currency, error) {
-	account, err := ledger.Get(ctx, s.db, ledger.Key{Org: org, ID: id})
+func (s *Server) accountCurrency(ctx context.Context, key ledger.Key) (money.Currency, error) {
+	account, err := ledger.Get(ctx, s.db, key)
 	if errors.Is(err, store.ErrNotFound) {
 		return "", nil
 	}

@@ -10,7 +10,6 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -49,45 +48,13 @@ func (s *Server) takeEvent(ctx context.Context, partner process.Partner, id stri
 		return err
 	}
 
-	switch event.Type {
-	case callback.TransferSettled, callback.TransferDeclined:
-		return s.takeSettlement(ctx, partner, id, event)
-	case callback.TransferReceived, callback.TransferReturned:
-		return errLater
-	default:
+	handle := s.handler(event.Type)
+	if handle == nil {
 		return s.db.KeepEvent(ctx, partner, id, body)
 	}
-}
-
-var errLater = fail(codes.Unavailable, notSupported, "this release cannot act on the event; send it again later")
-
-func (s *Server) takeSettlement(ctx context.Context, partner process.Partner, id string, event callback.Event) error {
-	var data callback.Data
-	if len(event.Data) == 0 {
-		return process.Invalid("data", "is required")
-	}
-	if err := json.Unmarshal(event.Data, &data); err != nil {
-		return process.Invalid("data", "%s", err)
-	}
-	d := &pb.Decision{
-		DecisionId: id, Actor: &pb.Actor{Subject: string(partner), Partner: true},
-		Wait: pb.Wait_WAIT_SETTLEMENT, Verdict: process.Reject, Comment: process.Tidy(data.Reason, process.MaxMemo),
-	}
-	if event.Type == callback.TransferSettled {
-		if data.Amount.Minor <= 0 {
-			return process.Invalid("data.amount", "is required, and must be greater than zero")
-		}
-		d.Verdict, d.Amount = process.Approve, data.Amount.Proto()
-	}
-	record, err := s.db.SentTo(ctx, partner, data.Reference)
+	e, err := readEvent(partner, id, event.Data)
 	if err != nil {
 		return err
 	}
-	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {
-		return err
-	}
-	if process.Contradicts(record.Status, d) {
-		return errLater
-	}
-	return nil
+	return handle(ctx, e)
 }

@@ -28,7 +28,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	if !caller.MaySend(d.GetWait(), d.GetVerdict()) {
 		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow this decision")
 	}
-	if err := process.CheckOperatorDecision(d); err != nil {
+	if err := process.CheckOperatorDecision(record.Status, d); err != nil {
 		return nil, err
 	}
 	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {
@@ -84,7 +84,10 @@ func keep(ctx context.Context, tx store.Tx, record store.Record, d *pb.Decision)
 	if process.Ended(record.Status) {
 		d.Outcome, d.Refusal = process.Judge(record.Status, d)
 	}
-	return tx.PutDecision(ctx, process.ReferenceOf(record.Status), d)
+	if err := tx.PutDecision(ctx, process.ReferenceOf(record.Status), d); err != nil {
+		return err
+	}
+	return tx.ClaimCases(ctx, record.Status)
 }
 
 // deliver signals a pending decision, and deals with a workflow that has closed since the record was read.

@@ -30,7 +30,6 @@ const (
 	noSuchRoute         reason = "NO_SUCH_ROUTE"
 	idReused            reason = "ID_REUSED"
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
-	notSupported        reason = "NOT_SUPPORTED"
 	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
 	databaseUnavailable reason = "DATABASE_UNAVAILABLE"
 	callerGone          reason = "CALLER_GONE"

@@ -36,6 +36,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	if err := errors.Join(
 		pb.RegisterWorkflowServiceHandler(ctx, gateway, loop),
 		pb.RegisterAccountServiceHandler(ctx, gateway, loop),
+		pb.RegisterClearanceServiceHandler(ctx, gateway, loop),
 	); err != nil {
 		return nil, err
 	}

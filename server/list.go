@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -16,22 +15,11 @@ import (
 )
 
 const (
-	defaultPageSize = 50
-	maxPageSize     = 500
 	// A page ends early past this, to stay under the 4 MB that gRPC clients take by default.
 	maxPageBytes = 2 << 20
 	// maxRounds bounds the search for a page when most records are filtered out after reading.
 	maxRounds = 20
 )
-
-func pageSize(asked int32) (int, error) {
-	if asked < 0 {
-		return 0, process.Invalid("pageSize", "must not be negative")
-	}
-	return min(maxPageSize, cmp.Or(int(asked), defaultPageSize)), nil
-}
-
-var errPageToken = process.Invalid("pageToken", "is not a nextPageToken of this list")
 
 // List reads records, never the engine.
 func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListResponse, error) {
@@ -75,9 +63,10 @@ var pageTokenPattern = regexp.MustCompile(`^SL[0-9A-V]{26}$`)
 
 func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (store.Filter, error) {
 	f := store.Filter{
-		State:     req.GetState(),
-		Reference: process.Reference(strings.ToUpper(strings.TrimSpace(req.GetReference()))),
-		Before:    process.Reference(req.GetPageToken()),
+		State:      req.GetState(),
+		WithHidden: caller.IsStaff(),
+		Reference:  process.Reference(strings.ToUpper(process.Tidy(req.GetReference(), process.MaxName))),
+		Before:     process.Reference(req.GetPageToken()),
 	}
 	if org := process.Org(req.GetOrg()); org != process.AllOrgs {
 		f.Org = org

@@ -35,6 +35,7 @@ const (
 type Server struct {
 	pb.UnimplementedWorkflowServiceServer
 	pb.UnimplementedAccountServiceServer
+	pb.UnimplementedClearanceServiceServer
 
 	config  config.Config
 	desk    process.Desk
@@ -95,6 +96,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	grpcServer := grpc.NewServer(grpc.ChainUnaryInterceptor(s.translateErrors, s.authenticate, checkForm))
 	pb.RegisterWorkflowServiceServer(grpcServer, s)
 	pb.RegisterAccountServiceServer(grpcServer, s)
+	pb.RegisterClearanceServiceServer(grpcServer, s)
 	grpc_health_v1.RegisterHealthServer(grpcServer, health{server: s})
 	reflection.Register(grpcServer)
 

@@ -16,10 +16,10 @@ import (
 func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResponse, error) {
 	caller, kind := callerOf(ctx), process.KindOf(req)
 	if kind == pb.Kind_KIND_UNSPECIFIED {
-		return nil, process.Invalid("payment", "is required: the request names no kind of process")
+		return nil, process.Invalid("payment", "is required, or else onboarding or case: the request names no kind of process")
 	}
-	if !caller.MayStart(kind) {
-		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow starting a process of kind %s", kind)
+	if role := process.Starter(req); !caller.Is(role) {
+		return nil, fail(codes.PermissionDenied, roleRequired, "starting this %s takes the role %s", process.Word(kind), role)
 	}
 	asked, err := process.FromRequest(req, caller)
 	if err != nil {
@@ -34,7 +34,7 @@ func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResp
 
 func (s *Server) start(ctx context.Context, asked *pb.Status) (record store.Record, created bool, err error) {
 	// Looking first gives a repeated request its process, whatever has changed in the world since.
-	record, err = s.db.Record(ctx, process.KeyOf(asked))
+	record, err = s.db.Claimant(ctx, asked)
 	if errors.Is(err, store.ErrNotFound) {
 		record, created, err = s.claim(ctx, asked)
 	}
@@ -58,7 +58,7 @@ func (s *Server) claim(ctx context.Context, asked *pb.Status) (record store.Reco
 	if err != nil || created {
 		return store.Record{Status: asked}, created, err
 	}
-	record, err = s.db.Record(ctx, process.KeyOf(asked))
+	record, err = s.db.Claimant(ctx, asked)
 	return record, false, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/identity"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
 	"github.com/sluice-gateway/sluice/internal/screening"
@@ -24,7 +25,7 @@ func Run(ctx context.Context, c config.Config, logger *slog.Logger, ready func()
 	if err := c.CheckWorker(); err != nil {
 		return fmt.Errorf("config: %w", err)
 	}
-	screener, err := newScreener(c.Screening)
+	screener, err := newScreener(ctx, c.Screening, logger)
 	if err != nil {
 		return fmt.Errorf("screening: %w", err)
 	}
@@ -52,8 +53,10 @@ func Run(ctx context.Context, c config.Config, logger *slog.Logger, ready func()
 	workflows.Register(w)
 	w.RegisterActivity(&activities.Records{DB: db})
 	w.RegisterActivity(&activities.Ledger{DB: db})
-	w.RegisterActivity(&activities.Screening{Screener: screener})
-	w.RegisterActivity(&activities.Rails{DB: db, Partners: newRails(c)})
+	w.RegisterActivity(&activities.Screening{Screener: screener, DB: db})
+	rails, verifiers := newPartners(c)
+	w.RegisterActivity(&activities.Rails{DB: db, Partners: rails})
+	w.RegisterActivity(&activities.Identity{DB: db, Partners: verifiers})
 	if err := w.Start(); err != nil {
 		return err
 	}
@@ -68,20 +71,25 @@ func Run(ctx context.Context, c config.Config, logger *slog.Logger, ready func()
 	}
 }
 
-func newScreener(c config.Screening) (screening.Screener, error) {
-	if c.SanctionsDir != "" {
-		return screening.OpenList(c.SanctionsDir)
+func newScreener(ctx context.Context, c config.Screening, logger *slog.Logger) (screening.Screener, error) {
+	if c.SanctionsDir == "" {
+		return screening.NewYente(c.URL, string(c.APIKey), c.Dataset), nil
 	}
-	return screening.NewYente(c.URL, string(c.APIKey), c.Dataset), nil
+	list, err := screening.OpenList(c.SanctionsDir)
+	if err != nil {
+		return nil, err
+	}
+	go list.Watch(ctx, logger)
+	return list, nil
 }
 
-// newRails includes partners that carry no currency any more: payments sent to them may still be open.
-func newRails(c config.Config) map[process.Partner]rail.Rail {
-	rails := map[process.Partner]rail.Rail{}
+// newPartners includes those that get no new work: processes that were given to them may still be open.
+func newPartners(c config.Config) (map[process.Partner]rail.Rail, map[process.Partner]identity.HTTP) {
+	rails, verifiers := map[process.Partner]rail.Rail{}, map[process.Partner]identity.HTTP{}
 	for name, p := range c.Partners {
 		if p.URL != "" {
-			rails[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife)
+			rails[name], verifiers[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife), identity.NewHTTP(p.URL, string(p.APIKey))
 		}
 	}
-	return rails
+	return rails, verifiers
 }

@@ -11,14 +11,13 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/screening"
 )
 
 // Payment pays a beneficiary from a customer's account.
 func Payment(ctx workflow.Context, status *pb.Status) error {
 	return tell(ctx, status, func(r *run) process.Ending {
 		p := newPayment(r)
-		if r.recovered() {
+		if status.GetRecoveries() > 0 {
 			return p.afterTermination()
 		}
 		return p.story()
@@ -32,15 +31,17 @@ func (p *payment) story() process.Ending {
 	}
 	// The money is held. A cancellation, a rejection or the approval deadline gives it back.
 	if !p.approval() || // 2
-		!p.screen() || // 3
+		!p.screenBeneficiary() || // 3
 		!p.compliance() || // 4
 		!p.commit() {
 		return p.release(*p.stop)
 	}
+	answer := p.submit() // 5
+	if answer.State == rail.Withheld {
+		return p.release(process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN))
+	}
 	// The money is held, and may be leaving. Only the rail's decline, or an operator, gives it back.
-	answer := p.submit()         // 5
-	left := p.settlement(answer) // 6
-	return p.conclude(left)
+	return p.conclude(p.settlement(answer)) // 6
 }
 
 func (p *payment) conclude(left bool) process.Ending {
@@ -54,8 +55,8 @@ func (p *payment) conclude(left bool) process.Ending {
 // afterTermination is the story of a payment whose first workflow was terminated from outside.
 func (p *payment) afterTermination() process.Ending {
 	submitted := slices.Contains(p.status.GetWait().GetAllowedVerdicts(), process.Approve)
-	if d := p.sitOut(wait{}); submitted {
-		return p.conclude(p.follow(d))
+	if p.resume(); submitted {
+		return p.conclude(p.follow(p.answer))
 	}
 	return p.release(process.Rejected(pb.Reason_REASON_TERMINATED))
 }
@@ -72,7 +73,7 @@ func newPayment(r *run) *payment {
 	order := r.status.GetPayment()
 	return &payment{run: r, order: order, policy: r.status.GetPolicy(), rail: process.Partner(order.GetRail()), hold: ledger.Hold{
 		Reference: process.ReferenceOf(r.status),
-		Account:   ledger.Key{Org: process.Org(r.status.GetOrg()), ID: process.AccountID(order.GetAccount())},
+		Account:   process.AccountOf(r.status, order.GetAccount()),
 		Amount:    money.Of(order.GetAmount()),
 	}}
 }
@@ -81,35 +82,27 @@ func (p *payment) reserve() bool {
 	receipt := must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, books.Reserve, p.hold))
 	p.note(receipt)
 	if receipt.Result != ledger.Reserved {
-		p.stopWith(process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS))
+		p.stopWith(process.Rejected(reasonFor(receipt.Result)))
 	}
 	return receipt.Result == ledger.Reserved
 }
 
 func (p *payment) approval() bool {
-	if p.policy.GetApprovals() > 0 && !p.stopped() &&
-		p.wait(wait{kind: pb.Wait_WAIT_APPROVAL, verdicts: yesOrNo, timeout: p.policy.GetApprovalTimeout().AsDuration()}) == nil {
-		p.stopWith(process.Rejected(pb.Reason_REASON_APPROVAL_EXPIRED))
+	if p.policy.GetApprovals() > 0 {
+		p.waitOrExpire(pb.Reason_REASON_APPROVAL_EXPIRED,
+			wait{kind: pb.Wait_WAIT_APPROVAL, verdicts: yesOrNo, timeout: p.policy.GetApprovalTimeout().AsDuration()})
 	}
 	return !p.stopped()
 }
 
-func (p *payment) screen() bool {
-	name := p.order.GetBeneficiary().GetName()
-	result, err := do[screening.Result](p.run, step{name: pb.Step_STEP_SCREEN, options: untilAnswered, unless: p.stopped}, screener.Screen, name)
-	if p.stopped() {
-		return false
-	}
-	p.order.ListVersion = must(result, err).ListVersion
-	for _, hit := range result.Hits {
-		p.order.Hits = append(p.order.Hits, &pb.Hit{Id: hit.ID, Name: hit.Name, Score: hit.Score, Screened: name, Why: hit.Why})
-	}
-	return true
+func (p *payment) screenBeneficiary() bool {
+	p.order.Hits, p.order.ListVersion = p.screen(p.order.GetBeneficiary().GetName())
+	return !p.stopped()
 }
 
 func (p *payment) compliance() bool {
-	if len(p.order.GetHits()) > 0 {
-		p.wait(wait{kind: pb.Wait_WAIT_COMPLIANCE, verdicts: yesOrNo, timeout: p.policy.GetComplianceTimeout().AsDuration(), patient: true})
+	if len(process.OpenHits(p.status)) > 0 {
+		p.review()
 	}
 	return !p.stopped()
 }
@@ -127,11 +120,6 @@ func (p *payment) submit() rail.Answer {
 	options.ScheduleToCloseTimeout = max(p.policy.GetSettlementTimeout().AsDuration(), options.StartToCloseTimeout)
 	answer, _ := do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, transfer)
 	return answer
-}
-
-// calledBack reports whether the rail's callback has overtaken its answer.
-func (p *payment) calledBack() bool {
-	return slices.ContainsFunc(p.held(), func(d *pb.Decision) bool { return d.GetActor().GetPartner() })
 }
 
 // settlement reports whether the money left. It returns only when the rail or an operator has said.
@@ -189,18 +177,11 @@ func (p *payment) lookUp() rail.Answer {
 }
 
 func (p *payment) record() process.Ending {
-	moved := process.Moved(p.order)
-	for {
-		closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
-		switch result, _ := p.closeWith(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, books.Post, p.hold, moved); result {
-		case ledger.Posted:
-			return process.Completed
-		case ledger.Released:
-			return process.Rejected(pb.Reason_REASON_ALREADY_RELEASED)
-		default:
-			p.resolve(pb.Reason_REASON_RECORDING_FAILED, process.Retry)
-		}
+	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
+	if result := p.book(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, books.Post, p.hold, process.Moved(p.order)); result != ledger.Posted {
+		return process.Rejected(reasonFor(result))
 	}
+	return process.Completed
 }
 
 func (p *payment) release(ending process.Ending) process.Ending {

@@ -75,7 +75,7 @@ func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
 	c.Approval.Thresholds, c.Partners = map[string]string{"EUR": "10"}, map[process.Partner]config.Partner{"bank": {Currencies: []string{"EUR"}}}
 	r.write(func(tx store.Tx) error { return ledger.Open(t.Context(), tx, r.hold.Account, r.hold.Amount) })
 	require.NoError(t, process.Admit(t.Context(), r.status, process.Desk{
-		Rules: c.Rules(), AccountCurrency: func(context.Context, process.Org, process.AccountID) (money.Currency, error) { return "EUR", nil },
+		Rules: c.Rules(), AccountCurrency: func(context.Context, process.AccountKey) (money.Currency, error) { return "EUR", nil },
 	}))
 	r.write(func(tx store.Tx) error { _, err := tx.Claim(t.Context(), r.status); return err })
 
@@ -85,7 +85,7 @@ func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
 	workflows.Register(r)
 	r.RegisterActivity(&activities.Records{DB: db})
 	r.RegisterActivity(&activities.Ledger{DB: db})
-	r.RegisterActivity(&activities.Screening{Screener: outside})
+	r.RegisterActivity(&activities.Screening{Screener: outside, DB: db})
 	r.RegisterActivity(&activities.Rails{DB: db, Partners: map[process.Partner]rail.Rail{"bank": outside}})
 	return r
 }

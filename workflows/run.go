@@ -60,6 +60,8 @@ func tell(ctx workflow.Context, status *pb.Status, story func(*run) process.Endi
 
 func (r *run) now() time.Time { return workflow.Now(r.ctx) }
 
+func (r *run) org() process.Org { return process.Org(r.status.GetOrg()) }
+
 func (r *run) end(ending process.Ending, at time.Time) {
 	for _, d := range r.held() {
 		r.judgedAt[d] = r.status.GetVersion() + 1

@@ -9,7 +9,6 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -19,7 +18,7 @@ var (
 	untilWritten  = attempts(5*time.Second, 0)
 	untilAnswered = attempts(partner.Timeout+5*time.Second, 0)
 	// About ten minutes, which outlasts a database's failover.
-	writeOrGiveUp = attempts(5*time.Second, 25)
+	writeOrGiveUp = unlessRefused(attempts(5*time.Second, 25))
 	askOrGiveUp   = attempts(partner.Timeout+5*time.Second, 5)
 )
 
@@ -29,6 +28,11 @@ func attempts(timeout time.Duration, limit int32) workflow.ActivityOptions {
 		StartToCloseTimeout: timeout,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 200 * time.Millisecond, MaximumInterval: 30 * time.Second, MaximumAttempts: limit},
 	}
+}
+
+func unlessRefused(options workflow.ActivityOptions) workflow.ActivityOptions {
+	options.RetryPolicy.NonRetryableErrorTypes = []string{activities.LedgerRefused}
+	return options
 }
 
 var errAbandoned = errors.New("the step was abandoned")
@@ -62,29 +66,9 @@ func await[Result any](r *run, s step, display bool, activity any, args ...any) 
 	return result, err
 }
 
-// closeWith runs the ledger step that is meant to end the process. If the ledger answers as expected,
-// the process has ended when this returns, and the step has written its final record.
-func (r *run) closeWith(s step, c activities.Closing, activity any, args ...any) (ledger.Result, error) {
-	process.BeginStep(r.status, s.name, r.now())
-	c.Turn = r.turn()
-	sent := r.status.GetVersion()
-	receipt, err := await[ledger.Receipt](r, s, false, activity, append(args, c, r.unsaved())...)
-	r.note(receipt)
-	if receipt.Result != c.Expect {
-		process.CloseCurrent(r.status, r.now())
-		return receipt.Result, err
-	}
-	quiet := r.status.GetVersion() == sent
-	r.end(c.Ending, receipt.At)
-	r.saved = sent
-	if quiet {
-		r.saved = r.status.GetVersion()
-	}
-	return receipt.Result, nil
-}
-
-func (r *run) note(receipt ledger.Receipt) {
-	r.status.Entries = append(r.status.Entries, ledger.Protos(receipt.Entries)...)
+// write runs a step that has no result, until it works.
+func (r *run) write(name pb.Step, activity any, args ...any) {
+	must(do[struct{}](r, step{name: name, options: untilWritten}, activity, args...))
 }
 
 // must is for a step that is retried without limit, and so cannot fail. Should it all the same, the

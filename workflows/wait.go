@@ -35,14 +35,30 @@ func (r *run) wait(w wait) *pb.Decision {
 	return r.sitOut(w)
 }
 
+// waitOrExpire is a wait whose deadline stops the process. It does not open if the process has stopped.
+func (r *run) waitOrExpire(reason pb.Reason, w wait) (d *pb.Decision) {
+	if !r.stopped() {
+		d = r.wait(w)
+	}
+	if d == nil {
+		r.stopWith(process.Rejected(reason))
+	}
+	return d
+}
+
 // resolve stops the process until an operator decides.
 func (r *run) resolve(failure pb.Reason, verdicts ...pb.Verdict) *pb.Decision {
 	return r.wait(wait{kind: pb.Wait_WAIT_RESOLUTION, verdicts: verdicts, failure: failure})
 }
 
-// recovered reports whether this workflow takes over from one that was terminated. If so, its first
-// status has a wait open already, and the story goes on from sitOut.
-func (r *run) recovered() bool { return r.status.GetRecoveries() > 0 }
+// resume reports whether this workflow takes over from one that was terminated. If so, its first
+// status has a wait open already, and resume returns once that has its answer.
+func (r *run) resume() bool {
+	if r.status.GetRecoveries() > 0 {
+		r.sitOut(wait{})
+	}
+	return r.status.GetRecoveries() > 0
+}
 
 // sitOut sees the open wait through.
 func (r *run) sitOut(w wait) *pb.Decision {
@@ -98,15 +114,20 @@ func (r *run) judge(d *pb.Decision) {
 	if d.GetOutcome() != process.Applied {
 		return
 	}
-	if process.Answers(r.status, d) {
-		r.answer = d
-	}
 	if r.status.GetCancellable() && (d.GetVerdict() == process.Cancel || d.GetVerdict() == process.Reject) {
 		r.stopWith(process.StoppedBy(d))
 	}
-	if r.status.GetWait() != nil {
+	if process.Closes(r.status, d) {
+		if process.Answers(r.status, d) {
+			r.answer = d
+		}
 		process.CloseCurrent(r.status, r.now())
 	}
+}
+
+// calledBack reports whether a partner's callback has overtaken its answer.
+func (r *run) calledBack() bool {
+	return slices.ContainsFunc(r.held(), func(d *pb.Decision) bool { return d.GetActor().GetPartner() })
 }
 
 func (r *run) held() []*pb.Decision {

@@ -1,5 +1,6 @@
 // Package workflows holds each kind of process, one to a file, and the mechanism that they share:
-// run.go keeps the status and the record, step.go runs steps, and wait.go takes decisions.
+// run.go keeps the status and the record, step.go runs steps, wait.go takes decisions, book.go
+// moves money, and screen.go screens names.
 //
 // All of it is workflow code. It must make the same choices whenever its history is replayed.
 package workflows
@@ -23,12 +24,17 @@ func Register(r Registry) {
 		return workflow.RegisterOptions{Name: process.WorkflowName(kind)}
 	}
 	r.RegisterWorkflowWithOptions(Payment, named(pb.Kind_KIND_PAYMENT))
+	r.RegisterWorkflowWithOptions(Onboarding, named(pb.Kind_KIND_ONBOARDING))
+	r.RegisterWorkflowWithOptions(Case, named(pb.Kind_KIND_CASE))
+	r.RegisterWorkflowWithOptions(PayIn, named(pb.Kind_KIND_PAY_IN))
+	r.RegisterWorkflowWithOptions(Return, named(pb.Kind_KIND_RETURN))
 }
 
 // These only name activities. The worker registers the real ones.
 var (
-	books    *activities.Ledger
-	rails    *activities.Rails
-	records  *activities.Records
-	screener *activities.Screening
+	books     *activities.Ledger
+	rails     *activities.Rails
+	records   *activities.Records
+	screener  *activities.Screening
+	verifiers *activities.Identity
 )

@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -35,4 +38,12 @@ func accountsCommand() *cobra.Command {
 			return c.print(all, func() { renderAccounts(c.out, all.GetAccounts()) })
 		}),
 	})
+}
+
+func (c *client) currencyOf(ctx context.Context, account string) (string, error) {
+	res, err := c.GetAccount(c.as(ctx, process.Auditor), &pb.GetAccountRequest{Org: c.org, Id: account})
+	if status.Code(err) == codes.NotFound {
+		err = fmt.Errorf("--account: org %s has no account %q", c.org, account)
+	}
+	return res.GetAccount().GetCurrency(), err
 }

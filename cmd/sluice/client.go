@@ -28,6 +28,7 @@ import (
 type client struct {
 	pb.WorkflowServiceClient
 	pb.AccountServiceClient
+	pb.ClearanceServiceClient
 
 	dir              stack.Dir
 	addr, token, org string
@@ -36,6 +37,7 @@ type client struct {
 	out              io.Writer
 	// sandbox signs a token for whichever role a command needs. It is empty anywhere else.
 	sandbox auth.Secret
+	subject string
 }
 
 // flags gives cmd, and the commands below it, the flags of a client.
@@ -45,6 +47,7 @@ func (c *client) flags(cmd *cobra.Command) *cobra.Command {
 	flags.StringVar(&c.addr, "addr", "", "the server's gRPC `address` (or SLUICE_ADDR), if not that of sluice up")
 	flags.StringVar(&c.token, "token", "", "a bearer token (or SLUICE_TOKEN); a sandbox needs none")
 	flags.StringVar(&c.org, "org", "", "the org (or SLUICE_ORG), if not the token's own")
+	flags.StringVar(&c.subject, "as", "", "in a sandbox, the `subject` to act as, where two people are needed")
 	flags.BoolVar(&c.json, "json", false, "print the API's answer as JSON")
 	return cmd
 }
@@ -62,6 +65,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		}
 		defer conn.Close()
 		c.WorkflowServiceClient, c.AccountServiceClient = pb.NewWorkflowServiceClient(conn), pb.NewAccountServiceClient(conn)
+		c.ClearanceServiceClient = pb.NewClearanceServiceClient(conn)
 
 		err = command(cmd.Context(), args)
 		switch s := status.Convert(err); {
@@ -96,6 +100,12 @@ func (c *client) locate() error {
 	c.org = cmp.Or(c.org, os.Getenv("SLUICE_ORG"))
 	c.orgFromToken = c.org == ""
 	c.org = cmp.Or(c.org, string(auth.ClaimedOrg(c.token)), string(stack.DemoOrg))
+	if err := process.CheckName(c.org); err != nil {
+		return fmt.Errorf("--org %w", err)
+	}
+	if c.subject != "" && c.sandbox == "" {
+		return errors.New("--as is for a sandbox: elsewhere the token says who acts")
+	}
 	return nil
 }
 
@@ -103,15 +113,12 @@ func (c *client) locate() error {
 func (c *client) as(ctx context.Context, role process.Role) context.Context {
 	token := c.token
 	if token == "" {
-		demo := process.Caller{Subject: "demo-" + string(role), Org: process.Org(c.org), Roles: []process.Role{role}}
+		demo := process.Caller{Subject: cmp.Or(c.subject, "demo-"+string(role)), Org: process.Org(c.org), Roles: []process.Role{role}}
 		if role.CountsIn(process.Platform) {
 			demo.Org = process.Platform
 		}
-		// This fails only for a malformed org, which staff get told about by name.
-		var err error
-		if token, err = c.sandbox.Mint(demo, time.Hour); err != nil {
-			return c.as(ctx, process.Auditor)
-		}
+		// A malformed org or subject gives no token, and the server says so.
+		token, _ = c.sandbox.Mint(demo, time.Hour)
 	}
 	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +14,7 @@ import (
 
 func decideCommand() *cobra.Command {
 	var c client
+	var correction func() *pb.Correction
 	req := &pb.DecideRequest{}
 	cmd := c.flags(&cobra.Command{
 		Use:   "decide ID VERDICT",
@@ -25,15 +25,16 @@ func decideCommand() *cobra.Command {
 		Args: exactly("ID", "VERDICT"),
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			req.Org, req.Id, req.DecisionId = c.org, args[0], cmp.Or(req.GetDecisionId(), "cli-"+rand.Text())
+			req.Correction = correction()
 			if err := enum(&req.Verdict).Set(args[1]); err != nil {
 				return fmt.Errorf("the verdict %w", err)
 			}
-			if req.GetWait() == pb.Wait_WAIT_UNSPECIFIED && req.GetVerdict() != process.Cancel {
+			if req.GetWait() == pb.Wait_WAIT_UNSPECIFIED && !process.Unasked(req.GetVerdict()) {
 				if err := c.findWait(ctx, req); err != nil {
 					return err
 				}
 			}
-			res, err := c.Decide(c.as(ctx, process.Decider(req.GetWait())), req)
+			res, err := c.Decide(c.as(ctx, process.Decider(req.GetWait(), req.GetVerdict())), req)
 			if err != nil {
 				return err
 			}
@@ -45,7 +46,10 @@ func decideCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(enum(&req.Wait), "wait", "one of "+enum(&req.Wait).words()+" (default the open one)")
 	flags.StringVar(&req.WaitId, "wait-id", "", "the open wait's id, as status shows it; required for settlement and resolution")
-	flags.StringVar(&req.Comment, "comment", "", "why; required for resolution")
+	flags.StringVar(&req.Comment, "comment", "", "why; also the text of a note or an answer")
+	flags.StringVar(&req.Question, "question", "", "what to ask an applicant")
+	flags.StringVar(&req.Account, "account", "", "the ORG/ACCOUNT to direct a pay-in to")
+	correction = correctionFlags(flags)
 	flags.StringSliceVar(&req.Clears, "clears", nil, "the ids of the hits that a compliance approval clears")
 	flags.StringVar(&req.DecisionId, "decision-id", "", "an idempotency key, to make the command safe to repeat (default a new one)")
 	return cmd
@@ -58,21 +62,18 @@ var outcomeText = map[pb.Outcome]string{
 	pb.Outcome_OUTCOME_UNUSED: "Not needed",
 }
 
-// findWait fills in the kind of the open wait, giving a process that was just started time to reach it.
+// findWait fills in the kind of the open wait.
 func (c *client) findWait(ctx context.Context, req *pb.DecideRequest) error {
-	s, err := c.status(ctx, req.GetId(), nil, 0)
+	s, err := c.atRest(ctx, req.GetId())
+	if err != nil {
+		return err
+	}
 	for _, earlier := range s.GetDecisions() {
 		// A repeated command means the same wait, not the next one.
 		if earlier.GetDecisionId() == req.GetDecisionId() {
 			req.Wait = earlier.GetWait()
 			return nil
 		}
-	}
-	for giveUp := time.Now().Add(3 * time.Second); err == nil && s.GetState() == pb.State_STATE_RUNNING && time.Now().Before(giveUp); {
-		s, err = c.status(ctx, req.GetId(), s, time.Second)
-	}
-	if err != nil {
-		return err
 	}
 	if s.GetWait() == nil {
 		return fmt.Errorf("%s is %s, and has no open wait", req.GetId(), stateText(s))

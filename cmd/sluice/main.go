@@ -46,7 +46,8 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Run:", upCommand(), serverCommand(), workerCommand(), tokenCommand())
-	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand())
+	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand())
+	group("Try:", sandboxCommand(), screenCommand())
 	return root
 }
 

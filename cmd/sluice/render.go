@@ -52,13 +52,13 @@ func stateText(s *pb.Status) string {
 }
 
 func renderStatus(out io.Writer, s *pb.Status) {
-	summary, details := describe(s)
+	about := describe(s)
 	rows := slices.Concat([][]string{
-		{s.GetOrg() + "/" + s.GetId(), process.Word(s.GetKind()) + ": " + summary},
+		{s.GetOrg() + "/" + s.GetId(), process.Word(s.GetKind()) + ": " + about.summary},
 		{"State", stateText(s)},
 		{"Reference", s.GetReference()},
-		{"Started by", strings.Join(append([]string{s.GetStartedBy()}, s.GetStartedThrough()...), " through ")},
-	}, details)
+		{"Started by", strings.Join(process.StarterOf(s), " through ")},
+	}, about.rows)
 	if wait := s.GetWait(); wait != nil {
 		text := fmt.Sprintf("%s, id %s, since %s", process.Word(wait.GetKind()), wait.GetId(), localTime(wait.GetSince()))
 		if wait.GetDeadline() != nil {
@@ -137,16 +137,19 @@ func renderList(out io.Writer, statuses []*pb.Status, withOrg bool) {
 		if withOrg {
 			id = s.GetOrg() + "/" + id
 		}
-		summary, _ := describe(s)
-		rows = append(rows, []string{id, process.Word(s.GetKind()), localTime(s.GetStartedAt()), stateText(s), summary})
+		rows = append(rows, []string{id, process.Word(s.GetKind()), localTime(s.GetStartedAt()), stateText(s), describe(s).summary})
 	}
 	table(out, rows...)
 }
 
 func renderAccounts(out io.Writer, accounts []*pb.Account) {
-	rows := [][]string{{"ID", "AVAILABLE", "HELD"}}
+	rows := [][]string{{"ID", "AVAILABLE", "HELD", ""}}
 	for _, a := range accounts {
-		rows = append(rows, []string{a.GetId(), amountText(a.GetAvailable()), amountText(a.GetHeld())})
+		frozen := ""
+		if a.GetFrozen() {
+			frozen = "frozen"
+		}
+		rows = append(rows, []string{a.GetId(), amountText(a.GetAvailable()), amountText(a.GetHeld()), frozen})
 	}
 	table(out, rows...)
 }

@@ -47,6 +47,15 @@ func (c *client) status(ctx context.Context, id string, last *pb.Status, timeout
 	return res.GetStatus(), err
 }
 
+// atRest reads a process, giving one that is running a few seconds to reach a wait or its end.
+func (c *client) atRest(ctx context.Context, id string) (*pb.Status, error) {
+	s, err := c.status(ctx, id, nil, 0)
+	for giveUp := time.Now().Add(3 * time.Second); err == nil && s.GetState() == pb.State_STATE_RUNNING && time.Now().Before(giveUp); {
+		s, err = c.status(ctx, id, s, time.Second)
+	}
+	return s, err
+}
+
 // follow prints a line for each change, and the whole status at the end. It outlasts a restart of the server.
 func (c *client) follow(ctx context.Context, id string) error {
 	var last *pb.Status

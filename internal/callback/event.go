@@ -32,8 +32,19 @@ type Event struct {
 type Data struct {
 	Reference process.Reference `json:"reference,omitempty"`
 	Amount    money.Amount      `json:"amount,omitzero"`
+	// ID is the partner's own id for money that it received or that came back.
+	ID string `json:"id,omitempty"`
+	// Org and Account are where received money is addressed.
+	Org     process.Org       `json:"org,omitempty"`
+	Account process.AccountID `json:"account,omitempty"`
+	Sender  Sender            `json:"sender,omitzero"`
 	// Reason is the partner's own explanation.
 	Reason string `json:"reason,omitempty"`
+}
+
+// Sender is who sent received money.
+type Sender struct {
+	Name string `json:"name"`
 }
 
 // Encode writes a callback's body.

@@ -61,11 +61,11 @@ func (p Partner) check(problems *process.Problems, field string) {
 	for _, secret := range p.Secrets {
 		problems.Check(field+".secrets", callback.CheckSecret(string(secret)))
 	}
-	if len(p.Currencies) > 0 {
+	if len(p.Currencies) > 0 || p.Identity {
 		checkURL(problems, field+".url", p.URL)
-		if p.KeyLife < time.Minute {
-			problems.Add(field+".keyLife", "must say how long the partner remembers an idempotency key: 1m or more")
-		}
+	}
+	if len(p.Currencies) > 0 && p.KeyLife < time.Minute {
+		problems.Add(field+".keyLife", "must say how long the partner remembers an idempotency key: 1m or more")
 	}
 }
 

@@ -26,7 +26,7 @@ type Config struct {
 	// Origins are the web pages that may call the JSON API.
 	Origins   []string                    `yaml:"origins"`
 	Approval  Approval                    `yaml:"approval"`
-	Deadlines Deadlines                   `yaml:"deadlines"`
+	Deadlines process.Deadlines           `yaml:"deadlines"`
 	Screening Screening                   `yaml:"screening"`
 	Partners  map[process.Partner]Partner `yaml:"partners"`
 	Accounts  []Account                   `yaml:"accounts"`
@@ -52,13 +52,8 @@ type Auth struct {
 // Approval holds, by currency, the amount from which a payment needs an approver.
 type Approval struct {
 	Thresholds map[string]string `yaml:"thresholds"`
-}
-
-// Deadlines are how long each wait lasts.
-type Deadlines struct {
-	Approval   time.Duration `yaml:"approval"`
-	Compliance time.Duration `yaml:"compliance"`
-	Settlement time.Duration `yaml:"settlement"`
+	// TwoApprovers holds the amount from which it needs two.
+	TwoApprovers map[string]string `yaml:"twoApprovers"`
 }
 
 // Screening names either a folder of OFAC's files, or a partner.
@@ -79,6 +74,8 @@ type Partner struct {
 	Currencies []string `yaml:"currencies"`
 	// KeyLife is how long it remembers an idempotency key.
 	KeyLife time.Duration `yaml:"keyLife"`
+	// Identity makes it the partner that verifies applicants.
+	Identity bool `yaml:"identity"`
 }
 
 // Account is opened when the server starts, unless it exists.
@@ -91,9 +88,12 @@ type Account struct {
 
 // Default is the config of an empty file.
 func Default() Config {
+	const day = 24 * time.Hour
 	return Config{
-		Listen:    Listen{GRPC: "127.0.0.1:8481", HTTP: "127.0.0.1:8480"},
-		Deadlines: Deadlines{Approval: 72 * time.Hour, Compliance: 24 * time.Hour, Settlement: 120 * time.Hour},
+		Listen: Listen{GRPC: "127.0.0.1:8481", HTTP: "127.0.0.1:8480"},
+		Deadlines: process.Deadlines{
+			Approval: 3 * day, Compliance: day, Settlement: 5 * day, Verification: 7 * day, Information: 14 * day, Case: 5 * day,
+		},
 		Screening: Screening{Dataset: "sanctions"},
 	}
 }

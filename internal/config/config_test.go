@@ -49,8 +49,8 @@ func TestRulesFollowTheFileAndKeepOtherDefaults(t *testing.T) {
 	t.Parallel()
 	rules := load(t, complete).Rules()
 	assert.Equal(t, map[money.Currency]money.Amount{"EUR": {Minor: 1000050, Currency: "EUR"}, "JPY": {Currency: "JPY"}}, rules.ApprovalFrom)
-	assert.Equal(t, time.Hour, rules.ApprovalTimeout)
-	assert.Equal(t, config.Default().Deadlines.Settlement, rules.SettlementTimeout)
+	assert.Equal(t, time.Hour, rules.Approval)
+	assert.Equal(t, config.Default().Deadlines.Settlement, rules.Settlement)
 	assert.EqualValues(t, "sepa", rules.Rails["EUR"])
 	assert.EqualValues(t, "any", rules.Rails["USD"])
 	assert.Len(t, rules.Rails, len(money.Currencies()))
@@ -105,7 +105,7 @@ func TestLoadNamesTheKeyThatIsWrong(t *testing.T) {
 		`origins: ["https://example.com/"]`:                                        "origins:",
 		`auth: {secret: short}`:                                                    "auth.secret:",
 		`auth: {secret: "env:SLUICE_TEST_UNSET"}`:                                  "SLUICE_TEST_UNSET is not set",
-		`auth: {secret: "file:absent"}`:                                            "no such file",
+		`auth: {secret: "file:/absent"}`:                                           "no such file",
 		`screening: {url: lists.example}`:                                          "screening.url:",
 		`screening: {url: "https://lists.example", sanctionsDir: x}`:               "either url or sanctionsDir",
 		`partners: {a: {}}`:                                                        "partners.a.secrets:",

@@ -13,19 +13,31 @@ import (
 func (c Config) Rules() process.Rules { return c.rules(new(process.Problems)) }
 
 func (c Config) rules(problems *process.Problems) process.Rules {
-	deadline := func(name string, d time.Duration) time.Duration {
-		if d <= 0 {
+	d := c.Deadlines
+	for name, deadline := range map[string]time.Duration{
+		"approval": d.Approval, "compliance": d.Compliance, "settlement": d.Settlement,
+		"verification": d.Verification, "information": d.Information, "case": d.Case,
+	} {
+		if deadline <= 0 {
 			problems.Add("deadlines."+name, "must be greater than zero")
 		}
-		return d
 	}
-	return process.Rules{
-		ApprovalFrom:      amounts(problems, "approval.thresholds", c.Approval.Thresholds),
-		Rails:             c.rails(problems),
-		ApprovalTimeout:   deadline("approval", c.Deadlines.Approval),
-		ComplianceTimeout: deadline("compliance", c.Deadlines.Compliance),
-		SettlementTimeout: deadline("settlement", c.Deadlines.Settlement),
+	rules := process.Rules{
+		ApprovalFrom:     amounts(problems, "approval.thresholds", c.Approval.Thresholds),
+		TwoApproversFrom: amounts(problems, "approval.twoApprovers", c.Approval.TwoApprovers),
+		Rails:            c.rails(problems),
+		Deadlines:        d,
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Partners)) {
+		if !c.Partners[name].Identity {
+			continue
+		}
+		if rules.Verifier != "" {
+			problems.Add("partners."+string(name)+".identity", "%s is already the identity partner", rules.Verifier)
+		}
+		rules.Verifier = name
+	}
+	return rules
 }
 
 func amounts(problems *process.Problems, field string, byCode map[string]string) map[money.Currency]money.Amount {

@@ -4,6 +4,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -14,12 +15,7 @@ import (
 )
 
 // Key finds an account.
-type Key struct {
-	Org process.Org
-	ID  process.AccountID
-}
-
-func (k Key) String() string { return string(k.Org) + "/" + string(k.ID) }
+type Key = process.AccountKey
 
 // book is one of the platform's own accounts. It exists in each currency, from its first use.
 type book string
@@ -34,27 +30,36 @@ const (
 )
 
 func (b book) in(currency money.Currency) Key {
-	return Key{process.Platform, process.AccountID(string(b) + "-" + strings.ToLower(string(currency)))}
+	return Key{Org: process.Platform, ID: process.AccountID(string(b) + "-" + strings.ToLower(string(currency)))}
+}
+
+// isBook reports whether key is one of the platform's accounts in a currency, made yet or not.
+func isBook(key Key, currency money.Currency) bool {
+	return key == capital.in(currency) || key == rail.in(currency) || key == suspense.in(currency)
 }
 
 // Account is an account's balances.
 type Account struct {
 	Key
 	Available, Held money.Amount
+	Frozen          bool
 }
 
 // Proto is the account's form on the wire.
 func (a Account) Proto() *pb.Account {
 	return &pb.Account{
 		Org: string(a.Org), Id: string(a.ID), Currency: string(a.Available.Currency),
-		Available: a.Available.Proto(), Held: a.Held.Proto(),
+		Available: a.Available.Proto(), Held: a.Held.Proto(), Frozen: a.Frozen,
 	}
 }
 
-const selectAccounts = `SELECT org, id, currency, available, held FROM accounts `
+const (
+	accountColumns = `org, id, currency, available, held, frozen`
+	selectAccounts = `SELECT ` + accountColumns + ` FROM accounts `
+)
 
 func scanAccount(row store.Row) (a Account, err error) {
-	err = row.Scan(&a.Org, &a.ID, &a.Available.Currency, &a.Available.Minor, &a.Held.Minor)
+	err = row.Scan(&a.Org, &a.ID, &a.Available.Currency, &a.Available.Minor, &a.Held.Minor, &a.Frozen)
 	a.Held.Currency = a.Available.Currency
 	return a, err
 }
@@ -69,8 +74,52 @@ func Accounts(ctx context.Context, q store.Querier, org process.Org, after proce
 	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id > $2 ORDER BY id LIMIT $3`, org, after, limit)
 }
 
+// lock reads an account, and keeps it as it is until the transaction ends.
+func lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
+	account, err := store.One(ctx, tx, scanAccount, `UPDATE accounts SET held = held WHERE org = $1 AND id = $2 RETURNING `+accountColumns,
+		key.Org, key.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		err = fmt.Errorf("%w: %w %s", ErrInvalid, errNoAccount, key)
+	}
+	return account, err
+}
+
+var errNoAccount = errors.New("there is no account")
+
+// usable locks a customer's account, and says what keeps it from taking a currency, or nothing.
+func usable(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (Account, Result, error) {
+	if key.Org == process.Platform {
+		return Account{}, NoSuchAccount, nil
+	}
+	switch account, err := lock(ctx, tx, key); {
+	case errors.Is(err, errNoAccount):
+		return account, NoSuchAccount, nil
+	case err != nil:
+		return account, "", err
+	case account.Available.Currency != currency:
+		return account, OtherCurrency, nil
+	case account.Frozen:
+		return account, Frozen, nil
+	default:
+		return account, "", nil
+	}
+}
+
+// Onboard makes an empty account for a process. It answers Done, or Taken if someone else made it.
+func Onboard(ctx context.Context, tx store.Tx, by process.Reference, key Key, currency money.Currency) (Receipt, error) {
+	created, err := create(ctx, tx, key, currency)
+	if err != nil {
+		return Receipt{}, err
+	}
+	m := movement{key: string(by) + "/open", request: key.String(), result: Taken}
+	if created {
+		m.result = Done
+	}
+	return move(ctx, tx, m)
+}
+
 func create(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (bool, error) {
-	return tx.Changed(ctx, `INSERT INTO accounts (org, id, currency, available, held, entries) VALUES ($1, $2, $3, 0, 0, 0)
+	return tx.Changed(ctx, `INSERT INTO accounts (org, id, currency, available, held, entries, frozen) VALUES ($1, $2, $3, 0, 0, 0, FALSE)
 		ON CONFLICT DO NOTHING`, key.Org, key.ID, currency)
 }
 

@@ -35,21 +35,14 @@ func (h Hold) leg(available, held int64) leg {
 	return leg{account: h.Account, currency: h.Amount.Currency, available: available, held: held}
 }
 
-// lock reads an account, and keeps it as it is until the transaction ends.
-func lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
-	account, err := store.One(ctx, tx, scanAccount, `UPDATE accounts SET held = held WHERE org = $1 AND id = $2
-		RETURNING org, id, currency, available, held`, key.Org, key.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		err = fmt.Errorf("%w: there is no account %s", ErrInvalid, key)
-	}
-	return account, err
-}
-
-// Reserve answers Reserved or InsufficientFunds, or Released if Release came first.
+// Reserve answers Reserved, InsufficientFunds or Frozen, or Released if Release came first.
 func (h Hold) Reserve(ctx context.Context, tx store.Tx) (Receipt, error) {
 	account, err := lock(ctx, tx, h.Account)
 	if err = cmp.Or(err, positive(h.Amount)); err != nil {
 		return Receipt{}, err
+	}
+	if account.Frozen {
+		return move(ctx, tx, h.beginning(Frozen))
 	}
 	if account.Available.Minor < h.Amount.Minor {
 		return move(ctx, tx, h.beginning(InsufficientFunds))
@@ -84,7 +77,7 @@ func (h Hold) Post(ctx context.Context, tx store.Tx, moved money.Amount) (Receip
 	}
 	begun, err := replay(ctx, tx, h.beginning(Reserved))
 	switch {
-	case errors.Is(err, store.ErrNotFound) || begun.Result == InsufficientFunds:
+	case errors.Is(err, store.ErrNotFound) || begun.Result == InsufficientFunds || begun.Result == Frozen:
 		return Receipt{}, fmt.Errorf("%w: nothing is held for %s", ErrInvalid, h.Reference)
 	case err != nil:
 		return Receipt{}, err
@@ -93,6 +86,12 @@ func (h Hold) Post(ctx context.Context, tx store.Tx, moved money.Amount) (Receip
 		h.leg(0, -h.Amount.Minor),
 		leg{account: suspense.in(h.Amount.Currency), currency: h.Amount.Currency, available: h.Amount.Minor})
 	return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_POST, Posted, legs...))
+}
+
+// IsFrozen reports whether the account is frozen, and keeps it so until the transaction ends.
+func (h Hold) IsFrozen(ctx context.Context, tx store.Tx) (bool, error) {
+	account, err := lock(ctx, tx, h.Account)
+	return account.Frozen, err
 }
 
 // IsOpen reports whether the money is held right now.

@@ -27,6 +27,14 @@ const (
 	InsufficientFunds Result = "insufficient funds"
 	Posted            Result = "posted"
 	Released          Result = "released"
+	Credited          Result = "credited"
+	Suspended         Result = "suspended"
+	Frozen            Result = "the account is frozen"
+	NoSuchAccount     Result = "no such account"
+	OtherCurrency     Result = "the account holds another currency"
+	Taken             Result = "the account exists"
+	MoreThanIsLeft    Result = "more than is left to return"
+	AllReturned       Result = "all has been returned"
 )
 
 // Receipt answers a request to move money.
@@ -92,6 +100,26 @@ func move(ctx context.Context, tx store.Tx, m movement) (Receipt, error) {
 		receipt.Entries = append(receipt.Entries, entry)
 	}
 	return receipt, nil
+}
+
+// attempt makes a movement that may be refused now, and made at a later try. Each try's refusal is
+// stored under a key of its own, so that a straggling copy of that try cannot succeed. decide
+// completes the movement, or returns the refusal.
+func attempt(ctx context.Context, tx store.Tx, m movement, try string, decide func(*movement) (Result, error)) (Receipt, error) {
+	refusal := movement{key: m.key + "/refused/" + try, request: m.request}
+	var err error
+	if refusal.result, err = decide(&m); err != nil {
+		return Receipt{}, err
+	}
+	for _, earlier := range []movement{m, refusal} {
+		if receipt, err := replay(ctx, tx, earlier); !errors.Is(err, store.ErrNotFound) {
+			return receipt, err
+		}
+	}
+	if refusal.result != "" {
+		return move(ctx, tx, refusal)
+	}
+	return move(ctx, tx, m)
 }
 
 // net gives each account one leg, in the one order in which every movement locks accounts.

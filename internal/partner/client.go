@@ -60,7 +60,7 @@ func (c Client) Get(ctx context.Context, path string, answer any) error {
 	return c.do(ctx, http.MethodGet, path, nil, nil, answer)
 }
 
-// Post sends JSON once, and reads JSON into answer.
+// Post sends JSON once, and reads JSON into answer unless that is nil.
 func (c Client) Post(ctx context.Context, path string, header http.Header, body, answer any) error {
 	content, err := json.Marshal(body)
 	if err != nil {
@@ -94,7 +94,7 @@ func (c Client) do(ctx context.Context, method, path string, header http.Header,
 	if res.StatusCode/100 != 2 {
 		return StatusError(res.StatusCode)
 	}
-	if err == nil {
+	if err == nil && answer != nil {
 		err = json.Unmarshal(content, answer)
 	}
 	if err != nil {

@@ -2,7 +2,6 @@ package process
 
 import (
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -15,6 +14,11 @@ const (
 	Reject  = pb.Verdict_VERDICT_REJECT
 	Retry   = pb.Verdict_VERDICT_RETRY
 	Cancel  = pb.Verdict_VERDICT_CANCEL
+	Review  = pb.Verdict_VERDICT_REVIEW
+	Ask     = pb.Verdict_VERDICT_ASK
+	Answer  = pb.Verdict_VERDICT_ANSWER
+	Note    = pb.Verdict_VERDICT_NOTE
+	Propose = pb.Verdict_VERDICT_PROPOSE
 
 	Applied = pb.Outcome_OUTCOME_APPLIED
 	Held    = pb.Outcome_OUTCOME_HELD
@@ -65,64 +69,14 @@ func HasRoomFor(s *pb.Status, d *pb.Decision) bool {
 	if byActor < MaxDecisionsPerActor && len(s.GetDecisions()) < MaxDecisions {
 		return true
 	}
+	goRound := []pb.Verdict{Retry, Ask, Note, Propose}
 	movesOn := func(d *pb.Decision) bool {
 		outcome, _ := Judge(s, d)
-		return outcome == Applied && d.GetVerdict() != Retry
+		return outcome == Applied && !slices.Contains(goRound, d.GetVerdict())
 	}
 	return movesOn(d) && !slices.ContainsFunc(s.GetDecisions(), func(known *pb.Decision) bool {
 		return known.GetOutcome() == Pending && movesOn(known)
 	})
-}
-
-// DecisionFrom checks the form of a request, and returns its decision, not yet stamped.
-func DecisionFrom(req *pb.DecideRequest, by Caller) (*pb.Decision, error) {
-	var problems Problems
-	d := &pb.Decision{
-		DecisionId: problems.Line("decisionId", req.GetDecisionId(), MaxDecisionID),
-		Actor:      by.Actor(),
-		Wait:       req.GetWait(),
-		WaitId:     problems.Line("waitId", req.GetWaitId(), 20),
-		Verdict:    req.GetVerdict(),
-		Comment:    problems.Text("comment", req.GetComment(), MaxDecisionBytes),
-		Clears:     slices.Compact(slices.Sorted(slices.Values(req.GetClears()))),
-	}
-	if size := proto.Size(req); size > MaxDecisionBytes {
-		field := "comment"
-		if len(strings.Join(req.GetClears(), "")) > len(req.GetComment()) {
-			field = "clears"
-		}
-		return nil, Invalid(field, "makes the decision %d bytes, and the limit is %d", size, MaxDecisionBytes)
-	}
-	if d.GetDecisionId() == "" {
-		problems.Add("decisionId", "is required: it makes the decision safe to send again")
-	}
-	switch namesWait := d.GetWait() != pb.Wait_WAIT_UNSPECIFIED; {
-	case d.GetVerdict() == pb.Verdict_VERDICT_UNSPECIFIED:
-		problems.Add("verdict", "is required")
-	case d.GetVerdict() == Cancel && (namesWait || d.GetWaitId() != ""):
-		problems.Add("wait", "must be left out: VERDICT_CANCEL names no wait")
-	case d.GetVerdict() != Cancel && !namesWait:
-		problems.Add("wait", "is required")
-	}
-	if len(d.GetClears()) > 0 && d.GetWait() != pb.Wait_WAIT_COMPLIANCE {
-		problems.Add("clears", "is only for WAIT_COMPLIANCE")
-	}
-	if err := problems.Err(); err != nil {
-		return nil, err
-	}
-	return d, nil
-}
-
-// CheckOperatorDecision holds what an operator's word on money needs besides.
-func CheckOperatorDecision(d *pb.Decision) error {
-	var problems Problems
-	if mustNameWait(d) && d.GetWaitId() == "" {
-		problems.Add("waitId", "is required for %s: give the open wait's id", d.GetWait())
-	}
-	if d.GetWait() == pb.Wait_WAIT_RESOLUTION && d.GetComment() == "" {
-		problems.Add("comment", "is required for WAIT_RESOLUTION: say what you found")
-	}
-	return problems.Err()
 }
 
 // mustNameWait keeps a stale click from deciding a newer wait.

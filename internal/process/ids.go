@@ -3,6 +3,7 @@
 package process
 
 import (
+	"crypto/sha256"
 	"encoding/base32"
 	"encoding/binary"
 	"errors"
@@ -51,10 +52,32 @@ const (
 type Key struct {
 	Org Org
 	ID  ID
+	// Hidden processes have ids of their own, or a customer could find one by trying to take its id.
+	Hidden bool
 }
 
 // KeyOf returns the key of a status.
-func KeyOf(s *pb.Status) Key { return Key{Org(s.GetOrg()), ID(s.GetId())} }
+func KeyOf(s *pb.Status) Key { return Key{Org(s.GetOrg()), ID(s.GetId()), kinds[s.GetKind()].hidden} }
+
+// AccountKey finds an account.
+type AccountKey struct {
+	Org Org
+	ID  AccountID
+}
+
+func (k AccountKey) String() string { return string(k.Org) + "/" + string(k.ID) }
+
+// AccountOf returns the key of an account in a process's org.
+func AccountOf(s *pb.Status, id string) AccountKey { return AccountKey{Org(s.GetOrg()), AccountID(id)} }
+
+// ParseAccountKey reads ORG/ACCOUNT.
+func ParseAccountKey(text string) (AccountKey, error) {
+	org, id, _ := strings.Cut(text, "/")
+	if CheckName(org) != nil || CheckName(id) != nil {
+		return AccountKey{}, errors.New("must be ORG/ACCOUNT, such as demo/eur")
+	}
+	return AccountKey{Org(org), AccountID(id)}, nil
+}
 
 // ReferenceOf returns the reference of a status.
 func ReferenceOf(s *pb.Status) Reference { return Reference(s.GetReference()) }
@@ -62,6 +85,9 @@ func ReferenceOf(s *pb.Status) Reference { return Reference(s.GetReference()) }
 // WorkflowID names the workflow that now runs the process.
 func WorkflowID(s *pb.Status) string {
 	id := s.GetOrg() + "/" + s.GetId()
+	if KeyOf(s).Hidden {
+		id += "/hidden"
+	}
 	if s.GetRecoveries() > 0 {
 		id += fmt.Sprintf("/recovery-%d", s.GetRecoveries())
 	}
@@ -71,8 +97,8 @@ func WorkflowID(s *pb.Status) string {
 // ParseWorkflowID is the inverse of WorkflowID.
 func ParseWorkflowID(workflowID string) Key {
 	org, rest, _ := strings.Cut(workflowID, "/")
-	id, _, _ := strings.Cut(rest, "/")
-	return Key{Org(org), ID(id)}
+	id, rest, _ := strings.Cut(rest, "/")
+	return Key{Org(org), ID(id), strings.HasPrefix(rest, "hidden")}
 }
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
@@ -86,6 +112,16 @@ func CheckName(name string) error {
 		return errors.New("would be lost in a URL's path")
 	}
 	return nil
+}
+
+// derivedID names a process that Sluice starts itself. No caller's id has a "~", so none can take it.
+func derivedID(parts ...string) string {
+	for i, part := range parts {
+		if CheckName(part) != nil {
+			parts[i] = fmt.Sprintf("%.16x", sha256.Sum256([]byte(part)))
+		}
+	}
+	return strings.Join(parts, "~")
 }
 
 // Upper-case letters and digits survive every bank, and this alphabet keeps the bytes' order.

@@ -13,18 +13,18 @@ import (
 // is a change to every workflow. The server calls it only where there is no workflow left to ask,
 // and to tell a real decision from a flood.
 func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
-	switch {
-	case d.GetVerdict() == Cancel && s.GetCancellable():
+	switch early := kinds[s.GetKind()].early; {
+	case d.GetVerdict() == Cancel && s.GetCancellable(), d.GetVerdict() == Note && s.GetCase() != nil && !Ended(s):
 		return Applied, nil
 	case ownApproval(s, d.GetWait(), d.GetActor()):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "whoever started a process, or acted in starting it, cannot decide its approval")
 	case Answers(s, d):
 		return judgeAnswer(s, d)
-	case Ended(s) || d.GetWaitId() != "" || !kinds[s.GetKind()].early(s, d):
+	case Ended(s) || d.GetWaitId() != "" || early == nil || !early(s, d):
 		return refuseLate(s, d)
 	case d.GetVerdict() == Reject && s.GetCancellable():
 		return Applied, nil
-	case d.GetVerdict() == Approve || d.GetVerdict() == Reject:
+	case d.GetVerdict() == Approve || d.GetVerdict() == Reject || d.GetVerdict() == Review && d.GetWait() == pb.Wait_WAIT_VERIFICATION:
 		return Held, nil
 	default:
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_VERDICT_NOT_ALLOWED, "%s is no answer to %s", d.GetVerdict(), d.GetWait())
@@ -54,26 +54,51 @@ func judgeAnswer(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_VERDICT_NOT_ALLOWED,
 			"%s is not allowed here; this wait takes %v", d.GetVerdict(), wait.GetAllowedVerdicts())
 	}
-	if wait.GetKind() == pb.Wait_WAIT_APPROVAL && wait.GetDeadline() != nil && stamped.After(wait.GetDeadline().AsTime()) {
+	if expires(wait) && stamped.After(wait.GetDeadline().AsTime()) {
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_DEADLINE_PASSED, "the deadline passed at %s", clock(wait.GetDeadline().AsTime()))
 	}
-	if wait.GetKind() == pb.Wait_WAIT_COMPLIANCE && d.GetVerdict() == Approve {
-		// An analyst who could not yet see the hits clears only those that they named.
-		blind := d.GetWaitId() == "" && (d.GetOutcome() == Held || stamped.Before(wait.GetSince().AsTime()))
-		if missed := uncleared(s, d); len(missed) > 0 && (blind || len(d.GetClears()) > 0) {
-			return refuse(pb.RefusalCause_REFUSAL_CAUSE_HITS_NOT_CLEARED, "clears does not name every hit: %s", strings.Join(missed, ", "))
-		}
+	switch {
+	case d.GetVerdict() != Approve:
+		return Applied, nil
+	case hasHadTheirSay(s, d.GetActor()):
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "this needs the approval of a second person")
+	case wait.GetKind() == pb.Wait_WAIT_COMPLIANCE:
+		return judgeClearing(s, d)
+	default:
+		return Applied, nil
 	}
-	return Applied, nil
 }
 
-func uncleared(s *pb.Status, d *pb.Decision) (ids []string) {
-	for _, hit := range s.GetPayment().GetHits() {
+// expires reports whether silence until the deadline is a "no".
+func expires(wait *pb.OpenWait) bool {
+	return slices.Contains([]pb.Wait{pb.Wait_WAIT_APPROVAL, pb.Wait_WAIT_VERIFICATION, pb.Wait_WAIT_INFORMATION}, wait.GetKind())
+}
+
+// judgeClearing lets an analyst who could not yet see the findings clear only the hits that they named.
+func judgeClearing(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
+	blind := d.GetWaitId() == "" && (d.GetOutcome() == Held || d.GetTime().AsTime().Before(s.GetWait().GetSince().AsTime()))
+	var missed []string
+	for _, hit := range OpenHits(s) {
 		if !slices.Contains(d.GetClears(), hit.GetId()) {
-			ids = append(ids, hit.GetId())
+			missed = append(missed, hit.GetId())
 		}
 	}
-	return ids
+	switch {
+	case len(missed) > 0 && (blind || len(d.GetClears()) > 0):
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_HITS_NOT_CLEARED, "clears does not name every hit: %s", strings.Join(missed, ", "))
+	case blind && s.GetOnboarding().GetReferred():
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_HITS_NOT_CLEARED, "the verification asked for a review after this was sent")
+	default:
+		return Applied, nil
+	}
+}
+
+// Closes reports whether an applied decision ends the open wait. A note does not, nor the first of two approvals.
+func Closes(s *pb.Status, d *pb.Decision) bool {
+	if d.GetWait() == pb.Wait_WAIT_APPROVAL && d.GetVerdict() == Approve {
+		return len(approvers(s)) >= int(s.GetPolicy().GetApprovals())
+	}
+	return s.GetWait() != nil && d.GetVerdict() != Note
 }
 
 // refuseLate explains why a decision has no wait to go to.
@@ -81,7 +106,8 @@ func refuseLate(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	for _, first := range slices.Backward(s.GetDecisions()) {
 		sameWait := first.GetWait() == d.GetWait() && (d.GetWaitId() == "" || first.GetWaitId() == "" || first.GetWaitId() == d.GetWaitId())
 		stopped := first.GetVerdict() == Cancel || first.GetVerdict() == Reject
-		if first.GetOutcome() == Applied && (sameWait || stopped) {
+		expired := s.GetReason() == pb.Reason_REASON_APPROVAL_EXPIRED
+		if first.GetOutcome() == Applied && d.GetVerdict() != Note && (sameWait && !expired || stopped) {
 			return refuse(pb.RefusalCause_REFUSAL_CAUSE_ALREADY_DECIDED, "%s decided first: %s at %s",
 				nameFor(first, Org(d.GetActor().GetOrg())), Word(first.GetVerdict()), clock(first.GetTime().AsTime()))
 		}
@@ -92,24 +118,15 @@ func refuseLate(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	case Ended(s):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_PROCESS_ENDED, "the process has ended: %s", Word(s.GetState()))
 	case d.GetVerdict() == Cancel:
-		return refuse(pb.RefusalCause_REFUSAL_CAUSE_NOT_CANCELLABLE, "it is too late to cancel: the process has been submitted, or has stopped")
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_NOT_CANCELLABLE, "the process cannot be cancelled: it has gone too far, or has stopped")
+	case d.GetVerdict() == Note:
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_VERDICT_NOT_ALLOWED, "only a case takes notes")
 	case s.GetWait() != nil:
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_WAIT_NOT_OPEN,
 			"that wait is not open; the open one is %s, with id %s", s.GetWait().GetKind(), s.GetWait().GetId())
 	default:
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_WAIT_NOT_OPEN, "no wait is open")
 	}
-}
-
-// ownApproval is the four-eyes rule. A backend counts as the same person as anyone it acts for.
-func ownApproval(s *pb.Status, wait pb.Wait, a *pb.Actor) bool {
-	starter := &pb.Actor{Subject: s.GetStartedBy(), Through: s.GetStartedThrough()}
-	return wait == pb.Wait_WAIT_APPROVAL && samePerson(starter, a)
-}
-
-func samePerson(a, b *pb.Actor) bool {
-	isB := func(name string) bool { return name == b.GetSubject() || slices.Contains(b.GetThrough(), name) }
-	return isB(a.GetSubject()) || slices.ContainsFunc(a.GetThrough(), isB)
 }
 
 func refuse(cause pb.RefusalCause, format string, args ...any) (pb.Outcome, *pb.Refusal) {

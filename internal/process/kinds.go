@@ -2,6 +2,7 @@ package process
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -16,19 +17,31 @@ import (
 type kind struct {
 	// field is the kind's field in the oneofs of StartRequest and Status, and its workflow's name.
 	field protoreflect.Name
+	// hidden kinds do not exist, as far as customers are told.
+	hidden bool
+	// starter is the role that starts the process. It is nil for a kind that only a callback starts,
+	// which then needs no normalise or admit either.
+	starter func(*pb.StartRequest) Role
 	// normalise checks the request and puts it in the form in which two requests are compared.
 	// It looks at nothing else, so a repeated Start gets the same answer for ever.
 	normalise func(*pb.Status, *Problems)
 	// admit checks a new request against the world, and fixes its policy.
 	admit func(context.Context, *pb.Status, Desk) error
-	// early reports whether a decision's wait is still to come, so that the decision is held.
+	// early reports whether a decision's wait is still to come, so that the decision is held. Nil is never.
 	early func(*pb.Status, *pb.Decision) bool
 	// afterTermination lists what an operator may decide once the workflow has been terminated.
+	// Nil is RETRY, after which the story begins again.
 	afterTermination func(s *pb.Status, submitted bool) []pb.Verdict
+	// contradicts says how a partner's word disagrees with the way the process ended, or nothing.
+	contradicts func(*pb.Status, *pb.Decision) string
 }
 
 var kinds = map[pb.Kind]kind{
-	pb.Kind_KIND_PAYMENT: payment,
+	pb.Kind_KIND_PAYMENT:    payment,
+	pb.Kind_KIND_ONBOARDING: onboarding,
+	pb.Kind_KIND_CASE:       staffCase,
+	pb.Kind_KIND_PAY_IN:     {field: "pay_in"},
+	pb.Kind_KIND_RETURN:     {field: "return"},
 }
 
 // WorkflowName is the name under which a kind's workflow is registered.
@@ -38,22 +51,48 @@ func WorkflowName(k pb.Kind) string { return string(kinds[k].field) }
 type Rules struct {
 	// ApprovalFrom is the amount from which a currency needs approval. An absent currency always does.
 	ApprovalFrom map[money.Currency]money.Amount
-	Rails        map[money.Currency]Partner
+	// TwoApproversFrom is the amount from which it needs two people. An absent currency never does.
+	TwoApproversFrom map[money.Currency]money.Amount
+	Rails            map[money.Currency]Partner
+	// Verifier is the identity partner.
+	Verifier Partner
+	Deadlines
+}
 
-	ApprovalTimeout, ComplianceTimeout, SettlementTimeout time.Duration
+// Deadlines are how long each wait lasts.
+type Deadlines struct {
+	Approval, Compliance, Settlement, Verification, Information, Case time.Duration
 }
 
 // Desk is what a kind may consult to admit a request.
 type Desk struct {
 	Rules
 	// AccountCurrency is empty if there is no such account.
-	AccountCurrency func(context.Context, Org, AccountID) (money.Currency, error)
+	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
 }
+
+// existingAccount returns the currency of an account that a request names in field.
+func (d Desk) existingAccount(ctx context.Context, field string, key AccountKey) (money.Currency, error) {
+	currency, err := d.AccountCurrency(ctx, key)
+	if err == nil && currency == "" {
+		err = Invalid(field, "org %s has no account %q", key.Org, key.ID)
+	}
+	return currency, err
+}
+
+// Starter is the role that may make a request, or empty.
+func Starter(req *pb.StartRequest) Role {
+	if starter := kinds[KindOf(req)].starter; starter != nil {
+		return starter(req)
+	}
+	return ""
+}
+
+func byMakers(*pb.StartRequest) Role { return Maker }
 
 // KindOf returns the kind that a request asks for.
 func KindOf(req *pb.StartRequest) pb.Kind {
 	asked := chosen(req.ProtoReflect())
-	//workflowcheck:ignore at most one row matches
 	for k, row := range kinds {
 		if asked != nil && row.field == asked.Name() {
 			return k
@@ -82,6 +121,15 @@ func FromRequest(req *pb.StartRequest, by Caller) (*pb.Status, error) {
 	return begin(s), problems.Err()
 }
 
+// Origin identifies the outside event that started a process, whatever org it named. It is empty for
+// a process that a caller started.
+func Origin(s *pb.Status) string {
+	if strings.Contains(s.GetId(), "~") {
+		return s.GetId()
+	}
+	return ""
+}
+
 func begin(s *pb.Status) *pb.Status {
 	s.Reference = string(NewReference())
 	s.State = pb.State_STATE_RUNNING
@@ -92,15 +140,23 @@ func begin(s *pb.Status) *pb.Status {
 
 // Admit checks a new process against the world, and fixes its policy.
 func Admit(ctx context.Context, s *pb.Status, desk Desk) error {
-	return kinds[s.GetKind()].admit(ctx, s, desk)
+	if admit := kinds[s.GetKind()].admit; admit != nil {
+		return admit(ctx, s, desk)
+	}
+	return nil
 }
 
 // SameRequest reports whether two processes were asked for with the same content.
 func SameRequest(a, b *pb.Status) bool { return proto.Equal(request(a), request(b)) }
 
 func request(s *pb.Status) proto.Message {
-	m := s.ProtoReflect()
-	asked := proto.Clone(m.Get(chosen(m)).Message().Interface())
+	asked := proto.Clone(content(s))
 	clearMarked(asked.ProtoReflect(), pb.E_Found)
 	return asked
+}
+
+// content is the message of the status's kind.
+func content(s *pb.Status) proto.Message {
+	m := s.ProtoReflect()
+	return m.Get(chosen(m)).Message().Interface()
 }

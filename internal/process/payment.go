@@ -15,6 +15,8 @@ import (
 
 var payment = kind{
 	field:            "payment",
+	starter:          byMakers,
+	contradicts:      contradictsPayment,
 	normalise:        normalisePayment,
 	admit:            admitPayment,
 	early:            earlyForPayment,
@@ -51,12 +53,10 @@ func normalisePayment(s *pb.Status, problems *Problems) {
 func admitPayment(ctx context.Context, s *pb.Status, desk Desk) error {
 	p := s.GetPayment()
 	amount := money.Of(p.GetAmount())
-	currency, err := desk.AccountCurrency(ctx, Org(s.GetOrg()), AccountID(p.GetAccount()))
+	currency, err := desk.existingAccount(ctx, "payment.account", AccountOf(s, p.GetAccount()))
 	switch {
 	case err != nil:
 		return err
-	case currency == "":
-		return Invalid("payment.account", "org %s has no account %q", s.GetOrg(), p.GetAccount())
 	case currency != amount.Currency:
 		return Invalid("payment.amount.currency", "is %s, and account %q holds %s", amount.Currency, p.GetAccount(), currency)
 	case desk.Rails[currency] == "":
@@ -64,14 +64,15 @@ func admitPayment(ctx context.Context, s *pb.Status, desk Desk) error {
 	}
 	p.Rail = string(desk.Rails[currency])
 
-	approvalTimeout := desk.ApprovalTimeout
+	approvalTimeout := desk.Approval
 	if asked := p.GetApprovalTimeout(); asked != nil {
 		approvalTimeout = min(approvalTimeout, asked.AsDuration())
 	}
 	s.Policy = &pb.Policy{
 		ApprovalTimeout:   durationpb.New(approvalTimeout),
-		ComplianceTimeout: durationpb.New(desk.ComplianceTimeout),
-		SettlementTimeout: durationpb.New(desk.SettlementTimeout),
+		ComplianceTimeout: durationpb.New(desk.Compliance),
+		SettlementTimeout: durationpb.New(desk.Settlement),
+		CaseTimeout:       durationpb.New(desk.Case),
 	}
 	threshold, ok := desk.ApprovalFrom[currency]
 	if ok {
@@ -79,6 +80,9 @@ func admitPayment(ctx context.Context, s *pb.Status, desk Desk) error {
 	}
 	if !ok || amount.Minor >= threshold.Minor || p.GetRequireApproval() {
 		s.Policy.Approvals = 1
+	}
+	if from, ok := desk.TwoApproversFrom[currency]; ok && amount.Minor >= from.Minor {
+		s.Policy.Approvals = 2
 	}
 	s.Cancellable = true
 	return nil
@@ -89,8 +93,7 @@ func earlyForPayment(s *pb.Status, d *pb.Decision) bool {
 		talking := []pb.Step{pb.Step_STEP_SUBMIT, pb.Step_STEP_LOOK_UP}
 		return d.GetWait() == pb.Wait_WAIT_SETTLEMENT && slices.Contains(talking, Current(s).GetStep())
 	}
-	beforeSubmission := []pb.Wait{pb.Wait_WAIT_APPROVAL, pb.Wait_WAIT_COMPLIANCE}
-	return s.GetCancellable() && slices.Contains(beforeSubmission, d.GetWait()) && !hasOpened(s, d.GetWait())
+	return stillToOpen(s, d, pb.Wait_WAIT_APPROVAL, pb.Wait_WAIT_COMPLIANCE)
 }
 
 func paymentAfterTermination(s *pb.Status, submitted bool) []pb.Verdict {
@@ -104,16 +107,20 @@ func paymentAfterTermination(s *pb.Status, submitted bool) []pb.Verdict {
 	}
 }
 
-// Contradicts reports whether a rail's word disagrees with how a payment ended.
-func Contradicts(s *pb.Status, d *pb.Decision) bool {
-	if !Ended(s) || !d.GetActor().GetPartner() || d.GetWait() != pb.Wait_WAIT_SETTLEMENT || d.GetOutcome() == Applied {
-		return false
+func contradictsPayment(s *pb.Status, d *pb.Decision) string {
+	switch said, moved := money.Of(d.GetAmount()), Moved(s.GetPayment()); {
+	case d.GetVerdict() == Reject && Paid(s):
+		return "declined"
+	case d.GetVerdict() == Approve && (!Paid(s) || said != moved && d.GetOutcome() != Applied):
+		return "settled " + said.String()
+	default:
+		return ""
 	}
-	paid := s.GetState() == pb.State_STATE_COMPLETED || s.GetState() == pb.State_STATE_RETURNED
-	if d.GetVerdict() == Reject {
-		return paid
-	}
-	return !paid || money.Of(d.GetAmount()) != Moved(s.GetPayment())
+}
+
+// Paid reports whether a payment has ended with its money gone.
+func Paid(s *pb.Status) bool {
+	return s.GetState() == pb.State_STATE_COMPLETED || s.GetState() == pb.State_STATE_RETURNED
 }
 
 // Moved is what left for a payment: what the rail reported, or else what was ordered.

@@ -21,19 +21,20 @@ const (
 
 type grant struct {
 	staff   bool
-	starts  []pb.Kind
 	decides []pb.Wait
-	cancels bool
+	// unasked are the verdicts that name no wait.
+	unasked []pb.Verdict
 }
 
-// grants says who may do what. Every role reads, and whatever is not here is denied.
+// grants says who may do what. Every role reads, each kind names the role that starts it, and
+// whatever is not here is denied.
 var grants = map[Role]grant{
 	Viewer:     {},
-	Maker:      {starts: []pb.Kind{pb.Kind_KIND_PAYMENT}, cancels: true},
+	Maker:      {decides: []pb.Wait{pb.Wait_WAIT_INFORMATION}, unasked: []pb.Verdict{Cancel}},
 	Approver:   {decides: []pb.Wait{pb.Wait_WAIT_APPROVAL}},
 	Auditor:    {staff: true},
-	Compliance: {staff: true, decides: []pb.Wait{pb.Wait_WAIT_COMPLIANCE, pb.Wait_WAIT_VERIFICATION}},
-	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}},
+	Compliance: {staff: true, decides: []pb.Wait{pb.Wait_WAIT_COMPLIANCE, pb.Wait_WAIT_VERIFICATION}, unasked: []pb.Verdict{Note}},
+	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, unasked: []pb.Verdict{Note}},
 }
 
 // Known reports whether the role exists.
@@ -74,17 +75,16 @@ func (c Caller) IsStaff() bool { return c.may(func(g grant) bool { return g.staf
 // Sees reports whether org exists, as far as the caller is told.
 func (c Caller) Sees(org Org) bool { return c.IsStaff() || c.HasRole() && org == c.Org }
 
-// MayStart reports whether the caller starts this kind in an org that they see.
-func (c Caller) MayStart(kind pb.Kind) bool {
-	return c.may(func(g grant) bool { return slices.Contains(g.starts, kind) })
-}
+// Is reports whether the caller has a role, and it counts.
+func (c Caller) Is(role Role) bool { return slices.Contains(c.Roles, role) && role.CountsIn(c.Org) }
 
 // MaySend reports whether the caller has the role for a decision. Judge says whether it counts.
 func (c Caller) MaySend(wait pb.Wait, verdict pb.Verdict) bool {
-	if verdict == pb.Verdict_VERDICT_CANCEL {
-		return c.may(func(g grant) bool { return g.cancels })
-	}
-	return slices.Contains(c.Waits(), wait)
+	return c.may(func(g grant) bool { return g.allows(wait, verdict) })
+}
+
+func (g grant) allows(wait pb.Wait, verdict pb.Verdict) bool {
+	return slices.Contains(g.decides, wait) || slices.Contains(g.unasked, verdict)
 }
 
 // Waits lists the kinds of wait that the caller decides.
@@ -100,22 +100,13 @@ func (c Caller) Waits() (waits []pb.Wait) {
 // MayDecide reports whether the process's open wait is the caller's to decide.
 func (c Caller) MayDecide(s *pb.Status) bool {
 	wait := s.GetWait().GetKind()
-	return slices.Contains(c.Waits(), wait) && !ownApproval(s, wait, c.Actor())
+	return slices.Contains(c.Waits(), wait) && !ownApproval(s, wait, c.Actor()) && !hasHadTheirSay(s, c.Actor())
 }
 
-// Starter is a role that starts a kind.
-func Starter(kind pb.Kind) Role {
-	return roleWhere(func(g grant) bool { return slices.Contains(g.starts, kind) })
-}
-
-// Decider is a role that decides a wait. Cancelling names none, and is the maker's.
-func Decider(wait pb.Wait) Role {
-	return roleWhere(func(g grant) bool { return slices.Contains(g.decides, wait) })
-}
-
-func roleWhere(allows func(grant) bool) Role {
+// Decider is a role that may send a decision.
+func Decider(wait pb.Wait, verdict pb.Verdict) Role {
 	for _, role := range []Role{Approver, Compliance, Operator} {
-		if allows(grants[role]) {
+		if grants[role].allows(wait, verdict) {
 			return role
 		}
 	}

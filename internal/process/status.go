@@ -36,8 +36,27 @@ func Current(s *pb.Status) *pb.TimelineItem {
 	return nil
 }
 
-func hasOpened(s *pb.Status, wait pb.Wait) bool {
-	return slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == wait })
+// stillToOpen reports whether a decision is for one of these waits, and that wait may yet come.
+func stillToOpen(s *pb.Status, d *pb.Decision, waits ...pb.Wait) bool {
+	opened := slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == d.GetWait() })
+	return s.GetCancellable() && slices.Contains(waits, d.GetWait()) && !opened
+}
+
+// OpenHits lists the hits that no analyst had cleared before.
+func OpenHits(s *pb.Status) []*pb.Hit {
+	hits := slices.Concat(s.GetPayment().GetHits(), s.GetOnboarding().GetHits(), s.GetPayIn().GetHits())
+	return slices.DeleteFunc(hits, func(hit *pb.Hit) bool { return hit.GetCleared() != nil })
+}
+
+// AddEntries notes ledger entries. A movement that is asked for again answers with the same ones.
+func AddEntries(s *pb.Status, entries []*pb.Entry) {
+	for _, e := range entries {
+		if !slices.ContainsFunc(s.GetEntries(), func(known *pb.Entry) bool {
+			return known.GetOrg() == e.GetOrg() && known.GetAccount() == e.GetAccount() && known.GetNumber() == e.GetNumber()
+		}) {
+			s.Entries = append(s.Entries, e)
+		}
+	}
 }
 
 // BeginStep puts a step on the timeline.
@@ -93,7 +112,10 @@ func MarkTerminated(s *pb.Status, submitted bool, now time.Time) {
 	s.Recoveries++
 	// The lost workflow may have shown callers a few versions that it never recorded.
 	s.Version += 1000
-	verdicts := kinds[s.GetKind()].afterTermination(s, submitted)
+	verdicts := []pb.Verdict{Retry}
+	if own := kinds[s.GetKind()].afterTermination; own != nil {
+		verdicts = own(s, submitted)
+	}
 	OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_RESOLUTION, AllowedVerdicts: verdicts}, pb.Reason_REASON_TERMINATED, now)
 }
 
@@ -104,6 +126,8 @@ func StoppedBy(d *pb.Decision) Ending {
 		return Rejected(pb.Reason_REASON_APPROVAL_REJECTED)
 	case pb.Wait_WAIT_COMPLIANCE:
 		return Rejected(pb.Reason_REASON_COMPLIANCE_REJECTED)
+	case pb.Wait_WAIT_VERIFICATION:
+		return Rejected(pb.Reason_REASON_VERIFICATION_FAILED)
 	default:
 		return Cancelled
 	}

@@ -32,6 +32,7 @@ func Show(s *pb.Status, c Caller, now time.Time) *pb.Status {
 			d.Actor.Subject, d.Actor.Through, d.Comment, d.DecisionId, d.Refusal = nameFor(d, c.Org), nil, "", "", nil
 		}
 	}
+	s.Timeline = slices.DeleteFunc(s.Timeline, func(item *pb.TimelineItem) bool { return item.GetStep() == pb.Step_STEP_REMEMBER })
 	for _, item := range s.GetTimeline() {
 		if item.GetLastError() != "" {
 			item.LastError = "the " + Word(item.GetStep()) + " step failed, and is being tried again"

@@ -49,6 +49,8 @@ const (
 	Returned State = "returned"
 	// NotFound means that the rail has no such transfer now. One may still be on its way to it.
 	NotFound State = "not found"
+	// Withheld is Sluice's own word, never a rail's: nothing was sent, and nothing will be.
+	Withheld State = "withheld"
 )
 
 // Answer is the rail's word on a transfer.

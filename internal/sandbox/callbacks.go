@@ -39,6 +39,22 @@ func owe(ctx context.Context, tx store.Tx, copies int, data callback.Data, event
 	return owed, nil
 }
 
+// announce stores something, and tells of it unless it was there already.
+func (s *Sandbox) announce(ctx context.Context, data callback.Data, events []callback.Type, insert func(store.Tx) (bool, error)) error {
+	var owed []letter
+	err := s.db.Write(ctx, func(tx store.Tx) error {
+		news, err := insert(tx)
+		if err == nil && news {
+			owed, err = owe(ctx, tx, 1, data, events...)
+		}
+		return err
+	})
+	if err == nil {
+		s.deliver(owed)
+	}
+	return err
+}
+
 func (s *Sandbox) resume(ctx context.Context) error {
 	owed, err := store.All(ctx, s.db, func(row store.Row) (l letter, err error) {
 		err = row.Scan(&l.row, &l.id, &l.body)

@@ -1,5 +1,6 @@
-// Package sandbox is a pretend partner: a rail and a screening service on a real HTTP server, with
-// books of its own and signed callbacks. The worker reaches it through the same adapters as any other.
+// Package sandbox is a pretend partner: a rail, a screening service and an identity check on a real
+// HTTP server, with books of its own and signed callbacks.
+// The worker reaches it through the same adapters as any other.
 package sandbox
 
 import (
@@ -27,6 +28,8 @@ CREATE TABLE IF NOT EXISTS transfers (
     state TEXT NOT NULL, accepted_at INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS transfers_by_reference ON transfers (reference);
+CREATE TABLE IF NOT EXISTS incoming (id TEXT PRIMARY KEY, reference TEXT NOT NULL, minor INTEGER NOT NULL, currency TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS verifications (reference TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS outbox (id TEXT NOT NULL, body BLOB NOT NULL);`
 
 // Sandbox is the partner. It serves HTTP.
@@ -53,6 +56,9 @@ func Open(ctx context.Context, file, callbackURL, secret string) (*Sandbox, erro
 	mux.Handle("POST /transfers", endpoint(s.send))
 	mux.Handle("GET /transfers", endpoint(s.list))
 	mux.Handle("GET /transfers/{reference}", endpoint(s.lookUp))
+	mux.Handle("POST /transfers/{reference}/return", endpoint(s.giveBack))
+	mux.Handle("POST /incoming", endpoint(s.receive))
+	mux.Handle("POST /verifications", endpoint(s.verify))
 	mux.Handle("POST /match/{dataset}", endpoint(match))
 	mux.Handle("GET /catalog", endpoint(catalog))
 

@@ -39,7 +39,10 @@ func (o Options) userConfig() (c config.Config, err error) {
 func withSandbox(c config.Config, url string, secret config.Secret) config.Config {
 	partners := map[process.Partner]config.Partner{}
 	maps.Copy(partners, c.Partners)
-	partners[sandbox.Name] = config.Partner{Secrets: []config.Secret{secret}, URL: url, Currencies: []string{"*"}, KeyLife: sandbox.KeyLife}
+	partners[sandbox.Name] = config.Partner{
+		Secrets: []config.Secret{secret}, URL: url, Currencies: []string{"*"}, KeyLife: sandbox.KeyLife,
+		Identity: c.Rules().Verifier == "",
+	}
 	c.Partners = partners
 
 	if !c.HasScreening() {

@@ -17,6 +17,8 @@ type Filter struct {
 	State     pb.State
 	Waits     []pb.Wait
 	Reference process.Reference
+	// WithHidden includes what only staff see.
+	WithHidden bool
 	// From and Before bound the references, and so the ages.
 	From, Before process.Reference
 }
@@ -25,6 +27,9 @@ type Filter struct {
 func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
 	var args arguments
 	where := []string{"TRUE"}
+	if !f.WithHidden {
+		where = append(where, "NOT hidden")
+	}
 	if f.Org != "" {
 		where = append(where, "org = "+args.add(f.Org))
 	}
@@ -56,7 +61,7 @@ func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
 
 // RecordByReference reads one record, or returns ErrNotFound.
 func (db *DB) RecordByReference(ctx context.Context, reference process.Reference) (Record, error) {
-	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE reference = $1`, reference)
+	return oneRecord(ctx, db, selectByReference, reference)
 }
 
 // Progress is how far a record has come.

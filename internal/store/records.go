@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -28,6 +27,8 @@ func scanRecord(row Row) (Record, error) {
 	return record, proto.Unmarshal(blob, record.Status)
 }
 
+const selectByReference = `SELECT status, started FROM processes WHERE reference = $1`
+
 func oneRecord(ctx context.Context, q Querier, query string, args ...any) (Record, error) {
 	record, err := One(ctx, q, scanRecord, query, args...)
 	if err != nil {
@@ -38,7 +39,23 @@ func oneRecord(ctx context.Context, q Querier, query string, args ...any) (Recor
 
 // Record reads a process's record, or returns ErrNotFound.
 func (db *DB) Record(ctx context.Context, key process.Key) (Record, error) {
-	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE org = $1 AND id = $2`, key.Org, key.ID)
+	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden = $3`, key.Org, key.ID, key.Hidden)
+}
+
+// Claimant reads the record that stands in the way of a claim, or returns ErrNotFound.
+func (db *DB) Claimant(ctx context.Context, s *pb.Status) (Record, error) {
+	if origin := process.Origin(s); origin != "" {
+		return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE origin = $1`, origin)
+	}
+	// A hidden process does not take an id that is in use, but a customer may take a hidden one's.
+	key := process.KeyOf(s)
+	return db.Find(ctx, key.Org, key.ID, key.Hidden)
+}
+
+// Find reads a record by its id. Where two share the id, staff get the hidden one, which is the older.
+func (db *DB) Find(ctx context.Context, org process.Org, id process.ID, withHidden bool) (Record, error) {
+	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden <= $3
+		ORDER BY hidden DESC LIMIT 1`, org, id, withHidden)
 }
 
 // Lock reads a record, and keeps other writers from it until the transaction ends.
@@ -60,9 +77,10 @@ func (tx Tx) Claim(ctx context.Context, s *pb.Status) (bool, error) {
 		return false, err
 	}
 	return tx.Changed(ctx, `
-		INSERT INTO processes (reference, org, id, kind, state, wait, version, recoveries, turn, started, ended, status)
-		VALUES ($1, $2, $3, $4, $5, 0, $6, 0, 0, FALSE, FALSE, $7) ON CONFLICT DO NOTHING`,
-		s.GetReference(), s.GetOrg(), s.GetId(), int32(s.GetKind()), int32(s.GetState()), s.GetVersion(), blob)
+		INSERT INTO processes (reference, org, id, kind, state, wait, version, recoveries, turn, started, ended, status, hidden, origin)
+		VALUES ($1, $2, $3, $4, $5, 0, $6, 0, 0, FALSE, FALSE, $7, $8, NULLIF($9, '')) ON CONFLICT DO NOTHING`,
+		s.GetReference(), s.GetOrg(), s.GetId(), int32(s.GetKind()), int32(s.GetState()), s.GetVersion(), blob,
+		process.KeyOf(s).Hidden, process.Origin(s))
 }
 
 // MarkStarted notes that the workflow of this status exists.
@@ -79,66 +97,6 @@ func (db *DB) Unstarted(ctx context.Context, before time.Time, limit int) ([]Rec
 		return nil, err
 	}
 	return records, attachDecisions(ctx, db, records...)
-}
-
-// Turn is the length of a workflow's history. It orders writes better than the version, which a
-// workflow task that failed and ran again may use twice.
-type Turn int64
-
-// Save writes a workflow's status, and those decisions that the status carries. A write that has
-// been overtaken changes nothing, and nothing changes how a process ended.
-func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
-	blob, err := marshalWithoutDecisions(s)
-	if err != nil {
-		return err
-	}
-	saved, err := tx.Changed(ctx, `
-		UPDATE processes SET state = $1, wait = $2, version = $3, turn = $4, ended = $5, status = $6, started = TRUE
-		WHERE reference = $7 AND recoveries = $8 AND (ended, turn, version) <= ($5, $4, $3) AND (NOT ended OR state = $1)`,
-		int32(s.GetState()), int32(s.GetWait().GetKind()), s.GetVersion(), turn, process.Ended(s), blob,
-		s.GetReference(), s.GetRecoveries())
-	if err != nil || !saved {
-		return err
-	}
-	for _, d := range s.GetDecisions() {
-		if err := tx.PutDecision(ctx, process.ReferenceOf(s), d); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Recover is called when the workflow of lost has closed. Unless the process has ended, or someone
-// has recovered it already, it becomes a claim for a new workflow that waits for an operator.
-// Either way the record is returned as it now stands.
-func (db *DB) Recover(ctx context.Context, lost *pb.Status) (record Record, err error) {
-	reference := process.ReferenceOf(lost)
-	err = db.Write(ctx, func(tx Tx) error {
-		record, err = tx.Lock(ctx, reference)
-		if err != nil || process.Ended(record.Status) || record.GetRecoveries() != lost.GetRecoveries() {
-			return err
-		}
-		_, err := firstSent(ctx, tx, reference)
-		if err != nil && !errors.Is(err, ErrNotFound) {
-			return err
-		}
-		process.MarkTerminated(record.Status, err == nil, time.Now())
-		record.Started = false
-		blob, err := marshalWithoutDecisions(record.Status)
-		if err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `
-			UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, started = FALSE, status = $5
-			WHERE reference = $6`,
-			int32(record.GetState()), int32(record.GetWait().GetKind()), record.GetVersion(), record.GetRecoveries(), blob, reference,
-		); err != nil {
-			return err
-		}
-		_, err = tx.ExecContext(ctx, `UPDATE decisions SET undelivered = TRUE WHERE reference = $1 AND pending`, reference)
-		return err
-	})
-	return record, err
 }
 
 // Input is the status that the record's workflow starts from. Pending decisions reach it as signals.

@@ -227,7 +227,7 @@ func TestListFiltersNewestFirst(t *testing.T) {
 	t.Parallel()
 	db := storetest.Open(t)
 	a, b, c := payment("acme", "a"), payment("acme", "b"), payment("other", "c")
-	c.Kind = pb.Kind_KIND_CASE
+	c.Kind = pb.Kind_KIND_ONBOARDING
 	process.OpenWait(b, &pb.OpenWait{Kind: pb.Wait_WAIT_APPROVAL}, pb.Reason_REASON_UNSPECIFIED, time.Now())
 	for _, s := range []*pb.Status{b, c, a} {
 		claim(t, db, s)
@@ -241,7 +241,7 @@ func TestListFiltersNewestFirst(t *testing.T) {
 		{store.Filter{}, 9, "cba"},
 		{store.Filter{}, 2, "cb"},
 		{store.Filter{Org: "acme"}, 9, "ba"},
-		{store.Filter{Kinds: []pb.Kind{pb.Kind_KIND_CASE, pb.Kind_KIND_RETURN}}, 9, "c"},
+		{store.Filter{Kinds: []pb.Kind{pb.Kind_KIND_ONBOARDING, pb.Kind_KIND_RETURN}}, 9, "c"},
 		{store.Filter{Org: "acme", State: pb.State_STATE_RUNNING}, 9, "a"},
 		{store.Filter{Waits: []pb.Wait{pb.Wait_WAIT_APPROVAL}}, 9, "b"},
 		{store.Filter{Reference: process.ReferenceOf(c)}, 9, "c"},

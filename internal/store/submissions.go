@@ -16,6 +16,11 @@ func firstSent(ctx context.Context, q Querier, reference process.Reference) (tim
 	return time.UnixMicro(micros), err
 }
 
+// Submitted reports whether anything may have been sent to a partner.
+func (tx Tx) Submitted(ctx context.Context, reference process.Reference) (bool, error) {
+	return One(ctx, tx, Value[bool], `SELECT EXISTS (SELECT 1 FROM submissions WHERE reference = $1)`, reference)
+}
+
 // Submission says when a process was first sent to its partner.
 type Submission struct {
 	FirstSent time.Time

@@ -34,6 +34,12 @@ const (
 	EntryKind_ENTRY_KIND_RELEASE EntryKind = 3
 	// Held money left through a rail.
 	EntryKind_ENTRY_KIND_POST EntryKind = 4
+	// Money arrived through a rail, or was directed out of suspense.
+	EntryKind_ENTRY_KIND_PAY_IN EntryKind = 5
+	// A payment's money came back.
+	EntryKind_ENTRY_KIND_RETURN EntryKind = 6
+	// Two operators put a discrepancy right.
+	EntryKind_ENTRY_KIND_CORRECTION EntryKind = 7
 )
 
 // Enum value maps for EntryKind.
@@ -44,6 +50,9 @@ var (
 		2: "ENTRY_KIND_HOLD",
 		3: "ENTRY_KIND_RELEASE",
 		4: "ENTRY_KIND_POST",
+		5: "ENTRY_KIND_PAY_IN",
+		6: "ENTRY_KIND_RETURN",
+		7: "ENTRY_KIND_CORRECTION",
 	}
 	EntryKind_value = map[string]int32{
 		"ENTRY_KIND_UNSPECIFIED": 0,
@@ -51,6 +60,9 @@ var (
 		"ENTRY_KIND_HOLD":        2,
 		"ENTRY_KIND_RELEASE":     3,
 		"ENTRY_KIND_POST":        4,
+		"ENTRY_KIND_PAY_IN":      5,
+		"ENTRY_KIND_RETURN":      6,
+		"ENTRY_KIND_CORRECTION":  7,
 	}
 )
 
@@ -89,7 +101,9 @@ type Account struct {
 	// What a new payment can spend.
 	Available *Money `protobuf:"bytes,4,opt,name=available,proto3" json:"available,omitempty"`
 	// What open payments have reserved.
-	Held          *Money `protobuf:"bytes,5,opt,name=held,proto3" json:"held,omitempty"`
+	Held *Money `protobuf:"bytes,5,opt,name=held,proto3" json:"held,omitempty"`
+	// A frozen account pays nothing, and money sent to it goes to suspense.
+	Frozen        bool `protobuf:"varint,6,opt,name=frozen,proto3" json:"frozen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +171,13 @@ func (x *Account) GetHeld() *Money {
 		return x.Held
 	}
 	return nil
+}
+
+func (x *Account) GetFrozen() bool {
+	if x != nil {
+		return x.Frozen
+	}
+	return false
 }
 
 // One account's side of a movement. The entries of a movement add up to zero in each currency.
@@ -625,13 +646,14 @@ var File_sluice_v1_account_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_account_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/account.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\"\x9d\x01\n" +
+	"\x17sluice/v1/account.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\"\xb5\x01\n" +
 	"\aAccount\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1a\n" +
 	"\bcurrency\x18\x03 \x01(\tR\bcurrency\x12.\n" +
 	"\tavailable\x18\x04 \x01(\v2\x10.sluice.v1.MoneyR\tavailable\x12$\n" +
-	"\x04held\x18\x05 \x01(\v2\x10.sluice.v1.MoneyR\x04held\"\xa5\x03\n" +
+	"\x04held\x18\x05 \x01(\v2\x10.sluice.v1.MoneyR\x04held\x12\x16\n" +
+	"\x06frozen\x18\x06 \x01(\bR\x06frozen\"\xa5\x03\n" +
 	"\x05Entry\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x16\n" +
@@ -667,13 +689,16 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\"i\n" +
 	"\x13ListEntriesResponse\x12*\n" +
 	"\aentries\x18\x01 \x03(\v2\x10.sluice.v1.EntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\x81\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xca\x01\n" +
 	"\tEntryKind\x12\x1a\n" +
 	"\x16ENTRY_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12ENTRY_KIND_OPENING\x10\x01\x12\x13\n" +
 	"\x0fENTRY_KIND_HOLD\x10\x02\x12\x16\n" +
 	"\x12ENTRY_KIND_RELEASE\x10\x03\x12\x13\n" +
-	"\x0fENTRY_KIND_POST\x10\x042\xfa\x01\n" +
+	"\x0fENTRY_KIND_POST\x10\x04\x12\x15\n" +
+	"\x11ENTRY_KIND_PAY_IN\x10\x05\x12\x15\n" +
+	"\x11ENTRY_KIND_RETURN\x10\x06\x12\x19\n" +
+	"\x15ENTRY_KIND_CORRECTION\x10\a2\xfa\x01\n" +
 	"\x0eAccountService\x12O\n" +
 	"\fListAccounts\x12\x1e.sluice.v1.ListAccountsRequest\x1a\x1f.sluice.v1.ListAccountsResponse\x12I\n" +
 	"\n" +

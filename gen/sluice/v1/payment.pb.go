@@ -42,9 +42,13 @@ type Payment struct {
 	// Output only, for staff.
 	Hits []*Hit `protobuf:"bytes,22,rep,name=hits,proto3" json:"hits,omitempty"`
 	// Output only, for staff. The list that the beneficiary was screened against.
-	ListVersion   string `protobuf:"bytes,23,opt,name=list_version,json=listVersion,proto3" json:"list_version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ListVersion string `protobuf:"bytes,23,opt,name=list_version,json=listVersion,proto3" json:"list_version,omitempty"`
+	// Output only. The ids of the returns that have been credited.
+	Returns []string `protobuf:"bytes,24,rep,name=returns,proto3" json:"returns,omitempty"`
+	// Output only. What they credited in all.
+	ReturnedAmount *Money `protobuf:"bytes,25,opt,name=returned_amount,json=returnedAmount,proto3" json:"returned_amount,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Payment) Reset() {
@@ -147,6 +151,20 @@ func (x *Payment) GetListVersion() string {
 	return ""
 }
 
+func (x *Payment) GetReturns() []string {
+	if x != nil {
+		return x.Returns
+	}
+	return nil
+}
+
+func (x *Payment) GetReturnedAmount() *Money {
+	if x != nil {
+		return x.ReturnedAmount
+	}
+	return nil
+}
+
 // Who is paid: a name, with either an IBAN or a US routing and account number.
 type Beneficiary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -221,7 +239,7 @@ var File_sluice_v1_payment_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xc0\x03\n" +
+	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xa1\x04\n" +
 	"\aPayment\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12(\n" +
 	"\x06amount\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x128\n" +
@@ -232,7 +250,9 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\x04rail\x18\x14 \x01(\tB\x04\x88\xb5\x18\x01R\x04rail\x12=\n" +
 	"\x0esettled_amount\x18\x15 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\rsettledAmount\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
-	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersion\"\x83\x01\n" +
+	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersion\x12\x1e\n" +
+	"\areturns\x18\x18 \x03(\tB\x04\x88\xb5\x18\x01R\areturns\x12?\n" +
+	"\x0freturned_amount\x18\x19 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\x0ereturnedAmount\"\x83\x01\n" +
 	"\vBeneficiary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04iban\x18\x02 \x01(\tR\x04iban\x12%\n" +
@@ -265,11 +285,12 @@ var file_sluice_v1_payment_proto_depIdxs = []int32{
 	3, // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
 	2, // 3: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
 	4, // 4: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2, // 5: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_payment_proto_init() }

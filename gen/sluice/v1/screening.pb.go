@@ -33,7 +33,9 @@ type Hit struct {
 	// The name that was screened.
 	Screened string `protobuf:"bytes,4,opt,name=screened,proto3" json:"screened,omitempty"`
 	// Why the two match.
-	Why           string `protobuf:"bytes,5,opt,name=why,proto3" json:"why,omitempty"`
+	Why string `protobuf:"bytes,5,opt,name=why,proto3" json:"why,omitempty"`
+	// Set if an analyst had cleared this hit before, so that it needed no review.
+	Cleared       *Clearance `protobuf:"bytes,6,opt,name=cleared,proto3" json:"cleared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -103,17 +105,81 @@ func (x *Hit) GetWhy() string {
 	return ""
 }
 
+func (x *Hit) GetCleared() *Clearance {
+	if x != nil {
+		return x.Cleared
+	}
+	return nil
+}
+
+// What a screening found.
+type Findings struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hits          []*Hit                 `protobuf:"bytes,1,rep,name=hits,proto3" json:"hits,omitempty"`
+	ListVersion   string                 `protobuf:"bytes,2,opt,name=list_version,json=listVersion,proto3" json:"list_version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Findings) Reset() {
+	*x = Findings{}
+	mi := &file_sluice_v1_screening_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Findings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Findings) ProtoMessage() {}
+
+func (x *Findings) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_screening_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Findings.ProtoReflect.Descriptor instead.
+func (*Findings) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_screening_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Findings) GetHits() []*Hit {
+	if x != nil {
+		return x.Hits
+	}
+	return nil
+}
+
+func (x *Findings) GetListVersion() string {
+	if x != nil {
+		return x.ListVersion
+	}
+	return ""
+}
+
 var File_sluice_v1_screening_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_screening_proto_rawDesc = "" +
 	"\n" +
-	"\x19sluice/v1/screening.proto\x12\tsluice.v1\"m\n" +
+	"\x19sluice/v1/screening.proto\x12\tsluice.v1\x1a\x19sluice/v1/clearance.proto\"\x9d\x01\n" +
 	"\x03Hit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05score\x18\x03 \x01(\x01R\x05score\x12\x1a\n" +
 	"\bscreened\x18\x04 \x01(\tR\bscreened\x12\x10\n" +
-	"\x03why\x18\x05 \x01(\tR\x03whyB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\x03why\x18\x05 \x01(\tR\x03why\x12.\n" +
+	"\acleared\x18\x06 \x01(\v2\x14.sluice.v1.ClearanceR\acleared\"Q\n" +
+	"\bFindings\x12\"\n" +
+	"\x04hits\x18\x01 \x03(\v2\x0e.sluice.v1.HitR\x04hits\x12!\n" +
+	"\flist_version\x18\x02 \x01(\tR\vlistVersionB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_screening_proto_rawDescOnce sync.Once
@@ -127,16 +193,20 @@ func file_sluice_v1_screening_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_screening_proto_rawDescData
 }
 
-var file_sluice_v1_screening_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_sluice_v1_screening_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_sluice_v1_screening_proto_goTypes = []any{
-	(*Hit)(nil), // 0: sluice.v1.Hit
+	(*Hit)(nil),       // 0: sluice.v1.Hit
+	(*Findings)(nil),  // 1: sluice.v1.Findings
+	(*Clearance)(nil), // 2: sluice.v1.Clearance
 }
 var file_sluice_v1_screening_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2, // 0: sluice.v1.Hit.cleared:type_name -> sluice.v1.Clearance
+	0, // 1: sluice.v1.Findings.hits:type_name -> sluice.v1.Hit
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_screening_proto_init() }
@@ -144,13 +214,14 @@ func file_sluice_v1_screening_proto_init() {
 	if File_sluice_v1_screening_proto != nil {
 		return
 	}
+	file_sluice_v1_clearance_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_screening_proto_rawDesc), len(file_sluice_v1_screening_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

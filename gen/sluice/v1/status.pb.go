@@ -177,8 +177,27 @@ const (
 	Reason_REASON_RECORDING_FAILED Reason = 8
 	// The workflow was terminated or deleted in Temporal.
 	Reason_REASON_TERMINATED Reason = 9
-	// The hold had already been released, as after a reset of the workflow in Temporal.
-	Reason_REASON_ALREADY_RELEASED Reason = 10
+	// The payment's money had already been given back.
+	Reason_REASON_ALREADY_RELEASED     Reason = 10
+	Reason_REASON_ACCOUNT_FROZEN       Reason = 11
+	Reason_REASON_VERIFICATION_FAILED  Reason = 12
+	Reason_REASON_VERIFICATION_EXPIRED Reason = 13
+	// The applicant did not answer an analyst's question.
+	Reason_REASON_INFORMATION_EXPIRED Reason = 14
+	// Another onboarding opened the account first.
+	Reason_REASON_ACCOUNT_EXISTS Reason = 15
+	// A pay-in is addressed to no account.
+	Reason_REASON_ACCOUNT_UNKNOWN Reason = 16
+	// A pay-in is in another currency than its account.
+	Reason_REASON_CURRENCY_MISMATCH Reason = 17
+	// An operator gave a pay-in to no account.
+	Reason_REASON_LEFT_IN_SUSPENSE Reason = 18
+	// More came back than is left of the payment, or another currency.
+	Reason_REASON_RETURN_MISMATCH Reason = 19
+	// The whole payment had come back before.
+	Reason_REASON_ALREADY_RETURNED Reason = 20
+	// An operator found that no money came back.
+	Reason_REASON_RETURN_REJECTED Reason = 21
 )
 
 // Enum value maps for Reason.
@@ -195,19 +214,41 @@ var (
 		8:  "REASON_RECORDING_FAILED",
 		9:  "REASON_TERMINATED",
 		10: "REASON_ALREADY_RELEASED",
+		11: "REASON_ACCOUNT_FROZEN",
+		12: "REASON_VERIFICATION_FAILED",
+		13: "REASON_VERIFICATION_EXPIRED",
+		14: "REASON_INFORMATION_EXPIRED",
+		15: "REASON_ACCOUNT_EXISTS",
+		16: "REASON_ACCOUNT_UNKNOWN",
+		17: "REASON_CURRENCY_MISMATCH",
+		18: "REASON_LEFT_IN_SUSPENSE",
+		19: "REASON_RETURN_MISMATCH",
+		20: "REASON_ALREADY_RETURNED",
+		21: "REASON_RETURN_REJECTED",
 	}
 	Reason_value = map[string]int32{
-		"REASON_UNSPECIFIED":         0,
-		"REASON_INSUFFICIENT_FUNDS":  1,
-		"REASON_APPROVAL_REJECTED":   2,
-		"REASON_APPROVAL_EXPIRED":    3,
-		"REASON_COMPLIANCE_REJECTED": 4,
-		"REASON_SETTLEMENT_DECLINED": 5,
-		"REASON_SETTLEMENT_UNKNOWN":  6,
-		"REASON_SETTLEMENT_MISMATCH": 7,
-		"REASON_RECORDING_FAILED":    8,
-		"REASON_TERMINATED":          9,
-		"REASON_ALREADY_RELEASED":    10,
+		"REASON_UNSPECIFIED":          0,
+		"REASON_INSUFFICIENT_FUNDS":   1,
+		"REASON_APPROVAL_REJECTED":    2,
+		"REASON_APPROVAL_EXPIRED":     3,
+		"REASON_COMPLIANCE_REJECTED":  4,
+		"REASON_SETTLEMENT_DECLINED":  5,
+		"REASON_SETTLEMENT_UNKNOWN":   6,
+		"REASON_SETTLEMENT_MISMATCH":  7,
+		"REASON_RECORDING_FAILED":     8,
+		"REASON_TERMINATED":           9,
+		"REASON_ALREADY_RELEASED":     10,
+		"REASON_ACCOUNT_FROZEN":       11,
+		"REASON_VERIFICATION_FAILED":  12,
+		"REASON_VERIFICATION_EXPIRED": 13,
+		"REASON_INFORMATION_EXPIRED":  14,
+		"REASON_ACCOUNT_EXISTS":       15,
+		"REASON_ACCOUNT_UNKNOWN":      16,
+		"REASON_CURRENCY_MISMATCH":    17,
+		"REASON_LEFT_IN_SUSPENSE":     18,
+		"REASON_RETURN_MISMATCH":      19,
+		"REASON_ALREADY_RETURNED":     20,
+		"REASON_RETURN_REJECTED":      21,
 	}
 )
 
@@ -247,6 +288,8 @@ const (
 	Wait_WAIT_VERIFICATION Wait = 3
 	Wait_WAIT_SETTLEMENT   Wait = 4
 	Wait_WAIT_RESOLUTION   Wait = 5
+	// The applicant owes an answer to an analyst's question.
+	Wait_WAIT_INFORMATION Wait = 6
 )
 
 // Enum value maps for Wait.
@@ -258,6 +301,7 @@ var (
 		3: "WAIT_VERIFICATION",
 		4: "WAIT_SETTLEMENT",
 		5: "WAIT_RESOLUTION",
+		6: "WAIT_INFORMATION",
 	}
 	Wait_value = map[string]int32{
 		"WAIT_UNSPECIFIED":  0,
@@ -266,6 +310,7 @@ var (
 		"WAIT_VERIFICATION": 3,
 		"WAIT_SETTLEMENT":   4,
 		"WAIT_RESOLUTION":   5,
+		"WAIT_INFORMATION":  6,
 	}
 )
 
@@ -307,6 +352,16 @@ const (
 	Verdict_VERDICT_RETRY  Verdict = 3
 	// Names no wait.
 	Verdict_VERDICT_CANCEL Verdict = 4
+	// Sends a verification on to an analyst.
+	Verdict_VERDICT_REVIEW Verdict = 5
+	// Puts a question to an applicant.
+	Verdict_VERDICT_ASK Verdict = 6
+	// Answers it, in the comment.
+	Verdict_VERDICT_ANSWER Verdict = 7
+	// Adds the comment to a case. Names no wait.
+	Verdict_VERDICT_NOTE Verdict = 8
+	// Proposes a correction in an operator's case.
+	Verdict_VERDICT_PROPOSE Verdict = 9
 )
 
 // Enum value maps for Verdict.
@@ -317,6 +372,11 @@ var (
 		2: "VERDICT_REJECT",
 		3: "VERDICT_RETRY",
 		4: "VERDICT_CANCEL",
+		5: "VERDICT_REVIEW",
+		6: "VERDICT_ASK",
+		7: "VERDICT_ANSWER",
+		8: "VERDICT_NOTE",
+		9: "VERDICT_PROPOSE",
 	}
 	Verdict_value = map[string]int32{
 		"VERDICT_UNSPECIFIED": 0,
@@ -324,6 +384,11 @@ var (
 		"VERDICT_REJECT":      2,
 		"VERDICT_RETRY":       3,
 		"VERDICT_CANCEL":      4,
+		"VERDICT_REVIEW":      5,
+		"VERDICT_ASK":         6,
+		"VERDICT_ANSWER":      7,
+		"VERDICT_NOTE":        8,
+		"VERDICT_PROPOSE":     9,
 	}
 )
 
@@ -418,34 +483,58 @@ func (Outcome) EnumDescriptor() ([]byte, []int) {
 type Step int32
 
 const (
-	Step_STEP_UNSPECIFIED Step = 0
-	Step_STEP_RESERVE     Step = 1
-	Step_STEP_SCREEN      Step = 2
-	Step_STEP_SUBMIT      Step = 3
-	Step_STEP_LOOK_UP     Step = 4
-	Step_STEP_RECORD      Step = 5
-	Step_STEP_RELEASE     Step = 6
+	Step_STEP_UNSPECIFIED  Step = 0
+	Step_STEP_RESERVE      Step = 1
+	Step_STEP_SCREEN       Step = 2
+	Step_STEP_SUBMIT       Step = 3
+	Step_STEP_LOOK_UP      Step = 4
+	Step_STEP_RECORD       Step = 5
+	Step_STEP_RELEASE      Step = 6
+	Step_STEP_REMEMBER     Step = 7
+	Step_STEP_VERIFY       Step = 8
+	Step_STEP_OPEN_ACCOUNT Step = 9
+	Step_STEP_CREDIT       Step = 10
+	Step_STEP_SUSPEND      Step = 11
+	Step_STEP_FREEZE       Step = 12
+	Step_STEP_UNFREEZE     Step = 13
+	Step_STEP_CORRECT      Step = 14
 )
 
 // Enum value maps for Step.
 var (
 	Step_name = map[int32]string{
-		0: "STEP_UNSPECIFIED",
-		1: "STEP_RESERVE",
-		2: "STEP_SCREEN",
-		3: "STEP_SUBMIT",
-		4: "STEP_LOOK_UP",
-		5: "STEP_RECORD",
-		6: "STEP_RELEASE",
+		0:  "STEP_UNSPECIFIED",
+		1:  "STEP_RESERVE",
+		2:  "STEP_SCREEN",
+		3:  "STEP_SUBMIT",
+		4:  "STEP_LOOK_UP",
+		5:  "STEP_RECORD",
+		6:  "STEP_RELEASE",
+		7:  "STEP_REMEMBER",
+		8:  "STEP_VERIFY",
+		9:  "STEP_OPEN_ACCOUNT",
+		10: "STEP_CREDIT",
+		11: "STEP_SUSPEND",
+		12: "STEP_FREEZE",
+		13: "STEP_UNFREEZE",
+		14: "STEP_CORRECT",
 	}
 	Step_value = map[string]int32{
-		"STEP_UNSPECIFIED": 0,
-		"STEP_RESERVE":     1,
-		"STEP_SCREEN":      2,
-		"STEP_SUBMIT":      3,
-		"STEP_LOOK_UP":     4,
-		"STEP_RECORD":      5,
-		"STEP_RELEASE":     6,
+		"STEP_UNSPECIFIED":  0,
+		"STEP_RESERVE":      1,
+		"STEP_SCREEN":       2,
+		"STEP_SUBMIT":       3,
+		"STEP_LOOK_UP":      4,
+		"STEP_RECORD":       5,
+		"STEP_RELEASE":      6,
+		"STEP_REMEMBER":     7,
+		"STEP_VERIFY":       8,
+		"STEP_OPEN_ACCOUNT": 9,
+		"STEP_CREDIT":       10,
+		"STEP_SUSPEND":      11,
+		"STEP_FREEZE":       12,
+		"STEP_UNFREEZE":     13,
+		"STEP_CORRECT":      14,
 	}
 )
 
@@ -581,6 +670,10 @@ type Status struct {
 	// Types that are valid to be assigned to Process:
 	//
 	//	*Status_Payment
+	//	*Status_Onboarding
+	//	*Status_Case
+	//	*Status_PayIn
+	//	*Status_Return
 	Process       isStatus_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -765,6 +858,42 @@ func (x *Status) GetPayment() *Payment {
 	return nil
 }
 
+func (x *Status) GetOnboarding() *Onboarding {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Onboarding); ok {
+			return x.Onboarding
+		}
+	}
+	return nil
+}
+
+func (x *Status) GetCase() *Case {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Case); ok {
+			return x.Case
+		}
+	}
+	return nil
+}
+
+func (x *Status) GetPayIn() *PayIn {
+	if x != nil {
+		if x, ok := x.Process.(*Status_PayIn); ok {
+			return x.PayIn
+		}
+	}
+	return nil
+}
+
+func (x *Status) GetReturn() *Return {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Return); ok {
+			return x.Return
+		}
+	}
+	return nil
+}
+
 type isStatus_Process interface {
 	isStatus_Process()
 }
@@ -773,7 +902,31 @@ type Status_Payment struct {
 	Payment *Payment `protobuf:"bytes,30,opt,name=payment,proto3,oneof"`
 }
 
+type Status_Onboarding struct {
+	Onboarding *Onboarding `protobuf:"bytes,31,opt,name=onboarding,proto3,oneof"`
+}
+
+type Status_Case struct {
+	Case *Case `protobuf:"bytes,32,opt,name=case,proto3,oneof"`
+}
+
+type Status_PayIn struct {
+	PayIn *PayIn `protobuf:"bytes,33,opt,name=pay_in,json=payIn,proto3,oneof"`
+}
+
+type Status_Return struct {
+	Return *Return `protobuf:"bytes,34,opt,name=return,proto3,oneof"`
+}
+
 func (*Status_Payment) isStatus_Process() {}
+
+func (*Status_Onboarding) isStatus_Process() {}
+
+func (*Status_Case) isStatus_Process() {}
+
+func (*Status_PayIn) isStatus_Process() {}
+
+func (*Status_Return) isStatus_Process() {}
 
 type OpenWait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -867,12 +1020,15 @@ type Policy struct {
 	// How many people must approve.
 	Approvals int32 `protobuf:"varint,1,opt,name=approvals,proto3" json:"approvals,omitempty"`
 	// The amount from which the currency needs approval. Unset: it always does.
-	ApprovalThreshold *Money               `protobuf:"bytes,2,opt,name=approval_threshold,json=approvalThreshold,proto3" json:"approval_threshold,omitempty"`
-	ApprovalTimeout   *durationpb.Duration `protobuf:"bytes,3,opt,name=approval_timeout,json=approvalTimeout,proto3" json:"approval_timeout,omitempty"`
-	ComplianceTimeout *durationpb.Duration `protobuf:"bytes,4,opt,name=compliance_timeout,json=complianceTimeout,proto3" json:"compliance_timeout,omitempty"`
-	SettlementTimeout *durationpb.Duration `protobuf:"bytes,5,opt,name=settlement_timeout,json=settlementTimeout,proto3" json:"settlement_timeout,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	ApprovalThreshold   *Money               `protobuf:"bytes,2,opt,name=approval_threshold,json=approvalThreshold,proto3" json:"approval_threshold,omitempty"`
+	ApprovalTimeout     *durationpb.Duration `protobuf:"bytes,3,opt,name=approval_timeout,json=approvalTimeout,proto3" json:"approval_timeout,omitempty"`
+	ComplianceTimeout   *durationpb.Duration `protobuf:"bytes,4,opt,name=compliance_timeout,json=complianceTimeout,proto3" json:"compliance_timeout,omitempty"`
+	SettlementTimeout   *durationpb.Duration `protobuf:"bytes,5,opt,name=settlement_timeout,json=settlementTimeout,proto3" json:"settlement_timeout,omitempty"`
+	VerificationTimeout *durationpb.Duration `protobuf:"bytes,6,opt,name=verification_timeout,json=verificationTimeout,proto3" json:"verification_timeout,omitempty"`
+	InformationTimeout  *durationpb.Duration `protobuf:"bytes,7,opt,name=information_timeout,json=informationTimeout,proto3" json:"information_timeout,omitempty"`
+	CaseTimeout         *durationpb.Duration `protobuf:"bytes,8,opt,name=case_timeout,json=caseTimeout,proto3" json:"case_timeout,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Policy) Reset() {
@@ -936,6 +1092,27 @@ func (x *Policy) GetComplianceTimeout() *durationpb.Duration {
 func (x *Policy) GetSettlementTimeout() *durationpb.Duration {
 	if x != nil {
 		return x.SettlementTimeout
+	}
+	return nil
+}
+
+func (x *Policy) GetVerificationTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.VerificationTimeout
+	}
+	return nil
+}
+
+func (x *Policy) GetInformationTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.InformationTimeout
+	}
+	return nil
+}
+
+func (x *Policy) GetCaseTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.CaseTimeout
 	}
 	return nil
 }
@@ -1126,7 +1303,10 @@ type Decision struct {
 	Amount  *Money  `protobuf:"bytes,9,opt,name=amount,proto3" json:"amount,omitempty"`
 	Outcome Outcome `protobuf:"varint,10,opt,name=outcome,proto3,enum=sluice.v1.Outcome" json:"outcome,omitempty"`
 	// Set when the outcome is REFUSED.
-	Refusal       *Refusal `protobuf:"bytes,11,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Refusal       *Refusal    `protobuf:"bytes,11,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Question      string      `protobuf:"bytes,12,opt,name=question,proto3" json:"question,omitempty"`
+	Account       string      `protobuf:"bytes,13,opt,name=account,proto3" json:"account,omitempty"`
+	Correction    *Correction `protobuf:"bytes,14,opt,name=correction,proto3" json:"correction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1238,6 +1418,27 @@ func (x *Decision) GetRefusal() *Refusal {
 	return nil
 }
 
+func (x *Decision) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *Decision) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *Decision) GetCorrection() *Correction {
+	if x != nil {
+		return x.Correction
+	}
+	return nil
+}
+
 type Refusal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cause         RefusalCause           `protobuf:"varint,1,opt,name=cause,proto3,enum=sluice.v1.RefusalCause" json:"cause,omitempty"`
@@ -1294,7 +1495,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x17sluice/v1/payment.proto\"\x8f\x06\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/return.proto\"\xc7\a\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1320,7 +1521,13 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
 	"recoveries\x18\x13 \x01(\x05R\n" +
 	"recoveries\x12.\n" +
-	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apaymentB\t\n" +
+	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
+	"\n" +
+	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
+	"onboarding\x12%\n" +
+	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12)\n" +
+	"\x06pay_in\x18! \x01(\v2\x10.sluice.v1.PayInH\x00R\x05payIn\x12+\n" +
+	"\x06return\x18\" \x01(\v2\x11.sluice.v1.ReturnH\x00R\x06returnB\t\n" +
 	"\aprocess\"\x82\x02\n" +
 	"\bOpenWait\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12#\n" +
@@ -1328,13 +1535,16 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x126\n" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x18\n" +
 	"\aoverdue\x18\x05 \x01(\bR\aoverdue\x12=\n" +
-	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\xc1\x02\n" +
+	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\x99\x04\n" +
 	"\x06Policy\x12\x1c\n" +
 	"\tapprovals\x18\x01 \x01(\x05R\tapprovals\x12?\n" +
 	"\x12approval_threshold\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x11approvalThreshold\x12D\n" +
 	"\x10approval_timeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x0fapprovalTimeout\x12H\n" +
 	"\x12compliance_timeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x11complianceTimeout\x12H\n" +
-	"\x12settlement_timeout\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x11settlementTimeout\"\x9c\x02\n" +
+	"\x12settlement_timeout\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x11settlementTimeout\x12L\n" +
+	"\x14verification_timeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x13verificationTimeout\x12J\n" +
+	"\x13information_timeout\x18\a \x01(\v2\x19.google.protobuf.DurationR\x12informationTimeout\x12<\n" +
+	"\fcase_timeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\vcaseTimeout\"\x9c\x02\n" +
 	"\fTimelineItem\x12#\n" +
 	"\x04step\x18\x01 \x01(\x0e2\x0f.sluice.v1.StepR\x04step\x12#\n" +
 	"\x04wait\x18\x02 \x01(\x0e2\x0f.sluice.v1.WaitR\x04wait\x12\x17\n" +
@@ -1349,7 +1559,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x10\n" +
 	"\x03org\x18\x02 \x01(\tR\x03org\x12\x18\n" +
 	"\athrough\x18\x03 \x03(\tR\athrough\x12\x18\n" +
-	"\apartner\x18\x04 \x01(\bR\apartner\"\xad\x03\n" +
+	"\apartner\x18\x04 \x01(\bR\apartner\"\xa6\x04\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12&\n" +
@@ -1363,7 +1573,12 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06amount\x18\t \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x12,\n" +
 	"\aoutcome\x18\n" +
 	" \x01(\x0e2\x12.sluice.v1.OutcomeR\aoutcome\x12,\n" +
-	"\arefusal\x18\v \x01(\v2\x12.sluice.v1.RefusalR\arefusal\"R\n" +
+	"\arefusal\x18\v \x01(\v2\x12.sluice.v1.RefusalR\arefusal\x12\x1a\n" +
+	"\bquestion\x18\f \x01(\tR\bquestion\x12\x1e\n" +
+	"\aaccount\x18\r \x01(\tB\x04\x90\xb5\x18\x01R\aaccount\x12;\n" +
+	"\n" +
+	"correction\x18\x0e \x01(\v2\x15.sluice.v1.CorrectionB\x04\x90\xb5\x18\x01R\n" +
+	"correction\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage*\x9f\x01\n" +
@@ -1384,7 +1599,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xca\x02\n" +
+	"\x0eSTATE_RETURNED\x10\a*\x8d\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -1397,27 +1612,44 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x17REASON_RECORDING_FAILED\x10\b\x12\x15\n" +
 	"\x11REASON_TERMINATED\x10\t\x12\x1b\n" +
 	"\x17REASON_ALREADY_RELEASED\x10\n" +
-	"*\x85\x01\n" +
+	"\x12\x19\n" +
+	"\x15REASON_ACCOUNT_FROZEN\x10\v\x12\x1e\n" +
+	"\x1aREASON_VERIFICATION_FAILED\x10\f\x12\x1f\n" +
+	"\x1bREASON_VERIFICATION_EXPIRED\x10\r\x12\x1e\n" +
+	"\x1aREASON_INFORMATION_EXPIRED\x10\x0e\x12\x19\n" +
+	"\x15REASON_ACCOUNT_EXISTS\x10\x0f\x12\x1a\n" +
+	"\x16REASON_ACCOUNT_UNKNOWN\x10\x10\x12\x1c\n" +
+	"\x18REASON_CURRENCY_MISMATCH\x10\x11\x12\x1b\n" +
+	"\x17REASON_LEFT_IN_SUSPENSE\x10\x12\x12\x1a\n" +
+	"\x16REASON_RETURN_MISMATCH\x10\x13\x12\x1b\n" +
+	"\x17REASON_ALREADY_RETURNED\x10\x14\x12\x1a\n" +
+	"\x16REASON_RETURN_REJECTED\x10\x15*\x9b\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
 	"\x0fWAIT_COMPLIANCE\x10\x02\x12\x15\n" +
 	"\x11WAIT_VERIFICATION\x10\x03\x12\x13\n" +
 	"\x0fWAIT_SETTLEMENT\x10\x04\x12\x13\n" +
-	"\x0fWAIT_RESOLUTION\x10\x05*r\n" +
+	"\x0fWAIT_RESOLUTION\x10\x05\x12\x14\n" +
+	"\x10WAIT_INFORMATION\x10\x06*\xd2\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fVERDICT_APPROVE\x10\x01\x12\x12\n" +
 	"\x0eVERDICT_REJECT\x10\x02\x12\x11\n" +
 	"\rVERDICT_RETRY\x10\x03\x12\x12\n" +
-	"\x0eVERDICT_CANCEL\x10\x04*\x87\x01\n" +
+	"\x0eVERDICT_CANCEL\x10\x04\x12\x12\n" +
+	"\x0eVERDICT_REVIEW\x10\x05\x12\x0f\n" +
+	"\vVERDICT_ASK\x10\x06\x12\x12\n" +
+	"\x0eVERDICT_ANSWER\x10\a\x12\x10\n" +
+	"\fVERDICT_NOTE\x10\b\x12\x13\n" +
+	"\x0fVERDICT_PROPOSE\x10\t*\x87\x01\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUTCOME_APPLIED\x10\x01\x12\x10\n" +
 	"\fOUTCOME_HELD\x10\x02\x12\x13\n" +
 	"\x0fOUTCOME_PENDING\x10\x03\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x04\x12\x12\n" +
-	"\x0eOUTCOME_UNUSED\x10\x05*\x85\x01\n" +
+	"\x0eOUTCOME_UNUSED\x10\x05*\x99\x02\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSTEP_RESERVE\x10\x01\x12\x0f\n" +
@@ -1425,7 +1657,16 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\vSTEP_SUBMIT\x10\x03\x12\x10\n" +
 	"\fSTEP_LOOK_UP\x10\x04\x12\x0f\n" +
 	"\vSTEP_RECORD\x10\x05\x12\x10\n" +
-	"\fSTEP_RELEASE\x10\x06*\xc2\x02\n" +
+	"\fSTEP_RELEASE\x10\x06\x12\x11\n" +
+	"\rSTEP_REMEMBER\x10\a\x12\x0f\n" +
+	"\vSTEP_VERIFY\x10\b\x12\x15\n" +
+	"\x11STEP_OPEN_ACCOUNT\x10\t\x12\x0f\n" +
+	"\vSTEP_CREDIT\x10\n" +
+	"\x12\x10\n" +
+	"\fSTEP_SUSPEND\x10\v\x12\x0f\n" +
+	"\vSTEP_FREEZE\x10\f\x12\x11\n" +
+	"\rSTEP_UNFREEZE\x10\r\x12\x10\n" +
+	"\fSTEP_CORRECT\x10\x0e*\xc2\x02\n" +
 	"\fRefusalCause\x12\x1d\n" +
 	"\x19REFUSAL_CAUSE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dREFUSAL_CAUSE_ALREADY_DECIDED\x10\x01\x12\x1f\n" +
@@ -1470,8 +1711,13 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
 	(*Entry)(nil),                 // 16: sluice.v1.Entry
 	(*Payment)(nil),               // 17: sluice.v1.Payment
-	(*Money)(nil),                 // 18: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
+	(*Onboarding)(nil),            // 18: sluice.v1.Onboarding
+	(*Case)(nil),                  // 19: sluice.v1.Case
+	(*PayIn)(nil),                 // 20: sluice.v1.PayIn
+	(*Return)(nil),                // 21: sluice.v1.Return
+	(*Money)(nil),                 // 22: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
+	(*Correction)(nil),            // 24: sluice.v1.Correction
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
@@ -1485,31 +1731,39 @@ var file_sluice_v1_status_proto_depIdxs = []int32{
 	13, // 8: sluice.v1.Status.decisions:type_name -> sluice.v1.Decision
 	16, // 9: sluice.v1.Status.entries:type_name -> sluice.v1.Entry
 	17, // 10: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
-	3,  // 11: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	15, // 12: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	15, // 13: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	4,  // 14: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	18, // 15: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	19, // 16: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	19, // 17: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	19, // 18: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	6,  // 19: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	3,  // 20: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	15, // 21: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	15, // 22: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 23: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	15, // 24: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	3,  // 25: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	4,  // 26: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	18, // 27: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	5,  // 28: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 29: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	7,  // 30: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	18, // 11: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
+	19, // 12: sluice.v1.Status.case:type_name -> sluice.v1.Case
+	20, // 13: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
+	21, // 14: sluice.v1.Status.return:type_name -> sluice.v1.Return
+	3,  // 15: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	15, // 16: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	15, // 17: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	4,  // 18: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	22, // 19: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	23, // 20: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	23, // 21: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	23, // 22: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	23, // 23: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	23, // 24: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	23, // 25: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	6,  // 26: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	3,  // 27: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	15, // 28: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	15, // 29: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 30: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	15, // 31: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	3,  // 32: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	4,  // 33: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	22, // 34: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	5,  // 35: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 36: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	24, // 37: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	7,  // 38: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -1518,11 +1772,19 @@ func file_sluice_v1_status_proto_init() {
 		return
 	}
 	file_sluice_v1_account_proto_init()
+	file_sluice_v1_case_proto_init()
 	file_sluice_v1_money_proto_init()
+	file_sluice_v1_onboarding_proto_init()
 	file_sluice_v1_options_proto_init()
+	file_sluice_v1_pay_in_proto_init()
 	file_sluice_v1_payment_proto_init()
+	file_sluice_v1_return_proto_init()
 	file_sluice_v1_status_proto_msgTypes[0].OneofWrappers = []any{
 		(*Status_Payment)(nil),
+		(*Status_Onboarding)(nil),
+		(*Status_Case)(nil),
+		(*Status_PayIn)(nil),
+		(*Status_Return)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

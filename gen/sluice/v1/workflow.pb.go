@@ -30,6 +30,8 @@ type StartRequest struct {
 	// Types that are valid to be assigned to Process:
 	//
 	//	*StartRequest_Payment
+	//	*StartRequest_Onboarding
+	//	*StartRequest_Case
 	Process       isStartRequest_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -95,6 +97,24 @@ func (x *StartRequest) GetPayment() *Payment {
 	return nil
 }
 
+func (x *StartRequest) GetOnboarding() *Onboarding {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Onboarding); ok {
+			return x.Onboarding
+		}
+	}
+	return nil
+}
+
+func (x *StartRequest) GetCase() *Case {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Case); ok {
+			return x.Case
+		}
+	}
+	return nil
+}
+
 type isStartRequest_Process interface {
 	isStartRequest_Process()
 }
@@ -103,7 +123,19 @@ type StartRequest_Payment struct {
 	Payment *Payment `protobuf:"bytes,30,opt,name=payment,proto3,oneof"`
 }
 
+type StartRequest_Onboarding struct {
+	Onboarding *Onboarding `protobuf:"bytes,31,opt,name=onboarding,proto3,oneof"`
+}
+
+type StartRequest_Case struct {
+	Case *Case `protobuf:"bytes,32,opt,name=case,proto3,oneof"`
+}
+
 func (*StartRequest_Payment) isStartRequest_Process() {}
+
+func (*StartRequest_Onboarding) isStartRequest_Process() {}
+
+func (*StartRequest_Case) isStartRequest_Process() {}
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -164,15 +196,21 @@ type DecideRequest struct {
 	Id    string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// The caller's idempotency key for this decision.
 	DecisionId string `protobuf:"bytes,3,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
-	// Unset for VERDICT_CANCEL.
+	// Unset for VERDICT_CANCEL and VERDICT_NOTE.
 	Wait    Wait    `protobuf:"varint,4,opt,name=wait,proto3,enum=sluice.v1.Wait" json:"wait,omitempty"`
 	Verdict Verdict `protobuf:"varint,5,opt,name=verdict,proto3,enum=sluice.v1.Verdict" json:"verdict,omitempty"`
-	// Required for WAIT_RESOLUTION.
+	// Required for WAIT_RESOLUTION, VERDICT_ANSWER and VERDICT_NOTE.
 	Comment string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
 	// The open wait's id. Required for WAIT_SETTLEMENT and WAIT_RESOLUTION.
 	WaitId string `protobuf:"bytes,7,opt,name=wait_id,json=waitId,proto3" json:"wait_id,omitempty"`
 	// The ids of the hits that a compliance approval clears. One sent before its wait must name them all.
-	Clears        []string `protobuf:"bytes,8,rep,name=clears,proto3" json:"clears,omitempty"`
+	Clears []string `protobuf:"bytes,8,rep,name=clears,proto3" json:"clears,omitempty"`
+	// For VERDICT_ASK. The applicant reads this, and never the comment.
+	Question string `protobuf:"bytes,9,opt,name=question,proto3" json:"question,omitempty"`
+	// ORG/ACCOUNT: where an operator directs a pay-in, if not to the account that it names.
+	Account string `protobuf:"bytes,10,opt,name=account,proto3" json:"account,omitempty"`
+	// For VERDICT_PROPOSE.
+	Correction    *Correction `protobuf:"bytes,11,opt,name=correction,proto3" json:"correction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,6 +301,27 @@ func (x *DecideRequest) GetClears() []string {
 	return nil
 }
 
+func (x *DecideRequest) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *DecideRequest) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *DecideRequest) GetCorrection() *Correction {
+	if x != nil {
+		return x.Correction
+	}
+	return nil
+}
+
 type DecideResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Outcome       Outcome                `protobuf:"varint,1,opt,name=outcome,proto3,enum=sluice.v1.Outcome" json:"outcome,omitempty"`
@@ -318,7 +377,8 @@ func (x *DecideResponse) GetStatus() *Status {
 type GetStatusRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
-	Id    string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The process's id, or its reference.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Waits until the version is greater than this, the process ends, or the timeout passes.
 	AfterVersion *int64 `protobuf:"varint,3,opt,name=after_version,json=afterVersion,proto3,oneof" json:"after_version,omitempty"`
 	// 30s if unset, and at most 120s.
@@ -607,15 +667,19 @@ var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/status.proto\"k\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/status.proto\"\xcb\x01\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12.\n" +
-	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apaymentB\t\n" +
+	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
+	"\n" +
+	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
+	"onboarding\x12%\n" +
+	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04caseB\t\n" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
-	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xf0\x01\n" +
+	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xdd\x02\n" +
 	"\rDecideRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1f\n" +
@@ -625,7 +689,13 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\averdict\x18\x05 \x01(\x0e2\x12.sluice.v1.VerdictR\averdict\x12\x18\n" +
 	"\acomment\x18\x06 \x01(\tR\acomment\x12\x17\n" +
 	"\await_id\x18\a \x01(\tR\x06waitId\x12\x16\n" +
-	"\x06clears\x18\b \x03(\tR\x06clears\"i\n" +
+	"\x06clears\x18\b \x03(\tR\x06clears\x12\x1a\n" +
+	"\bquestion\x18\t \x01(\tR\bquestion\x12\x18\n" +
+	"\aaccount\x18\n" +
+	" \x01(\tR\aaccount\x125\n" +
+	"\n" +
+	"correction\x18\v \x01(\v2\x15.sluice.v1.CorrectionR\n" +
+	"correction\"i\n" +
 	"\x0eDecideResponse\x12,\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x12.sluice.v1.OutcomeR\aoutcome\x12)\n" +
 	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xa5\x01\n" +
@@ -684,42 +754,48 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*ListRequest)(nil),         // 6: sluice.v1.ListRequest
 	(*ListResponse)(nil),        // 7: sluice.v1.ListResponse
 	(*Payment)(nil),             // 8: sluice.v1.Payment
-	(*Status)(nil),              // 9: sluice.v1.Status
-	(Wait)(0),                   // 10: sluice.v1.Wait
-	(Verdict)(0),                // 11: sluice.v1.Verdict
-	(Outcome)(0),                // 12: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
-	(Kind)(0),                   // 14: sluice.v1.Kind
-	(State)(0),                  // 15: sluice.v1.State
+	(*Onboarding)(nil),          // 9: sluice.v1.Onboarding
+	(*Case)(nil),                // 10: sluice.v1.Case
+	(*Status)(nil),              // 11: sluice.v1.Status
+	(Wait)(0),                   // 12: sluice.v1.Wait
+	(Verdict)(0),                // 13: sluice.v1.Verdict
+	(*Correction)(nil),          // 14: sluice.v1.Correction
+	(Outcome)(0),                // 15: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
+	(Kind)(0),                   // 17: sluice.v1.Kind
+	(State)(0),                  // 18: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	8,  // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
-	9,  // 1: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	10, // 2: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	11, // 3: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	12, // 4: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	9,  // 5: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	13, // 6: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	9,  // 7: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	14, // 8: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	15, // 9: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	10, // 10: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	13, // 11: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	13, // 12: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	9,  // 13: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	0,  // 14: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 15: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 16: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 17: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	1,  // 18: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 19: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 20: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 21: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	18, // [18:22] is the sub-list for method output_type
-	14, // [14:18] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	9,  // 1: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
+	10, // 2: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
+	11, // 3: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	12, // 4: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	13, // 5: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	14, // 6: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	15, // 7: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	11, // 8: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	16, // 9: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	11, // 10: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	17, // 11: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	18, // 12: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	12, // 13: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	16, // 14: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	16, // 15: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	11, // 16: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	0,  // 17: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 18: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 19: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 20: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	1,  // 21: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 22: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 23: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 24: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	21, // [21:25] is the sub-list for method output_type
+	17, // [17:21] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -727,10 +803,14 @@ func file_sluice_v1_workflow_proto_init() {
 	if File_sluice_v1_workflow_proto != nil {
 		return
 	}
+	file_sluice_v1_case_proto_init()
+	file_sluice_v1_onboarding_proto_init()
 	file_sluice_v1_payment_proto_init()
 	file_sluice_v1_status_proto_init()
 	file_sluice_v1_workflow_proto_msgTypes[0].OneofWrappers = []any{
 		(*StartRequest_Payment)(nil),
+		(*StartRequest_Onboarding)(nil),
+		(*StartRequest_Case)(nil),
 	}
 	file_sluice_v1_workflow_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}

@@ -6,6 +6,9 @@ CREATE TABLE processes (
     reference  TEXT PRIMARY KEY,
     org        TEXT NOT NULL,
     id         TEXT NOT NULL,
+    hidden     BOOLEAN NOT NULL,
+    -- The outside event that started it, if one did.
+    origin     TEXT UNIQUE,
     kind       INTEGER NOT NULL,
     state      INTEGER NOT NULL,
     wait       INTEGER NOT NULL,
@@ -17,7 +20,7 @@ CREATE TABLE processes (
     ended      BOOLEAN NOT NULL,
     -- A sluice.v1.Status without its decisions.
     status     BYTEA NOT NULL,
-    UNIQUE (org, id)
+    UNIQUE (org, id, hidden)
 );
 CREATE INDEX processes_by_org ON processes (org, reference);
 CREATE INDEX processes_by_kind ON processes (kind, reference);
@@ -63,6 +66,8 @@ CREATE TABLE accounts (
     available BIGINT NOT NULL,
     held      BIGINT NOT NULL,
     entries   BIGINT NOT NULL,
+    -- Whether any of its freezes is in force.
+    frozen    BOOLEAN NOT NULL,
     PRIMARY KEY (org, id),
     CONSTRAINT no_overdraft CHECK (held >= 0 AND (available >= 0 OR org = 'platform')),
     CONSTRAINT no_overflow CHECK (available + held <= 999999999999999999 AND available >= -999999999999999999)
@@ -94,3 +99,36 @@ CREATE TABLE entries (
     FOREIGN KEY (org, account) REFERENCES accounts
 );
 CREATE INDEX entries_by_movement ON entries (movement);
+
+-- What each return has credited of its payment.
+CREATE TABLE refunds (
+    payment   TEXT NOT NULL,
+    reference TEXT NOT NULL,
+    minor     BIGINT NOT NULL,
+    PRIMARY KEY (payment, reference)
+);
+
+-- A freeze is made by one case and lifted by another.
+CREATE TABLE freezes (
+    org       TEXT NOT NULL,
+    account   TEXT NOT NULL,
+    made_by   TEXT NOT NULL,
+    made_at   BIGINT NOT NULL,
+    lifted_by TEXT,
+    PRIMARY KEY (org, account, made_by),
+    FOREIGN KEY (org, account) REFERENCES accounts
+);
+
+CREATE TABLE clearances (
+    org        TEXT NOT NULL,
+    id         TEXT NOT NULL,
+    -- The screened name, case-folded.
+    name       TEXT NOT NULL,
+    hit        TEXT NOT NULL,
+    -- A sluice.v1.Clearance.
+    clearance  BYTEA NOT NULL,
+    revoked_by TEXT,
+    revoked_at BIGINT,
+    PRIMARY KEY (org, id)
+);
+CREATE INDEX clearances_by_name ON clearances (org, name, hit);

@@ -1,0 +1,29 @@
+package activities
+
+import (
+	"context"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// OpenAccount opens an onboarding's account.
+func (l *Ledger) OpenAccount(ctx context.Context, key ledger.Key, currency money.Currency, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		return ledger.Onboard(ctx, tx, process.ReferenceOf(s), key, currency)
+	})
+}
+
+// Freeze stops an account from paying.
+func (l *Ledger) Freeze(ctx context.Context, by process.Reference, account ledger.Key) error {
+	return l.DB.Write(ctx, func(tx store.Tx) error { return ledger.Freeze(ctx, tx, by, account) })
+}
+
+// Unfreeze lifts the freezes made before a time.
+func (l *Ledger) Unfreeze(ctx context.Context, by process.Reference, account ledger.Key, before time.Time) error {
+	return l.DB.Write(ctx, func(tx store.Tx) error { return ledger.Unfreeze(ctx, tx, by, account, before) })
+}

@@ -1,0 +1,48 @@
+package process
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+)
+
+// NewPayIn returns the first status of a pay-in. The money has arrived whatever its address, so an
+// address that is no org's makes the pay-in the platform's.
+func NewPayIn(in *pb.PayIn, rules Rules) *pb.Status {
+	org := in.GetOrg()
+	if CheckName(org) != nil || Org(org) == AllOrgs {
+		org = string(Platform)
+	}
+	return begin(&pb.Status{
+		Org: org, Id: derivedID("in", in.GetRail(), in.GetTransferId()), Kind: pb.Kind_KIND_PAY_IN, StartedBy: in.GetRail(),
+		Policy: &pb.Policy{ComplianceTimeout: durationpb.New(rules.Compliance)}, Process: &pb.Status_PayIn{PayIn: in},
+	})
+}
+
+// NewReturn returns the first status of a return. With no amount, the whole payment has come back.
+func NewReturn(payment *pb.Status, eventID string, amount *pb.Money, reason string) *pb.Status {
+	p := payment.GetPayment()
+	return begin(&pb.Status{
+		Org: payment.GetOrg(), Id: derivedID("return", payment.GetReference(), eventID), Kind: pb.Kind_KIND_RETURN, StartedBy: p.GetRail(),
+		Process: &pb.Status_Return{Return: &pb.Return{
+			Payment: payment.GetId(), PaymentReference: payment.GetReference(), Account: p.GetAccount(), Paid: p.GetAmount(),
+			Amount: cmp.Or(amount, p.GetAmount()), Reason: reason,
+		}},
+	})
+}
+
+// MarkReturned links a credited return to its payment.
+func MarkReturned(payment *pb.Status, returnID ID, credited int64) {
+	p := payment.GetPayment()
+	if slices.Contains(p.GetReturns(), string(returnID)) {
+		return
+	}
+	total := money.Amount{Minor: money.Of(p.GetReturnedAmount()).Minor + credited, Currency: money.Of(p.GetAmount()).Currency}
+	p.Returns, p.ReturnedAmount = append(p.Returns, string(returnID)), total.Proto()
+	payment.State = pb.State_STATE_RETURNED
+	payment.Version++
+}

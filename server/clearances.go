@@ -1,0 +1,34 @@
+package server
+
+import (
+	"context"
+
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// ListClearances lists an org's cleared false positives.
+func (s *Server) ListClearances(ctx context.Context, req *pb.ListClearancesRequest) (*pb.ListClearancesResponse, error) {
+	if !callerOf(ctx).IsStaff() {
+		return nil, fail(codes.PermissionDenied, roleRequired, "only staff read clearances")
+	}
+	clearances, next, err := pageByID(req, (*pb.Clearance).GetId, func(after string, limit int) ([]*pb.Clearance, error) {
+		return s.db.Clearances(ctx, process.Org(req.GetOrg()), after, limit)
+	})
+	return &pb.ListClearancesResponse{Clearances: clearances, NextPageToken: next}, err
+}
+
+// RevokeClearance makes a name wait for compliance again.
+func (s *Server) RevokeClearance(ctx context.Context, req *pb.RevokeClearanceRequest) (*pb.RevokeClearanceResponse, error) {
+	caller := callerOf(ctx)
+	if !caller.Is(process.Compliance) {
+		return nil, fail(codes.PermissionDenied, roleRequired, "only the role compliance revokes a clearance")
+	}
+	if process.CheckName(req.GetId()) != nil {
+		return nil, store.ErrNotFound
+	}
+	return &pb.RevokeClearanceResponse{}, s.db.RevokeClearance(ctx, process.Org(req.GetOrg()), req.GetId(), caller.Subject)
+}

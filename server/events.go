@@ -1,0 +1,137 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// event is a verified callback of a known type.
+type event struct {
+	callback.Data
+	partner process.Partner
+	id      string
+}
+
+// handler returns what acts on a type of event, or nil.
+func (s *Server) handler(t callback.Type) func(context.Context, event) error {
+	decision := func(wait pb.Wait, verdict pb.Verdict) func(context.Context, event) error {
+		return func(ctx context.Context, e event) error { return s.takeWord(ctx, e, wait, verdict) }
+	}
+	switch t {
+	case callback.TransferSettled:
+		return decision(pb.Wait_WAIT_SETTLEMENT, process.Approve)
+	case callback.TransferDeclined:
+		return decision(pb.Wait_WAIT_SETTLEMENT, process.Reject)
+	case callback.VerificationPassed:
+		return decision(pb.Wait_WAIT_VERIFICATION, process.Approve)
+	case callback.VerificationFailed:
+		return decision(pb.Wait_WAIT_VERIFICATION, process.Reject)
+	case callback.VerificationReview:
+		return decision(pb.Wait_WAIT_VERIFICATION, process.Review)
+	case callback.TransferReceived:
+		return s.takePayIn
+	case callback.TransferReturned:
+		return s.takeReturn
+	default:
+		return nil
+	}
+}
+
+func readEvent(partner process.Partner, id string, data json.RawMessage) (event, error) {
+	e := event{partner: partner, id: id}
+	if len(data) == 0 {
+		return e, process.Invalid("data", "is required")
+	}
+	if err := json.Unmarshal(data, &e.Data); err != nil {
+		return e, process.Invalid("data", "%s", err)
+	}
+	e.Reason = process.Tidy(e.Reason, process.MaxMemo)
+	return e, nil
+}
+
+var errNoAmount = process.Invalid("data.amount", "is required, and must be greater than zero")
+
+// subject reads the process that an event is about, if it was sent to this partner and has such a wait.
+func (s *Server) subject(ctx context.Context, e event, wait pb.Wait) (store.Record, error) {
+	record, err := s.db.SentTo(ctx, e.partner, process.Reference(process.Tidy(string(e.Reference), process.MaxName)))
+	if err == nil && (record.GetPayment() != nil) != (wait == pb.Wait_WAIT_SETTLEMENT) {
+		err = store.ErrNotFound
+	}
+	return record, err
+}
+
+// takeWord turns an event into the partner's decision.
+func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb.Verdict) error {
+	d := &pb.Decision{DecisionId: e.id, Actor: &pb.Actor{Subject: string(e.partner), Partner: true}, Wait: wait, Verdict: verdict, Comment: e.Reason}
+	if wait == pb.Wait_WAIT_SETTLEMENT && verdict == process.Approve {
+		if e.Amount.Minor <= 0 {
+			return errNoAmount
+		}
+		d.Amount = e.Amount.Proto()
+	}
+	record, err := s.subject(ctx, e, wait)
+	if err != nil {
+		return err
+	}
+	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {
+		return err
+	}
+	// These are claimed already. Starting them here only spares the wait for the sweep.
+	for _, c := range process.CasesAbout(record.Status) {
+		if claimed, err := s.db.Claimant(ctx, c); err == nil {
+			_ = s.launch(ctx, claimed)
+		}
+	}
+	return nil
+}
+
+func (s *Server) takePayIn(ctx context.Context, e event) error {
+	switch {
+	case len(s.config.Partners[e.partner].Currencies) == 0:
+		return fail(codes.PermissionDenied, roleRequired, "only a partner that carries payments can report money received")
+	case e.ID == "":
+		return process.Invalid("data.id", "is required: it keeps the money from being credited twice")
+	case e.Amount.Minor <= 0:
+		return errNoAmount
+	}
+	_, _, err := s.start(ctx, process.NewPayIn(&pb.PayIn{
+		Rail: string(e.partner), TransferId: process.Tidy(e.ID, process.MaxMemo), Amount: e.Amount.Proto(),
+		Org: process.Tidy(string(e.Org), process.MaxName), Account: process.Tidy(string(e.Account), process.MaxName),
+		Sender: &pb.Party{Name: process.Tidy(e.Sender.Name, process.MaxMemo)},
+	}, s.desk.Rules))
+	return err
+}
+
+func (s *Server) takeReturn(ctx context.Context, e event) error {
+	var amount *pb.Money
+	if e.Amount.Currency != "" {
+		if amount = e.Amount.Proto(); e.Amount.Minor <= 0 {
+			return errNoAmount
+		}
+	}
+	payment, err := s.subject(ctx, e, pb.Wait_WAIT_SETTLEMENT)
+	if err != nil {
+		return err
+	}
+	asked := process.NewReturn(payment.Status, cmp.Or(e.ID, e.id), amount, e.Reason)
+
+	// Money that came back must have left, whether or not the rail has said so yet.
+	settled := e
+	settled.Amount, settled.Reason = process.Moved(payment.GetPayment()), "implied by a return"
+	told := process.Find(payment.Status, &pb.Decision{DecisionId: e.id, Actor: &pb.Actor{Subject: string(e.partner)}}) != nil
+	if !process.Paid(payment.Status) && !told {
+		if err := s.takeWord(ctx, settled, pb.Wait_WAIT_SETTLEMENT, process.Approve); err != nil {
+			return err
+		}
+	}
+	_, _, err = s.start(ctx, asked)
+	return err
+}

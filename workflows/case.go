@@ -1,0 +1,78 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Case is something for staff to look into. It takes notes for as long as it is open.
+func Case(ctx workflow.Context, status *pb.Status) error {
+	return tell(ctx, status, func(r *run) process.Ending {
+		c := staffCase{run: r, file: status.GetCase()}
+		if !r.resume() && c.file.GetCorrection() != nil {
+			c.file.Proposal, c.file.ProposedBy = c.file.GetCorrection(), process.StarterOf(status)
+		}
+		if c.file.GetAbout() != "" || c.file.GetCorrection() != nil {
+			return c.discrepancy()
+		}
+		return c.investigation()
+	})
+}
+
+type staffCase struct {
+	*run
+	file *pb.Case
+}
+
+func (c staffCase) await(kind pb.Wait, verdicts ...pb.Verdict) *pb.Decision {
+	return c.wait(wait{kind: kind, verdicts: verdicts, timeout: c.status.GetPolicy().GetCaseTimeout().AsDuration(), patient: true})
+}
+
+// investigation is an analyst's case. It ends cleared, or with the account frozen.
+func (c staffCase) investigation() process.Ending {
+	reference, account := process.ReferenceOf(c.status), process.AccountOf(c.status, c.file.GetAccount())
+	if c.await(pb.Wait_WAIT_COMPLIANCE, process.Approve, process.Reject).GetVerdict() == process.Reject {
+		c.write(pb.Step_STEP_FREEZE, books.Freeze, reference, account)
+		return process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN)
+	}
+	if c.file.GetUnfreeze() {
+		c.write(pb.Step_STEP_UNFREEZE, books.Unfreeze, reference, account, c.status.GetStartedAt().AsTime())
+	}
+	return process.Completed
+}
+
+// discrepancy is an operator's case. It ends with nothing to correct, or with one correction that
+// one operator proposed and another approved.
+func (c staffCase) discrepancy() process.Ending {
+	for {
+		if c.file.GetProposal() == nil {
+			d := c.await(pb.Wait_WAIT_RESOLUTION, process.Approve, process.Propose)
+			if d.GetVerdict() == process.Approve {
+				return process.Completed
+			}
+			c.file.Proposal, c.file.ProposedBy, c.file.CorrectionRefused = d.GetCorrection(), process.PersonOf(d.GetActor()), ""
+		}
+		if c.await(pb.Wait_WAIT_RESOLUTION, process.Approve, process.Reject).GetVerdict() == process.Approve {
+			result := c.correct(c.file.GetProposal())
+			if result == ledger.Done {
+				return process.Completed
+			}
+			c.file.CorrectionRefused = string(result)
+		}
+		c.file.Proposal, c.file.ProposedBy = nil, nil
+	}
+}
+
+func (c staffCase) correct(proposal *pb.Correction) ledger.Result {
+	correction := ledger.Correction{
+		Reference: process.ReferenceOf(c.status), Amount: money.Of(proposal.GetAmount()),
+		From: must(process.ParseAccountKey(proposal.GetFrom())), To: must(process.ParseAccountKey(proposal.GetTo())),
+	}
+	closing := activities.Closing{Expect: ledger.Done, Ending: process.Completed}
+	return c.book(step{name: pb.Step_STEP_CORRECT, options: writeOrGiveUp}, closing, books.Correct, correction, c.try())
+}
