@@ -24,8 +24,15 @@ func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
 		WHERE reference = $7 AND recoveries = $8 AND (ended, turn, version) <= ($5, $4, $3) AND (NOT ended OR state = $1)`,
 		int32(s.GetState()), int32(s.GetWait().GetKind()), s.GetVersion(), turn, process.Ended(s), blob,
 		s.GetReference(), s.GetRecoveries())
-	// A return may have changed the record before the payment's very last write, whose decisions still count.
-	if err != nil || !saved && !process.Ended(s) {
+	if err != nil {
+		return err
+	}
+	if !saved && s.GetState() == pb.State_STATE_COMPLETED {
+		// A return may have amended the record before the payment's very last write, whose decisions still count.
+		saved, err = One(ctx, tx, Value[bool], `SELECT state = $1 AND recoveries = $2 FROM processes WHERE reference = $3`,
+			int32(pb.State_STATE_RETURNED), s.GetRecoveries(), s.GetReference())
+	}
+	if err != nil || !saved {
 		return err
 	}
 	for _, d := range s.GetDecisions() {
