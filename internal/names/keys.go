@@ -33,7 +33,11 @@ func (w *word) keys(asking bool) []key {
 		keys = append(keys, meaning.key(w.meaning))
 	}
 	for _, text := range slices.Compact([]string{w.text, w.sound}) {
-		for i := 0; i < len(text) && len(text) >= 4 && len(text) <= longestWord; i++ {
+		if len(text) < 4 || len(text) > longestWord {
+			continue
+		}
+		keys = append(keys, beginning.key(text[:4]))
+		for i := range len(text) {
 			keys = append(keys, spelling.key(text[:i]+text[i+1:]))
 		}
 	}
@@ -42,9 +46,6 @@ func (w *word) keys(asking bool) []key {
 		keys = append(keys, latinConsonants.key(w.consonants))
 	} else {
 		keys = append(keys, scriptConsonants.key(w.consonants))
-	}
-	if len(w.sound) >= 4 {
-		keys = append(keys, beginning.key(w.sound[:4]))
 	}
 	if bare := squeeze(w.sound, true); len(bare) >= 4 {
 		keys = append(keys, spelling.key(bare))

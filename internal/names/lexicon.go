@@ -27,6 +27,8 @@ type sense struct {
 }
 
 // In these tables a space ends a group, and = joins the words of one meaning. Phrases are written without spaces.
+//
+//nolint:misspell // the words are in many languages
 const (
 	legalForms = `
 		ltd=limited=ltda=limitada=ltee llc=limitedliabilitycompany=ooo=tov=too=sia=uab=ood=eood=doo=wll=spzoo=sro=kft

@@ -52,7 +52,7 @@ func liken(a, b *word) likeness {
 	if l := likenSpelling(a, b); l.found() {
 		return l
 	}
-	if len(a.text) >= 4 && len(b.text)-len(a.text) <= 4 && a.role == proper && strings.HasPrefix(b.text, a.text) {
+	if len(a.text) >= 3 && len(b.text)-len(a.text) <= 5 && a.role == proper && strings.HasPrefix(b.text, a.text) {
 		return shortened
 	}
 	return likeness{}
@@ -85,7 +85,7 @@ func likenSpelling(a, b *word) likeness {
 	case a.meaning != "" && b.meaning != "":
 		// Two words that are both well known are different words.
 		return likeness{}
-	case halves == 2 && longer >= 5, halves == 3 && shorter >= 7, halves == 4 && shorter >= 9:
+	case halves == 2 && longer >= 5, halves == 3 && shorter >= 7, halves == 4 && shorter >= 8:
 		return nearSpelling
 	case halves <= 4 && shorter >= 5 && (longer >= 6 || a.text[0] == b.text[0]):
 		return farSpelling

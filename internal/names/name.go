@@ -30,7 +30,7 @@ type word struct {
 }
 
 var roleWeights = [...]float64{
-	proper: 1, commonName: 0.7, trade: 0.4, number: 0.4, initial: 0.3, filler: 0.15, legalForm: 0.1, particle: 0.05, title: 0.05,
+	proper: 1, commonName: 0.7, trade: 0.4, number: 0.4, initial: 0.5, filler: 0.15, legalForm: 0.1, particle: 0.05, title: 0.05,
 }
 
 var patronymicEndings = []string{"vich", "vych", "ovna", "evna", "ivna"}

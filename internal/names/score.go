@@ -12,7 +12,7 @@ const (
 	costFiller    = 0.08
 	costNumber    = 0.11
 	costOtherName = 0.09
-	costLastName  = 0.17
+	costMainName  = 0.16
 	costQualifier = 0.14
 	costOtherWord = 0.55
 )
@@ -95,29 +95,39 @@ func (a *alignment) personal() bool {
 
 // leftOver prices a side's words that have no counterpart, and says whether one of them identifies.
 func (a *alignment) leftOver(s *side, distinctive bool) (cost float64, identifies bool) {
-	personal := a.personal()
+	personal, dearest := a.personal(), 0.0
 	for i, w := range s.unlinked {
 		identifies = identifies || w.role.identifies() && w.role != number
-		switch {
-		case w.role == particle, w.role == title:
-			cost += costMinor
-		case w.role == legalForm:
-			cost += costLegalForm
-		case w.role == filler:
-			cost += costFiller
-		case w.role == number, w.role == initial && !personal:
-			cost += costNumber
-		case personal && (w.role == trade || s.isMainName(i)):
-			cost += costLastName * max(w.weight, roleWeights[commonName])
-		case personal:
-			cost += costOtherName * w.weight
-		case distinctive:
-			cost += costQualifier * max(w.weight, roleWeights[commonName])
-		default:
-			cost += costOtherWord * w.weight
-		}
+		price := s.priceOf(i, personal, distinctive)
+		cost, dearest = cost+price, max(dearest, price)
+	}
+	if personal {
+		// Whoever shortens a long name drops several words at once, so the further ones cost half.
+		cost = (cost + dearest) / 2
 	}
 	return cost, identifies
+}
+
+// priceOf is what it costs that a word has no counterpart.
+func (n *name) priceOf(i int, personal, distinctive bool) float64 {
+	switch w := n.words[i]; {
+	case w.role == particle, w.role == title:
+		return costMinor
+	case w.role == legalForm:
+		return costLegalForm
+	case w.role == filler:
+		return costFiller
+	case w.role == number, w.role == initial && !personal:
+		return costNumber
+	case personal && (w.role == trade || n.isMainName(i)):
+		return costMainName * max(w.weight, roleWeights[commonName])
+	case personal:
+		return costOtherName * w.weight
+	case distinctive:
+		return costQualifier * max(w.weight, roleWeights[commonName])
+	default:
+		return costOtherWord * w.weight
+	}
 }
 
 // isMainName is true of the words that people seldom drop: the first given name and the family name.

@@ -1,6 +1,9 @@
 package names
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // romanisations merges the ways in which English, French, German and library rules write one sound.
 var romanisations = strings.NewReplacer(
@@ -44,13 +47,16 @@ func oneSlip(a, b string) bool {
 	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }
 
-// longestWord bounds the work of distance.
-const longestWord = 47
+// These bound the work of distance, which answers tooFar for anything beyond two edits.
+const (
+	longestWord = 47
+	tooFar      = 5
+)
 
 // distance counts edits in halves. A vowel for a vowel, or a digit for the letter that it resembles, is one half.
 func distance(a, b string) int {
 	if len(b) > longestWord {
-		return 2 * len(b)
+		return tooFar
 	}
 	var rows [3][longestWord + 1]int
 	older, last, row := &rows[0], &rows[1], &rows[2]
@@ -65,9 +71,12 @@ func distance(a, b string) int {
 				row[j+1] = min(row[j+1], older[j-1]+2)
 			}
 		}
+		if slices.Min(row[:len(b)+1]) >= tooFar {
+			return tooFar
+		}
 		older, last, row = last, row, older
 	}
-	return last[len(b)]
+	return min(last[len(b)], tooFar)
 }
 
 func substitution(a, b byte) int {

@@ -16,9 +16,9 @@ import (
 // BenchmarkPairs prints the accuracy on the labelled pairs, each screened against a list of one entry.
 func BenchmarkPairs(b *testing.B) {
 	for part, omit := range map[string]func(pair) bool{
-		"all":      func(pair) bool { return false },
-		"tuning":   func(p pair) bool { return p.heldOut },
-		"held-out": func(p pair) bool { return !p.heldOut },
+		"all":              func(pair) bool { return false },
+		"first-two-thirds": func(p pair) bool { return p.heldOut },
+		"last-third":       func(p pair) bool { return !p.heldOut },
 	} {
 		b.Run(part, func(b *testing.B) {
 			pairs := slices.DeleteFunc(labelledPairs(b), omit)

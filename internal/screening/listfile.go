@@ -78,7 +78,7 @@ func (l layout) read(path string) (listFile, error) {
 	}
 	rows, err := l.parse(body)
 	if err == nil && !marked && !wholeEnd.Match(body[max(0, len(body)-16):]) {
-		err = errors.New("truncated: the last row has no line end")
+		err = errors.New("truncated: the last row has no line end (if the row is whole, add one)")
 	}
 	if err != nil {
 		return listFile{}, fmt.Errorf("%s: %w", path, err)
@@ -87,11 +87,13 @@ func (l layout) read(path string) (listFile, error) {
 }
 
 var (
+	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	wholeEnd       = regexp.MustCompile(`(\n|\r|"|` + null + `) *$`)
 	firstSeparator = regexp.MustCompile(`(?m)^ *"? *\d+ *"? *([,;|\t])`)
 )
 
 func (l layout) parse(body []byte) (rows []row, err error) {
+	body = []byte(lineEnds.Replace(string(body)))
 	reader := csv.NewReader(bytes.NewReader(body))
 	reader.FieldsPerRecord = -1
 	if m := firstSeparator.FindSubmatch(body); m != nil {
@@ -111,7 +113,7 @@ func (l layout) parse(body []byte) (rows []row, err error) {
 			continue
 		}
 		r, err := l.row(fields)
-		if errors.Is(err, errNoNumber) && len(rows) == 0 && titles < maxTitleRows {
+		if errors.Is(err, errNoNumber) && len(rows) == 0 && titles < maxTitleRows && l.isTitle(fields) {
 			titles++
 			continue
 		}
@@ -124,6 +126,14 @@ func (l layout) parse(body []byte) (rows []row, err error) {
 }
 
 var errNoNumber = errors.New("does not begin with an entry number")
+
+// isTitle tells a title or a header from an entry whose number is damaged, which must not be skipped.
+func (l layout) isTitle(fields []string) bool {
+	if len(fields) < l.columns || !filled(fields[l.nameColumn]) {
+		return true
+	}
+	return strings.Contains(strings.ToLower(fields[l.nameColumn]), "name") && !strings.Contains(strings.Join(fields, ""), null)
+}
 
 func filled(field string) bool { return strings.TrimSpace(field) != "" }
 

@@ -28,9 +28,10 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 		"a BOM":           {"sdn.csv": "\ufeff" + twoRows},
 		"no last newline": {"sdn.csv": strings.TrimSpace(twoRows)},
 		"semicolons":      {"sdn.csv": strings.ReplaceAll(twoRows, ",", ";")},
+		"CR":              {"sdn.csv": strings.ReplaceAll(twoRows, "\n", "")},
 		"tabs":            {"sdn.csv": strings.ReplaceAll(twoRows, ",", "\t")},
 		"blank rows":      {"sdn.csv": strings.ReplaceAll(twoRows, "\r\n", "\n\n,,,\n")},
-		"a title":         {"sdn.csv": "The list, July\nent_num,SDN_Name\n" + twoRows},
+		"a title":         {"sdn.csv": "The list, July\nent_num,SDN_Name,SDN_Type,a,b,c,d,e,f,g,h,Remarks\n" + twoRows},
 		"the mark's row":  {"sdn.csv": twoRows + mark + ",,,,,,,,,,,\r\n"},
 	} {
 		list := open(t, f.writeTo(t, t.TempDir()))
@@ -48,6 +49,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		"alt.csv: empty":              {"sdn.csv": twoRows, "alt.csv": mark},
 		"no row begins":               {"sdn.csv": "<html>\n</html>\n"},
 		"line 3 does not begin":       {"sdn.csv": twoRows + "oops\n"},
+		"line 1 does not begin":       {"sdn.csv": "#REF!" + twoRows},
 		"line 3 has no name":          {"sdn.csv": twoRows + sdnRow(3, "-0- ", "-0- ")},
 		"line 3 is not UTF-8":         {"sdn.csv": twoRows + sdnRow(3, "M\xdcLLER", "-0- ")},
 		"longer than 1000":            {"sdn.csv": sdnRow(3, strings.Repeat("a", 1001), "-0- ")},

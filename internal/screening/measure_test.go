@@ -17,7 +17,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
-func fullDir(t testing.TB) string { return testenv.Data(t, "ofac", "2021-07-complete") }
+func fullDir(t testing.TB) string {
+	t.Helper()
+	return testenv.Data(t, "ofac", "2021-07-complete")
+}
 
 func readCSV(t testing.TB, path string) [][]string {
 	t.Helper()
@@ -122,7 +125,7 @@ func hitShare(t testing.TB, list *screening.List, people []string) float64 {
 type pair struct {
 	asked, listed, kind string
 	match               bool
-	// heldOut marks the third of the pairs that is not read while tuning.
+	// heldOut marks the third of the pairs that the first tuning did not see. Later tuning saw its errors.
 	heldOut bool
 }
 
