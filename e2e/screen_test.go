@@ -62,7 +62,7 @@ func TestScreenAnswersThroughAPipeAndPicksUpNewFiles(t *testing.T) {
 		return answers.Text()
 	}
 
-	assert.Contains(t, ask("Korvax Shiping"), `"id":"7"`)
+	assert.Contains(t, ask("Korvex Shipping"), `"id":"7"`)
 	assert.Contains(t, ask("Bellamy Marine"), `"hits":[]`)
 	putFile(t, dir, "alt.csv", "7,1,aka,BELLAMY MARINE,-0-\n")
 	eventually(t, "the new alias hits", func() bool { return strings.Contains(ask("Bellamy Marine"), `"id":"7"`) })
