@@ -33,7 +33,11 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 	if submission.FirstSent.IsZero() {
 		return rail.Answer{State: rail.Withheld}, nil
 	}
-	if !submission.First {
+	// The margin lets the last send arrive while the partner still knows the key.
+	window := carrier.KeyLife() - partner.Timeout
+	// A database that was restored from a backup may not know of an earlier send. Only for a payment
+	// this old could the partner have forgotten it too.
+	if !submission.First || t.Reference < process.FirstReferenceAt(time.Now().Add(-window)) {
 		answer, err := carrier.LookUp(ctx, t.Reference)
 		if err != nil || answer.State != rail.NotFound {
 			return answer, err
@@ -43,8 +47,7 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 		if err != nil {
 			return rail.Answer{}, err
 		}
-		// The margin lets the last send arrive while the partner still knows the key.
-		if !held || time.Since(submission.FirstSent) > carrier.KeyLife()-partner.Timeout {
+		if !held || time.Since(submission.FirstSent) > window {
 			return answer, nil
 		}
 	}

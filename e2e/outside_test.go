@@ -3,7 +3,6 @@ package e2e
 import (
 	"crypto/rand"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -15,18 +14,19 @@ import (
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/proxy"
 	"go.temporal.io/api/temporalproto"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
@@ -81,11 +81,19 @@ func (w *world) exec(file, statement string) {
 // temporal is a client such as Temporal's own tools have.
 func (w *world) temporal() client.Client {
 	w.t.Helper()
-	e, err := engine.Dial(config.Temporal{Address: w.TemporalAddr}, slog.New(slog.DiscardHandler))
+	return w.engine().SDK
+}
+
+func (w *world) engine() *engine.Engine {
+	w.t.Helper()
+	c, err := w.dir.Config()
+	require.NoError(w.t, err)
+	c.Temporal.Address = w.TemporalAddr
+	e, err := engine.Dial(c, telemetry.Quiet())
 	require.NoError(w.t, err)
 	w.t.Cleanup(e.Close)
 	require.NoError(w.t, e.Await(w.t.Context()))
-	return e.SDK
+	return e
 }
 
 // history waits for the workflow to close, and returns its events.
@@ -135,7 +143,18 @@ func (w *world) keepHistory(name string, s *pb.Status) {
 		assert.FileExists(w.t, file, "run `make histories`")
 		return
 	}
-	content, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(w.history(s))
+	events, keys := w.history(s), w.engine().Codec
+	require.NoError(w.t, proxy.VisitPayloads(w.t.Context(), events, proxy.VisitPayloadsOptions{
+		SkipSearchAttributes: true,
+		Visitor: func(_ *proxy.VisitPayloadsContext, payloads []*common.Payload) ([]*common.Payload, error) {
+			// The engine adds a few of its own, such as why it cancelled a step.
+			if plain, err := keys.Decode(payloads); err == nil {
+				return plain, nil
+			}
+			return payloads, nil
+		},
+	}))
+	content, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(events)
 	require.NoError(w.t, err)
 	host, err := os.Hostname()
 	require.NoError(w.t, err)

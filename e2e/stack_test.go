@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -66,9 +67,14 @@ func sluicePath(t testing.TB) string {
 
 func spawn(t testing.TB, path string, args ...string) *program {
 	t.Helper()
+	return spawnWith(t, nil, path, args...)
+}
+
+func spawnWith(t testing.TB, env []string, path string, args ...string) *program {
+	t.Helper()
 	//nolint:noctx // the cleanup stops it gently, which the test's context would not
 	p := &program{Cmd: exec.Command(path, args...), output: &output{}, exited: make(chan struct{})}
-	p.Stdout, p.Stderr = p.output, p.output
+	p.Stdout, p.Stderr, p.Env = p.output, p.output, append(os.Environ(), env...)
 	require.NoError(t, p.Start())
 	go func() {
 		_ = p.Wait()
@@ -77,7 +83,7 @@ func spawn(t testing.TB, path string, args ...string) *program {
 	t.Cleanup(func() {
 		p.signal(syscall.SIGTERM)
 		if t.Failed() {
-			t.Logf("%v printed:\n%s", args, p.output)
+			t.Logf("%v printed:\n%.4000s", args, p.output)
 		}
 	})
 	return p
@@ -87,6 +93,14 @@ func spawn(t testing.TB, path string, args ...string) *program {
 func (p *program) signal(sig syscall.Signal) {
 	_ = p.Process.Signal(sig)
 	<-p.exited
+}
+
+func (p *program) awaitLine(t testing.TB, text string) {
+	t.Helper()
+	eventually(t, "it prints "+text, func() bool {
+		require.True(t, p.alive(), "%v exited: %s", p.Args, p.output)
+		return strings.Contains(p.output.String(), text)
+	})
 }
 
 func (p *program) alive() bool {
@@ -103,7 +117,9 @@ type world struct {
 	t    testing.TB
 	dir  stack.Dir
 	args []string
-	up   *program
+	// env is added to the environment of every program.
+	env []string
+	up  *program
 	stack.Runtime
 	conn *grpc.ClientConn
 
@@ -121,9 +137,14 @@ func newWorld(t testing.TB, args ...string) *world {
 	t.Helper()
 	w := &world{t: t, dir: stack.Dir(filepath.Join(t.TempDir(), "data dir?")), args: args}
 	w.boot(sluicePath(t))
+	w.meetUsers()
+	return w
+}
+
+func (w *world) meetUsers() {
+	w.t.Helper()
 	w.maker, w.approver = w.user("alice", "demo", process.Maker), w.user("bob", "demo", process.Approver)
 	w.analyst, w.operator = w.user("carol", "platform", process.Compliance), w.user("olga", "platform", process.Operator)
-	return w
 }
 
 // withConfig is the flag for a config file with this content.
@@ -137,16 +158,18 @@ func withConfig(t testing.TB, content string) string {
 // boot starts `sluice up`, for the first time or again.
 func (w *world) boot(sluice string) {
 	w.t.Helper()
-	w.up = spawn(w.t, sluice, append([]string{"up", "--data-dir", string(w.dir), "--grpc-addr", ":0", "--http-addr", ":0"}, w.args...)...)
-	eventually(w.t, "the stack is ready", func() bool {
-		require.True(w.t, w.up.alive(), "sluice up exited: %s", w.up.output)
-		return strings.Contains(w.up.output.String(), "Sluice is ready")
-	})
+	w.up = spawnWith(w.t, w.env, sluice, append([]string{"up", "--data-dir", string(w.dir), "--grpc-addr", ":0", "--http-addr", ":0"}, w.args...)...)
+	w.up.awaitLine(w.t, "Sluice is ready")
 	w.Runtime = w.runtime()
-	conn, err := grpc.NewClient(w.GRPCAddr, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	require.NoError(w.t, err)
-	w.t.Cleanup(func() { assert.NoError(w.t, conn.Close()) })
-	w.conn = conn
+	w.conn = dial(w.t, w.GRPCAddr)
+}
+
+func dial(t testing.TB, address string) *grpc.ClientConn {
+	t.Helper()
+	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, conn.Close()) })
+	return conn
 }
 
 func (w *world) file(name string) string { return filepath.Join(string(w.dir), name) }
@@ -205,9 +228,11 @@ func (w *world) crash() {
 }
 
 // sluice runs a command beside the stack, and returns all that it printed.
-func (w *world) sluice(args ...string) (string, error) {
-	cmd := exec.CommandContext(w.t.Context(), sluicePath(w.t), args...)
-	cmd.Env = append(os.Environ(), "SLUICE_DATA_DIR="+string(w.dir))
+func (w *world) sluice(args ...string) (string, error) { return w.run(sluicePath(w.t), args...) }
+
+func (w *world) run(sluice string, args ...string) (string, error) {
+	cmd := exec.CommandContext(w.t.Context(), sluice, args...)
+	cmd.Env = slices.Concat(os.Environ(), w.env, []string{"SLUICE_DATA_DIR=" + string(w.dir)})
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -65,6 +65,8 @@ func TestWhatIsUnsafeIsRefusedAtTheStart(t *testing.T) {
 	for want, args := range map[string][]string{
 		"--config is required":      {"server"},
 		"without authentication":    {"server", withConfig(t, apart+bank)},
+		"to Temporal unencrypted":   {"worker", withConfig(t, apart+bank)},
+		"in the clear":              {"server", withConfig(t, apart+bank), "--http-addr", ":0"},
 		"never pays unscreened":     {"worker", withConfig(t, apart+bank)},
 		"only `sluice up` has":      {"worker", withConfig(t, apart+"screening: {url: 'http://127.0.0.1:1'}")},
 		"never screens for a real":  {"up", withConfig(t, bank)},

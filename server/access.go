@@ -28,16 +28,14 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	if strings.HasPrefix(info.FullMethod, "/"+grpc_health_v1.Health_ServiceDesc.ServiceName+"/") {
 		return next(ctx, req)
 	}
-	scheme, token, _ := strings.Cut(strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, fail(codes.Unauthenticated, unauthenticated, `send a token in the header "Authorization: Bearer ..."`)
+	limit := s.reads
+	switch req.(type) {
+	case *pb.StartRequest, *pb.DecideRequest, *pb.RevokeClearanceRequest:
+		limit = s.writes
 	}
-	caller, err := s.tokens.Verify(strings.TrimSpace(token))
+	caller, err := s.identify(ctx, strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), limit)
 	if err != nil {
-		return nil, fail(codes.Unauthenticated, unauthenticated, "the token is not valid: %s", err)
-	}
-	if !caller.HasRole() {
-		return nil, fail(codes.PermissionDenied, roleRequired, "the token has no role that counts in org %s", caller.Org)
+		return nil, err
 	}
 
 	var org process.Org
@@ -54,6 +52,22 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 		return nil, process.Invalid("org", `"-" is only for listing processes`)
 	}
 	return next(context.WithValue(ctx, callerKey{}, caller), req)
+}
+
+// identify returns who an Authorization header speaks for, and counts the call against their rate.
+func (s *Server) identify(ctx context.Context, authorization string, limit limiter) (process.Caller, error) {
+	scheme, token, _ := strings.Cut(authorization, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return process.Caller{}, fail(codes.Unauthenticated, unauthenticated, `send a token in the header "Authorization: Bearer ..."`)
+	}
+	caller, err := s.tokens.Verify(ctx, strings.TrimSpace(token))
+	if err != nil {
+		return caller, fail(codes.Unauthenticated, unauthenticated, "the token is not valid: %s", err)
+	}
+	if !caller.HasRole() {
+		return caller, fail(codes.PermissionDenied, roleRequired, "the token has no role that counts in org %s", caller.Org)
+	}
+	return caller, limit.admit(process.ActorKey(caller.Actor()))
 }
 
 // visibleRecord reads a record by its id, or else by its reference, if the caller may know of it.

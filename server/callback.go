@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -18,21 +20,32 @@ const maxCallbackBytes = 256 << 10
 
 // serveCallback answers 2xx only once the event is durably kept.
 func (s *Server) serveCallback(w http.ResponseWriter, r *http.Request) {
+	began, code := time.Now(), codes.OK
+	if err := s.takeCallback(w, r); err != nil {
+		told := s.translate(r.Context(), err)
+		code = told.code
+		writeError(w, told)
+	} else {
+		writeJSON(w, http.StatusOK, []byte("{}"))
+	}
+	s.observe(r.Context(), "Callback", code, began)
+}
+
+func (s *Server) takeCallback(w http.ResponseWriter, r *http.Request) error {
 	body, unread := readBody(w, r, maxCallbackBytes)
 	if unread != nil {
-		writeError(w, unread)
-		return
+		return unread
 	}
 	partner := process.Partner(r.PathValue("partner"))
 	if err := callback.Verify(s.config.Partners[partner].Secrets, r.Header, body); err != nil {
-		writeError(w, fail(codes.Unauthenticated, unauthenticated, "%s", strings.ToValidUTF8(err.Error(), "?")))
-		return
+		return fail(codes.Unauthenticated, unauthenticated, "%s", strings.ToValidUTF8(err.Error(), "?"))
 	}
-	if err := s.takeEvent(r.Context(), partner, r.Header.Get(callback.HeaderID), body); err != nil {
-		writeError(w, s.translate(r.Context(), err))
-		return
+	if err := s.writes.admit(process.ActorKey(&pb.Actor{Subject: string(partner)})); err != nil {
+		return err
 	}
-	writeJSON(w, http.StatusOK, []byte("{}"))
+	ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+	defer cancel()
+	return s.takeEvent(ctx, partner, r.Header.Get(callback.HeaderID), body)
 }
 
 func (s *Server) takeEvent(ctx context.Context, partner process.Partner, id string, body []byte) error {

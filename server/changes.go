@@ -90,6 +90,8 @@ func (c *changes) check(ctx context.Context) bool {
 	references := slices.Collect(maps.Keys(c.watchers))
 	c.mu.Unlock()
 	// After a failure the next round asks again, and each watcher has its own timeout.
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	progress, _ := c.db.Progress(ctx, references)
 
 	c.mu.Lock()

@@ -64,7 +64,7 @@ func (s *Server) accept(ctx context.Context, reference process.Reference, d *pb.
 			d = known
 			return nil
 		}
-		d.Time, d.Outcome = timestamppb.Now(), process.Pending
+		d.Reference, d.Time, d.Outcome = string(reference), timestamppb.Now(), process.Pending
 		if !process.HasRoomFor(record.Status, d) {
 			return fail(codes.ResourceExhausted, tooManyDecisions,
 				"a process takes %d decisions from one actor and %d in all; past that, only one that ends its open wait",

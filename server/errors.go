@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/engine"
@@ -29,19 +32,22 @@ const (
 	notFound            reason = "NOT_FOUND"
 	noSuchRoute         reason = "NO_SUCH_ROUTE"
 	idReused            reason = "ID_REUSED"
+	rateLimited         reason = "RATE_LIMITED"
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
 	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
 	databaseUnavailable reason = "DATABASE_UNAVAILABLE"
+	stopping            reason = "STOPPING"
 	callerGone          reason = "CALLER_GONE"
 	internal            reason = "INTERNAL"
 )
 
 // apiError is an error whose words are meant for the caller. No other error's are.
 type apiError struct {
-	code     codes.Code
-	reason   reason
-	message  string
-	problems process.Problems
+	code       codes.Code
+	reason     reason
+	message    string
+	problems   process.Problems
+	retryAfter time.Duration
 }
 
 func fail(code codes.Code, r reason, format string, args ...any) *apiError {
@@ -60,6 +66,9 @@ func (e *apiError) GRPCStatus() *status.Status {
 			bad.FieldViolations = append(bad.FieldViolations, &errdetails.BadRequest_FieldViolation{Field: p.Field, Description: p.Text})
 		}
 		s, _ = s.WithDetails(bad)
+	}
+	if e.retryAfter > 0 {
+		s, _ = s.WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(e.retryAfter)})
 	}
 	return s
 }
@@ -107,11 +116,13 @@ func (s *Server) translate(ctx context.Context, err error) *apiError {
 }
 
 func (s *Server) translateErrors(ctx context.Context, req any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (res any, err error) {
+	began := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.ErrorContext(ctx, "panic", "method", info.FullMethod, "cause", cause, "stack", string(debug.Stack()))
 			res, err = nil, fail(codes.Internal, internal, "internal error")
 		}
+		s.observe(ctx, path.Base(info.FullMethod), status.Code(err), began)
 	}()
 	if res, err = next(ctx, req); err != nil {
 		return nil, s.translate(ctx, err)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -13,8 +14,11 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-// ready reports whether calls can be served right now. They need no worker.
-func (s *Server) ready(ctx context.Context) error {
+// Ready reports whether calls can be served right now. They need no worker.
+func (s *Server) Ready(ctx context.Context) error {
+	if !s.serving.Load() {
+		return fail(codes.Unavailable, stopping, "the server is starting or stopping")
+	}
 	ctx, cancel := context.WithTimeout(ctx, process.EngineTimeout)
 	defer cancel()
 	return errors.Join(s.db.Ping(ctx), s.engine.Ping(ctx))
@@ -32,14 +36,14 @@ func (h health) Check(ctx context.Context, req *grpc_health_v1.HealthCheckReques
 		return nil, store.ErrNotFound
 	}
 	res := &grpc_health_v1.HealthCheckResponse{Status: grpc_health_v1.HealthCheckResponse_NOT_SERVING}
-	if h.server.ready(ctx) == nil {
+	if h.server.Ready(ctx) == nil {
 		res.Status = grpc_health_v1.HealthCheckResponse_SERVING
 	}
 	return res, nil
 }
 
 func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
-	if err := s.ready(r.Context()); err != nil {
+	if err := s.Ready(r.Context()); err != nil {
 		writeError(w, s.translate(r.Context(), err))
 		return
 	}

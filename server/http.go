@@ -7,9 +7,12 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/rs/cors"
+	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -31,6 +34,9 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 		runtime.WithRoutingErrorHandler(routingError),
 		// Otherwise a POST with curl's default content type is taken for a GET of the same path.
 		runtime.WithDisablePathLengthFallback(),
+		runtime.WithIncomingHeaderMatcher(func(name string) (string, bool) {
+			return name, name == "Traceparent" || name == "Tracestate"
+		}),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 	)
 	if err := errors.Join(
@@ -43,7 +49,8 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 
 	mux := http.NewServeMux()
 	mux.Handle("/", gateway)
-	mux.HandleFunc("POST /v1/callbacks/{partner}", s.serveCallback)
+	mux.Handle("POST /v1/callbacks/{partner}", otelhttp.NewHandler(http.HandlerFunc(s.serveCallback), "callback"))
+	mux.HandleFunc("POST /v1/codec/decode", s.serveDecode)
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, gen.OpenAPI) })
@@ -52,7 +59,8 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 		// An empty AllowedOrigins would allow every origin.
 		AllowOriginFunc: func(origin string) bool { return slices.Contains(s.config.Origins, origin) },
 		AllowedMethods:  []string{http.MethodGet, http.MethodPost},
-		AllowedHeaders:  []string{"Authorization", "Content-Type"},
+		AllowedHeaders:  []string{"Authorization", "Content-Type", "Traceparent", "Tracestate", "X-Namespace"},
+		ExposedHeaders:  []string{"Retry-After"},
 		MaxAge:          600,
 	}).Handler(mux), nil
 }
@@ -113,6 +121,11 @@ func writeError(w http.ResponseWriter, e *apiError) {
 func writeStatus(w http.ResponseWriter, code int, s *status.Status) {
 	if code == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	for _, detail := range s.Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			w.Header().Set("Retry-After", strconv.FormatInt(retry.GetRetryDelay().GetSeconds(), 10))
+		}
 	}
 	// This fails only on text that is not UTF-8, and the code alone then has to do.
 	body, _ := protojson.Marshal(s.Proto())

@@ -9,13 +9,18 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc/filters"
+	"go.opentelemetry.io/otel/metric"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/test/bufconn"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/auth"
@@ -24,11 +29,14 @@ import (
 	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 )
 
 const (
 	maxRequestBytes = 64 << 10
-	drainTimeout    = 5 * time.Second
+	// callTimeout bounds a call, besides what a long poll asks for. A database that hangs is then a quick UNAVAILABLE.
+	callTimeout  = 5 * time.Second
+	drainTimeout = callTimeout + time.Second
 )
 
 // Server holds no state of its own: any number can share a database and an engine.
@@ -39,29 +47,46 @@ type Server struct {
 
 	config  config.Config
 	desk    process.Desk
-	tokens  auth.Secret
+	tokens  auth.Verifier
 	db      *store.DB
 	engine  *engine.Engine
 	changes *changes
+
+	// certificate is nil without TLS.
+	certificate   *certificate
+	reads, writes limiter
+	serving       atomic.Bool
+
 	log     *slog.Logger
+	calls   metric.Float64Histogram
+	tracing bool
 }
 
-// Open connects to the database, and opens the config's accounts.
-func Open(ctx context.Context, c config.Config, logger *slog.Logger) (*Server, error) {
+// Open connects to the database, and opens the config's accounts. An issuer's keys are kept fresh until ctx ends.
+func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Server, err error) {
 	if err := c.CheckServer(); err != nil {
 		return nil, fmt.Errorf("config: %w", err)
 	}
-	db, err := store.Open(ctx, c.Database)
-	if err != nil {
+	s = &Server{config: c, log: t.Log, tracing: t.Tracing, reads: newLimiter(c.RateLimits.Reads), writes: newLimiter(c.RateLimits.Writes)}
+	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency}
+	if c.Listen.TLS.Cert != "" {
+		s.certificate = &certificate{files: c.Listen.TLS, log: t.Log}
+		if _, err := s.certificate.get(nil); err != nil {
+			return nil, err
+		}
+	}
+	if s.tokens, err = auth.NewVerifier(ctx, c.Auth, t.Log); err != nil {
 		return nil, err
 	}
-	temporal, err := engine.Dial(c.Temporal, logger)
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
+	if s.engine, err = engine.Dial(c, t); err != nil {
+		return nil, err
 	}
-	s := &Server{config: c, tokens: auth.Secret(c.Auth.Secret), db: db, engine: temporal, changes: newChanges(db), log: logger}
-	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency}
-	if err := s.openAccounts(ctx); err != nil {
+	if s.db, err = store.Open(ctx, string(c.Database)); err != nil {
+		s.engine.Close()
+		return nil, err
+	}
+	s.changes = newChanges(s.db)
+	if err := errors.Join(s.openAccounts(ctx), s.registerMetrics(t.Meter)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -93,7 +118,11 @@ func (s *Server) AwaitEngine(ctx context.Context) error { return s.engine.Await(
 
 // Serve answers on both listeners until ctx ends, and then lets the calls under way finish.
 func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Listener) error {
-	grpcServer := grpc.NewServer(grpc.ChainUnaryInterceptor(s.translateErrors, s.authenticate, checkForm))
+	options := []grpc.ServerOption{grpc.ChainUnaryInterceptor(s.translateErrors, bound, s.authenticate, checkForm)}
+	if s.tracing {
+		options = append(options, grpc.StatsHandler(otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))))
+	}
+	grpcServer := grpc.NewServer(options...)
 	pb.RegisterWorkflowServiceServer(grpcServer, s)
 	pb.RegisterAccountServiceServer(grpcServer, s)
 	pb.RegisterClearanceServiceServer(grpcServer, s)
@@ -101,8 +130,11 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	reflection.Register(grpcServer)
 
 	// JSON calls pass through the real gRPC server, and so through the same checks.
-	loop, err := grpc.NewClient("passthrough:///"+grpcListener.Addr().String(),
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
+	// They get there in memory, which needs no certificate.
+	inMemory := bufconn.Listen(256 << 10)
+	loop, err := grpc.NewClient("passthrough:///gateway",
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return inMemory.DialContext(ctx) }),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(2*maxPageBytes)))
 	if err != nil {
 		return err
@@ -118,12 +150,17 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return ignore(grpcServer.Serve(grpcListener), grpc.ErrServerStopped) })
-	group.Go(func() error { return ignore(httpServer.Serve(httpListener), http.ErrServerClosed) })
+	s.serving.Store(true)
+	group.Go(func() error { return ignore(grpcServer.Serve(inMemory), grpc.ErrServerStopped) })
+	group.Go(func() error { return ignore(grpcServer.Serve(s.secure(grpcListener, "h2")), grpc.ErrServerStopped) })
+	group.Go(func() error {
+		return ignore(httpServer.Serve(s.secure(httpListener, "h2", "http/1.1")), http.ErrServerClosed)
+	})
 	group.Go(func() error { s.changes.run(ctx); return nil })
 	group.Go(func() error { s.sweep(ctx); return nil })
 	group.Go(func() error {
 		<-ctx.Done()
+		s.serving.Store(false)
 		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 		defer cancel()
 		context.AfterFunc(draining, grpcServer.Stop)
@@ -134,6 +171,16 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 		return nil
 	})
 	return group.Wait()
+}
+
+func bound(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+	timeout := callTimeout
+	if poll, ok := req.(*pb.GetStatusRequest); ok && poll.AfterVersion != nil {
+		timeout += max(0, min(maxLongPoll, longPoll(poll)))
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return next(ctx, req)
 }
 
 func ignore(err, expected error) error {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -20,10 +21,7 @@ const (
 
 // GetStatus reads a process, at once or when it next changes.
 func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
-	timeout := defaultLongPoll
-	if req.GetTimeout() != nil {
-		timeout = req.GetTimeout().AsDuration()
-	}
+	timeout := longPoll(req)
 	if timeout < 0 || timeout > maxLongPoll {
 		return nil, process.Invalid("timeout", "must be from 0s to %.0fs", maxLongPoll.Seconds())
 	}
@@ -47,6 +45,13 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 	return &pb.GetStatusResponse{Status: process.Show(status, callerOf(ctx), time.Now())}, nil
 }
 
+func longPoll(req *pb.GetStatusRequest) time.Duration {
+	if req.GetTimeout() == nil {
+		return defaultLongPoll
+	}
+	return req.GetTimeout().AsDuration()
+}
+
 // current returns the freshest status there is: the workflow's own, or else its record.
 func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, error) {
 	if process.Ended(record.Status) {
@@ -65,10 +70,13 @@ func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, 
 		record.Stale = !record.Started && record.GetRecoveries() == 0
 		return record.Status, nil
 	case errors.Is(err, engine.ErrNoWorker):
+		failure, _ := errors.AsType[engine.QueryFailure](err)
 		if record, err = s.db.Record(ctx, process.KeyOf(record.Status)); err != nil {
 			return nil, err
 		}
-		record.Stale = !process.Ended(record.Status)
+		if record.Stale = !process.Ended(record.Status); record.Stale && callerOf(ctx).IsStaff() {
+			record.Stuck = cmp.Or(s.inspect(ctx, record.Status).Stuck, failure.Cause)
+		}
 		return record.Status, nil
 	default:
 		return nil, err
@@ -80,9 +88,16 @@ func (s *Server) showRetry(ctx context.Context, live *pb.Status) {
 	if step.GetStep() == pb.Step_STEP_UNSPECIFIED || time.Since(step.GetStartedAt().AsTime()) < slowStep {
 		return
 	}
-	// The status is true without this detail.
-	retry, _ := s.engine.Retrying(ctx, live)
-	step.Attempt, step.LastError = retry.Attempt, retry.LastError
+	health := s.inspect(ctx, live)
+	step.Attempt, step.LastError = health.Attempt, health.LastError
+}
+
+// inspect gets detail that a status is true without, so it does not wait long for it.
+func (s *Server) inspect(ctx context.Context, status *pb.Status) engine.Health {
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	health, _ := s.engine.Inspect(ctx, status)
+	return health
 }
 
 // afterClose is for a process whose workflow the engine says is not running. Mostly it has just ended.

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	sweepEvery = 2 * time.Second
-	sweepBatch = 200
+	sweepEvery   = 2 * time.Second
+	sweepBatch   = 200
+	sweepTimeout = 30 * time.Second
 	// Temporal's list of workflows lags behind them.
 	visibilityLag = time.Minute
 )
@@ -29,7 +30,9 @@ func (s *Server) sweep(ctx context.Context) {
 		now := time.Now()
 		// Anything younger may still be in the hands of the call that stored it.
 		settled := now.Add(-process.EngineTimeout)
-		err := errors.Join(s.finishStarts(ctx, settled), s.finishDecisions(ctx, settled), s.recoverAborted(ctx, abortedSince))
+		round, cancel := context.WithTimeout(ctx, sweepTimeout)
+		err := errors.Join(s.finishStarts(round, settled), s.finishDecisions(round, settled), s.recoverAborted(round, abortedSince))
+		cancel()
 		if err == nil {
 			abortedSince = now.Add(-visibilityLag)
 		} else if ctx.Err() == nil {

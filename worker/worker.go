@@ -3,72 +3,112 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
+	"go.temporal.io/sdk/interceptor"
 	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
 	"github.com/sluice-gateway/sluice/internal/identity"
+	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
 	"github.com/sluice-gateway/sluice/internal/screening"
 	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
-// Run works until ctx ends. It calls ready once it is taking tasks.
-func Run(ctx context.Context, c config.Config, logger *slog.Logger, ready func()) error {
+// Worker runs processes. It holds no state of its own: any number can share a database and an engine.
+type Worker struct {
+	db       *store.DB
+	temporal *engine.Engine
+	sdk      sdk.Worker
+	failed   chan error
+	working  atomic.Bool
+}
+
+// Open connects a worker, and reads its sanctions list, which is kept fresh until ctx ends.
+func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Worker, err error) {
 	if err := c.CheckWorker(); err != nil {
-		return fmt.Errorf("config: %w", err)
+		return nil, fmt.Errorf("config: %w", err)
 	}
-	screener, err := newScreener(ctx, c.Screening, logger)
+	screener, err := newScreener(ctx, c.Screening, t.Log)
 	if err != nil {
-		return fmt.Errorf("screening: %w", err)
+		return nil, fmt.Errorf("screening: %w", err)
 	}
-	db, err := store.Open(ctx, c.Database)
+	retries, err := newRetryCounter(t.Meter)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer db.Close()
-	temporal, err := engine.Dial(c.Temporal, logger)
-	if err != nil {
-		return err
+	w = &Worker{failed: make(chan error, 1)}
+	if w.temporal, err = engine.Dial(c, t); err != nil {
+		return nil, err
 	}
-	defer temporal.Close()
-	if err := temporal.Await(ctx); err != nil {
-		return err
+	if w.db, err = store.Open(ctx, string(c.Database)); err != nil {
+		w.temporal.Close()
+		return nil, err
 	}
 
-	failed := make(chan error, 1)
-	w := sdk.New(temporal.SDK, process.TaskQueue, sdk.Options{
+	w.sdk = sdk.New(w.temporal.SDK, process.TaskQueue, sdk.Options{
 		// How long a killed worker stalls its workflows. It must leave a query time to find another.
 		StickyScheduleToStartTimeout: time.Second,
-		WorkerStopTimeout:            5 * time.Second,
-		OnFatalError:                 func(err error) { failed <- err },
+		// A call to a partner that is under way gets its answer.
+		WorkerStopTimeout: partner.Timeout + 5*time.Second,
+		OnFatalError:      func(err error) { w.failed <- err },
+		Interceptors:      []interceptor.WorkerInterceptor{retries},
 	})
-	workflows.Register(w)
-	w.RegisterActivity(&activities.Records{DB: db})
-	w.RegisterActivity(&activities.Ledger{DB: db})
-	w.RegisterActivity(&activities.Screening{Screener: screener, DB: db})
+	workflows.Register(w.sdk)
 	rails, verifiers := newPartners(c)
-	w.RegisterActivity(&activities.Rails{DB: db, Partners: rails})
-	w.RegisterActivity(&activities.Identity{DB: db, Partners: verifiers})
-	if err := w.Start(); err != nil {
+	w.sdk.RegisterActivity(&activities.Records{DB: w.db})
+	w.sdk.RegisterActivity(&activities.Ledger{DB: w.db})
+	w.sdk.RegisterActivity(&activities.Screening{Screener: screener, DB: w.db})
+	w.sdk.RegisterActivity(&activities.Rails{DB: w.db, Partners: rails})
+	w.sdk.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers})
+	return w, nil
+}
+
+// Close ends the worker's connections.
+func (w *Worker) Close() error {
+	w.temporal.Close()
+	return w.db.Close()
+}
+
+// Run works until ctx ends, and then lets the steps under way finish. It calls started once it is taking tasks.
+func (w *Worker) Run(ctx context.Context, started func()) error {
+	if err := w.temporal.Await(ctx); err != nil {
 		return err
 	}
-	defer w.Stop()
-	ready()
+	if err := w.sdk.Start(); err != nil {
+		return err
+	}
+	defer w.sdk.Stop()
+	w.working.Store(true)
+	defer w.working.Store(false)
+	started()
 
 	select {
 	case <-ctx.Done():
 		return nil
-	case err := <-failed:
+	case err := <-w.failed:
 		return err
 	}
+}
+
+// Ready reports whether the worker can do a step right now.
+func (w *Worker) Ready(ctx context.Context) error {
+	if !w.working.Load() {
+		return errors.New("the worker is starting or stopping")
+	}
+	ctx, cancel := context.WithTimeout(ctx, process.EngineTimeout)
+	defer cancel()
+	return errors.Join(w.db.Ping(ctx), w.temporal.Ping(ctx))
 }
 
 func newScreener(ctx context.Context, c config.Screening, logger *slog.Logger) (screening.Screener, error) {

@@ -81,7 +81,7 @@ func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
 
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(quiet)
-	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(engine.Converter)
+	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(engine.Plain)
 	workflows.Register(r)
 	r.RegisterActivity(&activities.Records{DB: db})
 	r.RegisterActivity(&activities.Ledger{DB: db})
@@ -106,7 +106,7 @@ func (r *rig) record() *pb.Status {
 func (r *rig) decide(verdict pb.Verdict, ago time.Duration) {
 	wait := r.record().GetWait()
 	r.SignalWorkflow(process.DecideSignal, &pb.Decision{
-		DecisionId: "d" + wait.GetId(), Actor: &pb.Actor{Subject: "bob", Org: "demo"},
+		Reference: r.status.GetReference(), DecisionId: "d" + wait.GetId(), Actor: &pb.Actor{Subject: "bob", Org: "demo"},
 		Time: timestamppb.New(r.Now().Add(-ago)), Wait: wait.GetKind(), WaitId: wait.GetId(), Verdict: verdict,
 	})
 }

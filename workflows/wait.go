@@ -100,7 +100,7 @@ func (r *run) readDecisions() {
 		if !r.inbox.ReceiveAsync(&d) {
 			return
 		}
-		if process.Find(r.status, d) == nil {
+		if d.GetReference() == r.status.GetReference() && process.Find(r.status, d) == nil {
 			r.status.Decisions = append(r.status.Decisions, d)
 			r.judge(d)
 		}

@@ -28,6 +28,7 @@ func Register(r Registry) {
 	r.RegisterWorkflowWithOptions(Case, named(pb.Kind_KIND_CASE))
 	r.RegisterWorkflowWithOptions(PayIn, named(pb.Kind_KIND_PAY_IN))
 	r.RegisterWorkflowWithOptions(Return, named(pb.Kind_KIND_RETURN))
+	r.RegisterWorkflowWithOptions(func(workflow.Context) error { return nil }, workflow.RegisterOptions{Name: process.PingWorkflow})
 }
 
 // These only name activities. The worker registers the real ones.

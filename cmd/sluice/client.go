@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
@@ -20,6 +22,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/auth"
+	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/stack"
 )
@@ -33,6 +36,8 @@ type client struct {
 	dir              stack.Dir
 	addr, token, org string
 	json             bool
+	ca               string
+	plaintext        bool
 	orgFromToken     bool
 	out              io.Writer
 	// sandbox signs a token for whichever role a command needs. It is empty anywhere else.
@@ -45,6 +50,8 @@ func (c *client) flags(cmd *cobra.Command) *cobra.Command {
 	dataDirFlag(cmd, &c.dir)
 	flags := cmd.PersistentFlags()
 	flags.StringVar(&c.addr, "addr", "", "the server's gRPC `address` (or SLUICE_ADDR), if not that of sluice up")
+	flags.StringVar(&c.ca, "ca", "", "a PEM `file` of the authority behind the server's certificate (or SLUICE_CA)")
+	flags.BoolVar(&c.plaintext, "plaintext", false, "use no TLS, though the server is not on loopback")
 	flags.StringVar(&c.token, "token", "", "a bearer token (or SLUICE_TOKEN); a sandbox needs none")
 	flags.StringVar(&c.org, "org", "", "the org (or SLUICE_ORG), if not the token's own")
 	flags.StringVar(&c.subject, "as", "", "in a sandbox, the `subject` to act as, where two people are needed")
@@ -59,7 +66,11 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		if err := c.locate(); err != nil {
 			return err
 		}
-		conn, err := grpc.NewClient(c.addr, grpc.WithTransportCredentials(insecure.NewCredentials()))
+		security, err := c.security()
+		if err != nil {
+			return err
+		}
+		conn, err := grpc.NewClient(c.addr, grpc.WithTransportCredentials(security))
 		if err != nil {
 			return err
 		}
@@ -78,6 +89,19 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 	}
 }
 
+// security is TLS everywhere but on loopback, where it must be asked for.
+func (c *client) security() (credentials.TransportCredentials, error) {
+	host, _, _ := net.SplitHostPort(c.addr)
+	switch ca := cmp.Or(c.ca, os.Getenv("SLUICE_CA")); {
+	case ca != "":
+		return credentials.NewClientTLSFromFile(ca, "")
+	case c.plaintext || config.IsLoopback(host):
+		return insecure.NewCredentials(), nil
+	default:
+		return credentials.NewTLS(nil), nil
+	}
+}
+
 func (c *client) locate() error {
 	c.addr, c.token = cmp.Or(c.addr, os.Getenv("SLUICE_ADDR")), cmp.Or(c.token, os.Getenv("SLUICE_TOKEN"))
 	if c.addr == "" {
@@ -87,11 +111,11 @@ func (c *client) locate() error {
 		}
 		c.addr = runtime.GRPCAddr
 		if c.token == "" && runtime.SandboxURL != "" {
-			config, err := c.dir.Config()
+			resolved, err := c.dir.Config()
 			if err != nil {
 				return err
 			}
-			c.sandbox = auth.Secret(config.Auth.Secret)
+			c.sandbox = auth.Secret(resolved.Auth.Secret)
 		}
 	}
 	if c.token == "" && c.sandbox == "" {

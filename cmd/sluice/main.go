@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -46,6 +45,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Run:", upCommand(), serverCommand(), workerCommand(), tokenCommand())
+	group("Check:", doctorCommand(), replayCommand())
 	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand())
 	group("Try:", sandboxCommand(), screenCommand())
 	return root
@@ -54,9 +54,4 @@ func rootCommand() *cobra.Command {
 func dataDirFlag(cmd *cobra.Command, dir *stack.Dir) {
 	cmd.PersistentFlags().StringVar((*string)(dir), "data-dir", cmp.Or(os.Getenv("SLUICE_DATA_DIR"), ".sluice"),
 		"the `folder` of sluice up (or SLUICE_DATA_DIR)")
-}
-
-// newLogger leaves out the SDK's routine notes.
-func newLogger() *slog.Logger {
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 }

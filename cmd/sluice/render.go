@@ -59,6 +59,9 @@ func renderStatus(out io.Writer, s *pb.Status) {
 		{"Reference", s.GetReference()},
 		{"Started by", strings.Join(process.StarterOf(s), " through ")},
 	}, about.rows)
+	if s.GetStuck() != "" {
+		rows = append(rows, []string{"Stuck", s.GetStuck()})
+	}
 	if wait := s.GetWait(); wait != nil {
 		text := fmt.Sprintf("%s, id %s, since %s", process.Word(wait.GetKind()), wait.GetId(), localTime(wait.GetSince()))
 		if wait.GetDeadline() != nil {

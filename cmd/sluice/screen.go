@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -37,7 +38,7 @@ func screenCommand() *cobra.Command {
 				defer file.Close()
 				in = file
 			}
-			go list.Watch(cmd.Context(), newLogger())
+			go list.Watch(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
 			// A read from a terminal or a pipe cannot be cancelled, so Ctrl-C must not wait for it.
 			done := make(chan error, 1)
 			go func() { done <- screenLines(cmd.Context(), list, in, cmd.OutOrStdout()) }()

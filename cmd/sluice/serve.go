@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -9,60 +11,98 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/server"
 	"github.com/sluice-gateway/sluice/worker"
 )
 
-// configured makes a command that cannot run without a config file.
-func configured(use, short string, run func(*cobra.Command, config.Config) error) *cobra.Command {
-	var file string
-	cmd := &cobra.Command{
-		Use: use + " --config FILE", Short: short, Args: cobra.NoArgs, DisableFlagsInUseLine: true,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if file == "" {
+// daemon is a long-running command that cannot do without a config file.
+type daemon struct {
+	*cobra.Command
+	config    config.Config
+	telemetry *telemetry.Telemetry
+
+	file, metricsAddr string
+}
+
+func newDaemon(name, short string, run func(context.Context, *daemon) error) *daemon {
+	d := &daemon{}
+	d.Command = &cobra.Command{
+		Use: name + " --config FILE", Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if d.file == "" {
 				return errors.New("--config is required: only `sluice up` runs without one")
 			}
-			c, err := config.Load(file)
-			if err != nil {
+			if d.config, err = config.Load(d.file); err != nil {
 				return err
 			}
-			return run(cmd, c)
+			if d.telemetry, err = telemetry.New(cmd.Context(), "sluice-"+name); err != nil {
+				return err
+			}
+			defer d.telemetry.Close()
+			return run(cmd.Context(), d)
 		},
 	}
-	cmd.Flags().StringVar(&file, "config", "", "the config `file`")
-	return cmd
+	d.Flags().StringVar(&d.file, "config", "", "the config `file`")
+	d.Flags().StringVar(&d.metricsAddr, "metrics-addr", "", "an `address` for /metrics, /healthz and /readyz, without authentication")
+	return d
+}
+
+// serveMetrics goes on through the shutdown, during which /readyz says no.
+func (d *daemon) serveMetrics(ctx context.Context, ready func(context.Context) error) error {
+	if d.metricsAddr == "" {
+		return nil
+	}
+	_, err := d.telemetry.Serve(context.WithoutCancel(ctx), d.metricsAddr, ready)
+	return err
 }
 
 func serverCommand() *cobra.Command {
-	return configured("server", "Serve gRPC, JSON and partner callbacks", func(cmd *cobra.Command, c config.Config) error {
-		ctx := cmd.Context()
-		api, err := server.Open(ctx, c, newLogger())
+	var grpcAddr, httpAddr string
+	d := newDaemon("server", "Serve gRPC, JSON and partner callbacks", func(ctx context.Context, d *daemon) error {
+		listen := &d.config.Listen
+		listen.GRPC, listen.HTTP = cmp.Or(grpcAddr, listen.GRPC), cmp.Or(httpAddr, listen.HTTP)
+		api, err := server.Open(ctx, d.config, d.telemetry)
 		if err != nil {
 			return err
 		}
 		defer api.Close()
-		grpcListener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen.GRPC)
+		if err := d.serveMetrics(ctx, api.Ready); err != nil {
+			return err
+		}
+		grpcListener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen.GRPC)
 		if err != nil {
 			return err
 		}
-		httpListener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen.HTTP)
+		httpListener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen.HTTP)
 		if err != nil {
 			return errors.Join(err, grpcListener.Close())
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Serving gRPC on %s and JSON on %s\n", grpcListener.Addr(), httpListener.Addr())
+		fmt.Fprintf(d.OutOrStdout(), "Serving gRPC on %s and JSON on %s\n", grpcListener.Addr(), httpListener.Addr())
 		return api.Serve(ctx, grpcListener, httpListener)
 	})
+	d.Flags().StringVar(&grpcAddr, "grpc-addr", "", "an `address` in place of the config's listen.grpc")
+	d.Flags().StringVar(&httpAddr, "http-addr", "", "an `address` in place of the config's listen.http")
+	return d.Command
 }
 
 func workerCommand() *cobra.Command {
 	var supervised bool
-	cmd := configured("worker", "Run the processes", func(cmd *cobra.Command, c config.Config) error {
+	d := newDaemon("worker", "Run the processes", func(ctx context.Context, d *daemon) error {
 		if supervised {
 			stack.ExitWithParent()
 		}
-		return worker.Run(cmd.Context(), c, newLogger(), func() { fmt.Fprintln(cmd.OutOrStdout(), "The worker is taking tasks") })
+		w, err := worker.Open(ctx, d.config, d.telemetry)
+		if err != nil {
+			return err
+		}
+		defer w.Close()
+		if err := d.serveMetrics(ctx, w.Ready); err != nil {
+			return err
+		}
+		return w.Run(ctx, func() { fmt.Fprintln(d.OutOrStdout(), "The worker is taking tasks") })
 	})
-	cmd.Flags().BoolVar(&supervised, "supervised", false, "exit when standard input closes")
-	cmd.Flags().Lookup("supervised").Hidden = true
-	return cmd
+	d.Flags().BoolVar(&supervised, "supervised", false, "exit when standard input closes")
+	d.Flags().Lookup("supervised").Hidden = true
+	return d.Command
 }

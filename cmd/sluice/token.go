@@ -62,9 +62,6 @@ func tokenCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if c.Auth.Secret == "" {
-				return errors.New("the config has no auth.secret to sign with")
-			}
 			token, err := auth.Secret(c.Auth.Secret).Mint(caller, life)
 			if err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), token)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 )
 
 func upCommand() *cobra.Command {
@@ -18,7 +19,12 @@ func upCommand() *cobra.Command {
 		Short: "Run everything on this machine: engine, server, worker and sandbox partner",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return stack.Up(cmd.Context(), o, newLogger(), func(r stack.Runtime) {
+			t, err := telemetry.New(cmd.Context(), "sluice-server")
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			return stack.Up(cmd.Context(), o, t, func(r stack.Runtime) {
 				w := welcome{Runtime: r, Dir: o.Dir, Sluice: shellWord(os.Args[0])}
 				if cmd.Flags().Changed("data-dir") || os.Getenv("SLUICE_DATA_DIR") != "" {
 					w.Flags = " --data-dir " + shellWord(string(o.Dir))

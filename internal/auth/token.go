@@ -37,6 +37,9 @@ type Secret string
 
 // Mint makes a token for a caller.
 func (s Secret) Mint(c process.Caller, life time.Duration) (string, error) {
+	if s == "" {
+		return "", errNoSecret
+	}
 	if err := check(c); err != nil {
 		return "", err
 	}
@@ -56,6 +59,9 @@ func (s Secret) Mint(c process.Caller, life time.Duration) (string, error) {
 
 // Verify returns who a token speaks for.
 func (s Secret) Verify(token string) (process.Caller, error) {
+	if s == "" {
+		return process.Caller{}, errNoSecret
+	}
 	var content claims
 	if _, err := jwt.ParseWithClaims(token, &content, func(*jwt.Token) (any, error) { return []byte(s), nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}),

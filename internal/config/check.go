@@ -22,9 +22,7 @@ func (c Config) check() error {
 			problems.Add("origins", "%q is not an origin such as https://app.example.com", origin)
 		}
 	}
-	if secret := c.Auth.Secret; secret != "" && len(secret) < 32 {
-		problems.Add("auth.secret", "needs at least 32 characters")
-	}
+	c.checkDeployment(&problems)
 	if c.Screening.URL != "" {
 		checkURL(&problems, "screening.url", c.Screening.URL)
 		if c.Screening.Dataset == "" {
@@ -96,34 +94,3 @@ func (c Config) HasRail() bool { return len(c.Rules().Rails) > 0 }
 
 // HasScreening reports whether names can be screened.
 func (c Config) HasScreening() bool { return c.Screening.URL != "" || c.Screening.SanctionsDir != "" }
-
-// CheckServer refuses a config on which a server must not run.
-func (c Config) CheckServer() error {
-	problems := c.missing()
-	if c.Auth.Secret == "" {
-		problems.Add("auth.secret", "is required: the server never runs without authentication")
-	}
-	return problems.Err()
-}
-
-// CheckWorker refuses a config on which a worker must not run.
-func (c Config) CheckWorker() error {
-	problems := c.missing()
-	if !c.HasScreening() {
-		problems.Add("screening", "needs url or sanctionsDir: the worker never pays unscreened")
-	}
-	return problems.Err()
-}
-
-func (c Config) missing() (problems process.Problems) {
-	if c.Database == "" {
-		problems.Add("database", "is required")
-	}
-	if c.Temporal.Address == "" {
-		problems.Add("temporal.address", "is required")
-	}
-	if !c.HasRail() {
-		problems.Add("partners", "needs one that carries a currency: only `sluice up` has a sandbox")
-	}
-	return problems
-}

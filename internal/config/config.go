@@ -19,10 +19,13 @@ import (
 
 // Config is the file's content. docs/configuration.md describes each key.
 type Config struct {
-	Database string   `yaml:"database"`
-	Temporal Temporal `yaml:"temporal"`
-	Listen   Listen   `yaml:"listen"`
-	Auth     Auth     `yaml:"auth"`
+	// Database is a SQLite file, or a PostgreSQL URL.
+	Database   Secret     `yaml:"database"`
+	Encryption Encryption `yaml:"encryption"`
+	RateLimits RateLimits `yaml:"rateLimits"`
+	Temporal   Temporal   `yaml:"temporal"`
+	Listen     Listen     `yaml:"listen"`
+	Auth       Auth       `yaml:"auth"`
 	// Origins are the web pages that may call the JSON API.
 	Origins   []string                    `yaml:"origins"`
 	Approval  Approval                    `yaml:"approval"`
@@ -30,23 +33,6 @@ type Config struct {
 	Screening Screening                   `yaml:"screening"`
 	Partners  map[process.Partner]Partner `yaml:"partners"`
 	Accounts  []Account                   `yaml:"accounts"`
-}
-
-// Temporal is where the engine is.
-type Temporal struct {
-	Address   string `yaml:"address"`
-	Namespace string `yaml:"namespace"`
-}
-
-// Listen holds the server's addresses.
-type Listen struct {
-	GRPC string `yaml:"grpc"`
-	HTTP string `yaml:"http"`
-}
-
-// Auth says which tokens are trusted.
-type Auth struct {
-	Secret Secret `yaml:"secret"`
 }
 
 // Approval holds, by currency, the amount from which a payment needs an approver.
@@ -94,7 +80,8 @@ func Default() Config {
 		Deadlines: process.Deadlines{
 			Approval: 3 * day, Compliance: day, Settlement: 5 * day, Verification: 7 * day, Information: 14 * day, Case: 5 * day,
 		},
-		Screening: Screening{Dataset: "sanctions"},
+		RateLimits: RateLimits{Writes: 500, Reads: 5000},
+		Screening:  Screening{Dataset: "sanctions"},
 	}
 }
 
@@ -117,8 +104,8 @@ func Load(file string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	for _, path := range []*string{&c.Database, &c.Screening.SanctionsDir} {
-		if *path != "" && !filepath.IsAbs(*path) {
+	for _, path := range []*string{(*string)(&c.Database), &c.Screening.SanctionsDir, &c.Listen.TLS.Cert, &c.Listen.TLS.Key} {
+		if *path != "" && !filepath.IsAbs(*path) && !strings.Contains(*path, "://") {
 			*path = filepath.Join(folder, *path)
 		}
 	}

@@ -32,6 +32,7 @@ func load(t *testing.T, content string) config.Config {
 
 const complete = `
 database: data/sluice.db
+encryption: {keys: [MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=]}
 temporal: {address: "127.0.0.1:7233"}
 auth: {secret: $SECRET}
 origins: ["https://app.example.com"]
@@ -61,7 +62,7 @@ func TestPathsAreRelativeToTheFile(t *testing.T) {
 	file := write(t, complete)
 	c, err := config.Load(file)
 	require.NoError(t, err)
-	assert.Equal(t, filepath.Join(filepath.Dir(file), "data", "sluice.db"), c.Database)
+	assert.Equal(t, filepath.Join(filepath.Dir(file), "data", "sluice.db"), string(c.Database))
 	assert.Equal(t, "/lists", c.Screening.SanctionsDir)
 }
 
@@ -71,11 +72,11 @@ func TestNeitherServerNorWorkerFallsBack(t *testing.T) {
 	require.NoError(t, full.CheckServer())
 	require.NoError(t, full.CheckWorker())
 	assert.Equal(t, config.Default(), empty)
-	for _, key := range []string{"database:", "temporal.address:", "partners:"} {
+	for _, key := range []string{"database:", "encryption.keys:", "partners:"} {
 		require.ErrorContains(t, empty.CheckServer(), key)
 		require.ErrorContains(t, empty.CheckWorker(), key)
 	}
-	require.ErrorContains(t, empty.CheckServer(), "auth.secret:")
+	require.ErrorContains(t, empty.CheckServer(), "auth:")
 	require.ErrorContains(t, empty.CheckWorker(), "screening:")
 }
 

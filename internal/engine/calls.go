@@ -64,7 +64,7 @@ func execution(s *pb.Status) *common.WorkflowExecution {
 
 // Start makes sure that the workflow of a status has been started.
 func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
-	input, err := e.converter.ToPayloads(s)
+	input, err := e.converters.Data.ToPayloads(s)
 	if err != nil {
 		return err
 	}
@@ -74,6 +74,7 @@ func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
 		WorkflowType:          &common.WorkflowType{Name: process.WorkflowName(s.GetKind())},
 		TaskQueue:             &taskqueue.TaskQueue{Name: process.TaskQueue, Kind: enums.TASK_QUEUE_KIND_NORMAL},
 		Input:                 input,
+		Header:                traced(ctx),
 		RequestId:             uuid.NewString(),
 		WorkflowIdReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 	})
@@ -85,7 +86,7 @@ func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
 
 // Signal hands a decision to the workflow. Sent again, it adds nothing to the history.
 func (e *Engine) Signal(ctx context.Context, s *pb.Status, d *pb.Decision) error {
-	input, err := e.converter.ToPayloads(d)
+	input, err := e.converters.Data.ToPayloads(d)
 	if err != nil {
 		return err
 	}
@@ -94,6 +95,7 @@ func (e *Engine) Signal(ctx context.Context, s *pb.Status, d *pb.Decision) error
 		WorkflowExecution: execution(s),
 		SignalName:        process.DecideSignal,
 		Input:             input,
+		Header:            traced(ctx),
 		RequestId:         uuid.NewSHA1(uuid.Nil, []byte(process.ActorKey(d.GetActor())+"\n"+d.GetDecisionId())).String(),
 	})
 	return translate(err)
@@ -108,6 +110,13 @@ func (e *Engine) Query(ctx context.Context, s *pb.Status) (*pb.Status, error) {
 		// A terminated workflow would answer, and look healthy.
 		QueryRejectCondition: enums.QUERY_REJECT_CONDITION_NOT_OPEN,
 	})
+	if failed, ok := errors.AsType[*serviceerror.QueryFailed](err); ok {
+		cause := failed.Message
+		if failed.Failure != nil {
+			cause = e.message(failed.Failure)
+		}
+		return nil, QueryFailure{Diagnose(cause)}
+	}
 	switch code := serviceerror.ToStatus(err).Code(); {
 	case code == codes.Unavailable || code == codes.NotFound:
 		return nil, translate(err)
@@ -117,7 +126,10 @@ func (e *Engine) Query(ctx context.Context, s *pb.Status) (*pb.Status, error) {
 		return nil, ErrClosed
 	}
 	live := &pb.Status{}
-	return live, e.converter.FromPayloads(res.GetQueryResult(), live)
+	if err := e.converters.Data.FromPayloads(res.GetQueryResult(), live); err != nil {
+		return nil, QueryFailure{"this server cannot read the worker's answer: " + err.Error()}
+	}
+	return live, nil
 }
 
 // Ping reports whether the engine serves the namespace.

@@ -4,48 +4,81 @@ package engine
 import (
 	"cmp"
 	"context"
-	"log/slog"
+	"errors"
+	"fmt"
 	"time"
 
 	retry "github.com/cenkalti/backoff/v5"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/contrib/opentelemetry"
 	"go.temporal.io/sdk/log"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 
+	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
-)
-
-// Converter writes protos in binary. The default ProtoJSON refuses unknown fields, which would break
-// a rolling deploy.
-var Converter = converter.NewCompositeDataConverter(
-	converter.NewNilPayloadConverter(),
-	converter.NewProtoPayloadConverter(),
-	converter.NewJSONPayloadConverter(),
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 )
 
 // Engine is a client for one namespace.
 type Engine struct {
-	// SDK is for the worker.
-	SDK       client.Client
-	namespace string
-	converter converter.DataConverter
+	// SDK and ForWorkflows are for the worker.
+	SDK          client.Client
+	ForWorkflows Converters
+	// Codec decrypts what Temporal holds.
+	Codec codec.Codec
+
+	namespace  string
+	converters Converters
 }
 
 // Dial makes a client, which connects when it is first used.
-func Dial(c config.Temporal, logger *slog.Logger) (*Engine, error) {
-	e := &Engine{namespace: cmp.Or(c.Namespace, client.DefaultNamespace), converter: Converter}
+func Dial(c config.Config, t *telemetry.Telemetry) (*Engine, error) {
+	options, err := connection(c.Temporal)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := codec.New(c.Encryption.Keys)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{Codec: keys, ForWorkflows: NewConverters(insistent{keys}), converters: NewConverters(keys), namespace: options.Namespace}
+
+	options.DataConverter, options.FailureConverter = e.ForWorkflows.Data, e.ForWorkflows.Failure
+	options.Logger = log.NewStructuredLogger(t.SDKLog)
+	options.MetricsHandler = opentelemetry.NewMetricsHandler(opentelemetry.MetricsHandlerOptions{
+		Meter: t.Meter, UseMonotonicCounters: true, OnError: func(err error) { t.Log.Warn("a metric was lost", "error", err) },
+	})
+	if t.Tracing {
+		tracer, err := opentelemetry.NewTracingInterceptor(opentelemetry.TracerOptions{
+			HeaderKey: traceHeader, DisableQueryTracing: true, DisableBaggage: true, AllowInvalidParentSpans: true,
+		})
+		if err != nil {
+			return nil, err
+		}
+		options.Interceptors = append(options.Interceptors, tracer)
+	}
 	// Calls fail at once while the connection is down, so it must come back promptly.
 	reconnect := backoff.Config{BaseDelay: 20 * time.Millisecond, Multiplier: 1.3, Jitter: 0.2, MaxDelay: time.Second}
-	var err error
-	e.SDK, err = client.NewLazyClient(client.Options{
-		HostPort: c.Address, Namespace: e.namespace, DataConverter: e.converter, Logger: log.NewStructuredLogger(logger),
-		ConnectionOptions: client.ConnectionOptions{DialOptions: []grpc.DialOption{
-			grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 5 * time.Second}),
-		}},
-	})
+	options.ConnectionOptions.DialOptions = append(options.ConnectionOptions.DialOptions,
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 5 * time.Second}))
+	e.SDK, err = client.NewLazyClient(options)
 	return e, err
+}
+
+// connection takes everything from one place, so that the credentials of one cluster never go to another.
+func connection(c config.Temporal) (options client.Options, err error) {
+	if c.Address != "" {
+		options.HostPort = c.Address
+	} else if options, err = envconfig.LoadDefaultClientOptions(); err != nil {
+		return options, fmt.Errorf("the settings for Temporal: %w", err)
+	}
+	if options.HostPort == "" {
+		return options, errors.New("config: temporal.address: is required, unless TEMPORAL_ADDRESS or a Temporal profile gives it")
+	}
+	options.Namespace = cmp.Or(c.Namespace, options.Namespace, client.DefaultNamespace)
+	return options, nil
 }
 
 // Close ends the connection.

@@ -25,7 +25,7 @@ import (
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "30")
-	m.Run()
+	storetest.Main(m)
 }
 
 var customer = ledger.Key{Org: "acme", ID: "eur"}

@@ -51,7 +51,7 @@ func Find(s *pb.Status, d *pb.Decision) *pb.Decision {
 func SameDecision(a, b *pb.Decision) bool {
 	content := func(d *pb.Decision) *pb.Decision {
 		d = proto.CloneOf(d)
-		d.Actor, d.Time, d.Outcome, d.Refusal = nil, nil, pb.Outcome_OUTCOME_UNSPECIFIED, nil
+		d.Reference, d.Actor, d.Time, d.Outcome, d.Refusal = "", nil, nil, pb.Outcome_OUTCOME_UNSPECIFIED, nil
 		return d
 	}
 	return proto.Equal(content(a), content(b))

@@ -22,6 +22,8 @@ const (
 	TaskQueue    = "sluice"
 	DecideSignal = "decide"
 	StatusQuery  = "status"
+	// PingWorkflow does nothing, to show that a worker is there.
+	PingWorkflow = "ping"
 )
 
 // EngineTimeout bounds each of the server's calls to the engine. So a decision reaches the history

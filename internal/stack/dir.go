@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
 )
 
@@ -79,13 +80,17 @@ type identity struct {
 	Sandbox        bool          `json:"sandbox"`
 	TokenSecret    config.Secret `json:"tokenSecret"`
 	CallbackSecret config.Secret `json:"callbackSecret"`
+	EncryptionKey  config.Secret `json:"encryptionKey"`
 }
 
 func (d Dir) identity(sandbox bool) (id identity, err error) {
 	const name = "secrets.json"
 	switch err = d.readJSON(name, &id); {
 	case errors.Is(err, fs.ErrNotExist):
-		id = identity{Sandbox: sandbox, TokenSecret: config.Secret(rand.Text() + rand.Text()), CallbackSecret: config.Secret(callback.NewSecret())}
+		id = identity{
+			Sandbox: sandbox, TokenSecret: config.Secret(rand.Text() + rand.Text()),
+			CallbackSecret: config.Secret(callback.NewSecret()), EncryptionKey: config.Secret(codec.NewKey()),
+		}
 		err = d.writeJSON(name, id)
 	case err != nil:
 	case id.Sandbox && !sandbox:

@@ -20,7 +20,7 @@ func listen(ctx context.Context, address, defaultAddress string) (net.Listener, 
 		return nil, fmt.Errorf("%q is not an address such as 127.0.0.1:8480", address)
 	}
 	host = cmp.Or(host, "127.0.0.1")
-	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if !config.IsLoopback(host) {
 		return nil, fmt.Errorf("%s is not a loopback address: `sluice up` serves this machine, and `sluice server` a network", address)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
@@ -32,7 +32,7 @@ func listen(ctx context.Context, address, defaultAddress string) (net.Listener, 
 
 // listeners are bound before anything starts, so that each part knows the others' addresses.
 type listeners struct {
-	grpc, http, sandbox, engine net.Listener
+	grpc, http, sandbox, engine, workerMetrics net.Listener
 }
 
 func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
@@ -43,15 +43,16 @@ func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
 	if l.http, err = listen(ctx, asked.HTTP, defaults.HTTP); err != nil {
 		return err
 	}
-	if l.sandbox, err = listen(ctx, anyPort, ""); err != nil {
-		return err
+	for _, listener := range []*net.Listener{&l.sandbox, &l.engine, &l.workerMetrics} {
+		if *listener, err = listen(ctx, anyPort, ""); err != nil {
+			return err
+		}
 	}
-	l.engine, err = listen(ctx, anyPort, "")
-	return err
+	return nil
 }
 
 func (l *listeners) close() {
-	for _, listener := range []net.Listener{l.grpc, l.http, l.sandbox, l.engine} {
+	for _, listener := range []net.Listener{l.grpc, l.http, l.sandbox, l.engine, l.workerMetrics} {
 		if listener != nil {
 			_ = listener.Close()
 		}

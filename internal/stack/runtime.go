@@ -17,6 +17,9 @@ type Runtime struct {
 	CallbackSecret string `json:"callbackSecret"`
 	WorkerPID      int    `json:"workerPid"`
 	EnginePID      int    `json:"enginePid"`
+	// MetricsURL is the server's, and WorkerMetricsURL the worker's.
+	MetricsURL       string `json:"metricsUrl"`
+	WorkerMetricsURL string `json:"workerMetricsUrl"`
 }
 
 const runtimeFile = "runtime.json"

@@ -4,19 +4,15 @@ package stack
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/server"
 )
 
@@ -29,9 +25,10 @@ type Options struct {
 }
 
 type stack struct {
-	dir   Dir
-	log   *slog.Logger
-	ports listeners
+	dir       Dir
+	log       *slog.Logger
+	telemetry *telemetry.Telemetry
+	ports     listeners
 	// fail ends the stack, with a cause.
 	fail context.CancelCauseFunc
 	// stops undo the starts, last first.
@@ -44,7 +41,7 @@ type stack struct {
 }
 
 // Up runs the stack until ctx ends, and calls ready once it can take a payment.
-func Up(ctx context.Context, o Options, log *slog.Logger, ready func(Runtime)) error {
+func Up(ctx context.Context, o Options, t *telemetry.Telemetry, ready func(Runtime)) error {
 	c, err := o.userConfig()
 	if err != nil {
 		return err
@@ -53,7 +50,7 @@ func Up(ctx context.Context, o Options, log *slog.Logger, ready func(Runtime)) e
 	if err != nil {
 		return err
 	}
-	s := &stack{dir: Dir(absolute), log: log, ready: make(chan struct{})}
+	s := &stack{dir: Dir(absolute), log: t.Log, telemetry: t, ready: make(chan struct{})}
 	lock, err := s.dir.lock(ctx)
 	if err != nil {
 		return err
@@ -95,7 +92,7 @@ func (s *stack) start(ctx context.Context, c config.Config) error {
 	if err := s.startEngine(ctx, self); err != nil {
 		return err
 	}
-	api, err := server.Open(ctx, c, s.log)
+	api, err := server.Open(ctx, c, s.telemetry)
 	if err != nil {
 		return err
 	}
@@ -113,8 +110,12 @@ func (s *stack) start(ctx context.Context, c config.Config) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+	metrics, err := s.telemetry.Serve(ctx, anyPort, api.Ready)
+	if err != nil {
+		return err
+	}
 	close(s.ready)
-	return s.update(func(*Runtime) { s.published = true })
+	return s.update(func(r *Runtime) { r.MetricsURL, s.published = metrics+"/metrics", true })
 }
 
 // resolve completes the config, and writes it down for the worker and the other commands.
@@ -128,12 +129,16 @@ func (s *stack) resolve(c config.Config) (config.Config, error) {
 	}
 	s.runtime = Runtime{
 		GRPCAddr: s.ports.grpc.Addr().String(), HTTPURL: "http://" + s.ports.http.Addr().String(), TemporalAddr: s.ports.engine.Addr().String(),
+		WorkerMetricsURL: "http://" + s.ports.workerMetrics.Addr().String() + "/metrics",
 	}
 	if id.Sandbox {
 		s.runtime.SandboxURL, s.runtime.CallbackSecret = "http://"+s.ports.sandbox.Addr().String(), string(id.CallbackSecret)
 		c = withSandbox(c, s.runtime.SandboxURL, id.CallbackSecret)
 	}
-	c.Database, c.Temporal.Address = s.dir.file("sluice.db"), s.runtime.TemporalAddr
+	c.Database, c.Temporal.Address = config.Secret(s.dir.file("sluice.db")), s.runtime.TemporalAddr
+	c.Listen = config.Listen{GRPC: s.runtime.GRPCAddr, HTTP: s.ports.http.Addr().String()}
+	// The folder's own key stays last, to read what was written before the config had any.
+	c.Encryption.Keys = append(c.Encryption.Keys, id.EncryptionKey)
 	if c.Auth.Secret == "" {
 		c.Auth.Secret = id.TokenSecret
 	}
@@ -164,72 +169,4 @@ func (s *stack) stop() {
 	for i := len(s.stops) - 1; i >= 0; i-- {
 		s.stops[i]()
 	}
-}
-
-func (s *stack) startEngine(ctx context.Context, self string) error {
-	program, err := findEngine(self)
-	if err != nil {
-		return err
-	}
-	logFile, err := os.OpenFile(s.dir.file("engine.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	s.stops = append(s.stops, func() { _ = logFile.Close() })
-	_, port, _ := net.SplitHostPort(s.runtime.TemporalAddr)
-	if err := s.ports.engine.Close(); err != nil {
-		return err
-	}
-	// The engine logs to standard output, and says on standard error why it cannot run.
-	s.keep(ctx, child{
-		name: "engine", args: []string{program, "--supervised", "--db", s.dir.file("engine.db"), "--port", port},
-		stdout: logFile, stderr: os.Stderr,
-	}, func(r *Runtime) *int { return &r.EnginePID })
-	return nil
-}
-
-// startWorker returns a channel that closes when the worker first says that it is ready.
-func (s *stack) startWorker(ctx context.Context, self string) <-chan struct{} {
-	working := make(chan struct{})
-	s.keep(ctx, child{
-		name: "worker", args: []string{self, "worker", "--supervised", "--config", s.dir.ConfigFile()},
-		stdout: onWrite(sync.OnceFunc(func() { close(working) })), stderr: os.Stderr,
-	}, func(r *Runtime) *int { return &r.WorkerPID })
-	return working
-}
-
-type onWrite func()
-
-func (f onWrite) Write(p []byte) (int, error) {
-	f()
-	return len(p), nil
-}
-
-func (s *stack) keep(ctx context.Context, c child, pid func(*Runtime) *int) {
-	c.started = func(id int) {
-		if err := s.update(func(r *Runtime) { *pid(r) = id }); err != nil {
-			s.log.Warn("runtime.json could not be written", "error", err)
-		}
-	}
-	s.launch(ctx, func(ctx context.Context) error { return c.supervise(ctx, s.ready, s.log) })
-}
-
-func (s *stack) startSandbox(ctx context.Context) error {
-	r := s.runtimeNow()
-	if r.SandboxURL == "" {
-		return s.ports.sandbox.Close()
-	}
-	partner, err := sandbox.Open(ctx, s.dir.file("sandbox.db"), fmt.Sprintf("%s/v1/callbacks/%s", r.HTTPURL, sandbox.Name), r.CallbackSecret)
-	if err != nil {
-		return err
-	}
-	s.launch(ctx, func(ctx context.Context) error {
-		web := &http.Server{Handler: partner, ReadHeaderTimeout: 10 * time.Second}
-		context.AfterFunc(ctx, func() { _ = web.Close() })
-		if err := web.Serve(s.ports.sandbox); !errors.Is(err, http.ErrServerClosed) {
-			return errors.Join(err, partner.Close())
-		}
-		return partner.Close()
-	})
-	return nil
 }

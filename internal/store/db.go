@@ -6,15 +6,13 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"os"
-
-	_ "modernc.org/sqlite" // the "sqlite" driver
 )
 
 // ErrNotFound is returned for a row that does not exist.
 var ErrNotFound = errors.New("not found")
+
+// Refused reports whether the database turned a write down by one of its rules, so that trying again cannot help.
+func Refused(err error) bool { return refusedBySQLite(err) || refusedByPostgres(err) }
 
 // Querier runs statements: a DB outside any transaction, or a Tx.
 type Querier interface {
@@ -29,52 +27,17 @@ type Tx struct{ *sql.Tx }
 type DB struct {
 	Querier
 	readers, writers *sql.DB
-}
-
-// Open opens Sluice's database, making or migrating it as needed.
-func Open(ctx context.Context, file string) (*DB, error) {
-	db, err := OpenSQLite(file)
-	if err != nil {
-		return nil, err
-	}
-	if err := db.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("database %s: %w", file, err), db.Close())
-	}
-	return db, nil
-}
-
-// OpenSQLite opens a durable SQLite file, whatever its schema.
-func OpenSQLite(file string) (*DB, error) {
-	// SQLite would make the file readable by all, and gives its log files the same mode.
-	created, err := os.OpenFile(file, os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		err = created.Close()
-	}
-	if err != nil && !errors.Is(err, os.ErrExist) {
-		return nil, err
-	}
-	dsn := "file:" + url.PathEscape(file) + "?_txlock=immediate&_pragma=busy_timeout(2500)" +
-		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)"
-	readers, err := sql.Open("sqlite", dsn)
-	if err != nil {
-		return nil, err
-	}
-	writers, err := sql.Open("sqlite", dsn)
-	if err != nil {
-		return nil, err
-	}
-	readers.SetMaxOpenConns(4)
-	readers.SetMaxIdleConns(4)
-	// SQLite has one writer. Queueing here is fair, and its own lock is polled with sleeps.
-	writers.SetMaxOpenConns(1)
-	return &DB{Querier: readers, readers: readers, writers: writers}, nil
+	dialect          dialect
 }
 
 // Close closes every connection.
 func (db *DB) Close() error { return errors.Join(db.readers.Close(), db.writers.Close()) }
 
 // Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error { return db.readers.PingContext(ctx) }
+func (db *DB) Ping(ctx context.Context) error {
+	_, err := One(ctx, db, Value[int], `SELECT 1`)
+	return err
+}
 
 // Write runs change in a transaction, and commits it unless change fails.
 func (db *DB) Write(ctx context.Context, change func(Tx) error) error {

@@ -9,48 +9,54 @@ import (
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (db *DB) migrate(ctx context.Context) error {
+// dialect is the little in which the two databases differ.
+type dialect struct {
+	name goose.Dialect
+	// lock keeps other processes from migrating at the same time.
+	lock func(context.Context) (unlock func() error, err error)
+	// appendOnly makes the database refuse any change to a table's rows.
+	appendOnly func(table string) []string
+}
+
+func (db *DB) migrate(ctx context.Context) (err error) {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db.writers, files,
-		goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: appendOnly}, nil)))
+	provider, err := goose.NewProvider(db.dialect.name, db.writers, files,
+		goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
 	if err != nil {
 		return err
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	unlock, err := db.dialect.lock(ctx)
+	if err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, unlock()) }()
+
 	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
+	if err != nil || current == known {
+		return err
+	}
+	if current > known {
 		return fmt.Errorf("its schema is version %d, from a newer release; this one knows %d", current, known)
 	}
+	_, err = provider.Up(ctx)
 	return err
 }
 
-// appendOnly makes the database refuse any change to the ledger's past.
-func appendOnly(ctx context.Context, tx *sql.Tx) error {
+func (db *DB) protectLedger(ctx context.Context, tx *sql.Tx) error {
 	for _, table := range []string{"movements", "entries"} {
-		for _, change := range []string{"UPDATE", "DELETE"} {
-			const trigger = `CREATE TRIGGER %[1]s_no_%[2]s BEFORE %[2]s ON %[1]s BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END`
-			if _, err := tx.ExecContext(ctx, fmt.Sprintf(trigger, table, change)); err != nil {
+		for _, statement := range db.dialect.appendOnly(table) {
+			if _, err := tx.ExecContext(ctx, statement); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// Refused reports whether the database turned a write down by one of its rules, so that trying again cannot help.
-func Refused(err error) bool {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
 }

@@ -665,6 +665,8 @@ type Status struct {
 	Entries []*Entry `protobuf:"bytes,18,rep,name=entries,proto3" json:"entries,omitempty"`
 	// How often the workflow was terminated from outside and taken up again.
 	Recoveries int32 `protobuf:"varint,19,opt,name=recoveries,proto3" json:"recoveries,omitempty"`
+	// For staff: why no worker can carry the process on, such as non-determinism after a deploy.
+	Stuck string `protobuf:"bytes,20,opt,name=stuck,proto3" json:"stuck,omitempty"`
 	// The request, and what was found.
 	//
 	// Types that are valid to be assigned to Process:
@@ -840,6 +842,13 @@ func (x *Status) GetRecoveries() int32 {
 		return x.Recoveries
 	}
 	return 0
+}
+
+func (x *Status) GetStuck() string {
+	if x != nil {
+		return x.Stuck
+	}
+	return ""
 }
 
 func (x *Status) GetProcess() isStatus_Process {
@@ -1303,10 +1312,12 @@ type Decision struct {
 	Amount  *Money  `protobuf:"bytes,9,opt,name=amount,proto3" json:"amount,omitempty"`
 	Outcome Outcome `protobuf:"varint,10,opt,name=outcome,proto3,enum=sluice.v1.Outcome" json:"outcome,omitempty"`
 	// Set when the outcome is REFUSED.
-	Refusal       *Refusal    `protobuf:"bytes,11,opt,name=refusal,proto3" json:"refusal,omitempty"`
-	Question      string      `protobuf:"bytes,12,opt,name=question,proto3" json:"question,omitempty"`
-	Account       string      `protobuf:"bytes,13,opt,name=account,proto3" json:"account,omitempty"`
-	Correction    *Correction `protobuf:"bytes,14,opt,name=correction,proto3" json:"correction,omitempty"`
+	Refusal    *Refusal    `protobuf:"bytes,11,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Question   string      `protobuf:"bytes,12,opt,name=question,proto3" json:"question,omitempty"`
+	Account    string      `protobuf:"bytes,13,opt,name=account,proto3" json:"account,omitempty"`
+	Correction *Correction `protobuf:"bytes,14,opt,name=correction,proto3" json:"correction,omitempty"`
+	// The process that it is for, so that a copy of its signal decides no other.
+	Reference     string `protobuf:"bytes,15,opt,name=reference,proto3" json:"reference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1439,6 +1450,13 @@ func (x *Decision) GetCorrection() *Correction {
 	return nil
 }
 
+func (x *Decision) GetReference() string {
+	if x != nil {
+		return x.Reference
+	}
+	return ""
+}
+
 type Refusal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cause         RefusalCause           `protobuf:"varint,1,opt,name=cause,proto3,enum=sluice.v1.RefusalCause" json:"cause,omitempty"`
@@ -1495,7 +1513,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/return.proto\"\xc7\a\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/return.proto\"\xe3\a\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1520,7 +1538,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\aentries\x18\x12 \x03(\v2\x10.sluice.v1.EntryR\aentries\x12\x1e\n" +
 	"\n" +
 	"recoveries\x18\x13 \x01(\x05R\n" +
-	"recoveries\x12.\n" +
+	"recoveries\x12\x1a\n" +
+	"\x05stuck\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x05stuck\x12.\n" +
 	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
@@ -1559,7 +1578,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x10\n" +
 	"\x03org\x18\x02 \x01(\tR\x03org\x12\x18\n" +
 	"\athrough\x18\x03 \x03(\tR\athrough\x12\x18\n" +
-	"\apartner\x18\x04 \x01(\bR\apartner\"\xa6\x04\n" +
+	"\apartner\x18\x04 \x01(\bR\apartner\"\xc4\x04\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12&\n" +
@@ -1578,7 +1597,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\aaccount\x18\r \x01(\tB\x04\x90\xb5\x18\x01R\aaccount\x12;\n" +
 	"\n" +
 	"correction\x18\x0e \x01(\v2\x15.sluice.v1.CorrectionB\x04\x90\xb5\x18\x01R\n" +
-	"correction\"R\n" +
+	"correction\x12\x1c\n" +
+	"\treference\x18\x0f \x01(\tR\treference\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage*\x9f\x01\n" +

@@ -2,6 +2,10 @@
 package storetest
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -10,10 +14,43 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
+// postgres is set for a suite's second run.
+var postgres *Postgres
+
+// Main runs a package's tests on SQLite, and then again on PostgreSQL. Only CI insists on the second.
+func Main(m *testing.M) {
+	if code := m.Run(); code != 0 {
+		os.Exit(code)
+	}
+	var err error
+	if postgres, err = StartPostgres(context.Background()); err != nil {
+		fmt.Println("--- SKIP: the suite on PostgreSQL:", err)
+		if errors.Is(err, ErrNoPostgres) && os.Getenv("CI") == "" {
+			return
+		}
+		os.Exit(1)
+	}
+	fmt.Println("The same suite, on PostgreSQL:")
+	code := m.Run()
+	_ = postgres.Close()
+	os.Exit(code)
+}
+
+// Location names a database that has no tables yet.
+func Location(t testing.TB) string {
+	t.Helper()
+	if postgres == nil {
+		return filepath.Join(t.TempDir(), "sluice.db")
+	}
+	url, err := postgres.NewDatabase(t.Context())
+	require.NoError(t, err)
+	return url
+}
+
 // Open makes an empty, migrated database that closes with the test.
 func Open(t testing.TB) *store.DB {
 	t.Helper()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "sluice.db"))
+	db, err := store.Open(t.Context(), Location(t))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db

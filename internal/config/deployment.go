@@ -1,0 +1,150 @@
+package config
+
+import (
+	"net"
+	"net/url"
+	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/codec"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Temporal is where the engine is. With no Address, the SDK's standard environment says.
+type Temporal struct {
+	Address   string `yaml:"address"`
+	Namespace string `yaml:"namespace"`
+}
+
+// Encryption holds the keys for what goes to Temporal. The first encrypts, and all decrypt.
+type Encryption struct {
+	Keys []Secret `yaml:"keys"`
+}
+
+// Listen holds the server's addresses.
+type Listen struct {
+	GRPC string `yaml:"grpc"`
+	HTTP string `yaml:"http"`
+	TLS  TLS    `yaml:"tls"`
+	// Plaintext allows an address beyond loopback without TLS, for a proxy in front that has it.
+	Plaintext bool `yaml:"plaintext"`
+}
+
+// TLS names the PEM files of the server's certificate.
+type TLS struct {
+	Cert string `yaml:"cert"`
+	Key  string `yaml:"key"`
+}
+
+// RateLimits are calls a second, for each caller on each server.
+type RateLimits struct {
+	Writes int `yaml:"writes"`
+	Reads  int `yaml:"reads"`
+}
+
+// Auth says which tokens are trusted.
+type Auth struct {
+	Secret Secret `yaml:"secret"`
+	OIDC   OIDC   `yaml:"oidc"`
+}
+
+// OIDC is the company's issuer, and how its claims read in Sluice's terms.
+type OIDC struct {
+	Issuer   string `yaml:"issuer"`
+	Audience string `yaml:"audience"`
+	// JWKSURL replaces discovery.
+	JWKSURL string                  `yaml:"jwksUrl"`
+	Claims  Claims                  `yaml:"claims"`
+	Orgs    map[string]process.Org  `yaml:"orgs"`
+	Roles   map[string]process.Role `yaml:"roles"`
+}
+
+// Claims names the claims to read, if not "sub", "org" and "roles".
+type Claims struct {
+	Subject string `yaml:"subject"`
+	Org     string `yaml:"org"`
+	Roles   string `yaml:"roles"`
+}
+
+// IsLoopback reports whether a host is this machine alone.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+func (c Config) checkDeployment(problems *process.Problems) {
+	_, err := codec.New(c.Encryption.Keys)
+	problems.Check("encryption.keys", err)
+	if scheme, _, isURL := strings.Cut(string(c.Database), "://"); isURL && scheme != "postgres" && scheme != "postgresql" {
+		problems.Add("database", "must be a SQLite file, or a postgres:// URL")
+	}
+	if c.RateLimits.Writes < 1 || c.RateLimits.Reads < 1 {
+		problems.Add("rateLimits", "must be 1 or more")
+	}
+	if (c.Listen.TLS.Cert == "") != (c.Listen.TLS.Key == "") {
+		problems.Add("listen.tls", "needs both cert and key")
+	}
+	if secret := c.Auth.Secret; secret != "" && len(secret) < 32 {
+		problems.Add("auth.secret", "needs at least 32 characters")
+	}
+	c.Auth.OIDC.check(problems)
+}
+
+func (o OIDC) check(problems *process.Problems) {
+	if (o.Issuer == "") != (o.Audience == "") {
+		problems.Add("auth.oidc", "needs both issuer and audience")
+	}
+	for field, address := range map[string]string{"issuer": o.Issuer, "jwksUrl": o.JWKSURL} {
+		if u, err := url.Parse(address); address != "" && (err != nil || u.Scheme != "https" && !IsLoopback(u.Hostname())) {
+			problems.Add("auth.oidc."+field, "must be an https URL")
+		}
+	}
+	for name, role := range o.Roles {
+		if !role.Known() {
+			problems.Add("auth.oidc.roles."+name, "%q is not a role", role)
+		}
+	}
+}
+
+// CheckStorage refuses a config with which the database and the engine cannot be read.
+func (c Config) CheckStorage() error {
+	problems := c.missingStorage()
+	return problems.Err()
+}
+
+func (c Config) missingStorage() (problems process.Problems) {
+	if c.Database == "" {
+		problems.Add("database", "is required")
+	}
+	if len(c.Encryption.Keys) == 0 {
+		problems.Add("encryption.keys", "is required: nothing goes to Temporal unencrypted. Make a key with `openssl rand -base64 32`")
+	}
+	return problems
+}
+
+// CheckServer refuses a config on which a server must not run.
+func (c Config) CheckServer() error {
+	problems := c.missing()
+	if c.Auth.Secret == "" && c.Auth.OIDC.Issuer == "" {
+		problems.Add("auth", "needs secret or oidc: the server never runs without authentication")
+	}
+	for _, address := range []string{c.Listen.GRPC, c.Listen.HTTP} {
+		if host, _, _ := net.SplitHostPort(address); !IsLoopback(host) && c.Listen.TLS.Cert == "" && !c.Listen.Plaintext {
+			problems.Add("listen", "%s would take tokens from the network in the clear: give tls, or plaintext: true behind a proxy that has it", address)
+		}
+	}
+	return problems.Err()
+}
+
+// CheckWorker refuses a config on which a worker must not run.
+func (c Config) CheckWorker() error {
+	problems := c.missing()
+	if !c.HasScreening() {
+		problems.Add("screening", "needs url or sanctionsDir: the worker never pays unscreened")
+	}
+	return problems.Err()
+}
+
+func (c Config) missing() process.Problems {
+	problems := c.missingStorage()
+	if !c.HasRail() {
+		problems.Add("partners", "needs one that carries a currency: only `sluice up` has a sandbox")
+	}
+	return problems
+}

@@ -1,0 +1,143 @@
+// Package doctor looks for what is wrong and would not mend itself. It changes nothing.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Check names a sort of finding.
+type Check string
+
+// The checks.
+const (
+	NoWorker     Check = "no worker"
+	Stuck        Check = "stuck"
+	Retrying     Check = "retrying"
+	NoWorkflow   Check = "no workflow"
+	OrphanHold   Check = "hold without a process"
+	OutOfBalance Check = "out of balance"
+)
+
+const (
+	workerPatience = 5 * time.Second
+	// By now any server's sweep would have started it.
+	startPatience = 30 * time.Second
+	// A step has been failing for about a minute and a half.
+	manyAttempts = 10
+)
+
+// Finding is one thing that is wrong.
+type Finding struct {
+	Check Check `json:"check"`
+	// Subject is ORG/ID for a process or an account.
+	Subject string `json:"subject"`
+	Cause   string `json:"cause"`
+}
+
+// Report is the result of an examination.
+type Report struct {
+	Open     int       `json:"open"`
+	Findings []Finding `json:"findings"`
+}
+
+type examination struct {
+	db     *store.DB
+	engine *engine.Engine
+
+	mu     sync.Mutex
+	report Report
+}
+
+// Examine runs every check. An error means that some could not be run.
+func Examine(ctx context.Context, db *store.DB, temporal *engine.Engine) (Report, error) {
+	e := &examination{db: db, engine: temporal, report: Report{Findings: []Finding{}}}
+	var checks errgroup.Group
+	for _, check := range []func(context.Context) error{e.workers, e.processes, e.books} {
+		checks.Go(func() error { return check(ctx) })
+	}
+	err := checks.Wait()
+	slices.SortFunc(e.report.Findings, func(a, b Finding) int { return strings.Compare(string(a.Check)+a.Subject, string(b.Check)+b.Subject) })
+	return e.report, err
+}
+
+func (e *examination) found(check Check, subject, format string, args ...any) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.report.Findings = append(e.report.Findings, Finding{check, subject, fmt.Sprintf(format, args...)})
+}
+
+func (e *examination) workers(ctx context.Context) error {
+	err := e.engine.Ping(ctx)
+	if err == nil {
+		err = e.engine.PingWorker(ctx, workerPatience)
+	}
+	if errors.Is(err, engine.ErrNoWorker) {
+		e.found(NoWorker, process.TaskQueue, "no worker took a task from this queue within %s", workerPatience)
+		return nil
+	}
+	return err
+}
+
+func (e *examination) processes(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	err := e.db.EachOpen(ctx, func(record store.Record) {
+		e.report.Open++
+		group.Go(func() error { return e.process(ctx, record) })
+	})
+	return cmp.Or(group.Wait(), err)
+}
+
+func (e *examination) process(ctx context.Context, record store.Record) error {
+	name := record.GetOrg() + "/" + record.GetId()
+	health, err := e.engine.Inspect(ctx, record.Status)
+	switch {
+	case health.Stuck != "":
+		e.found(Stuck, name, "%s", health.Stuck)
+	case health.Attempt >= manyAttempts:
+		e.found(Retrying, name, "attempt %d of a step; the last failed with: %s", health.Attempt, health.LastError)
+	case errors.Is(err, engine.ErrGone):
+		// It may have ended, or been taken up again, since it was listed.
+		young := !record.Started && !errors.Is(err, engine.ErrClosed) && time.Since(record.GetStartedAt().AsTime()) < startPatience
+		now, err := e.db.Record(ctx, process.KeyOf(record.Status))
+		if err == nil && !process.Ended(now.Status) && now.GetRecoveries() == record.GetRecoveries() && !young {
+			e.found(NoWorkflow, name, "it has not ended, and no workflow runs it; any money that it holds stays held. `sluice status` hands it to an operator")
+		}
+		return err
+	}
+	return err
+}
+
+func (e *examination) books(ctx context.Context) error {
+	movements, errMovements := ledger.UnbalancedMovements(ctx, e.db)
+	for _, key := range movements {
+		e.found(OutOfBalance, key, "the movement's entries do not add up to zero")
+	}
+	accounts, errAccounts := ledger.UnbalancedAccounts(ctx, e.db)
+	for _, account := range accounts {
+		e.found(OutOfBalance, account, "the account's balances are not the sum of its entries")
+	}
+	holds, errHolds := ledger.OrphanHolds(ctx, e.db)
+	for _, reference := range holds {
+		name := string(reference)
+		if record, err := e.db.RecordByReference(ctx, reference); err == nil {
+			name = record.GetOrg() + "/" + record.GetId()
+		}
+		e.found(OrphanHold, name, "money is held under the reference %s, and no open process will end the hold", reference)
+	}
+	return errors.Join(errMovements, errAccounts, errHolds)
+}

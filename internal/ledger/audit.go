@@ -1,0 +1,32 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Each of these is one statement, so that it sees one moment of a ledger in use.
+
+// UnbalancedMovements lists the keys of movements whose entries do not add up to zero.
+func UnbalancedMovements(ctx context.Context, q store.Querier) ([]string, error) {
+	return store.All(ctx, q, store.Value[string], `SELECT DISTINCT movement FROM entries GROUP BY movement, currency
+		HAVING SUM(available_change + held_change) <> 0 ORDER BY movement`)
+}
+
+// UnbalancedAccounts lists, as ORG/ACCOUNT, the accounts whose balances are not the sum of their entries.
+func UnbalancedAccounts(ctx context.Context, q store.Querier) ([]string, error) {
+	return store.All(ctx, q, store.Value[string], `
+		SELECT a.org || '/' || a.id FROM accounts a LEFT JOIN entries e ON e.org = a.org AND e.account = a.id
+		GROUP BY a.org, a.id, a.available, a.held, a.entries
+		HAVING a.available <> COALESCE(SUM(e.available_change), 0) OR a.held <> COALESCE(SUM(e.held_change), 0) OR a.entries <> COUNT(e.number)
+		ORDER BY 1`)
+}
+
+// OrphanHolds lists the references that hold money and have no open process.
+func OrphanHolds(ctx context.Context, q store.Querier) ([]process.Reference, error) {
+	return store.All(ctx, q, store.Value[process.Reference], `
+		SELECT reference FROM entries WHERE held_change <> 0 AND reference NOT IN (SELECT reference FROM processes WHERE NOT ended)
+		GROUP BY reference HAVING SUM(held_change) <> 0 ORDER BY reference`)
+}

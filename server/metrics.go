@@ -1,0 +1,44 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// registerMetrics counts open processes at each scrape, from their records, so every server reports the same.
+func (s *Server) registerMetrics(meter metric.Meter) error {
+	open, errOpen := meter.Int64ObservableGauge("sluice_open_processes", metric.WithDescription("Processes that have not ended."))
+	overdue, errOverdue := meter.Int64ObservableGauge("sluice_overdue_waits", metric.WithDescription("Open waits past their deadline."))
+	_, errCensus := meter.RegisterCallback(func(ctx context.Context, o metric.Observer) error {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		counts, err := s.db.Census(ctx, time.Now())
+		for _, c := range counts {
+			wait := ""
+			if c.Wait != pb.Wait_WAIT_UNSPECIFIED {
+				wait = process.Word(c.Wait)
+			}
+			labels := metric.WithAttributes(
+				attribute.String("kind", process.Word(c.Kind)), attribute.String("state", process.Word(c.State)), attribute.String("wait", wait))
+			o.ObserveInt64(open, c.All, labels)
+			o.ObserveInt64(overdue, c.Overdue, labels)
+		}
+		return err
+	}, open, overdue)
+
+	var errCalls error
+	s.calls, errCalls = meter.Float64Histogram("sluice_call_duration", metric.WithUnit("s"), metric.WithDescription("API calls and callbacks."))
+	return errors.Join(errOpen, errOverdue, errCensus, errCalls)
+}
+
+func (s *Server) observe(ctx context.Context, method string, code codes.Code, began time.Time) {
+	s.calls.Record(ctx, time.Since(began).Seconds(), metric.WithAttributes(attribute.String("method", method), attribute.String("code", code.String())))
+}
