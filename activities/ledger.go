@@ -57,6 +57,11 @@ func (l *Ledger) Direct(ctx context.Context, a ledger.Arrival, to ledger.Key, tr
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return a.Direct(ctx, tx, to, try) })
 }
 
+// SetAside ends a pay-in's hold in suspense without crediting anyone.
+func (l *Ledger) SetAside(ctx context.Context, a ledger.Arrival, block bool, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return a.SetAside(ctx, tx, block) })
+}
+
 // Refund credits returned money, and marks its payment's record in the same transaction.
 func (l *Ledger) Refund(ctx context.Context, r ledger.Refund, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {

@@ -43,11 +43,11 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 			return answer, err
 		}
 		// The look-up may have taken a while.
-		_, held, err := r.begin(ctx, name, hold)
+		_, maySend, err := r.begin(ctx, name, hold)
 		if err != nil {
 			return rail.Answer{}, err
 		}
-		if !held || time.Since(submission.FirstSent) > window {
+		if !maySend || time.Since(submission.FirstSent) > window {
 			return answer, nil
 		}
 	}
@@ -56,7 +56,7 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 
 // begin stores the time of the first send, if the money is held. A freeze ends the hold right here,
 // so that no straggling attempt can send after it has been lifted.
-func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hold) (submission store.Submission, held bool, err error) {
+func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hold) (submission store.Submission, maySend bool, err error) {
 	err = r.DB.Write(ctx, func(tx store.Tx) error {
 		frozen, err := hold.IsFrozen(ctx, tx)
 		if err != nil {
@@ -70,13 +70,15 @@ func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hol
 			_, err := hold.Release(ctx, tx)
 			return err
 		}
-		if held, err = hold.IsOpen(ctx, tx); err != nil || !held && !submitted {
+		held, err := hold.IsOpen(ctx, tx)
+		if err != nil || !held && !submitted {
 			return err
 		}
+		maySend = held && !frozen
 		submission, err = tx.BeginSubmission(ctx, hold.Reference, name, time.Now())
 		return err
 	})
-	return submission, held, err
+	return submission, maySend, err
 }
 
 // LookUp asks the rail what became of a transfer.

@@ -143,3 +143,14 @@ func TestAnUnknownRailDoesNotBeginASubmission(t *testing.T) {
 	require.ErrorContains(t, err, "no rail named bank")
 	assert.True(t, p.begin(t, time.Now()).First)
 }
+
+func TestAFrozenAccountsPaymentIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	p := reserved(t)
+	p.begin(t, time.Now())
+	require.NoError(t, (&activities.Ledger{DB: p.db}).Freeze(t.Context(), "case", p.hold.Account))
+	state, calls, err := p.submit(t, rail.NotFound, rail.Pending)
+	require.NoError(t, err)
+	assert.Equal(t, rail.NotFound, state, "the first send may yet arrive, so the money stays held")
+	assert.NotContains(t, calls, send)
+}

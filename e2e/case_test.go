@@ -39,6 +39,19 @@ func proposal(s *pb.Status, from, to, value string) *pb.DecideRequest {
 	return req
 }
 
+// correct has two operators move 100 EUR in a case, which it opens unless it exists.
+func (w *world) correct(id, from, to string) *pb.Status {
+	w.t.Helper()
+	if _, err := w.operator.tryStatus(id); err != nil {
+		w.operator.start(caseOf(id, &pb.Case{Correction: proposal(nil, from, to, "100").GetCorrection()}))
+	} else {
+		w.operator.outcome(proposal(w.operator.awaitWait(id, resolution), from, to, "100"))
+	}
+	second := w.user("otto", "platform", process.Operator)
+	second.resolve(second.awaitWait(id, resolution), approve)
+	return second.await(id, "the ledger answers", func(s *pb.Status) bool { return process.Ended(s) || s.GetWait() != nil })
+}
+
 func TestACaseTakesNotesGoesOverdueAndIsCleared(t *testing.T) {
 	w := up(t, withConfig(t, "deadlines: {case: 500ms}"))
 	w.openCase("c", false)
@@ -72,7 +85,9 @@ func TestCustomersNeverSeeCases(t *testing.T) {
 
 	// Not even by trying to take its id.
 	paid := w.maker.awaitEnd(w.maker.pay("c").GetId(), process.Completed)
-	assert.Equal(t, pb.Kind_KIND_CASE, w.analyst.status("c").GetKind())
+	why := w.analyst.refusal(&pb.DecideRequest{Id: "c", Wait: compliance, Verdict: reject}, codes.InvalidArgument, "INVALID_REQUEST")
+	assert.Contains(t, why, s.GetReference(), "staff must say which they mean")
+	assert.Equal(t, pb.Kind_KIND_CASE, w.analyst.status(s.GetReference()).GetKind())
 	assert.Equal(t, pb.Kind_KIND_PAYMENT, w.analyst.status(paid.GetReference()).GetKind())
 }
 

@@ -49,6 +49,12 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 	}
 }
 
+func TestTheManualsCommandsWork(t *testing.T) {
+	w := up(t)
+	w.pasteFrom("docs/onboarding.md")
+	w.operator.in("acme").awaitEnd("rent", returned)
+}
+
 func TestTheCommandsThatUpPrintsWork(t *testing.T) {
 	w := up(t)
 	commands := regexp.MustCompile(`(?m)^  .*sluice'? (start|decide|status) .*$`).FindAllString(w.up.output.String(), -1)

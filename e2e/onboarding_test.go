@@ -185,3 +185,15 @@ func TestBadApplicationsNameTheirField(t *testing.T) {
 	assert.Contains(t, w.mustSluice("start", "onboarding", "o", "--account", "gbp", "--currency", "GBP", "--holder", "Acme", "--country", "GB",
 		"--owner", "Al"), "Already started")
 }
+
+func TestANoCountsUntilTheAccountIsOpened(t *testing.T) {
+	w := up(t)
+	w.maker.start(application("partner", "Review Ltd"))
+	w.maker.start(application("analyst", "Review Ltd"))
+	w.callBack(verified(callback.VerificationFailed, w.maker.awaitWait("partner", compliance)))
+	w.maker.awaitWait("analyst", compliance)
+	w.analyst.outcome(&pb.DecideRequest{Id: "analyst", Wait: compliance, Verdict: process.Ask, Question: "Who owns you?"})
+	w.analyst.decide("analyst", compliance, reject)
+	w.keepHistory("failed-after-review", w.maker.awaitEnd("partner", verificationFailed))
+	w.keepHistory("rejected-while-asked", w.maker.awaitEnd("analyst", complianceRejected))
+}

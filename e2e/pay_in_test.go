@@ -58,12 +58,12 @@ func TestOnlyARailReportsMoney(t *testing.T) {
 
 func TestAPayInWaitsInSuspenseForCompliance(t *testing.T) {
 	w := up(t)
-	blocked, cleared, unnamed := w.payIn("1", "eur", "Sanctioned One"), w.payIn("2", "eur", "Sanctioned Two"), w.payIn("3", "eur", "")
+	blocked, cleared, unnamed := w.payIn("1", "eur", "Sanctioned One"), w.payIn("2", "eur", "Sanctioned Two"), w.payIn("3", "eur", "-")
 	for _, id := range []string{blocked, cleared, unnamed} {
 		assert.Empty(t, w.maker.awaitWait(id, compliance).GetPayIn().GetHits())
 	}
 	w.assertUntouched()
-	w.assertBook("suspense-eur", "300.00")
+	w.operator.in("platform").assertBalance("suspense-eur", "0.00", "300.00")
 	w.maker.refusal(&pb.DecideRequest{Id: blocked, Verdict: cancel}, codes.FailedPrecondition, "NOT_CANCELLABLE")
 
 	w.analyst.decide(blocked, compliance, reject)
@@ -77,7 +77,9 @@ func TestAPayInWaitsInSuspenseForCompliance(t *testing.T) {
 	w.keepHistory("cleared", w.maker.awaitEnd(cleared, process.Completed))
 	w.keepHistory("terminated", w.maker.awaitEnd(unnamed, process.Completed))
 	w.maker.assertBalance("eur", "1000200.00", "0.00")
-	w.assertBook("suspense-eur", "100.00")
+	w.assertBook("suspense-eur", "0.00")
+	w.assertBook("blocked-eur", "100.00")
+	assert.Equal(t, "blocked money goes only back to the rail", w.correct("c", "platform/blocked-eur", "demo/eur").GetCase().GetCorrectionRefused())
 }
 
 func TestAnOperatorDirectsWhatNoAccountCanTake(t *testing.T) {
@@ -87,7 +89,11 @@ func TestAnOperatorDirectsWhatNoAccountCanTake(t *testing.T) {
 	stray := w.operator.in("platform").awaitFailure("in~sandbox~3", pb.Reason_REASON_ACCOUNT_UNKNOWN)
 	first := w.operator.awaitFailure(unknown, pb.Reason_REASON_ACCOUNT_UNKNOWN)
 	w.operator.resolve(w.operator.awaitFailure(foreign, pb.Reason_REASON_CURRENCY_MISMATCH), reject)
-	w.assertBook("suspense-eur", "300.00")
+	w.keepHistory("left-in-suspense", w.maker.awaitEnd(foreign, process.Rejected(pb.Reason_REASON_LEFT_IN_SUSPENSE)))
+	w.operator.in("platform").assertBalance("suspense-eur", "100.00", "200.00")
+	assert.True(t, process.Ended(w.correct("sent-back", "platform/suspense-eur", "platform/rail-eur")))
+	assert.Equal(t, "insufficient funds", w.correct("twice", "platform/suspense-eur", "demo/eur").GetCase().GetCorrectionRefused(),
+		"what is left belongs to open pay-ins")
 
 	w.operator.outcome(directTo(first, "demo/jpy"))
 	w.operator.outcome(directTo(w.operator.awaitFailure(unknown, pb.Reason_REASON_CURRENCY_MISMATCH), "platform/capital-eur"))
@@ -95,8 +101,7 @@ func TestAnOperatorDirectsWhatNoAccountCanTake(t *testing.T) {
 	w.mustSluice("decide", stray.GetId(), "approve", "--org", "platform", "--wait-id", "1", "--account", "demo/eur", "--comment", "theirs")
 
 	w.keepHistory("directed", w.maker.awaitEnd(unknown, process.Completed))
-	w.keepHistory("left-in-suspense", w.maker.awaitEnd(foreign, process.Rejected(pb.Reason_REASON_LEFT_IN_SUSPENSE)))
 	w.operator.in("platform").awaitEnd(stray.GetId(), process.Completed)
 	w.maker.assertBalance("eur", "1000200.00", "0.00")
-	w.assertBook("suspense-eur", "100.00")
+	w.assertBook("suspense-eur", "0.00")
 }

@@ -105,3 +105,21 @@ func TestAReturnOfADeclinedPaymentCreditsNothing(t *testing.T) {
 	w.assertUntouched()
 	w.operator.awaitAll(pb.Kind_KIND_CASE, 1)
 }
+
+func TestAReturnCountsWhatACorrectionMoved(t *testing.T) {
+	w := up(t)
+	w.maker.pay("refunded")
+	w.maker.pay("charged", memo("sandbox:decline"))
+	refunded, charged := w.maker.awaitEnd("refunded", process.Completed), w.maker.awaitEnd("charged", settlementDeclined)
+	w.callBack(declined(refunded))
+	w.callBack(settled(charged))
+	cases := w.operator.awaitAll(pb.Kind_KIND_CASE, 2)
+	w.correct(cases[0], "platform/rail-eur", "demo/eur")
+	w.correct(cases[1], "demo/eur", "platform/rail-eur")
+	w.assertPaid()
+
+	w.maker.awaitEnd(w.sendBack(refunded, "e1", "100", "EUR"), process.Rejected(pb.Reason_REASON_ALREADY_RETURNED))
+	w.assertPaid()
+	w.maker.awaitEnd(w.sendBack(charged, "e2", "100", "EUR"), process.Completed)
+	w.assertUntouched()
+}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"unicode"
 
@@ -76,11 +75,16 @@ func (s *Server) visibleRecord(ctx context.Context, org, id string) (store.Recor
 		return store.Record{}, store.ErrNotFound
 	}
 	staff := callerOf(ctx).IsStaff()
-	record, err := s.db.Find(ctx, process.Org(org), process.ID(id), staff)
-	if !errors.Is(err, store.ErrNotFound) {
-		return record, err
+	switch found, err := s.db.Find(ctx, process.Org(org), process.ID(id), staff); {
+	case err != nil:
+		return store.Record{}, err
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return store.Record{}, process.Invalid("id", "is both a %s and a %s: give the reference of one, %s or %s",
+			process.Word(found[0].GetKind()), process.Word(found[1].GetKind()), found[0].GetReference(), found[1].GetReference())
 	}
-	record, err = s.db.RecordByReference(ctx, process.Reference(id))
+	record, err := s.db.RecordByReference(ctx, process.Reference(id))
 	if err == nil && (record.GetOrg() != org || process.KeyOf(record.Status).Hidden && !staff) {
 		return store.Record{}, store.ErrNotFound
 	}

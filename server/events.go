@@ -81,16 +81,8 @@ func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb
 	if err != nil {
 		return err
 	}
-	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {
-		return err
-	}
-	// These are claimed already. Starting them here only spares the wait for the sweep.
-	for _, c := range process.CasesAbout(record.Status) {
-		if claimed, err := s.db.Claimant(ctx, c); err == nil {
-			_ = s.launch(ctx, claimed)
-		}
-	}
-	return nil
+	_, err = s.accept(ctx, process.ReferenceOf(record.Status), d)
+	return err
 }
 
 func (s *Server) takePayIn(ctx context.Context, e event) error {
@@ -125,7 +117,7 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 
 	// Money that came back must have left, whether or not the rail has said so yet.
 	settled := e
-	settled.Amount, settled.Reason = process.Moved(payment.GetPayment()), "implied by a return"
+	settled.Amount, settled.Reason = process.Moved(payment.GetPayment()), process.ImpliedByReturn
 	told := process.Find(payment.Status, &pb.Decision{DecisionId: e.id, Actor: &pb.Actor{Subject: string(e.partner)}}) != nil
 	if !process.Paid(payment.Status) && !told {
 		if err := s.takeWord(ctx, settled, pb.Wait_WAIT_SETTLEMENT, process.Approve); err != nil {

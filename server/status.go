@@ -58,6 +58,10 @@ func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, 
 		return record.Status, nil
 	}
 	live, err := s.engine.Query(ctx, record.Status)
+	// The SDK answers a query without checking its replay, so after a bad deploy the answer can be fiction.
+	if err == nil && !process.Continues(live, record.Status) {
+		err = engine.QueryFailure{Cause: "non-determinism: the worker's replay disagrees with the record; run `sluice replay`"}
+	}
 	switch {
 	case err == nil:
 		s.showRetry(ctx, live)
@@ -67,7 +71,6 @@ func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, 
 		if record, err = s.afterClose(ctx, record); err != nil {
 			return nil, err
 		}
-		record.Stale = !record.Started && record.GetRecoveries() == 0
 		return record.Status, nil
 	case errors.Is(err, engine.ErrNoWorker):
 		failure, _ := errors.AsType[engine.QueryFailure](err)
@@ -104,9 +107,12 @@ func (s *Server) inspect(ctx context.Context, status *pb.Status) engine.Health {
 // If it has not, the workflow was terminated, and a new one is started that waits for an operator.
 func (s *Server) afterClose(ctx context.Context, seen store.Record) (store.Record, error) {
 	record, err := s.db.Record(ctx, process.KeyOf(seen.Status))
-	// Only a workflow that existed before the engine was asked can have been lost.
-	if err != nil || process.Ended(record.Status) || !seen.Started {
+	if err != nil || process.Ended(record.Status) {
 		return record, err
+	}
+	// Only a workflow that existed before the engine was asked can have been lost. This one is yet to start.
+	if !seen.Started {
+		return record, s.launch(ctx, record)
 	}
 	if record, err = s.db.Recover(ctx, seen.Status); err != nil {
 		return record, err

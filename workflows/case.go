@@ -72,6 +72,7 @@ func (c staffCase) correct(proposal *pb.Correction) ledger.Result {
 	correction := ledger.Correction{
 		Reference: process.ReferenceOf(c.status), Amount: money.Of(proposal.GetAmount()),
 		From: must(process.ParseAccountKey(proposal.GetFrom())), To: must(process.ParseAccountKey(proposal.GetTo())),
+		Payment: process.Reference(c.file.GetAboutReference()), Payer: process.AccountOf(c.status, c.file.GetAccount()),
 	}
 	closing := activities.Closing{Expect: ledger.Done, Ending: process.Completed}
 	return c.book(step{name: pb.Step_STEP_CORRECT, options: writeOrGiveUp}, closing, books.Correct, correction, c.try())

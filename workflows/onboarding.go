@@ -46,14 +46,14 @@ func (o onboarding) verification() bool {
 	for _, owner := range o.application.GetOwners() {
 		request.Owners = append(request.Owners, party(owner))
 	}
-	// However the asking ends, the wait that follows has the last word.
-	asking := step{name: pb.Step_STEP_VERIFY, options: untilAnswered, unless: func() bool { return o.stopped() || o.calledBack() }}
-	_, _ = do[struct{}](o.run, asking, verifiers.Verify, process.Partner(o.application.GetVerifier()), request)
+	timeout := o.status.GetPolicy().GetVerificationTimeout().AsDuration()
+	asking := step{name: pb.Step_STEP_VERIFY, options: within(timeout), unless: func() bool { return o.stopped() || o.calledBack() }}
+	if _, err := do[struct{}](o.run, asking, verifiers.Verify, process.Partner(o.application.GetVerifier()), request); err != nil && !o.calledBack() {
+		o.stopWith(process.Rejected(pb.Reason_REASON_VERIFICATION_EXPIRED))
+	}
 
-	d := o.waitOrExpire(pb.Reason_REASON_VERIFICATION_EXPIRED, wait{
-		kind: pb.Wait_WAIT_VERIFICATION, verdicts: []pb.Verdict{process.Approve, process.Reject, process.Review},
-		timeout: o.status.GetPolicy().GetVerificationTimeout().AsDuration(),
-	})
+	d := o.waitOrExpire(pb.Reason_REASON_VERIFICATION_EXPIRED,
+		wait{kind: pb.Wait_WAIT_VERIFICATION, verdicts: []pb.Verdict{process.Approve, process.Reject, process.Review}, timeout: timeout})
 	o.application.Referred = d.GetVerdict() == process.Review
 	return !o.stopped()
 }

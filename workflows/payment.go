@@ -116,9 +116,8 @@ func (p *payment) submit() rail.Answer {
 			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
 		},
 	}
-	options := untilAnswered
-	options.ScheduleToCloseTimeout = max(p.policy.GetSettlementTimeout().AsDuration(), options.StartToCloseTimeout)
-	answer, _ := do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, transfer)
+	sending := step{name: pb.Step_STEP_SUBMIT, options: within(p.policy.GetSettlementTimeout().AsDuration()), unless: p.calledBack}
+	answer, _ := do[rail.Answer](p.run, sending, rails.Submit, p.rail, p.hold, transfer)
 	return answer
 }
 

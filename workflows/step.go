@@ -30,6 +30,13 @@ func attempts(timeout time.Duration, limit int32) workflow.ActivityOptions {
 	}
 }
 
+// within asks a partner again and again, until a deadline.
+func within(timeout time.Duration) workflow.ActivityOptions {
+	options := untilAnswered
+	options.ScheduleToCloseTimeout = max(timeout, options.StartToCloseTimeout)
+	return options
+}
+
 func unlessRefused(options workflow.ActivityOptions) workflow.ActivityOptions {
 	options.RetryPolicy.NonRetryableErrorTypes = []string{activities.LedgerRefused}
 	return options

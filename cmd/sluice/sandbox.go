@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -93,7 +94,11 @@ func (p *puppeteer) post(ctx context.Context, path string) error {
 	if p.data.Amount, err = currency.Parse(p.amount); err != nil {
 		return fmt.Errorf("--amount: %w", err)
 	}
-	return partner.Client{URL: runtime.SandboxURL}.Post(ctx, path, nil, p.data, &p.data)
+	err = partner.Client{URL: runtime.SandboxURL}.Post(ctx, path, nil, p.data, &p.data)
+	if errors.Is(err, partner.StatusError(http.StatusBadRequest)) {
+		return fmt.Errorf("--id: %s belongs to other money", p.data.ID)
+	}
+	return err
 }
 
 // report waits for the process that the sandbox's callback starts, and shows it once it ends or waits.

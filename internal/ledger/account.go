@@ -26,7 +26,10 @@ const (
 	// rail grows by what leaves through partners, and shrinks by what arrives.
 	rail book = "rail"
 	// suspense holds money that a person must explain.
+	// What an open pay-in has there is held, out of the reach of corrections.
 	suspense book = "suspense"
+	// blocked holds received money that compliance has rejected.
+	blocked book = "blocked"
 )
 
 func (b book) in(currency money.Currency) Key {
@@ -35,7 +38,7 @@ func (b book) in(currency money.Currency) Key {
 
 // isBook reports whether key is one of the platform's accounts in a currency, made yet or not.
 func isBook(key Key, currency money.Currency) bool {
-	return key == capital.in(currency) || key == rail.in(currency) || key == suspense.in(currency)
+	return key == capital.in(currency) || key == rail.in(currency) || key == suspense.in(currency) || key == blocked.in(currency)
 }
 
 // Account is an account's balances.

@@ -10,49 +10,77 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-// Arrival is money that a rail has received. It is booked once, to its account or to suspense;
-// from suspense it can be directed to an account once.
+// Arrival is money that a rail has received. It is booked once, to its account or as a hold in
+// suspense, and that hold ends once.
 type Arrival struct {
 	Reference process.Reference
 	Amount    money.Amount
 }
 
-func (a Arrival) movement(part string, from book, to Key, result Result) movement {
+func (a Arrival) movement(part string, result Result, from, to leg) movement {
+	from.available, from.held = -from.available, -from.held
 	return movement{
 		key: string(a.Reference) + "/" + part, request: a.Amount.String(), reference: a.Reference,
-		kind: pb.EntryKind_ENTRY_KIND_PAY_IN, result: result, legs: transfer(from.in(a.Amount.Currency), to, a.Amount),
+		kind: pb.EntryKind_ENTRY_KIND_PAY_IN, result: result, legs: []leg{from, to},
 	}
 }
 
+func (a Arrival) in(account Key) leg {
+	return leg{account: account, currency: a.Amount.Currency, available: a.Amount.Minor}
+}
+
+func (a Arrival) inSuspense() leg {
+	return leg{account: suspense.in(a.Amount.Currency), currency: a.Amount.Currency, held: a.Amount.Minor}
+}
+
+func (a Arrival) arrive(result Result, to leg) movement {
+	return a.movement("arrive", result, a.in(rail.in(a.Amount.Currency)), to)
+}
+
 // Credit books the money to an account and answers Credited. If the account cannot take it, the money
-// goes to suspense, and the answer is NoSuchAccount, OtherCurrency or Frozen.
+// is held in suspense, and the answer is NoSuchAccount, OtherCurrency or Frozen.
 func (a Arrival) Credit(ctx context.Context, tx store.Tx, to Key) (Receipt, error) {
 	_, refusal, err := usable(ctx, tx, to, a.Amount.Currency)
 	if err = cmp.Or(err, positive(a.Amount)); err != nil {
 		return Receipt{}, err
 	}
 	if refusal != "" {
-		to = suspense.in(a.Amount.Currency)
+		return move(ctx, tx, a.arrive(refusal, a.inSuspense()))
 	}
-	return move(ctx, tx, a.movement("arrive", rail, to, cmp.Or(refusal, Credited)))
+	return move(ctx, tx, a.arrive(Credited, a.in(to)))
 }
 
-// Suspend books the money to suspense.
+// Suspend holds the money in suspense.
 func (a Arrival) Suspend(ctx context.Context, tx store.Tx) (Receipt, error) {
 	if err := positive(a.Amount); err != nil {
 		return Receipt{}, err
 	}
-	return move(ctx, tx, a.movement("arrive", rail, suspense.in(a.Amount.Currency), Suspended))
+	return move(ctx, tx, a.arrive(Suspended, a.inSuspense()))
 }
 
 // Direct moves the money from suspense to an account. It answers as Credit does.
 func (a Arrival) Direct(ctx context.Context, tx store.Tx, to Key, try string) (Receipt, error) {
-	arrived, err := replay(ctx, tx, a.movement("arrive", rail, to, ""))
-	if err != nil || arrived.Result == Credited {
-		return arrived, err
-	}
-	return attempt(ctx, tx, a.movement("direct", suspense, to, Credited), try, func(*movement) (Result, error) {
+	return a.end(ctx, tx, Credited, to, try, func(*movement) (Result, error) {
 		_, refusal, err := usable(ctx, tx, to, a.Amount.Currency)
 		return refusal, err
 	})
+}
+
+// SetAside ends the hold in suspense, and gives the money to no customer. If it is to be blocked, it
+// goes to a book of its own.
+func (a Arrival) SetAside(ctx context.Context, tx store.Tx, block bool) (Receipt, error) {
+	to := suspense
+	if block {
+		to = blocked
+	}
+	return a.end(ctx, tx, SetAside, to.in(a.Amount.Currency), "", func(*movement) (Result, error) { return "", nil })
+}
+
+// end has one key for all its callers, so the hold ends once.
+func (a Arrival) end(ctx context.Context, tx store.Tx, result Result, to Key, try string, decide func(*movement) (Result, error)) (Receipt, error) {
+	arrived, err := replay(ctx, tx, a.arrive("", leg{}))
+	if err != nil || arrived.Result == Credited {
+		return arrived, err
+	}
+	return attempt(ctx, tx, a.movement("end", result, a.inSuspense(), a.in(to)), try, decide)
 }

@@ -28,6 +28,8 @@ const (
 	Posted            Result = "posted"
 	Released          Result = "released"
 	Credited          Result = "credited"
+	SetAside          Result = "set aside"
+	Blocked           Result = "blocked money goes only back to the rail"
 	Suspended         Result = "suspended"
 	Frozen            Result = "the account is frozen"
 	NoSuchAccount     Result = "no such account"

@@ -34,7 +34,7 @@ func (r Refund) Credit(ctx context.Context, tx store.Tx) (Receipt, error) {
 	}
 	receipt, err := attempt(ctx, tx, m, strconv.FormatBool(r.Confirmed), func(m *movement) (Result, error) {
 		left, ended, err := r.Of.refundable(ctx, tx)
-		if err = cmp.Or(err, positive(r.Amount)); err != nil || ended != Posted {
+		if err = cmp.Or(err, positive(r.Amount)); err != nil || ended != Posted && left == 0 {
 			return ended, err
 		}
 		share := money.Amount{Currency: r.Of.Amount.Currency}
@@ -54,12 +54,15 @@ func (r Refund) Credit(ctx context.Context, tx store.Tx) (Receipt, error) {
 	if err != nil || receipt.Result != Credited {
 		return receipt, err
 	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO refunds (payment, reference, minor) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		r.Of.Reference, r.Reference, receipt.Change(r.Of.Account))
-	return receipt, err
+	return receipt, noteRefund(ctx, tx, r.Of.Reference, r.Reference, receipt.Change(r.Of.Account))
 }
 
-// refundable locks the account, and returns how the hold ended and how much of it has not come back.
+func noteRefund(ctx context.Context, tx store.Tx, payment, by process.Reference, minor int64) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO refunds (payment, reference, minor) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, payment, by, minor)
+	return err
+}
+
+// refundable locks the account, and returns how the hold ended and how much the customer is out of pocket.
 func (h Hold) refundable(ctx context.Context, tx store.Tx) (int64, Result, error) {
 	if _, err := lock(ctx, tx, h.Account); err != nil {
 		return 0, "", err
@@ -72,7 +75,11 @@ func (h Hold) refundable(ctx context.Context, tx store.Tx) (int64, Result, error
 		return 0, "", err
 	}
 	returned, err := store.One(ctx, tx, store.Value[int64], `SELECT COALESCE(SUM(minor), 0) FROM refunds WHERE payment = $1`, h.Reference)
-	return h.Amount.Minor - returned, end.Result, err
+	var paid int64
+	if end.Result == Posted {
+		paid = h.Amount.Minor
+	}
+	return max(0, paid-returned), end.Result, err
 }
 
 // Change is what the movement added to an account's available balance.

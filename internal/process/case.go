@@ -80,7 +80,8 @@ func CasesAbout(s *pb.Status) (cases []*pb.Status) {
 			Process: &pb.Status_Case{Case: &pb.Case{
 				Title: fmt.Sprintf("The %s %s ended %s, and %s says: %s",
 					Word(s.GetKind()), s.GetId(), Word(s.GetState()), d.GetActor().GetSubject(), said),
-				Account: cmp.Or(s.GetPayment().GetAccount(), s.GetOnboarding().GetAccount()), About: s.GetId(),
+				Account: cmp.Or(s.GetPayment().GetAccount(), s.GetOnboarding().GetAccount()),
+				About:   s.GetId(), AboutReference: s.GetReference(),
 			}},
 		}))
 	}

@@ -43,6 +43,6 @@ func MarkReturned(payment *pb.Status, returnID ID, credited int64) {
 	}
 	total := money.Amount{Minor: money.Of(p.GetReturnedAmount()).Minor + credited, Currency: money.Of(p.GetAmount()).Currency}
 	p.Returns, p.ReturnedAmount = append(p.Returns, string(returnID)), total.Proto()
-	payment.State = pb.State_STATE_RETURNED
+	payment.State, payment.Reason = pb.State_STATE_RETURNED, pb.Reason_REASON_UNSPECIFIED
 	payment.Version++
 }

@@ -3,6 +3,7 @@ package process
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -20,7 +21,9 @@ var onboarding = kind{
 	normalise: normaliseOnboarding,
 	admit:     admitOnboarding,
 	early: func(s *pb.Status, d *pb.Decision) bool {
-		return stillToOpen(s, d, pb.Wait_WAIT_VERIFICATION, pb.Wait_WAIT_COMPLIANCE)
+		waits := []pb.Wait{pb.Wait_WAIT_VERIFICATION, pb.Wait_WAIT_COMPLIANCE}
+		// A "no" counts until the account is opened, also from a partner or an analyst who had their turn.
+		return stillToOpen(s, d, waits...) || s.GetCancellable() && d.GetVerdict() == Reject && slices.Contains(waits, d.GetWait())
 	},
 	// No money is at stake, and the applicant can begin again under a new id.
 	afterTermination: func(*pb.Status, bool) []pb.Verdict { return []pb.Verdict{Reject} },

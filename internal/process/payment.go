@@ -107,10 +107,15 @@ func paymentAfterTermination(s *pb.Status, submitted bool) []pb.Verdict {
 	}
 }
 
+// ImpliedByReturn is the comment of the settlement that a return stands in for.
+const ImpliedByReturn = "implied by a return"
+
 func contradictsPayment(s *pb.Status, d *pb.Decision) string {
 	switch said, moved := money.Of(d.GetAmount()), Moved(s.GetPayment()); {
-	case d.GetVerdict() == Reject && Paid(s):
+	case d.GetVerdict() == Reject && Paid(s) && (d.GetOutcome() != Applied || s.GetState() == pb.State_STATE_COMPLETED):
 		return "declined"
+	case d.GetComment() == ImpliedByReturn && !Paid(s):
+		return "returned"
 	case d.GetVerdict() == Approve && (!Paid(s) || said != moved && d.GetOutcome() != Applied):
 		return "settled " + said.String()
 	default:

@@ -108,10 +108,15 @@ func (p *Problems) Text(field, text string, limit int) string {
 // Name checks the name of a person or a company.
 func (p *Problems) Name(field, name string) string {
 	name = p.Line(field, name, MaxName)
-	if !strings.ContainsFunc(name, func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit) }) {
+	if !IsName(name) {
 		p.Add(field, "is required, and needs a letter or a digit")
 	}
 	return name
+}
+
+// IsName reports whether there is anything in a text to screen.
+func IsName(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit) })
 }
 
 // misleading characters drive a terminal, or make text read as something that it is not.

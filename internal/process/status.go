@@ -36,6 +36,15 @@ func Current(s *pb.Status) *pb.TimelineItem {
 	return nil
 }
 
+// Continues reports whether a status can have come from an earlier one.
+func Continues(s, earlier *pb.Status) bool {
+	n := len(earlier.GetTimeline())
+	return s.GetVersion() >= earlier.GetVersion() && len(s.GetTimeline()) >= n &&
+		slices.EqualFunc(s.GetTimeline()[:n], earlier.GetTimeline(), func(a, b *pb.TimelineItem) bool {
+			return a.GetStep() == b.GetStep() && a.GetWait() == b.GetWait()
+		})
+}
+
 // stillToOpen reports whether a decision is for one of these waits, and that wait may yet come.
 func stillToOpen(s *pb.Status, d *pb.Decision, waits ...pb.Wait) bool {
 	opened := slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == d.GetWait() })

@@ -39,7 +39,15 @@ func (s *Sandbox) take(r *http.Request, event callback.Type, data callback.Data)
 	}
 	data.ID = cmp.Or(data.ID, rand.Text()[:12])
 	return data, s.announce(r.Context(), data, []callback.Type{event}, func(tx store.Tx) (bool, error) {
-		return tx.Changed(r.Context(), `INSERT INTO incoming VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-			data.ID, data.Reference, data.Amount.Minor, data.Amount.Currency)
+		row := []any{data.ID, data.Reference, data.Amount.Minor, data.Amount.Currency}
+		other, err := store.One(r.Context(), tx, store.Value[bool],
+			`SELECT EXISTS (SELECT 1 FROM incoming WHERE id = $1 AND (reference, minor, currency) != ($2, $3, $4))`, row...)
+		if other {
+			err = badRequest{errors.New("the id belongs to other money")}
+		}
+		if err != nil {
+			return false, err
+		}
+		return tx.Changed(r.Context(), `INSERT INTO incoming VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, row...)
 	})
 }

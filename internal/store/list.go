@@ -52,11 +52,7 @@ func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
 		where = append(where, "reference < "+args.add(f.Before))
 	}
 	query := `SELECT status, started FROM processes WHERE ` + strings.Join(where, " AND ") + ` ORDER BY reference DESC LIMIT ` + args.add(limit)
-	records, err := All(ctx, db, scanRecord, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	return records, attachDecisions(ctx, db, records...)
+	return allRecords(ctx, db, query, args...)
 }
 
 // RecordByReference reads one record, or returns ErrNotFound.

@@ -37,6 +37,14 @@ func oneRecord(ctx context.Context, q Querier, query string, args ...any) (Recor
 	return record, attachDecisions(ctx, q, record)
 }
 
+func allRecords(ctx context.Context, q Querier, query string, args ...any) ([]Record, error) {
+	records, err := All(ctx, q, scanRecord, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return records, attachDecisions(ctx, q, records...)
+}
+
 // Record reads a process's record, or returns ErrNotFound.
 func (db *DB) Record(ctx context.Context, key process.Key) (Record, error) {
 	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden = $3`, key.Org, key.ID, key.Hidden)
@@ -49,13 +57,14 @@ func (db *DB) Claimant(ctx context.Context, s *pb.Status) (Record, error) {
 	}
 	// A hidden process does not take an id that is in use, but a customer may take a hidden one's.
 	key := process.KeyOf(s)
-	return db.Find(ctx, key.Org, key.ID, key.Hidden)
+	return oneRecord(ctx, db, selectByID+` ORDER BY hidden DESC LIMIT 1`, key.Org, key.ID, key.Hidden)
 }
 
-// Find reads a record by its id. Where two share the id, staff get the hidden one, which is the older.
-func (db *DB) Find(ctx context.Context, org process.Org, id process.ID, withHidden bool) (Record, error) {
-	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden <= $3
-		ORDER BY hidden DESC LIMIT 1`, org, id, withHidden)
+const selectByID = `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden <= $3`
+
+// Find reads the records with an id. For staff there may be two, one of them hidden.
+func (db *DB) Find(ctx context.Context, org process.Org, id process.ID, withHidden bool) ([]Record, error) {
+	return allRecords(ctx, db, selectByID, org, id, withHidden)
 }
 
 // Lock reads a record, and keeps other writers from it until the transaction ends.
@@ -91,12 +100,8 @@ func (db *DB) MarkStarted(ctx context.Context, s *pb.Status) error {
 
 // Unstarted lists processes claimed before a time whose workflow is not known to exist.
 func (db *DB) Unstarted(ctx context.Context, before time.Time, limit int) ([]Record, error) {
-	records, err := All(ctx, db, scanRecord, `SELECT status, started FROM processes WHERE NOT started AND reference < $1
+	return allRecords(ctx, db, `SELECT status, started FROM processes WHERE NOT started AND reference < $1
 		ORDER BY reference LIMIT $2`, process.FirstReferenceAt(before), limit)
-	if err != nil {
-		return nil, err
-	}
-	return records, attachDecisions(ctx, db, records...)
 }
 
 // Input is the status that the record's workflow starts from. Pending decisions reach it as signals.

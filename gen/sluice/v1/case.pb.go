@@ -39,8 +39,10 @@ type Case struct {
 	ProposedBy []string `protobuf:"bytes,22,rep,name=proposed_by,json=proposedBy,proto3" json:"proposed_by,omitempty"`
 	// Output only. Why the ledger refused the last correction.
 	CorrectionRefused string `protobuf:"bytes,23,opt,name=correction_refused,json=correctionRefused,proto3" json:"correction_refused,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Output only. The reference of the process in about.
+	AboutReference string `protobuf:"bytes,24,opt,name=about_reference,json=aboutReference,proto3" json:"about_reference,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Case) Reset() {
@@ -129,6 +131,13 @@ func (x *Case) GetCorrectionRefused() string {
 	return ""
 }
 
+func (x *Case) GetAboutReference() string {
+	if x != nil {
+		return x.AboutReference
+	}
+	return ""
+}
+
 // A ledger entry that puts a discrepancy right.
 type Correction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -195,7 +204,7 @@ var File_sluice_v1_case_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_case_proto_rawDesc = "" +
 	"\n" +
-	"\x14sluice/v1/case.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\xba\x02\n" +
+	"\x14sluice/v1/case.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\xe9\x02\n" +
 	"\x04Case\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x1a\n" +
@@ -207,7 +216,8 @@ const file_sluice_v1_case_proto_rawDesc = "" +
 	"\bproposal\x18\x15 \x01(\v2\x15.sluice.v1.CorrectionB\x04\x88\xb5\x18\x01R\bproposal\x12%\n" +
 	"\vproposed_by\x18\x16 \x03(\tB\x04\x88\xb5\x18\x01R\n" +
 	"proposedBy\x123\n" +
-	"\x12correction_refused\x18\x17 \x01(\tB\x04\x88\xb5\x18\x01R\x11correctionRefused\"Z\n" +
+	"\x12correction_refused\x18\x17 \x01(\tB\x04\x88\xb5\x18\x01R\x11correctionRefused\x12-\n" +
+	"\x0fabout_reference\x18\x18 \x01(\tB\x04\x88\xb5\x18\x01R\x0eaboutReference\"Z\n" +
 	"\n" +
 	"Correction\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +

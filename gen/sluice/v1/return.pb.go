@@ -32,7 +32,7 @@ type Return struct {
 	Paid    *Money `protobuf:"bytes,4,opt,name=paid,proto3" json:"paid,omitempty"`
 	// What the rail says has come back.
 	Amount *Money `protobuf:"bytes,5,opt,name=amount,proto3" json:"amount,omitempty"`
-	// The rail's explanation.
+	// For staff. The rail's explanation.
 	Reason        string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -114,14 +114,14 @@ var File_sluice_v1_return_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_return_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/return.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\"\xd1\x01\n" +
+	"\x16sluice/v1/return.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\xd7\x01\n" +
 	"\x06Return\x12\x18\n" +
 	"\apayment\x18\x01 \x01(\tR\apayment\x12+\n" +
 	"\x11payment_reference\x18\x02 \x01(\tR\x10paymentReference\x12\x18\n" +
 	"\aaccount\x18\x03 \x01(\tR\aaccount\x12$\n" +
 	"\x04paid\x18\x04 \x01(\v2\x10.sluice.v1.MoneyR\x04paid\x12(\n" +
-	"\x06amount\x18\x05 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x12\x16\n" +
-	"\x06reason\x18\x06 \x01(\tR\x06reasonB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\x06amount\x18\x05 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x12\x1c\n" +
+	"\x06reason\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\x06reasonB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_return_proto_rawDescOnce sync.Once
@@ -156,6 +156,7 @@ func file_sluice_v1_return_proto_init() {
 		return
 	}
 	file_sluice_v1_money_proto_init()
+	file_sluice_v1_options_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

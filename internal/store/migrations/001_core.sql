@@ -103,7 +103,7 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_by_movement ON entries (movement);
 
--- What each return has credited of its payment.
+-- What each return or correction has given back of a payment. A correction that charges it is negative.
 CREATE TABLE refunds (
     payment   TEXT NOT NULL,
     reference TEXT NOT NULL,

@@ -1,0 +1,58 @@
+# Prometheus alert rules. docs/operations.md says what to do for each.
+groups:
+  - name: sluice
+    rules:
+      # Every server reports the same counts, so these take the max and not the sum.
+      - alert: SluiceWaitOverdue
+        expr: max by (kind, wait) (sluice_overdue_waits) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} of kind {{ $labels.kind }} wait for {{ $labels.wait }} past the deadline"
+
+      - alert: SluiceProcessFailed
+        expr: max by (kind) (sluice_open_processes{state="failed"}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} of kind {{ $labels.kind }} have failed, and wait for an operator"
+
+      - alert: SluiceStepKeepsRetrying
+        expr: sum by (step) (increase(sluice_step_late_attempts_total[2m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The step {{ $labels.step }} keeps failing"
+
+      # The counter appears with its first failure, and increase() does not see a series appear.
+      - alert: SluiceNonDeterminism
+        expr: |
+          sum by (workflow_type) (
+            increase(temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"}[10m]) > 0
+            or (temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"}
+              unless temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"} offset 10m)
+          )
+        labels: {severity: critical}
+        annotations:
+          summary: "Workers cannot replay workflows of type {{ $labels.workflow_type }}"
+
+      - alert: SluiceWorkflowTasksSlow
+        expr: histogram_quantile(0.95, sum by (le) (rate(temporal_workflow_task_execution_latency_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "One workflow task in twenty takes over half a second"
+
+      - alert: SluiceWorkerSlotsExhausted
+        expr: min by (instance, worker_type) (temporal_worker_task_slots_available) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has no free {{ $labels.worker_type }} slot"
+
+      - alert: SluiceNoWorker
+        expr: absent(temporal_worker_task_slots_available{task_queue="sluice"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No worker reports, so no process moves"

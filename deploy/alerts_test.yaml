@@ -1,0 +1,32 @@
+# For `promtool test rules`: nothing fires on a healthy system, and each alert fires on its own fault.
+rule_files: [alerts.yaml]
+tests:
+  - name: healthy
+    interval: 1m
+    input_series:
+      - {series: 'sluice_overdue_waits{kind="payment",wait="approval"}', values: 0x30}
+      - {series: 'sluice_open_processes{kind="payment",state="waiting"}', values: 9x30}
+      - {series: 'sluice_step_late_attempts_total{step="Screen"}', values: 4x30}
+      - {series: 'temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"}', values: 1x30}
+      - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="0.1"}', values: 0+9x30}
+      - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="+Inf"}', values: 0+9x30}
+      - {series: 'temporal_worker_task_slots_available{task_queue="sluice"}', values: 5x30}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 25m, exp_samples: []}
+  - name: everything wrong but the worker's absence
+    interval: 1m
+    input_series:
+      - {series: 'sluice_overdue_waits{kind="payment",wait="compliance"}', values: 1x30}
+      - {series: 'sluice_open_processes{kind="payment",state="failed"}', values: 1x30}
+      - {series: 'sluice_step_late_attempts_total{step="Screen"}', values: 0+2x30}
+      - {series: 'temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"}', values: _x20 1x10}
+      - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="0.5"}', values: 0x30}
+      - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="1"}', values: 0+9x30}
+      - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="+Inf"}', values: 0+9x30}
+      - {series: 'temporal_worker_task_slots_available{task_queue="sluice"}', values: 0x30}
+    promql_expr_test:
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 25m, exp_samples: [{labels: '{}', value: 6}]}
+  - name: no worker
+    interval: 1m
+    promql_expr_test:
+      - {expr: 'count(ALERTS{alertname="SluiceNoWorker",alertstate="firing"})', eval_time: 5m, exp_samples: [{labels: '{}', value: 1}]}

@@ -1,0 +1,156 @@
+package e2e
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
+	"fmt"
+	"maps"
+	"math/big"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// issueCertificate writes a new self-signed certificate for loopback, and returns a client that trusts only it.
+func issueCertificate(t *testing.T, certFile, keyFile string) *http.Client {
+	t.Helper()
+	public, private, err := ed25519.GenerateKey(nil)
+	require.NoError(t, err)
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	require.NoError(t, err)
+	key, err := x509.MarshalPKCS8PrivateKey(private)
+	require.NoError(t, err)
+	cert := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	require.NoError(t, os.WriteFile(certFile, cert, 0o600))
+	require.NoError(t, os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(cert)
+	return &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}}
+}
+
+func TestBothListenersSpeakTLSAndRenewTheirCertificate(t *testing.T) {
+	t.Parallel()
+	cert, key := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	client := issueCertificate(t, cert, key)
+	c := newCluster(t, clusterOptions{config: fmt.Sprintf("listen: {tls: {cert: %q, key: %q}}", cert, key)})
+	c.start(sluicePath(t), c.firstServer())
+	answers := func() bool {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.Replace(c.HTTPURL, "http", "https", 1)+"/v1/orgs/demo/accounts", nil)
+		require.NoError(t, err)
+		req.Header.Set("Authorization", "Bearer "+c.maker.token)
+		res, err := client.Do(req)
+		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
+	}
+	assert.True(t, answers())
+	assert.Contains(t, c.mustSluice("accounts", "--addr", c.GRPCAddr, "--token", c.maker.token, "--ca", cert), "1000000.00 EUR")
+
+	code, _ := c.maker.json(http.MethodGet, "/v1/orgs/demo/accounts", "")
+	assert.Equal(t, http.StatusBadRequest, code, "nothing is served in the clear")
+	_, err := c.maker.tryPay("p")
+	require.Error(t, err)
+
+	client = issueCertificate(t, cert, key)
+	eventually(t, "the new certificate is in use", answers)
+}
+
+// issuer is an OpenID provider with one key at a time.
+type issuer struct {
+	*httptest.Server
+	key atomic.Pointer[ed25519.PrivateKey]
+}
+
+func newIssuer(t *testing.T) *issuer {
+	t.Helper()
+	i := &issuer{}
+	i.rotate()
+	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/.well-known/openid-configuration" {
+			fmt.Fprintf(w, `{"issuer": %q, "jwks_uri": "%s/keys"}`, i.URL, i.URL)
+		} else {
+			fmt.Fprintf(w, `{"keys": [{"kty": "OKP", "crv": "Ed25519", "use": "sig", "alg": "EdDSA", "kid": %[1]q, "x": %[1]q}]}`, i.public())
+		}
+	}))
+	t.Cleanup(i.Close)
+	return i
+}
+
+func (i *issuer) rotate() {
+	_, private, _ := ed25519.GenerateKey(nil)
+	i.key.Store(&private)
+}
+
+func (i *issuer) public() string {
+	return base64.RawURLEncoding.EncodeToString((*i.key.Load())[ed25519.SeedSize:])
+}
+
+// user signs in as a maker of demo, unless the changes say otherwise.
+func (i *issuer) user(w *world, changes jwt.MapClaims) *user {
+	claims := jwt.MapClaims{
+		"iss": i.URL, "aud": "payments", "exp": time.Now().Add(time.Hour).Unix(), "email": "ann@example.com",
+		"https://example.com/tenant": "t-42", "access": map[string]any{"groups": []string{"payers", "operator"}},
+	}
+	maps.Copy(claims, changes)
+	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
+	token.Header["kid"] = i.public()
+	signed, err := token.SignedString(*i.key.Load())
+	require.NoError(w.t, err)
+	return &user{w: w, token: signed, org: "demo"}
+}
+
+func TestTokensOfTheCompanysIssuer(t *testing.T) {
+	company := newIssuer(t)
+	w := up(t, withConfig(t, `auth: {oidc: {issuer: `+company.URL+`, audience: payments, orgs: {t-42: demo}, roles: {payers: maker},
+  claims: {subject: email, org: "https://example.com/tenant", roles: access.groups}}}`))
+
+	s := company.user(w, jwt.MapClaims{"act": map[string]any{"sub": "portal"}}).pay("p")
+	assert.Equal(t, []string{"ann@example.com", "portal"}, append([]string{s.GetStartedBy()}, s.GetStartedThrough()...))
+	for _, wrong := range []jwt.MapClaims{{"aud": "mail"}, {"iss": "https://other.example.com"}, {"exp": 1}, {"exp": nil}, {"email": nil}} {
+		_, err := company.user(w, wrong).tryStatus("p")
+		requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
+	}
+	_, err := company.user(w, jwt.MapClaims{"https://example.com/tenant": "platform"}).tryStatus("p")
+	requireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
+	_, err = newIssuer(t).user(w, jwt.MapClaims{"iss": company.URL}).tryStatus("p")
+	requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
+
+	before := company.user(w, nil)
+	company.rotate()
+	eventually(t, "the new key is fetched", func() bool { _, err := company.user(w, nil).tryStatus("p"); return err == nil })
+	_, err = before.tryStatus("p")
+	requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
+}
+
+func TestOneCallersRateIsNoOnesElse(t *testing.T) {
+	w := up(t, withConfig(t, "rateLimits: {writes: 1}"))
+	var err error
+	started := 0
+	for ; err == nil && started < 100; started++ {
+		_, err = w.maker.tryPay(fmt.Sprint("p", started), needsApproval)
+	}
+	requireError(t, err, codes.ResourceExhausted, "RATE_LIMITED")
+	assert.Len(t, w.maker.list(&pb.ListRequest{PageSize: 100}), started-1, "the refused call started nothing, and reads go on")
+	eventually(t, "JSON says when to come back", func() bool {
+		code, header, _ := fetch(t, http.MethodPost, w.HTTPURL+"/v1/orgs/demo/workflows", http.Header{"Authorization": {"Bearer " + w.maker.token}}, goodStart)
+		return code == http.StatusTooManyRequests && header.Get("Retry-After") == "1"
+	})
+	w.maker.awaitWait("p0", approval)
+	w.approver.decide("p0", approval, approve)
+}

@@ -1,0 +1,112 @@
+package e2e
+
+import (
+	"encoding/hex"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/testenv"
+)
+
+func scrape(t testing.TB, urls ...string) (all string) {
+	t.Helper()
+	for _, url := range urls {
+		_, _, body := fetch(t, http.MethodGet, url, nil, "")
+		all += body
+	}
+	return all
+}
+
+// assertAlertRulesReadRealMetrics is for a cluster in which a workflow task has failed by non-determinism.
+func (c *cluster) assertAlertRulesReadRealMetrics(server, worker *node) {
+	c.t.Helper()
+	c.maker.awaitEnd(c.maker.pay("for-the-metrics", amount("2000000")).GetId(), process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS))
+	metrics := scrape(c.t, "http://"+server.metricsAddr+"/metrics", "http://"+worker.metricsAddr+"/metrics")
+	rules, err := os.ReadFile(filepath.Join(testenv.Root(c.t), "deploy", "alerts.yaml"))
+	require.NoError(c.t, err)
+	names := regexp.MustCompile(`\b(sluice|temporal)_\w+|failure_reason="\w+"`).FindAllString(string(rules), -1)
+	require.NotEmpty(c.t, names)
+	for _, name := range names {
+		assert.Regexp(c.t, `(?m)(^|[{,])`+name+`[{,}]`, metrics)
+	}
+}
+
+func TestMetricsCountFailedAndOverdueProcesses(t *testing.T) {
+	w := up(t, withConfig(t, "deadlines: {compliance: 1ms}"))
+	w.maker.pay("failed", memo("sandbox:wrong-amount"))
+	w.maker.pay("overdue", sanctioned)
+	w.maker.pay("in-time", needsApproval)
+	w.maker.awaitWait("failed", resolution)
+	w.maker.awaitWait("overdue", compliance)
+	w.maker.awaitWait("in-time", approval)
+
+	metrics := scrape(t, w.MetricsURL)
+	assert.Contains(t, metrics, `sluice_open_processes{kind="payment",state="failed",wait="resolution"} 1`)
+	assert.Contains(t, metrics, `sluice_overdue_waits{kind="payment",state="failed",wait="resolution"} 0`)
+	assert.Contains(t, metrics, `sluice_overdue_waits{kind="payment",state="waiting",wait="compliance"} 1`)
+	assert.Contains(t, metrics, `sluice_overdue_waits{kind="payment",state="waiting",wait="approval"} 0`)
+	assert.Contains(t, metrics, `sluice_call_duration_seconds_count{code="OK",method="Start"} 3`)
+}
+
+func TestOneTraceRunsFromTheCallToThePartner(t *testing.T) {
+	t.Parallel()
+	const trace = "0af7651916cd43dd8448eb211c80319c"
+	var mu sync.Mutex
+	var spans, exported, toPartner string
+	outside := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		defer mu.Unlock()
+		if r.URL.Path != "/v1/traces" {
+			toPartner += r.Header.Get("Traceparent")
+			_, _ = io.WriteString(w, `{"responses": {"party": {"results": []}}}`)
+			return
+		}
+		var export collector.ExportTraceServiceRequest
+		assert.NoError(t, proto.Unmarshal(body, &export))
+		exported += string(body)
+		for _, resource := range export.GetResourceSpans() {
+			for _, scope := range resource.GetScopeSpans() {
+				for _, span := range scope.GetSpans() {
+					if hex.EncodeToString(span.GetTraceId()) == trace {
+						spans += span.GetName() + "\n"
+					}
+				}
+			}
+		}
+	}))
+	t.Cleanup(outside.Close)
+	w := &world{t: t, dir: stack.Dir(t.TempDir()), env: []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + outside.URL}}
+	w.args = []string{withConfig(t, "screening: {url: "+outside.URL+"}")}
+	w.boot(sluicePath(t))
+	w.meetUsers()
+
+	fetch(t, http.MethodPost, w.HTTPURL+"/v1/orgs/demo/workflows",
+		http.Header{"Authorization": {"Bearer " + w.maker.token}, "Traceparent": {"00-" + trace + "-b7ad6b7169203331-01"}}, goodStart)
+	w.history(w.maker.awaitEnd("p", process.Completed))
+	w.up.signal(syscall.SIGTERM)
+
+	mu.Lock()
+	defer mu.Unlock()
+	for _, name := range []string{"WorkflowService/Start", "RunWorkflow:payment", "RunActivity:Submit", "POST", "RunActivity:Post"} {
+		assert.Contains(t, spans, name)
+	}
+	assert.Contains(t, toPartner, trace)
+	assert.False(t, strings.Contains(exported, "DE8937") || strings.Contains(exported, w.maker.token))
+}
