@@ -1,0 +1,109 @@
+// Package statement reads what banks and partners say has moved: camt.053, camt.054, MT940 and CSV.
+package statement
+
+import (
+	"io"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+)
+
+// MaxBytes is the size of the largest file that is read.
+const MaxBytes = 1 << 30
+
+const (
+	// maxPieceBytes bounds one XML tag or text, one MT940 field and one CSV row.
+	maxPieceBytes = 1 << 20
+	// maxEntryBytes bounds the XML of one entry, with all of its parts.
+	maxEntryBytes = 128 << 20
+	maxParts      = 100_000
+	maxDepth      = 64
+)
+
+// Statement is one account's part of a file.
+type Statement struct {
+	ID, Account string
+	Currency    money.Currency
+	// Partial is set for a notification or an interim report, which does not claim to list everything.
+	Partial bool
+	// Opening and Closing are the booked balances, or nil.
+	Opening, Closing *money.Amount
+	// From and To bound the period, and Created is when the bank made it. Each is zero if the file does not say.
+	From, To, Created time.Time
+}
+
+// Line is one entry of the bank's.
+type Line struct {
+	// Place says where it is in the file, such as "line 12".
+	Place string
+	// Date is the booking date as the bank wrote it, at midnight UTC.
+	Date time.Time
+	// Undated is set if the entry has no date at all. Date is then the day on which the statement was made.
+	Undated bool
+	// Amount is negative for a debit. A few banks give it in another currency than the statement's.
+	Amount money.Amount
+	Detail
+	// Pending is set for an entry that is not booked.
+	Pending bool
+	// Batch is the payer's id for the payment block, such as a PmtInfId.
+	Batch string
+	// Parts are the transfers of a batch entry, if it has more than one.
+	Parts []Part
+}
+
+// Part is one transfer of a batch.
+type Part struct {
+	// Amount is signed as its line's is, and is the zero Amount if the file does not give it.
+	Amount money.Amount
+	Detail
+}
+
+// Detail tells what a transfer is.
+type Detail struct {
+	// Reference is the payer's own, such as an EndToEndId. Words for "none" leave it empty.
+	Reference string
+	// BankReference is the bank's id for it.
+	BankReference string
+	// Counterparty is the name of who paid, or was paid.
+	Counterparty string
+	// Text is the remittance information.
+	Text string
+	// Reversal is set for a reversal or a return of an earlier transfer.
+	Reversal bool
+}
+
+// Options say what a CSV file leaves open. Other formats ignore them.
+type Options struct {
+	// Columns gives the heading of the "date", "amount", "debit", "credit", "direction", "currency",
+	// "reference", "account" or "text" column, where it is not a usual one.
+	Columns map[string]string
+	// Currency and Account are for a file that has no such column.
+	Currency, Account string
+	// DateOrder is "dmy" or "mdy", for dates that could be either.
+	DateOrder string
+	// Decimal is "." or ",", for amounts that could have either.
+	Decimal string
+	// Encoding is an IANA name, for a CSV or MT940 file that is not UTF-8.
+	Encoding string
+}
+
+// Visitor is given a file's content in order. An error from it stops the reading, and is returned as it is.
+type Visitor interface {
+	// Line is given each line, with its statement as far as that is known: at least its account and currency.
+	Line(Statement, Line) error
+	// End is given each statement once it is complete.
+	End(Statement) error
+}
+
+// Unreadable is the error for a file that is at fault. It names the place and the cause.
+type Unreadable struct{ Place, Cause string }
+
+func (u Unreadable) Error() string {
+	if u.Place == "" {
+		return u.Cause
+	}
+	return u.Place + ": " + u.Cause
+}
+
+// Source opens a file from its beginning, as often as is needed.
+type Source func() (io.ReadCloser, error)

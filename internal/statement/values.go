@@ -1,0 +1,68 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+)
+
+// unlisted are codes that statements carry although ISO 4217 has withdrawn them or never had them.
+var unlisted = strings.Fields("ATS BEF BGN CNH CYP DEM EEK ESP FIM FRF GRD HRK IEP ITL LTL LUF LVL MTL NLG PTE SIT SKK")
+
+func currencyOf(code string) (money.Currency, error) {
+	currency, err := money.ParseCurrency(code)
+	switch {
+	case err == nil:
+		return currency, nil
+	case slices.Contains(unlisted, code):
+		return money.Currency(code), nil
+	}
+	return "", fmt.Errorf("the currency %w", err)
+}
+
+// exactAmount reads the digits on both sides of a decimal mark. Zeros beyond the currency's decimals are harmless.
+func exactAmount(currency money.Currency, whole, fraction string) (money.Amount, error) {
+	if whole+fraction == "" || !allDigits(whole) || !allDigits(fraction) {
+		return money.Amount{}, fmt.Errorf("the amount %s is not an unsigned decimal", quote(strings.TrimSuffix(whole+"."+fraction, ".")))
+	}
+	if whole == "" {
+		whole = "0"
+	}
+	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
+		whole += "." + fraction
+	}
+	amount, err := currency.ParseSigned(whole)
+	if err != nil {
+		return amount, fmt.Errorf("the amount %w", err)
+	}
+	return amount, nil
+}
+
+func allDigits(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+func signed(amount money.Amount, debit bool) money.Amount {
+	if debit {
+		amount.Minor = -amount.Minor
+	}
+	return amount
+}
+
+// reference is empty for the words with which banks say that there is none.
+func reference(value string) string {
+	value = strings.TrimSpace(value)
+	for _, none := range []string{"NOTPROVIDED", "NOT PROVIDED", "NONREF", "NOREF", "N/A", "-"} {
+		if strings.EqualFold(value, none) {
+			return ""
+		}
+	}
+	return value
+}
+
+// oneLine joins pieces of text with single spaces.
+func oneLine(pieces ...string) string {
+	return strings.Join(strings.Fields(strings.Join(pieces, " ")), " ")
+}
