@@ -1,0 +1,177 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// fileBank is a stack whose euros go by file, and the bank's side of its folders.
+type fileBank struct {
+	*world
+	folder string
+}
+
+func upWithFiles(t *testing.T) fileBank {
+	t.Helper()
+	screener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"responses": {"party": {"status": 200, "results": []}}}`)
+	}))
+	t.Cleanup(screener.Close)
+	flag := withConfig(t, `
+screening: {url: "`+screener.URL+`"}
+approval: {thresholds: {EUR: 10000}}
+accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]
+partners:
+  bank:
+    currencies: [EUR]
+    files: {outbox: out, inbox: in, unreadableAfter: 5s, debtor: {name: Acme, iban: NL91ABNA0417164300}}`)
+	b := fileBank{up(t, flag), filepath.Dir(strings.TrimPrefix(flag, "--config="))}
+	require.NoError(t, os.MkdirAll(filepath.Join(b.folder, "in"), 0o700))
+	return b
+}
+
+func (b fileBank) find(pattern string) []string {
+	names, err := filepath.Glob(filepath.Join(b.folder, pattern))
+	require.NoError(b.t, err)
+	return names
+}
+
+// collect empties the outbox, as the bank's agent does.
+func (b fileBank) collect() (contents []string) {
+	for _, name := range b.find("out/*") {
+		content, err := os.ReadFile(name)
+		require.NoError(b.t, err)
+		require.NoError(b.t, os.Remove(name))
+		contents = append(contents, string(content))
+	}
+	return contents
+}
+
+func (b fileBank) write(name, content string) {
+	require.NoError(b.t, os.WriteFile(filepath.Join(b.folder, "in", name), []byte(content), 0o600))
+}
+
+// answer writes a file, and waits until Sluice has put it away.
+func (b fileBank) answer(content string) {
+	b.write("answer.xml", content)
+	eventually(b.t, "the file is put away", func() bool { return len(b.find("in/answer.xml")) == 0 })
+}
+
+func (b fileBank) sent(id string) *pb.Status {
+	b.maker.pay(id)
+	return b.maker.awaitWait(id, settlement)
+}
+
+func groupStatus(s *pb.Status, status, reason string) string {
+	return fmt.Sprintf(`<Document xmlns="urn:iso:std:iso:20022:tech:xsd:pain.002.001.10"><CstmrPmtStsRpt><OrgnlGrpInfAndSts>
+		<OrgnlMsgId>%s</OrgnlMsgId><GrpSts>%s</GrpSts><StsRsnInf><Rsn><Cd>%s</Cd></Rsn></StsRsnInf>
+		</OrgnlGrpInfAndSts></CstmrPmtStsRpt></Document>`, s.GetReference(), status, reason)
+}
+
+// booking notifies an entry of 100 EUR.
+func booking(direction string, reversal bool, bankReference, reference string) string {
+	return fmt.Sprintf(`<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.054.001.08"><BkToCstmrDbtCdtNtfctn><Ntfctn>
+		<Id>n</Id><Acct><Id><IBAN>NL91ABNA0417164300</IBAN></Id></Acct>
+		<Ntry><Amt Ccy="EUR">100</Amt><CdtDbtInd>%s</CdtDbtInd><RvslInd>%t</RvslInd><Sts><Cd>BOOK</Cd></Sts>
+		<BookgDt><Dt>2026-03-01</Dt></BookgDt><AcctSvcrRef>%s</AcctSvcrRef>
+		<NtryDtls><TxDtls><Refs><EndToEndId>%s</EndToEndId></Refs><RltdPties><Dbtr><Pty><Nm>Ada</Nm></Pty></Dbtr></RltdPties></TxDtls></NtryDtls>
+		</Ntry></Ntfctn></BkToCstmrDbtCdtNtfctn></Document>`, direction, reversal, bankReference, reference)
+}
+
+func TestAPaymentCompletesAndComesBackThroughTwoFolders(t *testing.T) {
+	b := upWithFiles(t)
+	s := b.sent("p")
+	files := b.collect()
+	require.Len(t, files, 1)
+	assert.Contains(t, files[0], "<EndToEndId>"+s.GetReference()+"<")
+
+	b.answer(groupStatus(s, "ACSP", ""))
+	assert.Empty(t, b.maker.awaitWait("p", settlement).GetDecisions())
+	b.assertHeld()
+
+	b.answer(groupStatus(s, "ACSC", ""))
+	b.answer(booking("DBIT", false, "b1", s.GetReference()))
+	assert.Len(t, b.maker.awaitEnd("p", process.Completed).GetDecisions(), 1)
+	b.assertPaid()
+
+	for range 2 {
+		b.answer(booking("CRDT", true, "b2", s.GetReference()))
+	}
+	b.maker.awaitEnd(b.maker.awaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
+	b.assertUntouched()
+	assert.Len(t, b.find("in/done/*"), 5)
+}
+
+func TestARejectedGroupReleasesUnlessItIsADuplicate(t *testing.T) {
+	b := upWithFiles(t)
+	s := b.sent("p")
+	b.answer(groupStatus(s, "RJCT", "DU01"))
+	assert.Empty(t, b.maker.awaitWait("p", settlement).GetDecisions())
+	assert.Len(t, b.find("in/failed/*.xml"), 1)
+
+	b.answer(groupStatus(s, "RJCT", "FF01"))
+	b.answer(groupStatus(s, "RJCT", "AC01"))
+	assert.Len(t, b.maker.awaitEnd("p", process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED)).GetDecisions(), 1)
+	b.assertUntouched()
+	assert.Len(t, b.find("in/done/*"), 2)
+}
+
+func TestAKilledWorkerAndATakenFileGiveNoSecondFile(t *testing.T) {
+	b := upWithFiles(t)
+	const payments = 20
+	concurrently(payments, func(i int) {
+		_, err := b.maker.tryPay(fmt.Sprint("p", i))
+		assert.NoError(t, err)
+	})
+	var files []string
+	eventually(t, "the agent has taken some", func() bool { files = b.collect(); return len(files) > 0 })
+	b.killWorker()
+	for i := range payments {
+		files = append(files, b.collect()...)
+		b.maker.awaitWait(fmt.Sprint("p", i), settlement)
+	}
+	all := strings.Join(append(files, b.collect()...), "")
+	for i := range payments {
+		assert.Equal(t, 1, strings.Count(all, "<MsgId>"+b.maker.status(fmt.Sprint("p", i)).GetReference()))
+	}
+}
+
+func TestBadFilesAndAnOutageLoseNothing(t *testing.T) {
+	b := upWithFiles(t)
+	report := groupStatus(b.sent("p"), "ACSC", "")
+	b.write("junk.xml", "not XML")
+	eventually(t, "the junk is given up", func() bool { return len(b.find("in/failed/*junk.xml")) == 1 })
+
+	b.write("slow.xml", strings.TrimSuffix(report, "</Document>"))
+	b.answer(booking("CRDT", false, "b1", "demo/eur"))
+	assert.Empty(t, b.maker.awaitWait("p", settlement).GetDecisions())
+	b.write("slow.xml", report)
+	b.maker.awaitEnd("p", process.Completed)
+
+	resume := b.withoutEngine()
+	b.write("again.xml", booking("CRDT", false, "b1", "demo/eur"))
+	b.write("new.xml", booking("CRDT", false, "b2", "demo/eur"))
+	b.up.awaitLine(t, "reading an inbox failed")
+	assert.Len(t, b.find("in/new.xml"), 1)
+	resume()
+	eventually(t, "the inbox is empty", func() bool { return len(b.find("in/*.xml")) == 0 })
+	for _, id := range b.maker.awaitAll(pb.Kind_KIND_PAY_IN, 2) {
+		b.maker.awaitEnd(id, process.Completed)
+	}
+	b.maker.assertBalance("eur", "1000100.00", "0.00")
+
+	b.answer(booking("CRDT", false, "b3", "thank you"))
+	staff := b.operator.in("platform")
+	staff.resolve(staff.awaitWait(staff.awaitAll(pb.Kind_KIND_PAY_IN, 1)[0], resolution), reject)
+}
