@@ -44,7 +44,7 @@ func (b *boundedFile) Read(p []byte) (int, error) {
 	if b.readBytes += int64(n); b.readBytes > MaxBytes {
 		err = Unreadable{Cause: fmt.Sprintf("the file is larger than %d GiB", MaxBytes>>30)}
 	}
-	if err != nil && err != io.EOF { //nolint:errorlint // Only io.EOF itself is a clean end.
+	if err != nil && err != io.EOF {
 		b.failure = err
 	}
 	return n, err

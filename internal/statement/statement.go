@@ -75,11 +75,12 @@ type Detail struct {
 // Options say what a CSV file leaves open. Other formats ignore them.
 type Options struct {
 	// Columns gives the heading of the "date", "amount", "debit", "credit", "direction", "currency",
-	// "reference", "account" or "text" column, where it is not a usual one.
+	// "reference", "account", "text", "counterparty", "status" or "id" column, where it is not a usual one.
+	// An empty heading says that there is no such column.
 	Columns map[string]string
 	// Currency and Account are for a file that has no such column.
 	Currency, Account string
-	// DateOrder is "dmy" or "mdy", for dates that could be either.
+	// DateOrder is "dmy", "mdy" or "ymd", for dates that could be several.
 	DateOrder string
 	// Decimal is "." or ",", for amounts that could have either.
 	Decimal string
