@@ -56,3 +56,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No worker reports, so no process moves"
+
+      # While this fires, the first two cannot.
+      - alert: SluiceNoServerOrDatabase
+        expr: absent(sluice_database_up)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No server reports that it can read the database"

@@ -4,6 +4,7 @@ tests:
   - name: healthy
     interval: 1m
     input_series:
+      - {series: sluice_database_up, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="approval"}', values: 0x30}
       - {series: 'sluice_open_processes{kind="payment",state="waiting"}', values: 9x30}
       - {series: 'sluice_step_late_attempts_total{step="Screen"}', values: 4x30}
@@ -13,9 +14,10 @@ tests:
       - {series: 'temporal_worker_task_slots_available{task_queue="sluice"}', values: 5x30}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 25m, exp_samples: []}
-  - name: everything wrong but the worker's absence
+  - name: everything wrong but an absence
     interval: 1m
     input_series:
+      - {series: sluice_database_up, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="compliance"}', values: 1x30}
       - {series: 'sluice_open_processes{kind="payment",state="failed"}', values: 1x30}
       - {series: 'sluice_step_late_attempts_total{step="Screen"}', values: 0+2x30}
@@ -26,7 +28,7 @@ tests:
       - {series: 'temporal_worker_task_slots_available{task_queue="sluice"}', values: 0x30}
     promql_expr_test:
       - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 25m, exp_samples: [{labels: '{}', value: 6}]}
-  - name: no worker
+  - name: no worker and no server
     interval: 1m
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertname="SluiceNoWorker",alertstate="firing"})', eval_time: 5m, exp_samples: [{labels: '{}', value: 1}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 5m, exp_samples: [{labels: '{}', value: 2}]}

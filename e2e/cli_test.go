@@ -53,6 +53,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 	w := up(t)
 	w.pasteFrom("docs/onboarding.md")
 	w.operator.in("acme").awaitEnd("rent", returned)
+	assert.Regexp(t, `Matched +3`, w.pasteFrom("docs/reconciliation.md"))
 }
 
 func TestTheCommandsThatUpPrintsWork(t *testing.T) {

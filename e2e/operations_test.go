@@ -1,14 +1,18 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
@@ -54,7 +58,7 @@ func TestTheDoctorFindsWhatWillNotMendItself(t *testing.T) {
 	w.forget(w.maker.status("deleted"))
 	w.exec("sluice.db", `UPDATE processes SET ended = TRUE WHERE id = 'orphan'`)
 	w.exec("sluice.db", `UPDATE accounts SET available = available + 1 WHERE id = 'usd'`)
-	w.exec("sluice.db", `INSERT INTO entries VALUES ('demo', 'jpy', 99, 'open/demo/jpy', 1, '', 'JPY', 5, 0, 0, 0, 0)`)
+	w.exec("sluice.db", `INSERT INTO entries VALUES ('demo', 'jpy', 99, 'open/demo/jpy', 1, '', 'JPY', 5, 0, 0, 0, 0, '')`)
 	examine := func() (found []string) {
 		cmd := exec.CommandContext(t.Context(), sluicePath(t), "doctor", "--json", "--data-dir", string(w.dir))
 		out, err := cmd.Output()
@@ -89,4 +93,35 @@ func TestTheDeploymentFilesAreValid(t *testing.T) {
 
 	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "promtool"), "test", "rules", filepath.Join(deploy, "alerts_test.yaml")).CombinedOutput()
 	require.NoError(t, err, string(out))
+}
+
+func TestADatabaseRefusesAnotherNamespace(t *testing.T) {
+	w := up(t)
+	w.maker.pay("unsent", needsApproval)
+	w.maker.pay("forgotten", silent)
+	w.maker.awaitWait("unsent", approval)
+	w.maker.awaitWait("forgotten", settlement)
+	w.up.signal(syscall.SIGTERM)
+	lost, err := filepath.Glob(filepath.Join(strings.ReplaceAll(string(w.dir), "?", `\?`), "engine.db*"))
+	require.NoError(t, err)
+	for _, file := range lost {
+		require.NoError(t, os.Remove(file))
+	}
+	// As an old backup would, the database has no word of the send.
+	w.exec("sluice.db", `DELETE FROM submissions`)
+	w.exec("sandbox.db", `UPDATE transfers SET state = 'settled'`)
+
+	out, err := w.sluice("up", "--grpc-addr", ":0", "--http-addr", ":0")
+	require.Error(t, err)
+	id := regexp.MustCompile(`another Temporal namespace.* has the id (\S+)\.`).FindStringSubmatch(out)
+	require.NotNil(t, id, out)
+
+	w.args = []string{withConfig(t, "temporal: {adopt: "+id[1]+"}")}
+	w.boot(sluicePath(t))
+	for _, id := range []string{"unsent", "forgotten"} {
+		w.operator.resolve(w.operator.awaitFailure(id, pb.Reason_REASON_TERMINATED), reject)
+	}
+	w.maker.awaitEnd("unsent", process.Rejected(pb.Reason_REASON_TERMINATED))
+	w.maker.awaitEnd("forgotten", process.Completed)
+	w.assertPaid()
 }

@@ -92,7 +92,7 @@ func (w *world) engine() *engine.Engine {
 	e, err := engine.Dial(c, telemetry.Quiet())
 	require.NoError(w.t, err)
 	w.t.Cleanup(e.Close)
-	require.NoError(w.t, e.Await(w.t.Context()))
+	eventually(w.t, "the engine answers", func() bool { return e.Ping(w.t.Context()) == nil })
 	return e
 }
 

@@ -117,16 +117,16 @@ func (i *issuer) user(w *world, changes jwt.MapClaims) *user {
 
 func TestTokensOfTheCompanysIssuer(t *testing.T) {
 	company := newIssuer(t)
-	w := up(t, withConfig(t, `auth: {oidc: {issuer: `+company.URL+`, audience: payments, orgs: {t-42: demo}, roles: {payers: maker},
+	w := up(t, withConfig(t, `auth: {oidc: {issuer: `+company.URL+`, audience: payments, orgs: {t-42: demo, us: platform}, roles: {payers: maker},
   claims: {subject: email, org: "https://example.com/tenant", roles: access.groups}}}`))
 
 	s := company.user(w, jwt.MapClaims{"act": map[string]any{"sub": "portal"}}).pay("p")
 	assert.Equal(t, []string{"ann@example.com", "portal"}, append([]string{s.GetStartedBy()}, s.GetStartedThrough()...))
-	for _, wrong := range []jwt.MapClaims{{"aud": "mail"}, {"iss": "https://other.example.com"}, {"exp": 1}, {"exp": nil}, {"email": nil}} {
+	for _, wrong := range []jwt.MapClaims{{"aud": "mail"}, {"iss": "https://other.example.com"}, {"exp": 1}, {"exp": nil}, {"email": nil}, {"https://example.com/tenant": "platform"}} {
 		_, err := company.user(w, wrong).tryStatus("p")
 		requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
 	}
-	_, err := company.user(w, jwt.MapClaims{"https://example.com/tenant": "platform"}).tryStatus("p")
+	_, err := company.user(w, jwt.MapClaims{"https://example.com/tenant": "us"}).tryStatus("p")
 	requireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
 	_, err = newIssuer(t).user(w, jwt.MapClaims{"iss": company.URL}).tryStatus("p")
 	requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")

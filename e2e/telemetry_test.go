@@ -43,7 +43,7 @@ func (c *cluster) assertAlertRulesReadRealMetrics(server, worker *node) {
 	names := regexp.MustCompile(`\b(sluice|temporal)_\w+|failure_reason="\w+"`).FindAllString(string(rules), -1)
 	require.NotEmpty(c.t, names)
 	for _, name := range names {
-		assert.Regexp(c.t, `(?m)(^|[{,])`+name+`[{,}]`, metrics)
+		assert.Regexp(c.t, `(?m)(^|[{,])`+name+`[{,} ]`, metrics)
 	}
 }
 

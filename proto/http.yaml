@@ -24,3 +24,5 @@ http:
     - selector: sluice.v1.ClearanceService.RevokeClearance
       post: /v1/orgs/{org}/clearances/{id}:revoke
       body: "*"
+    - selector: sluice.v1.ReconciliationService.ListReportLines
+      get: /v1/orgs/{org}/workflows/{id}/report

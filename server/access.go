@@ -32,7 +32,7 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	case *pb.StartRequest, *pb.DecideRequest, *pb.RevokeClearanceRequest:
 		limit = s.writes
 	}
-	caller, err := s.identify(ctx, strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ","), limit)
+	caller, err := s.identify(ctx, authorizationOf(ctx), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +51,10 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 		return nil, process.Invalid("org", `"-" is only for listing processes`)
 	}
 	return next(context.WithValue(ctx, callerKey{}, caller), req)
+}
+
+func authorizationOf(ctx context.Context) string {
+	return strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ",")
 }
 
 // identify returns who an Authorization header speaks for, and counts the call against their rate.

@@ -37,6 +37,7 @@ func (s *Server) decode(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 	if !caller.IsStaff() {
 		return nil, fail(codes.PermissionDenied, roleRequired, "only staff read histories")
 	}
+	s.log.InfoContext(r.Context(), "payloads are decrypted for staff", "subject", caller.Subject)
 	body, unread := readBody(w, r, maxCodecBytes)
 	if unread != nil {
 		return nil, unread

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -28,7 +29,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	if !caller.MaySend(d.GetWait(), d.GetVerdict()) {
 		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow this decision")
 	}
-	if err := process.CheckOperatorDecision(record.Status, d); err != nil {
+	if err := cmp.Or(process.CheckOperatorDecision(record.Status, d), s.checkBreaks(ctx, record, d)); err != nil {
 		return nil, err
 	}
 	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {

@@ -42,6 +42,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	if err := errors.Join(
 		pb.RegisterWorkflowServiceHandler(ctx, gateway, loop),
 		pb.RegisterAccountServiceHandler(ctx, gateway, loop),
+		pb.RegisterReconciliationServiceHandler(ctx, gateway, loop),
 		pb.RegisterClearanceServiceHandler(ctx, gateway, loop),
 	); err != nil {
 		return nil, err
@@ -51,6 +52,8 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	mux.Handle("/", gateway)
 	mux.Handle("POST /v1/callbacks/{partner}", otelhttp.NewHandler(http.HandlerFunc(s.serveCallback), "callback"))
 	mux.HandleFunc("POST /v1/codec/decode", s.serveDecode)
+	mux.HandleFunc("POST /v1/orgs/platform/statements", s.serveUpload)
+	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/report.csv", serveReport(pb.NewReconciliationServiceClient(loop)))
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, gen.OpenAPI) })

@@ -59,7 +59,7 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 	return res, nil
 }
 
-var pageTokenPattern = regexp.MustCompile(`^SL[0-9A-V]{26}$`)
+var pageTokenPattern = regexp.MustCompile("^" + process.ReferencePattern + "$")
 
 func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (store.Filter, error) {
 	f := store.Filter{

@@ -17,10 +17,14 @@ import (
 func (s *Server) registerMetrics(meter metric.Meter) error {
 	open, errOpen := meter.Int64ObservableGauge("sluice_open_processes", metric.WithDescription("Processes that have not ended."))
 	overdue, errOverdue := meter.Int64ObservableGauge("sluice_overdue_waits", metric.WithDescription("Open waits past their deadline."))
+	up, errUp := meter.Int64ObservableGauge("sluice_database_up", metric.WithDescription("1, or absent if the counts could not be read."))
 	_, errCensus := meter.RegisterCallback(func(ctx context.Context, o metric.Observer) error {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		counts, err := s.db.Census(ctx, time.Now())
+		if err == nil {
+			o.ObserveInt64(up, 1)
+		}
 		for _, c := range counts {
 			wait := ""
 			if c.Wait != pb.Wait_WAIT_UNSPECIFIED {
@@ -32,11 +36,11 @@ func (s *Server) registerMetrics(meter metric.Meter) error {
 			o.ObserveInt64(overdue, c.Overdue, labels)
 		}
 		return err
-	}, open, overdue)
+	}, open, overdue, up)
 
 	var errCalls error
 	s.calls, errCalls = meter.Float64Histogram("sluice_call_duration", metric.WithUnit("s"), metric.WithDescription("API calls and callbacks."))
-	return errors.Join(errOpen, errOverdue, errCensus, errCalls)
+	return errors.Join(errOpen, errOverdue, errUp, errCensus, errCalls)
 }
 
 func (s *Server) observe(ctx context.Context, method string, code codes.Code, began time.Time) {

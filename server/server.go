@@ -43,6 +43,7 @@ const (
 type Server struct {
 	pb.UnimplementedWorkflowServiceServer
 	pb.UnimplementedAccountServiceServer
+	pb.UnimplementedReconciliationServiceServer
 	pb.UnimplementedClearanceServiceServer
 
 	config  config.Config
@@ -68,7 +69,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, fmt.Errorf("config: %w", err)
 	}
 	s = &Server{config: c, log: t.Log, tracing: t.Tracing, reads: newLimiter(c.RateLimits.Reads), writes: newLimiter(c.RateLimits.Writes)}
-	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency}
+	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency, HasFile: s.hasFile}
 	if c.Listen.TLS.Cert != "" {
 		s.certificate = &certificate{files: c.Listen.TLS, log: t.Log}
 		if _, err := s.certificate.get(nil); err != nil {
@@ -86,7 +87,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, err
 	}
 	s.changes = newChanges(s.db)
-	if err := errors.Join(s.openAccounts(ctx), s.registerMetrics(t.Meter)); err != nil {
+	if err := errors.Join(s.engine.Await(ctx, s.db), s.openAccounts(ctx), s.registerMetrics(t.Meter)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -113,9 +114,6 @@ func (s *Server) Close() error {
 	return s.db.Close()
 }
 
-// AwaitEngine returns once this server reaches the engine.
-func (s *Server) AwaitEngine(ctx context.Context) error { return s.engine.Await(ctx) }
-
 // Serve answers on both listeners until ctx ends, and then lets the calls under way finish.
 func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Listener) error {
 	options := []grpc.ServerOption{grpc.ChainUnaryInterceptor(s.translateErrors, bound, s.authenticate, checkForm)}
@@ -126,6 +124,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	pb.RegisterWorkflowServiceServer(grpcServer, s)
 	pb.RegisterAccountServiceServer(grpcServer, s)
 	pb.RegisterClearanceServiceServer(grpcServer, s)
+	pb.RegisterReconciliationServiceServer(grpcServer, s)
 	grpc_health_v1.RegisterHealthServer(grpcServer, health{server: s})
 	reflection.Register(grpcServer)
 
@@ -157,6 +156,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 		return ignore(httpServer.Serve(s.secure(httpListener, "h2", "http/1.1")), http.ErrServerClosed)
 	})
 	group.Go(func() error { s.changes.run(ctx); return nil })
+	group.Go(func() error { s.watchInboxes(ctx); return nil })
 	group.Go(func() error { s.sweep(ctx); return nil })
 	group.Go(func() error {
 		<-ctx.Done()

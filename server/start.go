@@ -16,7 +16,7 @@ import (
 func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResponse, error) {
 	caller, kind := callerOf(ctx), process.KindOf(req)
 	if kind == pb.Kind_KIND_UNSPECIFIED {
-		return nil, process.Invalid("payment", "is required, or else onboarding or case: the request names no kind of process")
+		return nil, process.Invalid("payment", "is required, or else another kind such as onboarding: the request names no kind of process")
 	}
 	if role := process.Starter(req); !caller.Is(role) {
 		return nil, fail(codes.PermissionDenied, roleRequired, "starting this %s takes the role %s", process.Word(kind), role)

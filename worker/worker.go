@@ -15,6 +15,7 @@ import (
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/filerail"
 	"github.com/sluice-gateway/sluice/internal/identity"
 	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -56,6 +57,11 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, err
 	}
 
+	rails, verifiers, err := newPartners(c, w.db)
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+
 	w.sdk = sdk.New(w.temporal.SDK, process.TaskQueue, sdk.Options{
 		// How long a killed worker stalls its workflows. It must leave a query time to find another.
 		StickyScheduleToStartTimeout: time.Second,
@@ -65,8 +71,8 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		Interceptors:      []interceptor.WorkerInterceptor{retries},
 	})
 	workflows.Register(w.sdk)
-	rails, verifiers := newPartners(c)
 	w.sdk.RegisterActivity(&activities.Records{DB: w.db})
+	w.sdk.RegisterActivity(&activities.Reports{DB: w.db})
 	w.sdk.RegisterActivity(&activities.Ledger{DB: w.db})
 	w.sdk.RegisterActivity(&activities.Screening{Screener: screener, DB: w.db})
 	w.sdk.RegisterActivity(&activities.Rails{DB: w.db, Partners: rails})
@@ -82,7 +88,7 @@ func (w *Worker) Close() error {
 
 // Run works until ctx ends, and then lets the steps under way finish. It calls started once it is taking tasks.
 func (w *Worker) Run(ctx context.Context, started func()) error {
-	if err := w.temporal.Await(ctx); err != nil {
+	if err := w.temporal.Await(ctx, w.db); err != nil {
 		return err
 	}
 	if err := w.sdk.Start(); err != nil {
@@ -124,12 +130,16 @@ func newScreener(ctx context.Context, c config.Screening, logger *slog.Logger) (
 }
 
 // newPartners includes those that get no new work: processes that were given to them may still be open.
-func newPartners(c config.Config) (map[process.Partner]rail.Rail, map[process.Partner]identity.HTTP) {
-	rails, verifiers := map[process.Partner]rail.Rail{}, map[process.Partner]identity.HTTP{}
+func newPartners(c config.Config, db *store.DB) (rails map[process.Partner]rail.Rail, verifiers map[process.Partner]identity.HTTP, err error) {
+	rails, verifiers = map[process.Partner]rail.Rail{}, map[process.Partner]identity.HTTP{}
 	for name, p := range c.Partners {
-		if p.URL != "" {
+		if p.Files != nil {
+			if rails[name], err = filerail.New(db, *p.Files); err != nil {
+				return nil, nil, fmt.Errorf("partners.%s.files: %w", name, err)
+			}
+		} else if p.URL != "" {
 			rails[name], verifiers[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife), identity.NewHTTP(p.URL, string(p.APIKey))
 		}
 	}
-	return rails, verifiers
+	return rails, verifiers, nil
 }

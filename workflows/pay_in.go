@@ -17,7 +17,7 @@ func PayIn(ctx workflow.Context, status *pb.Status) error {
 		in := status.GetPayIn()
 		return payIn{
 			run: r, in: in, addressee: process.AccountOf(status, in.GetAccount()),
-			money: ledger.Arrival{Reference: process.ReferenceOf(status), Amount: money.Of(in.GetAmount())},
+			money: ledger.Arrival{Reference: process.ReferenceOf(status), Amount: money.Of(in.GetAmount()), TransferID: in.GetTransferId()},
 		}.story()
 	})
 }

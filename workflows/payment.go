@@ -58,6 +58,10 @@ func (p *payment) afterTermination() process.Ending {
 	if p.resume(); submitted {
 		return p.conclude(p.follow(p.answer))
 	}
+	// A database that was restored from a backup may not know of a send, so the rail is asked too.
+	if answer := p.lookUp(); answer.State != rail.NotFound {
+		return p.conclude(p.settlement(answer))
+	}
 	return p.release(process.Rejected(pb.Reason_REASON_TERMINATED))
 }
 

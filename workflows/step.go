@@ -20,6 +20,8 @@ var (
 	// About ten minutes, which outlasts a database's failover.
 	writeOrGiveUp = unlessRefused(attempts(5*time.Second, 25))
 	askOrGiveUp   = attempts(partner.Timeout+5*time.Second, 5)
+	// For work that takes as long as its input is large.
+	whileAlive = workflow.ActivityOptions{StartToCloseTimeout: 2 * time.Hour, HeartbeatTimeout: 10 * time.Second, RetryPolicy: untilWritten.RetryPolicy}
 )
 
 // attempts retries with growing pauses. A limit of 0 is none.

@@ -28,6 +28,7 @@ func Register(r Registry) {
 	r.RegisterWorkflowWithOptions(Case, named(pb.Kind_KIND_CASE))
 	r.RegisterWorkflowWithOptions(PayIn, named(pb.Kind_KIND_PAY_IN))
 	r.RegisterWorkflowWithOptions(Return, named(pb.Kind_KIND_RETURN))
+	r.RegisterWorkflowWithOptions(Reconciliation, named(pb.Kind_KIND_RECONCILIATION))
 	r.RegisterWorkflowWithOptions(func(workflow.Context) error { return nil }, workflow.RegisterOptions{Name: process.PingWorkflow})
 }
 
@@ -36,6 +37,7 @@ var (
 	books     *activities.Ledger
 	rails     *activities.Rails
 	records   *activities.Records
+	reports   *activities.Reports
 	screener  *activities.Screening
 	verifiers *activities.Identity
 )

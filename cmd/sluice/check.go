@@ -43,7 +43,7 @@ func checkCommand[Report any](
 				return err
 			}
 			defer temporal.Close()
-			if err := temporal.Ping(cmd.Context()); err != nil {
+			if err := temporal.Bind(cmd.Context(), db); err != nil {
 				return err
 			}
 

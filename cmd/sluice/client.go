@@ -31,6 +31,7 @@ import (
 type client struct {
 	pb.WorkflowServiceClient
 	pb.AccountServiceClient
+	pb.ReconciliationServiceClient
 	pb.ClearanceServiceClient
 
 	dir              stack.Dir
@@ -76,12 +77,12 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		}
 		defer conn.Close()
 		c.WorkflowServiceClient, c.AccountServiceClient = pb.NewWorkflowServiceClient(conn), pb.NewAccountServiceClient(conn)
-		c.ClearanceServiceClient = pb.NewClearanceServiceClient(conn)
+		c.ClearanceServiceClient, c.ReconciliationServiceClient = pb.NewClearanceServiceClient(conn), pb.NewReconciliationServiceClient(conn)
 
 		err = command(cmd.Context(), args)
 		switch s := status.Convert(err); {
 		case s.Code() == codes.Unavailable && len(s.Details()) == 0:
-			return fmt.Errorf("no server answers at %s: %s", c.addr, s.Message())
+			return fmt.Errorf("no server answers at %s (one with TLS on loopback needs --ca): %s", c.addr, s.Message())
 		case s.Code() == codes.NotFound && len(args) > 0:
 			return fmt.Errorf("%s is not found in org %s", args[0], c.org)
 		}

@@ -49,6 +49,7 @@ func decideCommand() *cobra.Command {
 	flags.StringVar(&req.Comment, "comment", "", "why; also the text of a note or an answer")
 	flags.StringVar(&req.Question, "question", "", "what to ask an applicant")
 	flags.StringVar(&req.Account, "account", "", "the ORG/ACCOUNT to direct a pay-in to")
+	flags.Int64SliceVar(&req.Breaks, "breaks", nil, "the numbers of the breaks that the comment resolves (default all that are open)")
 	correction = correctionFlags(flags)
 	flags.StringSliceVar(&req.Clears, "clears", nil, "the ids of the hits that a compliance approval clears")
 	flags.StringVar(&req.DecisionId, "decision-id", "", "an idempotency key, to make the command safe to repeat (default a new one)")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -30,6 +31,8 @@ func describe(s *pb.Status) (d description) {
 		d.onboarding(content.Onboarding)
 	case *pb.Status_Case:
 		d.staffCase(content.Case)
+	case *pb.Status_Reconciliation:
+		d.reconciliation(content.Reconciliation)
 	case *pb.Status_PayIn:
 		in := content.PayIn
 		d.summary = fmt.Sprintf("%s from %s to %s", amountText(in.GetAmount()), cmp.Or(in.GetSender().GetName(), "an unnamed sender"), in.GetAccount())
@@ -85,4 +88,24 @@ func (d *description) staffCase(c *pb.Case) {
 			amountText(p.GetAmount()), p.GetFrom(), p.GetTo(), strings.Join(c.GetProposedBy(), " through ")))
 	}
 	d.add("Ledger refused", c.GetCorrectionRefused())
+}
+
+func (d *description) reconciliation(r *pb.Reconciliation) {
+	d.summary = fmt.Sprintf("%s, %d lines", cmp.Or(r.GetName(), r.GetFile()[:12]), r.GetLines())
+	d.add("Unreadable", r.GetProblem())
+	count := func(label string, n int64) {
+		if n > 0 {
+			d.add(label, strconv.FormatInt(n, 10))
+		}
+	}
+	t := r.GetTally()
+	count("Matched", t.GetMatched())
+	count("Seen before", t.GetSeenBefore())
+	count("Not booked yet", r.GetPending())
+	count("Another amount", t.GetOtherAmount())
+	count("At the bank only", t.GetBankOnly())
+	count("In the ledger only", t.GetLedgerOnly())
+	count("Duplicate", t.GetDuplicate())
+	count("Out of balance", t.GetOutOfBalance())
+	count("Open breaks", t.GetOpenBreaks())
 }

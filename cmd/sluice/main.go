@@ -46,8 +46,9 @@ func rootCommand() *cobra.Command {
 	}
 	group("Run:", upCommand(), serverCommand(), workerCommand(), tokenCommand())
 	group("Check:", doctorCommand(), replayCommand())
-	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand())
-	group("Try:", sandboxCommand(), screenCommand())
+	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand(),
+		reconcileCommand(), reportCommand())
+	group("Try:", sandboxCommand(), screenCommand(), statementCommand())
 	return root
 }
 

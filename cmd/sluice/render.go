@@ -45,7 +45,9 @@ func stateText(s *pb.Status) string {
 	if s.GetWait().GetOverdue() {
 		text += ", overdue"
 	}
-	if s.GetStale() {
+	if s.GetStuck() != "" {
+		text += ", as last recorded: it is stuck"
+	} else if s.GetStale() {
 		text += ", as last recorded: no worker answers"
 	}
 	return text

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -29,7 +30,7 @@ type puppeteer struct {
 
 func sandboxCommand() *cobra.Command {
 	var p puppeteer
-	cmd := p.flags(&cobra.Command{Use: "sandbox", Short: "Make the sandbox partner receive or return money"})
+	cmd := p.flags(&cobra.Command{Use: "sandbox", Short: "Make the sandbox partner receive or return money, or issue a statement"})
 	cmd.PersistentFlags().StringVar(&p.amount, "amount", "", "a decimal such as 125.50")
 	cmd.PersistentFlags().StringVar(&p.currency, "currency", "", "the currency (default the account's)")
 	cmd.PersistentFlags().StringVar(&p.data.ID, "id", "", "the partner's id for the money, to make the command safe to repeat")
@@ -44,6 +45,8 @@ func sandboxCommand() *cobra.Command {
 	cmd.AddCommand(fund, &cobra.Command{
 		Use: "return ID", Short: "Send a payment back: all of it, or --amount", Example: "  sluice sandbox return inv-1042",
 		Args: exactly("ID"), RunE: p.run(p.giveBack),
+	}, &cobra.Command{
+		Use: "statement", Short: "Print a camt.053 of all that the sandbox has booked", Args: cobra.NoArgs, RunE: p.run(p.statement),
 	})
 	return cmd
 }
@@ -79,13 +82,39 @@ func (p *puppeteer) giveBack(ctx context.Context, args []string) error {
 	return p.report(ctx, process.NewReturn(payment, p.data.ID, nil, ""))
 }
 
-func (p *puppeteer) post(ctx context.Context, path string) error {
+func (p *puppeteer) url() (string, error) {
 	runtime, err := p.dir.Runtime()
+	if err == nil && runtime.SandboxURL == "" {
+		err = errors.New("this stack has a real rail, and no sandbox")
+	}
+	return runtime.SandboxURL, err
+}
+
+func (p *puppeteer) statement(ctx context.Context, _ []string) error {
+	url, err := p.url()
 	if err != nil {
 		return err
 	}
-	if runtime.SandboxURL == "" {
-		return errors.New("this stack has a real rail, and no sandbox")
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/statement", nil)
+	if err != nil {
+		return err
+	}
+	res, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return partner.StatusError(res.StatusCode)
+	}
+	_, err = io.Copy(p.out, res.Body)
+	return err
+}
+
+func (p *puppeteer) post(ctx context.Context, path string) error {
+	url, err := p.url()
+	if err != nil {
+		return err
 	}
 	currency, err := money.ParseCurrency(p.currency)
 	if err != nil {
@@ -94,7 +123,7 @@ func (p *puppeteer) post(ctx context.Context, path string) error {
 	if p.data.Amount, err = currency.Parse(p.amount); err != nil {
 		return fmt.Errorf("--amount: %w", err)
 	}
-	err = partner.Client{URL: runtime.SandboxURL}.Post(ctx, path, nil, p.data, &p.data)
+	err = partner.Client{URL: url}.Post(ctx, path, nil, p.data, &p.data)
 	if errors.Is(err, partner.StatusError(http.StatusBadRequest)) {
 		return fmt.Errorf("--id: %s belongs to other money", p.data.ID)
 	}

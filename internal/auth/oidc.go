@@ -67,6 +67,9 @@ func (o *oidc) verify(ctx context.Context, token string) (process.Caller, error)
 
 	subject, _ := claim(content, cmp.Or(o.Claims.Subject, "sub")).(string)
 	org, _ := claim(content, cmp.Or(o.Claims.Org, "org")).(string)
+	if _, mapped := o.Orgs[org]; len(o.Orgs) > 0 && !mapped && process.Org(org) == process.Platform {
+		return process.Caller{}, errors.New("with auth.oidc.orgs set, only what it maps to platform is staff")
+	}
 	caller := process.Caller{Subject: subject, Org: cmp.Or(o.Orgs[org], process.Org(org))}
 	for _, name := range words(claim(content, cmp.Or(o.Claims.Roles, "roles"))) {
 		// With a map, only what it names counts: a group that happens to be called "operator" grants nothing.

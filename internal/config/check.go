@@ -53,6 +53,13 @@ func (c Config) check() error {
 }
 
 func (p Partner) check(problems *process.Problems, field string) {
+	if p.Files != nil {
+		if p.URL != "" || p.Identity || len(p.Secrets) > 0 {
+			problems.Add(field, "has files, so it takes no url, secrets or identity")
+		}
+		p.Files.check(problems, field+".files")
+		return
+	}
 	if len(p.Secrets) < 1 || len(p.Secrets) > 2 {
 		problems.Add(field+".secrets", "needs one secret, or two while rotating")
 	}

@@ -60,6 +60,8 @@ type Partner struct {
 	Currencies []string `yaml:"currencies"`
 	// KeyLife is how long it remembers an idempotency key.
 	KeyLife time.Duration `yaml:"keyLife"`
+	// Files takes the place of URL, for a bank that takes files.
+	Files *Files `yaml:"files"`
 	// Identity makes it the partner that verifies applicants.
 	Identity bool `yaml:"identity"`
 }
@@ -104,8 +106,14 @@ func Load(file string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	for _, path := range []*string{(*string)(&c.Database), &c.Screening.SanctionsDir, &c.Listen.TLS.Cert, &c.Listen.TLS.Key} {
-		if *path != "" && !filepath.IsAbs(*path) && !strings.Contains(*path, "://") {
+	paths := []*string{(*string)(&c.Database), &c.Screening.SanctionsDir, &c.Listen.TLS.Cert, &c.Listen.TLS.Key}
+	for _, p := range c.Partners {
+		if p.Files != nil {
+			paths = append(paths, p.Files.paths()...)
+		}
+	}
+	for _, path := range paths {
+		if *path != "" && !filepath.IsAbs(*path) && !strings.Contains(*path, "://") && !keywords.MatchString(*path) {
 			*path = filepath.Join(folder, *path)
 		}
 	}

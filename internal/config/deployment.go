@@ -3,6 +3,7 @@ package config
 import (
 	"net"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/codec"
@@ -13,6 +14,8 @@ import (
 type Temporal struct {
 	Address   string `yaml:"address"`
 	Namespace string `yaml:"namespace"`
+	// Adopt is the id of a namespace that replaces a lost one.
+	Adopt string `yaml:"adopt"`
 }
 
 // Encryption holds the keys for what goes to Temporal. The first encrypts, and all decrypt.
@@ -68,10 +71,14 @@ type Claims struct {
 // IsLoopback reports whether a host is this machine alone.
 func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
+// PostgreSQL's other form of address would pass for a file's name.
+var keywords = regexp.MustCompile(`(^|\s)(host|hostaddr|dbname|user|password|service)\s*=`)
+
 func (c Config) checkDeployment(problems *process.Problems) {
 	_, err := codec.New(c.Encryption.Keys)
 	problems.Check("encryption.keys", err)
-	if scheme, _, isURL := strings.Cut(string(c.Database), "://"); isURL && scheme != "postgres" && scheme != "postgresql" {
+	if scheme, _, isURL := strings.Cut(string(c.Database), "://"); isURL && scheme != "postgres" && scheme != "postgresql" ||
+		!isURL && keywords.MatchString(string(c.Database)) {
 		problems.Add("database", "must be a SQLite file, or a postgres:// URL")
 	}
 	if c.RateLimits.Writes < 1 || c.RateLimits.Reads < 1 {

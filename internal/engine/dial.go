@@ -18,6 +18,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/store"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
 )
 
@@ -29,8 +30,8 @@ type Engine struct {
 	// Codec decrypts what Temporal holds.
 	Codec codec.Codec
 
-	namespace  string
-	converters Converters
+	namespace, adopt string
+	converters       Converters
 }
 
 // Dial makes a client, which connects when it is first used.
@@ -43,7 +44,7 @@ func Dial(c config.Config, t *telemetry.Telemetry) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Codec: keys, ForWorkflows: NewConverters(insistent{keys}), converters: NewConverters(keys), namespace: options.Namespace}
+	e := &Engine{Codec: keys, ForWorkflows: NewConverters(insistent{keys}), converters: NewConverters(keys), namespace: options.Namespace, adopt: c.Temporal.Adopt}
 
 	options.DataConverter, options.FailureConverter = e.ForWorkflows.Data, e.ForWorkflows.Failure
 	options.Logger = log.NewStructuredLogger(t.SDKLog)
@@ -84,9 +85,14 @@ func connection(c config.Temporal) (options client.Options, err error) {
 // Close ends the connection.
 func (e *Engine) Close() { e.SDK.Close() }
 
-// Await waits up to half a minute for the engine, which may be starting at the same time.
-func (e *Engine) Await(ctx context.Context) error {
-	_, err := retry.Retry(ctx, func() (struct{}, error) { return struct{}{}, e.Ping(ctx) },
-		retry.WithBackOff(retry.NewConstantBackOff(20*time.Millisecond)), retry.WithMaxElapsedTime(30*time.Second))
+// Await waits up to half a minute for the engine, which may be starting at the same time, and then binds the database to it.
+func (e *Engine) Await(ctx context.Context, db *store.DB) error {
+	_, err := retry.Retry(ctx, func() (struct{}, error) {
+		err := e.Bind(ctx, db)
+		if errors.Is(err, errOtherNamespace) {
+			err = retry.Permanent(err)
+		}
+		return struct{}{}, err
+	}, retry.WithBackOff(retry.NewConstantBackOff(20*time.Millisecond)), retry.WithMaxElapsedTime(30*time.Second))
 	return err
 }

@@ -45,7 +45,9 @@ func isBook(key Key, currency money.Currency) bool {
 type Account struct {
 	Key
 	Available, Held money.Amount
-	Frozen          bool
+	// Entries is the number of its last entry.
+	Entries int64
+	Frozen  bool
 }
 
 // Proto is the account's form on the wire.
@@ -57,12 +59,12 @@ func (a Account) Proto() *pb.Account {
 }
 
 const (
-	accountColumns = `org, id, currency, available, held, frozen`
+	accountColumns = `org, id, currency, available, held, entries, frozen`
 	selectAccounts = `SELECT ` + accountColumns + ` FROM accounts `
 )
 
 func scanAccount(row store.Row) (a Account, err error) {
-	err = row.Scan(&a.Org, &a.ID, &a.Available.Currency, &a.Available.Minor, &a.Held.Minor, &a.Frozen)
+	err = row.Scan(&a.Org, &a.ID, &a.Available.Currency, &a.Available.Minor, &a.Held.Minor, &a.Entries, &a.Frozen)
 	a.Held.Currency = a.Available.Currency
 	return a, err
 }
@@ -75,6 +77,11 @@ func Get(ctx context.Context, q store.Querier, key Key) (Account, error) {
 // Accounts lists an org's accounts that sort after an id.
 func Accounts(ctx context.Context, q store.Querier, org process.Org, after process.AccountID, limit int) ([]Account, error) {
 	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id > $2 ORDER BY id LIMIT $3`, org, after, limit)
+}
+
+// Rails lists the book of what has crossed a rail, in each currency.
+func Rails(ctx context.Context, q store.Querier) ([]Account, error) {
+	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id LIKE $2`, process.Platform, string(rail)+"-%")
 }
 
 // lock reads an account, and keeps it as it is until the transaction ends.

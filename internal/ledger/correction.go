@@ -24,7 +24,7 @@ type Correction struct {
 // Make answers Done, NoSuchAccount, OtherCurrency, InsufficientFunds or Blocked. A freeze does not stop it.
 func (c Correction) Make(ctx context.Context, tx store.Tx, try string) (Receipt, error) {
 	m := movement{
-		key: string(c.Reference) + "/correct", reference: c.Reference,
+		key: string(c.Reference) + "/correct", reference: c.Reference, knownAs: string(c.Payment),
 		kind: pb.EntryKind_ENTRY_KIND_CORRECTION, result: Done, legs: transfer(c.From, c.To, c.Amount),
 	}
 	receipt, err := attempt(ctx, tx, m, try, func(*movement) (Result, error) { return c.refusal(ctx, tx) })

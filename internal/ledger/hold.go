@@ -23,9 +23,12 @@ type Hold struct {
 func (h Hold) movement(part string, kind pb.EntryKind, result Result, legs ...leg) movement {
 	return movement{
 		key: string(h.Reference) + "/" + part, request: h.Account.String() + " " + h.Amount.String(),
-		reference: h.Reference, kind: kind, result: result, legs: legs,
+		reference: h.Reference, knownAs: string(h.Reference), kind: kind, result: result, legs: legs,
 	}
 }
+
+// EndKey is the key of the movement that ends the hold.
+func (h Hold) EndKey() string { return string(h.Reference) + "/end" }
 
 func (h Hold) beginning(result Result, legs ...leg) movement {
 	return h.movement("hold", pb.EntryKind_ENTRY_KIND_HOLD, result, legs...)
@@ -97,5 +100,5 @@ func (h Hold) IsFrozen(ctx context.Context, tx store.Tx) (bool, error) {
 // IsOpen reports whether the money is held right now.
 func (h Hold) IsOpen(ctx context.Context, q store.Querier) (bool, error) {
 	return store.One(ctx, q, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM movements WHERE key = $1 AND result = $2)
-		AND NOT EXISTS (SELECT 1 FROM movements WHERE key = $3)`, string(h.Reference)+"/hold", Reserved, string(h.Reference)+"/end")
+		AND NOT EXISTS (SELECT 1 FROM movements WHERE key = $3)`, string(h.Reference)+"/hold", Reserved, h.EndKey())
 }

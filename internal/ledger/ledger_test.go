@@ -79,7 +79,7 @@ func (b books) hasBalances(available, held int64) {
 	b.t.Helper()
 	account, err := ledger.Get(b.t.Context(), b.db, customer)
 	require.NoError(b.t, err)
-	assert.Equal(b.t, ledger.Account{Key: customer, Available: eur(available), Held: eur(held)}, account)
+	assert.Equal(b.t, []money.Amount{eur(available), eur(held)}, []money.Amount{account.Available, account.Held})
 }
 
 func TestOpeningAgainAddsNoMoney(t *testing.T) {

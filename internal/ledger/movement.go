@@ -70,6 +70,7 @@ type movement struct {
 	key       string
 	request   string
 	reference process.Reference
+	knownAs   string
 	kind      pb.EntryKind
 	result    Result
 	legs      []leg
@@ -96,7 +97,7 @@ func move(ctx context.Context, tx store.Tx, m movement) (Receipt, error) {
 			Account: l.account, Movement: m.key, Kind: m.kind, Reference: m.reference, Currency: l.currency, At: now,
 			AvailableChange: l.available, HeldChange: l.held,
 		}
-		if err := apply(ctx, tx, &entry); err != nil {
+		if err := apply(ctx, tx, &entry, m.knownAs); err != nil {
 			return Receipt{}, err
 		}
 		receipt.Entries = append(receipt.Entries, entry)
@@ -157,7 +158,7 @@ func lockOrder(a, b Key) int {
 }
 
 // apply changes an account's balances by the entry, and completes and stores the entry.
-func apply(ctx context.Context, tx store.Tx, e *Entry) error {
+func apply(ctx context.Context, tx store.Tx, e *Entry, knownAs string) error {
 	update := func() error {
 		_, err := store.One(ctx, tx, func(row store.Row) (*Entry, error) { return e, row.Scan(&e.Available, &e.Held, &e.Number) }, `
 			UPDATE accounts SET available = available + $1, held = held + $2, entries = entries + 1
@@ -172,7 +173,7 @@ func apply(ctx context.Context, tx store.Tx, e *Entry) error {
 		}
 	}
 	if err == nil {
-		err = e.insert(ctx, tx)
+		err = e.insert(ctx, tx, knownAs)
 	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):

@@ -29,7 +29,7 @@ type Refund struct {
 // is credited as far as it fits, and the rest goes to suspense.
 func (r Refund) Credit(ctx context.Context, tx store.Tx) (Receipt, error) {
 	m := movement{
-		key: string(r.Reference) + "/refund", request: r.Amount.String(), reference: r.Reference,
+		key: string(r.Reference) + "/refund", request: r.Amount.String(), reference: r.Reference, knownAs: string(r.Of.Reference),
 		kind: pb.EntryKind_ENTRY_KIND_RETURN, result: Credited,
 	}
 	receipt, err := attempt(ctx, tx, m, strconv.FormatBool(r.Confirmed), func(m *movement) (Result, error) {

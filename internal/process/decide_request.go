@@ -30,6 +30,7 @@ func DecisionFrom(req *pb.DecideRequest, by Caller) (*pb.Decision, error) {
 		Comment:    problems.Text("comment", req.GetComment(), MaxDecisionBytes),
 		Clears:     slices.Compact(slices.Sorted(slices.Values(req.GetClears()))),
 		Question:   problems.Text("question", req.GetQuestion(), MaxDecisionBytes),
+		Breaks:     slices.Compact(slices.Sorted(slices.Values(req.GetBreaks()))),
 		Account:    req.GetAccount(),
 		Correction: problems.correction("correction", req.GetCorrection()),
 	}
@@ -59,6 +60,9 @@ func checkVerdict(d *pb.Decision, problems *Problems) {
 	}
 	if (verdict == Propose) != (d.GetCorrection() != nil) {
 		problems.Add("correction", "is required for VERDICT_PROPOSE, and for nothing else")
+	}
+	if len(d.GetBreaks()) > 0 && d.GetBreaks()[0] < 1 {
+		problems.Add("breaks", "are numbered from 1")
 	}
 	if len(d.GetClears()) > 0 && d.GetWait() != pb.Wait_WAIT_COMPLIANCE {
 		problems.Add("clears", "is only for WAIT_COMPLIANCE")

@@ -72,7 +72,7 @@ func HasRoomFor(s *pb.Status, d *pb.Decision) bool {
 	goRound := []pb.Verdict{Retry, Ask, Note, Propose}
 	movesOn := func(d *pb.Decision) bool {
 		outcome, _ := Judge(s, d)
-		return outcome == Applied && !slices.Contains(goRound, d.GetVerdict())
+		return outcome == Applied && !slices.Contains(goRound, d.GetVerdict()) && len(d.GetBreaks()) == 0
 	}
 	return movesOn(d) && !slices.ContainsFunc(s.GetDecisions(), func(known *pb.Decision) bool {
 		return known.GetOutcome() == Pending && movesOn(known)

@@ -129,6 +129,9 @@ func derivedID(parts ...string) string {
 // Upper-case letters and digits survive every bank, and this alphabet keeps the bytes' order.
 var referenceEncoding = base32.HexEncoding.WithPadding(base32.NoPadding)
 
+// ReferencePattern is a regular expression for a reference.
+const ReferencePattern = `SL[0-9A-V]{26}`
+
 // NewReference makes a reference of 28 characters.
 func NewReference() Reference { return referenceFrom(uuid.Must(uuid.NewV7())) }
 

@@ -37,11 +37,12 @@ type kind struct {
 }
 
 var kinds = map[pb.Kind]kind{
-	pb.Kind_KIND_PAYMENT:    payment,
-	pb.Kind_KIND_ONBOARDING: onboarding,
-	pb.Kind_KIND_CASE:       staffCase,
-	pb.Kind_KIND_PAY_IN:     {field: "pay_in"},
-	pb.Kind_KIND_RETURN:     {field: "return"},
+	pb.Kind_KIND_PAYMENT:        payment,
+	pb.Kind_KIND_ONBOARDING:     onboarding,
+	pb.Kind_KIND_CASE:           staffCase,
+	pb.Kind_KIND_RECONCILIATION: reconciliation,
+	pb.Kind_KIND_PAY_IN:         {field: "pay_in"},
+	pb.Kind_KIND_RETURN:         {field: "return"},
 }
 
 // WorkflowName is the name under which a kind's workflow is registered.
@@ -69,6 +70,7 @@ type Desk struct {
 	Rules
 	// AccountCurrency is empty if there is no such account.
 	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
+	HasFile         func(ctx context.Context, hash string) (bool, error)
 }
 
 // existingAccount returns the currency of an account that a request names in field.

@@ -48,6 +48,6 @@ func (s *Sandbox) take(r *http.Request, event callback.Type, data callback.Data)
 		if err != nil {
 			return false, err
 		}
-		return tx.Changed(r.Context(), `INSERT INTO incoming VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, row...)
+		return tx.Changed(r.Context(), `INSERT INTO incoming VALUES ($1, $2, $3, $4, unixepoch()) ON CONFLICT DO NOTHING`, row...)
 	})
 }

@@ -28,7 +28,9 @@ CREATE TABLE IF NOT EXISTS transfers (
     state TEXT NOT NULL, accepted_at INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS transfers_by_reference ON transfers (reference);
-CREATE TABLE IF NOT EXISTS incoming (id TEXT PRIMARY KEY, reference TEXT NOT NULL, minor INTEGER NOT NULL, currency TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS incoming (
+    id TEXT PRIMARY KEY, reference TEXT NOT NULL, minor INTEGER NOT NULL, currency TEXT NOT NULL, received_at INTEGER NOT NULL
+);
 CREATE TABLE IF NOT EXISTS verifications (reference TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS outbox (id TEXT NOT NULL, body BLOB NOT NULL);`
 
@@ -59,6 +61,7 @@ func Open(ctx context.Context, file, callbackURL, secret string) (*Sandbox, erro
 	mux.Handle("POST /transfers/{reference}/return", endpoint(s.giveBack))
 	mux.Handle("POST /incoming", endpoint(s.receive))
 	mux.Handle("POST /verifications", endpoint(s.verify))
+	mux.HandleFunc("GET /statement", s.statement)
 	mux.Handle("POST /match/{dataset}", endpoint(match))
 	mux.Handle("GET /catalog", endpoint(catalog))
 

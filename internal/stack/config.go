@@ -23,7 +23,7 @@ func (o Options) userConfig() (c config.Config, err error) {
 			return c, err
 		}
 	}
-	if c.Database != "" || c.Temporal != (config.Temporal{}) || c.Listen.TLS != (config.TLS{}) {
+	if c.Database != "" || c.Temporal.Address+c.Temporal.Namespace != "" || c.Listen.TLS != (config.TLS{}) {
 		return c, errors.New("config: `sluice up` serves loopback, with its own database and engine; database, temporal and listen.tls are for `sluice server` and `sluice worker`")
 	}
 	c.Listen = config.Listen{GRPC: cmp.Or(o.GRPCAddr, c.Listen.GRPC), HTTP: cmp.Or(o.HTTPAddr, c.Listen.HTTP)}

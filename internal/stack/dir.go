@@ -17,6 +17,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Dir is the folder in which `sluice up` keeps everything.
@@ -32,6 +33,10 @@ func (d Dir) Config() (config.Config, error) {
 	c, err := config.Load(d.ConfigFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, fmt.Errorf("`sluice up` has never run in %s: run it, or give its --data-dir", d)
+	}
+	// The folder may be a copy.
+	if !store.IsPostgres(string(c.Database)) {
+		c.Database = config.Secret(d.file("sluice.db"))
 	}
 	return c, err
 }

@@ -92,16 +92,13 @@ func (s *stack) start(ctx context.Context, c config.Config) error {
 	if err := s.startEngine(ctx, self); err != nil {
 		return err
 	}
+	working := s.startWorker(ctx, self)
 	api, err := server.Open(ctx, c, s.telemetry)
 	if err != nil {
 		return err
 	}
 	s.stops = append(s.stops, func() { _ = api.Close() })
 	if err := s.startSandbox(ctx); err != nil {
-		return err
-	}
-	working := s.startWorker(ctx, self)
-	if err := api.AwaitEngine(ctx); err != nil {
 		return err
 	}
 	s.launch(ctx, func(ctx context.Context) error { return api.Serve(ctx, s.ports.grpc, s.ports.http) })

@@ -54,8 +54,10 @@ func (db *DB) Write(ctx context.Context, change func(Tx) error) error {
 
 // Exec runs one statement in a transaction of its own.
 func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
-	_, err := db.writers.ExecContext(ctx, statement, args...)
-	return err
+	return db.Write(ctx, func(tx Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	})
 }
 
 // Changed runs a statement, and reports whether it touched a row.

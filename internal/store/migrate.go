@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -23,13 +24,37 @@ type dialect struct {
 	appendOnly func(table string) []string
 }
 
-func (db *DB) migrate(ctx context.Context) (err error) {
+func (db *DB) migrator() (*goose.Provider, error) {
 	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(db.dialect.name, db.readers, files, goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
+}
+
+func notNewer(current, known int64) error {
+	if current > known {
+		return fmt.Errorf("its schema is version %d, from a newer release; this one knows %d", current, known)
+	}
+	return nil
+}
+
+// checkVersion only reads. Asking goose would make its table.
+func (db *DB) checkVersion(ctx context.Context) error {
+	provider, err := db.migrator()
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(db.dialect.name, db.writers, files,
-		goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
+	current, err := One(ctx, db, Value[int64], `SELECT MAX(version_id) FROM `+goose.DefaultTablename)
+	if err != nil {
+		return err
+	}
+	sources := provider.ListSources()
+	return notNewer(current, sources[len(sources)-1].Version)
+}
+
+func (db *DB) migrate(ctx context.Context) (err error) {
+	provider, err := db.migrator()
 	if err != nil {
 		return err
 	}
@@ -40,11 +65,8 @@ func (db *DB) migrate(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, unlock()) }()
 
 	current, known, err := provider.GetVersions(ctx)
-	if err != nil || current == known {
+	if err = cmp.Or(err, notNewer(current, known)); err != nil || current == known {
 		return err
-	}
-	if current > known {
-		return fmt.Errorf("its schema is version %d, from a newer release; this one knows %d", current, known)
 	}
 	_, err = provider.Up(ctx)
 	return err

@@ -34,6 +34,8 @@ func TestADatabaseOfANewerReleaseIsRefused(t *testing.T) {
 	require.NoError(t, db.Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, TRUE)`))
 	_, err = store.Open(t.Context(), location)
 	require.ErrorContains(t, err, "newer release")
+	_, err = store.OpenAsFound(t.Context(), location)
+	require.ErrorContains(t, err, "newer release")
 }
 
 func TestACheckCreatesNoSchema(t *testing.T) {

@@ -30,7 +30,7 @@ func OpenAsFound(ctx context.Context, location string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := db.OpenProcesses(ctx, "", 1); err != nil {
+	if err := db.checkVersion(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("the database: %w", err), db.Close())
 	}
 	return db, nil

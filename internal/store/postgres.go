@@ -31,6 +31,10 @@ func openPostgres(url string) (*DB, error) {
 	// A process that is cut off in mid-transaction must not keep an account locked.
 	const idle = "idle_in_transaction_session_timeout"
 	c.RuntimeParams[idle] = cmp.Or(c.RuntimeParams[idle], "10s")
+	// After a failover the old address may lead to a standby, and its connections must not fill the pool.
+	if c.ValidateConnect == nil {
+		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
 	pool := stdlib.OpenDB(*c)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)

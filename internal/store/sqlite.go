@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -27,17 +28,10 @@ func OpenSQLite(file string) (*DB, error) {
 	}
 	dsn := "file:" + url.PathEscape(file) + "?_txlock=immediate&_pragma=busy_timeout(2500)" +
 		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)"
-	readers, err := sql.Open("sqlite", dsn)
-	if err != nil {
-		return nil, err
-	}
-	writers, err := sql.Open("sqlite", dsn)
-	if err != nil {
-		return nil, err
-	}
+	readers, writers := sql.OpenDB(keeping{dsn}), sql.OpenDB(impatient{keeping{dsn}})
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
-	// SQLite has one writer. Queueing here is fair, and its own lock is polled with sleeps.
+	// SQLite has one writer. Within a process they queue here.
 	writers.SetMaxOpenConns(1)
 	return &DB{Querier: readers, readers: readers, writers: writers, dialect: dialect{
 		name: goose.DialectSQLite3,
@@ -53,7 +47,36 @@ func OpenSQLite(file string) (*DB, error) {
 	}}, nil
 }
 
-func refusedBySQLite(err error) bool {
+func refusedBySQLite(err error) bool { return hasCode(err, sqlite3.SQLITE_CONSTRAINT) }
+
+func hasCode(err error, code int) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
+	return ok && failure.Code()&0xff == code
+}
+
+// impatient opens connections that ask for the write lock every few hundred microseconds. SQLite's
+// own pauses grow to 100 ms, and would miss every gap that a busy process leaves.
+type impatient struct{ keeping }
+
+func (i impatient) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := i.keeping.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := impatientConn{conn.(sqliteConn)}
+	if _, err := c.ExecContext(ctx, "PRAGMA busy_timeout = 0", nil); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+type impatientConn struct{ sqliteConn }
+
+func (c impatientConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	for giveUp := time.Now().Add(2500 * time.Millisecond); ; time.Sleep(200 * time.Microsecond) {
+		tx, err := c.sqliteConn.BeginTx(ctx, options)
+		if !hasCode(err, sqlite3.SQLITE_BUSY) || time.Now().After(giveUp) {
+			return tx, err
+		}
+	}
 }

@@ -197,7 +197,8 @@ const (
 	// The whole payment had come back before.
 	Reason_REASON_ALREADY_RETURNED Reason = 20
 	// An operator found that no money came back.
-	Reason_REASON_RETURN_REJECTED Reason = 21
+	Reason_REASON_RETURN_REJECTED      Reason = 21
+	Reason_REASON_STATEMENT_UNREADABLE Reason = 22
 )
 
 // Enum value maps for Reason.
@@ -225,6 +226,7 @@ var (
 		19: "REASON_RETURN_MISMATCH",
 		20: "REASON_ALREADY_RETURNED",
 		21: "REASON_RETURN_REJECTED",
+		22: "REASON_STATEMENT_UNREADABLE",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":          0,
@@ -249,6 +251,7 @@ var (
 		"REASON_RETURN_MISMATCH":      19,
 		"REASON_ALREADY_RETURNED":     20,
 		"REASON_RETURN_REJECTED":      21,
+		"REASON_STATEMENT_UNREADABLE": 22,
 	}
 )
 
@@ -498,6 +501,9 @@ const (
 	Step_STEP_FREEZE       Step = 12
 	Step_STEP_UNFREEZE     Step = 13
 	Step_STEP_CORRECT      Step = 14
+	Step_STEP_READ         Step = 15
+	Step_STEP_MATCH        Step = 16
+	Step_STEP_REPORT       Step = 17
 )
 
 // Enum value maps for Step.
@@ -518,6 +524,9 @@ var (
 		12: "STEP_FREEZE",
 		13: "STEP_UNFREEZE",
 		14: "STEP_CORRECT",
+		15: "STEP_READ",
+		16: "STEP_MATCH",
+		17: "STEP_REPORT",
 	}
 	Step_value = map[string]int32{
 		"STEP_UNSPECIFIED":  0,
@@ -535,6 +544,9 @@ var (
 		"STEP_FREEZE":       12,
 		"STEP_UNFREEZE":     13,
 		"STEP_CORRECT":      14,
+		"STEP_READ":         15,
+		"STEP_MATCH":        16,
+		"STEP_REPORT":       17,
 	}
 )
 
@@ -676,6 +688,7 @@ type Status struct {
 	//	*Status_Case
 	//	*Status_PayIn
 	//	*Status_Return
+	//	*Status_Reconciliation
 	Process       isStatus_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -903,6 +916,15 @@ func (x *Status) GetReturn() *Return {
 	return nil
 }
 
+func (x *Status) GetReconciliation() *Reconciliation {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Reconciliation); ok {
+			return x.Reconciliation
+		}
+	}
+	return nil
+}
+
 type isStatus_Process interface {
 	isStatus_Process()
 }
@@ -927,6 +949,10 @@ type Status_Return struct {
 	Return *Return `protobuf:"bytes,34,opt,name=return,proto3,oneof"`
 }
 
+type Status_Reconciliation struct {
+	Reconciliation *Reconciliation `protobuf:"bytes,35,opt,name=reconciliation,proto3,oneof"`
+}
+
 func (*Status_Payment) isStatus_Process() {}
 
 func (*Status_Onboarding) isStatus_Process() {}
@@ -936,6 +962,8 @@ func (*Status_Case) isStatus_Process() {}
 func (*Status_PayIn) isStatus_Process() {}
 
 func (*Status_Return) isStatus_Process() {}
+
+func (*Status_Reconciliation) isStatus_Process() {}
 
 type OpenWait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1317,7 +1345,8 @@ type Decision struct {
 	Account    string      `protobuf:"bytes,13,opt,name=account,proto3" json:"account,omitempty"`
 	Correction *Correction `protobuf:"bytes,14,opt,name=correction,proto3" json:"correction,omitempty"`
 	// The process that it is for, so that a copy of its signal decides no other.
-	Reference     string `protobuf:"bytes,15,opt,name=reference,proto3" json:"reference,omitempty"`
+	Reference     string  `protobuf:"bytes,15,opt,name=reference,proto3" json:"reference,omitempty"`
+	Breaks        []int64 `protobuf:"varint,16,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1457,6 +1486,13 @@ func (x *Decision) GetReference() string {
 	return ""
 }
 
+func (x *Decision) GetBreaks() []int64 {
+	if x != nil {
+		return x.Breaks
+	}
+	return nil
+}
+
 type Refusal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cause         RefusalCause           `protobuf:"varint,1,opt,name=cause,proto3,enum=sluice.v1.RefusalCause" json:"cause,omitempty"`
@@ -1513,7 +1549,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/return.proto\"\xe3\a\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\"\xa8\b\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1546,7 +1582,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"onboarding\x12%\n" +
 	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12)\n" +
 	"\x06pay_in\x18! \x01(\v2\x10.sluice.v1.PayInH\x00R\x05payIn\x12+\n" +
-	"\x06return\x18\" \x01(\v2\x11.sluice.v1.ReturnH\x00R\x06returnB\t\n" +
+	"\x06return\x18\" \x01(\v2\x11.sluice.v1.ReturnH\x00R\x06return\x12C\n" +
+	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliationB\t\n" +
 	"\aprocess\"\x82\x02\n" +
 	"\bOpenWait\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12#\n" +
@@ -1578,7 +1615,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x10\n" +
 	"\x03org\x18\x02 \x01(\tR\x03org\x12\x18\n" +
 	"\athrough\x18\x03 \x03(\tR\athrough\x12\x18\n" +
-	"\apartner\x18\x04 \x01(\bR\apartner\"\xc4\x04\n" +
+	"\apartner\x18\x04 \x01(\bR\apartner\"\xdc\x04\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12&\n" +
@@ -1598,7 +1635,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
 	"correction\x18\x0e \x01(\v2\x15.sluice.v1.CorrectionB\x04\x90\xb5\x18\x01R\n" +
 	"correction\x12\x1c\n" +
-	"\treference\x18\x0f \x01(\tR\treference\"R\n" +
+	"\treference\x18\x0f \x01(\tR\treference\x12\x16\n" +
+	"\x06breaks\x18\x10 \x03(\x03R\x06breaks\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage*\x9f\x01\n" +
@@ -1619,7 +1657,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\x8d\x05\n" +
+	"\x0eSTATE_RETURNED\x10\a*\xae\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -1643,7 +1681,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x17REASON_LEFT_IN_SUSPENSE\x10\x12\x12\x1a\n" +
 	"\x16REASON_RETURN_MISMATCH\x10\x13\x12\x1b\n" +
 	"\x17REASON_ALREADY_RETURNED\x10\x14\x12\x1a\n" +
-	"\x16REASON_RETURN_REJECTED\x10\x15*\x9b\x01\n" +
+	"\x16REASON_RETURN_REJECTED\x10\x15\x12\x1f\n" +
+	"\x1bREASON_STATEMENT_UNREADABLE\x10\x16*\x9b\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -1669,7 +1708,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\fOUTCOME_HELD\x10\x02\x12\x13\n" +
 	"\x0fOUTCOME_PENDING\x10\x03\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x04\x12\x12\n" +
-	"\x0eOUTCOME_UNUSED\x10\x05*\x99\x02\n" +
+	"\x0eOUTCOME_UNUSED\x10\x05*\xc9\x02\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSTEP_RESERVE\x10\x01\x12\x0f\n" +
@@ -1686,7 +1725,11 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\fSTEP_SUSPEND\x10\v\x12\x0f\n" +
 	"\vSTEP_FREEZE\x10\f\x12\x11\n" +
 	"\rSTEP_UNFREEZE\x10\r\x12\x10\n" +
-	"\fSTEP_CORRECT\x10\x0e*\xc2\x02\n" +
+	"\fSTEP_CORRECT\x10\x0e\x12\r\n" +
+	"\tSTEP_READ\x10\x0f\x12\x0e\n" +
+	"\n" +
+	"STEP_MATCH\x10\x10\x12\x0f\n" +
+	"\vSTEP_REPORT\x10\x11*\xc2\x02\n" +
 	"\fRefusalCause\x12\x1d\n" +
 	"\x19REFUSAL_CAUSE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dREFUSAL_CAUSE_ALREADY_DECIDED\x10\x01\x12\x1f\n" +
@@ -1735,9 +1778,10 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*Case)(nil),                  // 19: sluice.v1.Case
 	(*PayIn)(nil),                 // 20: sluice.v1.PayIn
 	(*Return)(nil),                // 21: sluice.v1.Return
-	(*Money)(nil),                 // 22: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
-	(*Correction)(nil),            // 24: sluice.v1.Correction
+	(*Reconciliation)(nil),        // 22: sluice.v1.Reconciliation
+	(*Money)(nil),                 // 23: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
+	(*Correction)(nil),            // 25: sluice.v1.Correction
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
@@ -1755,35 +1799,36 @@ var file_sluice_v1_status_proto_depIdxs = []int32{
 	19, // 12: sluice.v1.Status.case:type_name -> sluice.v1.Case
 	20, // 13: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
 	21, // 14: sluice.v1.Status.return:type_name -> sluice.v1.Return
-	3,  // 15: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	15, // 16: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	15, // 17: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	4,  // 18: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	22, // 19: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	23, // 20: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	23, // 21: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	23, // 22: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	23, // 23: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	23, // 24: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	23, // 25: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	6,  // 26: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	3,  // 27: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	15, // 28: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	15, // 29: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 30: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	15, // 31: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	3,  // 32: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	4,  // 33: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	22, // 34: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	5,  // 35: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 36: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	24, // 37: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	7,  // 38: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	22, // 15: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
+	3,  // 16: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	15, // 17: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	15, // 18: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	4,  // 19: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	23, // 20: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	24, // 21: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	24, // 22: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	24, // 23: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	24, // 24: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	24, // 25: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	24, // 26: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	6,  // 27: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	3,  // 28: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	15, // 29: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	15, // 30: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 31: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	15, // 32: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	3,  // 33: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	4,  // 34: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	23, // 35: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	5,  // 36: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 37: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	25, // 38: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	7,  // 39: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -1798,6 +1843,7 @@ func file_sluice_v1_status_proto_init() {
 	file_sluice_v1_options_proto_init()
 	file_sluice_v1_pay_in_proto_init()
 	file_sluice_v1_payment_proto_init()
+	file_sluice_v1_reconciliation_proto_init()
 	file_sluice_v1_return_proto_init()
 	file_sluice_v1_status_proto_msgTypes[0].OneofWrappers = []any{
 		(*Status_Payment)(nil),
@@ -1805,6 +1851,7 @@ func file_sluice_v1_status_proto_init() {
 		(*Status_Case)(nil),
 		(*Status_PayIn)(nil),
 		(*Status_Return)(nil),
+		(*Status_Reconciliation)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

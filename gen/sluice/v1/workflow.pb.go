@@ -32,6 +32,7 @@ type StartRequest struct {
 	//	*StartRequest_Payment
 	//	*StartRequest_Onboarding
 	//	*StartRequest_Case
+	//	*StartRequest_Reconciliation
 	Process       isStartRequest_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -115,6 +116,15 @@ func (x *StartRequest) GetCase() *Case {
 	return nil
 }
 
+func (x *StartRequest) GetReconciliation() *Reconciliation {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Reconciliation); ok {
+			return x.Reconciliation
+		}
+	}
+	return nil
+}
+
 type isStartRequest_Process interface {
 	isStartRequest_Process()
 }
@@ -131,11 +141,17 @@ type StartRequest_Case struct {
 	Case *Case `protobuf:"bytes,32,opt,name=case,proto3,oneof"`
 }
 
+type StartRequest_Reconciliation struct {
+	Reconciliation *Reconciliation `protobuf:"bytes,35,opt,name=reconciliation,proto3,oneof"`
+}
+
 func (*StartRequest_Payment) isStartRequest_Process() {}
 
 func (*StartRequest_Onboarding) isStartRequest_Process() {}
 
 func (*StartRequest_Case) isStartRequest_Process() {}
+
+func (*StartRequest_Reconciliation) isStartRequest_Process() {}
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -210,7 +226,9 @@ type DecideRequest struct {
 	// ORG/ACCOUNT: where an operator directs a pay-in, if not to the account that it names.
 	Account string `protobuf:"bytes,10,opt,name=account,proto3" json:"account,omitempty"`
 	// For VERDICT_PROPOSE.
-	Correction    *Correction `protobuf:"bytes,11,opt,name=correction,proto3" json:"correction,omitempty"`
+	Correction *Correction `protobuf:"bytes,11,opt,name=correction,proto3" json:"correction,omitempty"`
+	// The numbers of the reconciliation's breaks that the comment resolves. None is all that are open.
+	Breaks        []int64 `protobuf:"varint,12,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -318,6 +336,13 @@ func (x *DecideRequest) GetAccount() string {
 func (x *DecideRequest) GetCorrection() *Correction {
 	if x != nil {
 		return x.Correction
+	}
+	return nil
+}
+
+func (x *DecideRequest) GetBreaks() []int64 {
+	if x != nil {
+		return x.Breaks
 	}
 	return nil
 }
@@ -667,7 +692,7 @@ var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x16sluice/v1/status.proto\"\xcb\x01\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/status.proto\"\x90\x02\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12.\n" +
@@ -675,11 +700,12 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
 	"onboarding\x12%\n" +
-	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04caseB\t\n" +
+	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12C\n" +
+	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliationB\t\n" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
-	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xdd\x02\n" +
+	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xf5\x02\n" +
 	"\rDecideRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1f\n" +
@@ -695,7 +721,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	" \x01(\tR\aaccount\x125\n" +
 	"\n" +
 	"correction\x18\v \x01(\v2\x15.sluice.v1.CorrectionR\n" +
-	"correction\"i\n" +
+	"correction\x12\x16\n" +
+	"\x06breaks\x18\f \x03(\x03R\x06breaks\"i\n" +
 	"\x0eDecideResponse\x12,\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x12.sluice.v1.OutcomeR\aoutcome\x12)\n" +
 	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xa5\x01\n" +
@@ -756,46 +783,48 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*Payment)(nil),             // 8: sluice.v1.Payment
 	(*Onboarding)(nil),          // 9: sluice.v1.Onboarding
 	(*Case)(nil),                // 10: sluice.v1.Case
-	(*Status)(nil),              // 11: sluice.v1.Status
-	(Wait)(0),                   // 12: sluice.v1.Wait
-	(Verdict)(0),                // 13: sluice.v1.Verdict
-	(*Correction)(nil),          // 14: sluice.v1.Correction
-	(Outcome)(0),                // 15: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
-	(Kind)(0),                   // 17: sluice.v1.Kind
-	(State)(0),                  // 18: sluice.v1.State
+	(*Reconciliation)(nil),      // 11: sluice.v1.Reconciliation
+	(*Status)(nil),              // 12: sluice.v1.Status
+	(Wait)(0),                   // 13: sluice.v1.Wait
+	(Verdict)(0),                // 14: sluice.v1.Verdict
+	(*Correction)(nil),          // 15: sluice.v1.Correction
+	(Outcome)(0),                // 16: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 17: google.protobuf.Duration
+	(Kind)(0),                   // 18: sluice.v1.Kind
+	(State)(0),                  // 19: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	8,  // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
 	9,  // 1: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
 	10, // 2: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
-	11, // 3: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	12, // 4: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	13, // 5: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	14, // 6: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	15, // 7: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	11, // 8: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	16, // 9: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	11, // 10: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	17, // 11: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	18, // 12: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	12, // 13: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	16, // 14: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	16, // 15: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	11, // 16: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	0,  // 17: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 18: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 19: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 20: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	1,  // 21: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 22: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 23: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 24: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	21, // [21:25] is the sub-list for method output_type
-	17, // [17:21] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	11, // 3: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
+	12, // 4: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	13, // 5: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	14, // 6: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	15, // 7: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	16, // 8: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	12, // 9: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	17, // 10: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	12, // 11: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	18, // 12: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	19, // 13: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	13, // 14: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	17, // 15: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	17, // 16: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	12, // 17: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	0,  // 18: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 19: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 20: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 21: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	1,  // 22: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 23: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 24: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 25: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	22, // [22:26] is the sub-list for method output_type
+	18, // [18:22] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -806,11 +835,13 @@ func file_sluice_v1_workflow_proto_init() {
 	file_sluice_v1_case_proto_init()
 	file_sluice_v1_onboarding_proto_init()
 	file_sluice_v1_payment_proto_init()
+	file_sluice_v1_reconciliation_proto_init()
 	file_sluice_v1_status_proto_init()
 	file_sluice_v1_workflow_proto_msgTypes[0].OneofWrappers = []any{
 		(*StartRequest_Payment)(nil),
 		(*StartRequest_Onboarding)(nil),
 		(*StartRequest_Case)(nil),
+		(*StartRequest_Reconciliation)(nil),
 	}
 	file_sluice_v1_workflow_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}

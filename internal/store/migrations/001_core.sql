@@ -98,6 +98,8 @@ CREATE TABLE entries (
     available        BIGINT NOT NULL,
     held             BIGINT NOT NULL,
     made_at          BIGINT NOT NULL,
+    -- The reference that a bank has for the movement, if it crosses a rail.
+    known_as         TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (org, account, number),
     FOREIGN KEY (org, account) REFERENCES accounts
 );
@@ -135,3 +137,9 @@ CREATE TABLE clearances (
     PRIMARY KEY (org, id)
 );
 CREATE INDEX clearances_by_name ON clearances (org, name, hit);
+
+-- The id of the Temporal namespace that runs this database's processes.
+CREATE TABLE engine (
+    one       INTEGER PRIMARY KEY CHECK (one = 1),
+    namespace TEXT NOT NULL
+);

@@ -1,0 +1,202 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/statement"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Loaded is what a file held.
+type Loaded struct {
+	// Rows counts the transfers, and a row for each statement that does not add up.
+	Rows, Transfers, Pending int64
+	// Periods are the times for which the file claims to list everything.
+	Periods []Period
+	// Problem says why the file cannot be read. Then nothing of it counts.
+	Problem string
+}
+
+// Period includes From, and excludes Until.
+type Period struct {
+	Currency    money.Currency
+	From, Until time.Time
+}
+
+// Load reads a stored file into the report's rows.
+func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options) (Loaded, error) {
+	l := &loader{Run: r, ctx: ctx, periods: map[money.Currency]Period{}}
+	err := statement.Read(func() (io.ReadCloser, error) {
+		opened, err := r.DB.OpenFile(ctx, file)
+		return beating{opened, r.Alive}, err
+	}, o, l)
+	if unreadable, ok := errors.AsType[statement.Unreadable](err); ok {
+		return Loaded{Problem: process.Tidy(unreadable.Error(), 2*process.MaxMemo)}, r.DB.Exec(ctx, `DELETE FROM report_lines WHERE run = $1`, r.Reference)
+	}
+	if err != nil {
+		return Loaded{}, err
+	}
+	for _, currency := range slices.Sorted(maps.Keys(l.periods)) {
+		l.Periods = append(l.Periods, l.periods[currency])
+	}
+	return l.Loaded, l.flush()
+}
+
+// beating shows life while a reader looks a file over, and gives no lines yet.
+type beating struct {
+	io.ReadCloser
+	alive func()
+}
+
+func (b beating) Read(p []byte) (int, error) {
+	b.alive()
+	return b.ReadCloser.Read(p)
+}
+
+type loader struct {
+	Run
+	Loaded
+	ctx     context.Context
+	unsaved []line
+	periods map[money.Currency]Period
+
+	// These are of the current statement.
+	sum         int64
+	first, last time.Time
+}
+
+func (l *loader) Line(s statement.Statement, entry statement.Line) error {
+	if entry.Pending {
+		l.Pending++
+		return nil
+	}
+	if entry.Amount.Currency == s.Currency {
+		l.sum += entry.Amount.Minor
+	}
+	l.first, l.last = earlier(l.first, entry.Date), later(l.last, entry.Date)
+	for _, part := range transfers(entry) {
+		if part.Amount.Minor == 0 {
+			continue
+		}
+		l.Transfers++
+		reference := referenceIn(part.Detail)
+		if err := l.add(line{
+			place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference,
+			text:        process.Tidy(part.Counterparty+" "+part.Text, process.MaxName),
+			fingerprint: fingerprint(entry.Date, reference, s.Account, part.Amount, part.BankReference),
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// transfers takes a batch apart, if its parts make up the whole.
+func transfers(entry statement.Line) []statement.Part {
+	rest := entry.Amount
+	for _, part := range entry.Parts {
+		if rest.Minor -= part.Amount.Minor; part.Amount.Currency != rest.Currency {
+			rest.Currency = ""
+		}
+	}
+	if len(entry.Parts) > 0 && rest == (money.Amount{Currency: entry.Amount.Currency}) {
+		return entry.Parts
+	}
+	return []statement.Part{{Amount: entry.Amount, Detail: entry.Detail}}
+}
+
+var ours = regexp.MustCompile(process.ReferencePattern)
+
+// referenceIn prefers one of Sluice's references, which a bank may have moved into the text and wrapped.
+func referenceIn(d statement.Detail) string {
+	if own := ours.FindString(strings.ToUpper(d.Reference)); own != "" {
+		return own
+	}
+	if found := slices.Compact(ours.FindAllString(strings.ToUpper(strings.ReplaceAll(d.Text, " ", "")), -1)); len(found) == 1 {
+		return found[0]
+	}
+	return process.Tidy(d.Reference, process.MaxName)
+}
+
+// fingerprint begins with what grows over time, so that new ones lie together in their index.
+func fingerprint(day time.Time, reference, account string, amount money.Amount, more string) string {
+	return fmt.Sprintf("%s %.35s %.8x", day.Format("20060102"), reference, sha256.Sum256(fmt.Appendf(nil, "%q%q%s%q", reference, account, amount, more)))
+}
+
+func (l *loader) End(s statement.Statement) error {
+	defer func() { l.sum, l.first, l.last = 0, time.Time{}, time.Time{} }()
+	from, to := earlier(s.From, l.first), later(s.To, l.last)
+	if !s.Partial && !from.IsZero() {
+		// A date stands for its whole day, unless the statement was made before that was over.
+		if to.Equal(to.Truncate(24 * time.Hour)) {
+			to = to.AddDate(0, 0, 1)
+		}
+		known := l.periods[s.Currency]
+		l.periods[s.Currency] = Period{s.Currency, earlier(known.From, from), later(known.Until, earlier(to, s.Created))}
+	}
+	if s.Opening == nil || s.Closing == nil || s.Opening.Minor+l.sum == s.Closing.Minor {
+		return nil
+	}
+	reached := money.Amount{Minor: s.Opening.Minor + l.sum, Currency: s.Currency}
+	why := fmt.Sprintf("the opening balance of %s and the lines make %s, and the closing balance is %s", s.Opening, reached, s.Closing)
+	day := cmp.Or(l.last, s.To, s.Created, time.Unix(0, 0))
+	return l.add(line{
+		place: process.Tidy("statement "+s.ID, process.MaxName), day: day, why: why, fingerprint: fingerprint(day, "", s.Account, *s.Closing, why),
+		amount: money.Amount{Minor: s.Closing.Minor - reached.Minor, Currency: s.Currency},
+	})
+}
+
+func (l *loader) add(row line) error {
+	l.Rows++
+	row.number = l.Rows
+	if l.unsaved = append(l.unsaved, row); len(l.unsaved) < 2*batch {
+		return nil
+	}
+	return l.flush()
+}
+
+func (l *loader) flush() error {
+	defer func() { l.unsaved = l.unsaved[:0] }()
+	return l.inTurn(l.ctx, func(ctx context.Context, tx store.Tx) (err error) {
+		for i := 0; err == nil && i < len(l.unsaved); i++ {
+			err = l.insert(ctx, tx, l.unsaved[i])
+		}
+		return err
+	})
+}
+
+// earlier passes over a zero time.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Options is a request's options in the readers' terms.
+func Options(o *pb.ReadOptions) statement.Options {
+	return statement.Options{
+		Columns: o.GetColumns(), Currency: o.GetCurrency(), Account: o.GetAccount(),
+		DateOrder: o.GetDateOrder(), Decimal: o.GetDecimal(), Encoding: o.GetEncoding(),
+	}
+}

@@ -1,0 +1,125 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/export"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/reconcile"
+	"github.com/sluice-gateway/sluice/internal/statement"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+const uploadTimeout = 30 * time.Minute
+
+// UploadStatement stores a file. A stream passes no interceptor, so it asks for its own checks.
+func (s *Server) UploadStatement(stream pb.ReconciliationService_UploadStatementServer) error {
+	ctx := stream.Context()
+	res, err := s.upload(ctx, authorizationOf(ctx), 0, &store.ChunkReader{Next: func() ([]byte, error) {
+		req, err := stream.Recv()
+		return req.GetChunk(), err
+	}})
+	if err != nil {
+		return s.translate(ctx, err)
+	}
+	return stream.SendAndClose(res)
+}
+
+// serveUpload takes the file itself as the body.
+func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))
+	res, err := s.upload(r.Context(), r.Header.Get("Authorization"), r.ContentLength, r.Body)
+	if err != nil {
+		writeError(w, s.translate(r.Context(), err))
+		return
+	}
+	body, _ := protojson.Marshal(res) // a hash and a number always marshal
+	writeJSON(w, http.StatusOK, append(body, '\n'))
+}
+
+func (s *Server) upload(ctx context.Context, authorization string, declared int64, file io.Reader) (*pb.UploadStatementResponse, error) {
+	switch caller, err := s.identify(ctx, authorization, s.writes); {
+	case err != nil:
+		return nil, err
+	case !caller.Is(process.Operator):
+		return nil, fail(codes.PermissionDenied, roleRequired, "uploading a statement takes the role operator")
+	case declared > statement.MaxBytes:
+		return nil, overLimit(statement.MaxBytes)
+	}
+	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
+	defer cancel()
+	hash, size, err := s.db.PutFile(ctx, http.MaxBytesReader(nil, io.NopCloser(file), statement.MaxBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, overLimit(statement.MaxBytes)
+	}
+	return &pb.UploadStatementResponse{File: string(hash), Size: size}, err
+}
+
+func (s *Server) hasFile(ctx context.Context, hash string) (bool, error) {
+	_, err := s.db.OpenFile(ctx, store.FileHash(hash))
+	return err == nil, ignore(err, store.ErrNotFound)
+}
+
+// ListReportLines lists a reconciliation's report.
+func (s *Server) ListReportLines(ctx context.Context, req *pb.ListReportLinesRequest) (*pb.ListReportLinesResponse, error) {
+	record, err := s.visibleRecord(ctx, req.GetOrg(), req.GetId())
+	if err != nil {
+		return nil, err
+	}
+	if record.GetReconciliation() == nil {
+		return nil, process.Invalid("id", "is a %s, and only a reconciliation has a report", process.Word(record.GetKind()))
+	}
+	run := reconcile.Run{DB: s.db, Reference: process.ReferenceOf(record.Status)}
+	number := func(l *pb.ReportLine) string { return strconv.FormatInt(l.GetNumber(), 10) }
+	lines, next, err := pageByID(req, number, func(token string, limit int) ([]*pb.ReportLine, error) {
+		after, err := strconv.ParseInt(cmp.Or(token, "0"), 10, 64)
+		if err != nil {
+			return nil, errPageToken
+		}
+		return run.Lines(ctx, req.GetBreaksOnly(), after, limit)
+	})
+	return &pb.ListReportLinesResponse{Lines: lines, NextPageToken: next}, err
+}
+
+// checkBreaks tells an operator of a mistyped number, which the workflow could not: it does not hold the lines.
+func (s *Server) checkBreaks(ctx context.Context, record store.Record, d *pb.Decision) error {
+	if len(d.GetBreaks()) == 0 || process.Find(record.Status, d) != nil {
+		return nil
+	}
+	number, err := reconcile.Run{DB: s.db, Reference: process.ReferenceOf(record.Status)}.FirstNotOpen(ctx, d.GetBreaks())
+	if err == nil && number != 0 {
+		err = process.Invalid("breaks", "%d is not an open break of this process", number)
+	}
+	return err
+}
+
+// serveReport pages through the gRPC server, which checks the caller.
+func serveReport(api pb.ReconciliationServiceClient) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx := metadata.AppendToOutgoingContext(r.Context(), "authorization", r.Header.Get("Authorization"))
+		page := func(token string) (*pb.ListReportLinesResponse, error) {
+			return api.ListReportLines(ctx, &pb.ListReportLinesRequest{Org: r.PathValue("org"), Id: r.PathValue("id"), PageSize: maxPageSize, PageToken: token})
+		}
+		if _, err := page(""); err != nil {
+			gatewayError(ctx, nil, nil, w, r, err)
+			return
+		}
+		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		w.Header().Set("Cache-Control", "no-store")
+		if export.Report(w, page) != nil {
+			// A cut connection keeps half a report from passing for a whole one.
+			panic(http.ErrAbortHandler)
+		}
+	}
+}
