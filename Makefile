@@ -6,7 +6,7 @@ ARCHIVE := sluice-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 # With no paths in the objects, every checkout shares one build cache.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build run test bench chaos lint generate histories install dist clean
+.PHONY: build run test bench chaos chaos-bugs lint generate histories install dist clean
 
 build: ## Put both programs in bin/. The first build of the engine takes minutes.
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/sluice ./cmd/sluice
@@ -25,6 +25,9 @@ bench: build
 SEED ?= 1
 chaos: build ## The full fault campaign, on PostgreSQL and on the embedded stack.
 	go test ./e2e -count=1 -run '^TestChaos' -v -timeout 60m -args -chaos.processes=5000 -chaos.faults=200 -chaos.seed=$(SEED)
+
+chaos-bugs: build ## Show that the campaign catches planted bugs.
+	go test ./e2e -count=1 -run '^TestPlanted' -v -timeout 30m -args -chaos.bugs
 
 lint:
 	go vet ./...

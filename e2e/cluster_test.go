@@ -16,6 +16,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/codec"
+	"github.com/sluice-gateway/sluice/internal/port"
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 	"github.com/sluice-gateway/sluice/internal/stack"
 	"github.com/sluice-gateway/sluice/internal/store/storetest"
@@ -53,10 +54,9 @@ type node struct {
 
 func freeAddress(t testing.TB) string {
 	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	address, err := port.Reserve(t.Context())
 	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	return address
 }
 
 // newCluster starts the database, the engine and the partner. The test starts the servers and workers.
@@ -118,7 +118,7 @@ partners: {sandbox: {secrets: [%[5]s], url: %[4]q, currencies: ["*"], keyLife: 3
 func (c *cluster) startEngine() {
 	c.t.Helper()
 	_, port, _ := net.SplitHostPort(c.TemporalAddr)
-	command := []string{filepath.Join(filepath.Dir(sluicePath(c.t)), "sluice-engine"), "--db", c.file("engine.db"), "--port", port}
+	command := []string{filepath.Join(filepath.Dir(sluicePath(c.t)), "sluice-engine"), "--db", c.file("engine.db"), "--port", port, "--schedules=false"}
 	if c.clusterOptions.temporal != nil {
 		command = c.clusterOptions.temporal(string(c.dir), port)
 	}

@@ -71,7 +71,7 @@ func (w *world) paid(values ...string) (references []string) {
 	return references
 }
 
-func TestPlantedBreaksAreFoundExactlyThoughTheWorkerIsKilled(t *testing.T) {
+func TestBreaksOfEachSortAreFoundExactlyThoughTheWorkerIsKilled(t *testing.T) {
 	w := up(t)
 	staff := w.operator.in("platform")
 	ref := w.paid("1", "2", "3", "4", "5", "6", "6", "7")

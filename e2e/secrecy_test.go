@@ -39,19 +39,22 @@ func TestNoNameOrSecretReachesTheEngineALogOrAMetric(t *testing.T) {
 		return all
 	}
 	stored, ours := read("engine.db", "engine.db-wal"), read("sluice.db", "sluice.db-wal")
-	told := read("engine.log") + w.up.output.String()[strings.Index(w.up.output.String(), "--watch"):] + scrape(t, w.MetricsURL, w.WorkerMetricsURL)
-	require.True(t, strings.Contains(stored, "demo/p"), "the search would find plain text")
+	_, logged, _ := strings.Cut(w.up.output.String(), "--watch")
+	told := read("engine.log") + logged + scrape(t, w.MetricsURL, w.WorkerMetricsURL)
+	// A failing assert.Contains would print whole databases.
+	has := strings.Contains
+	require.True(t, has(stored, "demo/p"), "the search would find plain text")
 	for _, private := range []string{"Sanctioned Trading", "DE8937040044", "Invoice 1042", "looks right", "Acme Ltd", "Generous Aunt", "alice", "carol"} {
-		assert.True(t, strings.Contains(ours, private), "%s is in the record", private)
-		assert.False(t, strings.Contains(stored+told, private), private)
+		assert.True(t, has(ours, private), "%s is in the record", private)
+		assert.False(t, has(stored+told, private), private)
 	}
 	c, err := w.dir.Config()
 	require.NoError(t, err)
 	for _, secret := range []string{w.CallbackSecret, string(c.Auth.Secret), string(c.Encryption.Keys[0]), w.maker.token} {
-		assert.False(t, strings.Contains(stored+told+ours, secret))
+		assert.False(t, has(stored+told+ours, secret))
 	}
 	assert.Contains(t, told, "the partner did not answer")
-	assert.False(t, strings.Contains(stored, "the partner did not answer"), "failures are encrypted too")
+	assert.False(t, has(stored, "the partner did not answer"), "failures are encrypted too")
 }
 
 func TestAccessToTemporalIsNotEnoughToDecide(t *testing.T) {

@@ -26,3 +26,7 @@ http:
       body: "*"
     - selector: sluice.v1.ReconciliationService.ListReportLines
       get: /v1/orgs/{org}/workflows/{id}/report
+    - selector: sluice.v1.WatcherService.GetTranscript
+      get: /v1/orgs/{org}/workflows/{id}/transcript
+    - selector: sluice.v1.WorkflowService.CountWaits
+      get: /v1/orgs/{org}/waits

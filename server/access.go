@@ -47,7 +47,8 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	if !caller.Sees(org) {
 		return nil, store.ErrNotFound
 	}
-	if _, list := req.(*pb.ListRequest); org == process.AllOrgs && !list {
+	_, list := req.(*pb.ListRequest)
+	if _, count := req.(*pb.CountWaitsRequest); org == process.AllOrgs && !list && !count {
 		return nil, process.Invalid("org", `"-" is only for listing processes`)
 	}
 	return next(context.WithValue(ctx, callerKey{}, caller), req)

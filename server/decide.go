@@ -26,7 +26,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	if err != nil {
 		return nil, err
 	}
-	if !caller.MaySend(d.GetWait(), d.GetVerdict()) {
+	if !caller.MaySend(record.GetKind(), d.GetWait(), d.GetVerdict()) {
 		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow this decision")
 	}
 	if err := cmp.Or(process.CheckOperatorDecision(record.Status, d), s.checkBreaks(ctx, record, d)); err != nil {

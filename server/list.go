@@ -59,6 +59,17 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 	return res, nil
 }
 
+// CountWaits reads records, as List does.
+func (s *Server) CountWaits(ctx context.Context, req *pb.CountWaitsRequest) (*pb.CountWaitsResponse, error) {
+	filter, err := listFilter(&pb.ListRequest{Org: req.GetOrg()}, callerOf(ctx), time.Now())
+	if err != nil {
+		return nil, err
+	}
+	counts, err := s.db.Census(ctx, filter, time.Now())
+	running := func(c *pb.WaitCount) bool { return c.GetWait() == pb.Wait_WAIT_UNSPECIFIED }
+	return &pb.CountWaitsResponse{Counts: slices.DeleteFunc(counts, running)}, err
+}
+
 var pageTokenPattern = regexp.MustCompile("^" + process.ReferencePattern + "$")
 
 func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (store.Filter, error) {
@@ -73,6 +84,9 @@ func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (stor
 	}
 	if req.GetKind() != pb.Kind_KIND_UNSPECIFIED {
 		f.Kinds = []pb.Kind{req.GetKind()}
+	}
+	if req.GetDecidable() && caller.IsStaff() {
+		f.ApprovalOf = pb.Kind_KIND_WATCHER
 	}
 	switch wait := req.GetWait(); {
 	case wait == pb.Wait_WAIT_UNSPECIFIED && req.GetDecidable():

@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // registerMetrics counts open processes at each scrape, from their records, so every server reports the same.
@@ -21,19 +22,19 @@ func (s *Server) registerMetrics(meter metric.Meter) error {
 	_, errCensus := meter.RegisterCallback(func(ctx context.Context, o metric.Observer) error {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		counts, err := s.db.Census(ctx, time.Now())
+		counts, err := s.db.Census(ctx, store.Filter{WithHidden: true}, time.Now())
 		if err == nil {
 			o.ObserveInt64(up, 1)
 		}
 		for _, c := range counts {
 			wait := ""
-			if c.Wait != pb.Wait_WAIT_UNSPECIFIED {
-				wait = process.Word(c.Wait)
+			if c.GetWait() != pb.Wait_WAIT_UNSPECIFIED {
+				wait = process.Word(c.GetWait())
 			}
 			labels := metric.WithAttributes(
-				attribute.String("kind", process.Word(c.Kind)), attribute.String("state", process.Word(c.State)), attribute.String("wait", wait))
-			o.ObserveInt64(open, c.All, labels)
-			o.ObserveInt64(overdue, c.Overdue, labels)
+				attribute.String("kind", process.Word(c.GetKind())), attribute.String("state", process.Word(c.GetState())), attribute.String("wait", wait))
+			o.ObserveInt64(open, c.GetAll(), labels)
+			o.ObserveInt64(overdue, c.GetOverdue(), labels)
 		}
 		return err
 	}, open, overdue, up)

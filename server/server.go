@@ -43,6 +43,7 @@ const (
 type Server struct {
 	pb.UnimplementedWorkflowServiceServer
 	pb.UnimplementedAccountServiceServer
+	pb.UnimplementedWatcherServiceServer
 	pb.UnimplementedReconciliationServiceServer
 	pb.UnimplementedClearanceServiceServer
 
@@ -125,6 +126,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	pb.RegisterAccountServiceServer(grpcServer, s)
 	pb.RegisterClearanceServiceServer(grpcServer, s)
 	pb.RegisterReconciliationServiceServer(grpcServer, s)
+	pb.RegisterWatcherServiceServer(grpcServer, s)
 	grpc_health_v1.RegisterHealthServer(grpcServer, health{server: s})
 	reflection.Register(grpcServer)
 

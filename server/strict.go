@@ -31,12 +31,12 @@ func problemIn(message string) process.Problem {
 }
 
 // The gateway reads the query only on routes that have parameters.
-var accountRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/accounts/[^/]+$`)
+var plainRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/(accounts/[^/]+|waits|workflows/[^/]+/transcript)$`)
 
 // overlooked finds what is wrong in the parts of a request that the gateway drops or overwrites.
 func overlooked(r *http.Request, path map[string]string, body []byte) (problems process.Problems) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
-	if problems.Check("query", err) && (r.Method == http.MethodPost || accountRoute.MatchString(r.URL.Path)) {
+	if problems.Check("query", err) && (r.Method == http.MethodPost || plainRoute.MatchString(r.URL.Path)) {
 		for _, name := range slices.Sorted(maps.Keys(query)) {
 			problems.Add(strings.ToValidUTF8(name, "?"), notAParameter)
 		}

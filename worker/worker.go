@@ -30,7 +30,10 @@ import (
 type Worker struct {
 	db       *store.DB
 	temporal *engine.Engine
-	sdk      sdk.Worker
+	queues   []sdk.Worker
+	steps    *stepCounter
+	every    time.Duration
+	log      *slog.Logger
 	failed   chan error
 	working  atomic.Bool
 }
@@ -44,11 +47,11 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	if err != nil {
 		return nil, fmt.Errorf("screening: %w", err)
 	}
-	retries, err := newRetryCounter(t.Meter)
+	steps, err := newStepCounter(t.Meter)
 	if err != nil {
 		return nil, err
 	}
-	w = &Worker{failed: make(chan error, 1)}
+	w = &Worker{failed: make(chan error, 2), steps: steps, every: c.Watcher.Every, log: t.Log}
 	if w.temporal, err = engine.Dial(c, t); err != nil {
 		return nil, err
 	}
@@ -62,21 +65,23 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, errors.Join(err, w.Close())
 	}
 
-	w.sdk = sdk.New(w.temporal.SDK, process.TaskQueue, sdk.Options{
+	options := sdk.Options{
 		// How long a killed worker stalls its workflows. It must leave a query time to find another.
 		StickyScheduleToStartTimeout: time.Second,
 		// A call to a partner that is under way gets its answer.
 		WorkerStopTimeout: partner.Timeout + 5*time.Second,
 		OnFatalError:      func(err error) { w.failed <- err },
-		Interceptors:      []interceptor.WorkerInterceptor{retries},
-	})
-	workflows.Register(w.sdk)
-	w.sdk.RegisterActivity(&activities.Records{DB: w.db})
-	w.sdk.RegisterActivity(&activities.Reports{DB: w.db})
-	w.sdk.RegisterActivity(&activities.Ledger{DB: w.db})
-	w.sdk.RegisterActivity(&activities.Screening{Screener: screener, DB: w.db})
-	w.sdk.RegisterActivity(&activities.Rails{DB: w.db, Partners: rails})
-	w.sdk.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers})
+		Interceptors:      []interceptor.WorkerInterceptor{steps},
+	}
+	payments := sdk.New(w.temporal.SDK, process.TaskQueue, options)
+	w.queues = []sdk.Worker{payments, w.newWatcherQueue(c.Watcher, options)}
+	workflows.Register(payments)
+	payments.RegisterActivity(&activities.Records{DB: w.db})
+	payments.RegisterActivity(&activities.Reports{DB: w.db})
+	payments.RegisterActivity(&activities.Ledger{DB: w.db})
+	payments.RegisterActivity(&activities.Screening{Screener: screener, DB: w.db})
+	payments.RegisterActivity(&activities.Rails{DB: w.db, Partners: rails})
+	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers})
 	return w, nil
 }
 
@@ -91,10 +96,19 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 	if err := w.temporal.Await(ctx, w.db); err != nil {
 		return err
 	}
-	if err := w.sdk.Start(); err != nil {
-		return err
+	for _, queue := range w.queues {
+		if err := queue.Start(); err != nil {
+			return err
+		}
+		defer queue.Stop()
 	}
-	defer w.sdk.Stop()
+	go w.steps.save(ctx, w.db)
+	// Payments do not wait for the watcher's schedule.
+	go func() {
+		if err := w.keepSchedule(ctx, w.every); err != nil && ctx.Err() == nil {
+			w.log.ErrorContext(ctx, "the watcher's schedule could not be set", "error", err)
+		}
+	}()
 	w.working.Store(true)
 	defer w.working.Store(false)
 	started()

@@ -14,7 +14,7 @@ import (
 )
 
 // run is one process under way. It has a single goroutine: decisions are read wherever the story
-// blocks, and always before a timer or a step's result that arrived with them.
+// blocks, and always before a timer that arrived with them.
 type run struct {
 	ctx    workflow.Context
 	status *pb.Status
@@ -69,15 +69,20 @@ func (r *run) end(ending process.Ending, at time.Time) {
 	process.End(r.status, ending, at)
 }
 
-// block reads decisions until done, and keeps the record up with them if asked to.
+// block reads decisions until done, and keeps the record up with them if asked to. Decisions that
+// arrive together with a step's result are left for what comes next: a lost workflow task may already
+// have shown that next wait to their sender.
 func (r *run) block(done func() bool, display bool) {
-	for r.readDecisions(); !done(); r.readDecisions() {
-		if display && r.shown < r.status.GetVersion() {
+	for !done() {
+		switch {
+		case r.inbox.Len() > 0:
+			r.readDecisions()
+		case display && r.shown < r.status.GetVersion():
 			r.refresh()
-			continue
+		default:
+			// Await fails only on a cancellation, which this context never gets.
+			_ = workflow.Await(r.ctx, func() bool { return done() || r.inbox.Len() > 0 })
 		}
-		// Await fails only on a cancellation, which this context never gets.
-		_ = workflow.Await(r.ctx, func() bool { return done() || r.inbox.Len() > 0 })
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/watcher"
 )
 
 // An attempt's time-out is also how long a killed worker stalls the step.
@@ -22,6 +23,10 @@ var (
 	askOrGiveUp   = attempts(partner.Timeout+5*time.Second, 5)
 	// For work that takes as long as its input is large.
 	whileAlive = workflow.ActivityOptions{StartToCloseTimeout: 2 * time.Hour, HeartbeatTimeout: 10 * time.Second, RetryPolicy: untilWritten.RetryPolicy}
+	askModel   = workflow.ActivityOptions{
+		StartToCloseTimeout: watcher.ModelTimeout + time.Minute, HeartbeatTimeout: 5 * time.Second,
+		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumAttempts: 4},
+	}
 )
 
 // attempts retries with growing pauses. A limit of 0 is none.

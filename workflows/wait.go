@@ -69,7 +69,12 @@ func (r *run) sitOut(w wait) *pb.Decision {
 		}
 	}
 	closed := func() bool { return r.status.GetWait() == nil }
-	if w.timeout > 0 && !closed() {
+	drain := func() {
+		if !closed() {
+			r.readDecisions()
+		}
+	}
+	if drain(); w.timeout > 0 && !closed() {
 		ctx, cancel := workflow.WithCancel(r.ctx)
 		defer cancel()
 		// A decision stamped just before the deadline may take this long to arrive, and still counts.
@@ -79,16 +84,14 @@ func (r *run) sitOut(w wait) *pb.Decision {
 		}
 		deadline := workflow.NewTimer(ctx, w.timeout+grace)
 		r.block(func() bool { return closed() || deadline.IsReady() }, true)
-		if !closed() && w.patient {
+		if drain(); !closed() && w.patient {
 			r.status.Wait.Overdue = true
 			r.status.Version++
 		} else {
 			process.CloseCurrent(r.status, r.now())
 		}
 	}
-	if !closed() {
-		r.block(closed, true)
-	}
+	r.block(closed, true)
 	return r.answer
 }
 

@@ -29,6 +29,8 @@ func Register(r Registry) {
 	r.RegisterWorkflowWithOptions(PayIn, named(pb.Kind_KIND_PAY_IN))
 	r.RegisterWorkflowWithOptions(Return, named(pb.Kind_KIND_RETURN))
 	r.RegisterWorkflowWithOptions(Reconciliation, named(pb.Kind_KIND_RECONCILIATION))
+	r.RegisterWorkflowWithOptions(Watcher, named(pb.Kind_KIND_WATCHER))
+	r.RegisterWorkflowWithOptions(Tick, workflow.RegisterOptions{Name: process.TickWorkflow})
 	r.RegisterWorkflowWithOptions(func(workflow.Context) error { return nil }, workflow.RegisterOptions{Name: process.PingWorkflow})
 }
 
@@ -37,6 +39,7 @@ var (
 	books     *activities.Ledger
 	rails     *activities.Rails
 	records   *activities.Records
+	watching  *activities.Watching
 	reports   *activities.Reports
 	screener  *activities.Screening
 	verifiers *activities.Identity

@@ -20,6 +20,7 @@ func main() {
 	file := flag.String("db", "", "the SQLite `file`; made if absent")
 	port := flag.Int("port", 7233, "the loopback port for clients")
 	supervised := flag.Bool("supervised", false, "exit when standard input closes")
+	schedules := flag.Bool("schedules", true, "run the service that Temporal Schedules need")
 	flag.Parse()
 
 	if *supervised {
@@ -28,13 +29,13 @@ func main() {
 			os.Exit(1)
 		}()
 	}
-	if err := run(*file, *port); err != nil {
+	if err := run(*file, *port, *schedules); err != nil {
 		fmt.Fprintln(os.Stderr, "sluice-engine:", err)
 		os.Exit(1)
 	}
 }
 
-func run(file string, port int) error {
+func run(file string, port int, schedules bool) error {
 	if file == "" {
 		return errors.New("--db is required")
 	}
@@ -54,7 +55,7 @@ func run(file string, port int) error {
 	if err := prepare(context.WithoutCancel(ctx), file); err != nil {
 		return err
 	}
-	server, err := newServer(file, port)
+	server, err := newServer(file, port, schedules)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
 }
 
-func newServer(file string, port int) (temporal.Server, error) {
+func newServer(file string, port int, schedules bool) (temporal.Server, error) {
 	ports := map[primitives.ServiceName]int{
 		primitives.FrontendService: port,
 		primitives.HistoryService:  freeport.MustGetFreePort(),
@@ -43,6 +43,12 @@ func newServer(file string, port int) (temporal.Server, error) {
 	}
 	frontend := hosts[primitives.FrontendService].Self
 	durable := sqlConfig(file, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "full", "busy_timeout": "5000"})
+
+	running := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
+	// The worker service runs only Temporal's own workflows, and polls for them all the time.
+	if schedules {
+		running = append(running, string(primitives.WorkerService))
+	}
 
 	return temporal.NewServer(
 		temporal.WithConfig(&config.Config{
@@ -63,10 +69,7 @@ func newServer(file string, port int) (temporal.Server, error) {
 			Services:     services,
 			PublicClient: config.PublicClient{HostPort: frontend},
 		}),
-		// The worker service runs only Temporal's own workflows: schedules, batches and archival.
-		temporal.ForServices([]string{
-			string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService),
-		}),
+		temporal.ForServices(running),
 		temporal.WithStaticHosts(hosts),
 		temporal.WithDynamicConfigClient(tuning),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),

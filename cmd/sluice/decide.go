@@ -34,7 +34,7 @@ func decideCommand() *cobra.Command {
 					return err
 				}
 			}
-			res, err := c.Decide(c.as(ctx, process.Decider(req.GetWait(), req.GetVerdict())), req)
+			res, err := c.Decide(c.as(ctx, process.Decider(process.Org(c.org), req.GetWait(), req.GetVerdict())), req)
 			if err != nil {
 				return err
 			}

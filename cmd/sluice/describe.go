@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // description says what a process is about: in a line, and in labelled rows.
@@ -33,6 +34,8 @@ func describe(s *pb.Status) (d description) {
 		d.staffCase(content.Case)
 	case *pb.Status_Reconciliation:
 		d.reconciliation(content.Reconciliation)
+	case *pb.Status_Watcher:
+		d.watcher(content.Watcher)
 	case *pb.Status_PayIn:
 		in := content.PayIn
 		d.summary = fmt.Sprintf("%s from %s to %s", amountText(in.GetAmount()), cmp.Or(in.GetSender().GetName(), "an unnamed sender"), in.GetAccount())
@@ -108,4 +111,20 @@ func (d *description) reconciliation(r *pb.Reconciliation) {
 	count("Duplicate", t.GetDuplicate())
 	count("Out of balance", t.GetOutOfBalance())
 	count("Open breaks", t.GetOpenBreaks())
+}
+
+func (d *description) watcher(w *pb.Watcher) {
+	d.summary = "looking"
+	if w.GetSeverity() != pb.Severity_SEVERITY_UNSPECIFIED {
+		d.summary = process.Word(w.GetSeverity())
+	}
+	d.add("Instruction", w.GetInstruction())
+	if w.GetPlanner() != "" {
+		d.add("Planner", fmt.Sprintf("%s: %d steps, %d tokens", w.GetPlanner(), w.GetSteps(), w.GetTokens()))
+	}
+	d.add("Problem", w.GetProblem())
+	d.add("Finding", w.GetFinding())
+	if w.GetAlert() != pb.Alert_ALERT_UNSPECIFIED {
+		d.add("Alert", process.Word(w.GetAlert()))
+	}
 }

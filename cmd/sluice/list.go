@@ -29,7 +29,7 @@ func listCommand() *cobra.Command {
 			req.Org, req.OlderThan, req.NewerThan = c.org, durationpb.New(older), durationpb.New(newer)
 			role := process.Auditor
 			if req.GetDecidable() {
-				role = process.Decider(cmp.Or(req.GetWait(), pb.Wait_WAIT_APPROVAL), process.Approve)
+				role = process.Decider(process.Org(c.org), cmp.Or(req.GetWait(), pb.Wait_WAIT_APPROVAL), process.Approve)
 			}
 			res, err := c.List(c.as(ctx, role), req)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ func (c Config) check() error {
 		}
 	}
 	c.checkDeployment(&problems)
+	c.Watcher.check(&problems)
 	if c.Screening.URL != "" {
 		checkURL(&problems, "screening.url", c.Screening.URL)
 		if c.Screening.Dataset == "" {
@@ -32,7 +34,14 @@ func (c Config) check() error {
 			problems.Add("screening", "give either url or sanctionsDir")
 		}
 	}
+	inboxes := map[string]process.Partner{}
 	for _, name := range slices.Sorted(maps.Keys(c.Partners)) {
+		if files := c.Partners[name].Files; files != nil {
+			if other := inboxes[filepath.Clean(files.Inbox)]; other != "" {
+				problems.Add("partners."+string(name)+".files.inbox", "is already that of %s", other)
+			}
+			inboxes[filepath.Clean(files.Inbox)] = name
+		}
 		problems.Check("partners."+string(name), process.CheckName(string(name)))
 		c.Partners[name].check(&problems, "partners."+string(name))
 	}

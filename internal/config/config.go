@@ -33,6 +33,7 @@ type Config struct {
 	Screening Screening                   `yaml:"screening"`
 	Partners  map[process.Partner]Partner `yaml:"partners"`
 	Accounts  []Account                   `yaml:"accounts"`
+	Watcher   Watcher                     `yaml:"watcher"`
 }
 
 // Approval holds, by currency, the amount from which a payment needs an approver.
@@ -82,6 +83,7 @@ func Default() Config {
 		Deadlines: process.Deadlines{
 			Approval: 3 * day, Compliance: day, Settlement: 5 * day, Verification: 7 * day, Information: 14 * day, Case: 5 * day,
 		},
+		Watcher:    Watcher{RemindAfter: day, WatcherLimits: process.WatcherLimits{MaxSteps: 10, MaxTokens: 60_000, ApproveWithin: time.Hour}},
 		RateLimits: RateLimits{Writes: 500, Reads: 5000},
 		Screening:  Screening{Dataset: "sanctions"},
 	}

@@ -26,6 +26,7 @@ func (c Config) rules(problems *process.Problems) process.Rules {
 		ApprovalFrom:     amounts(problems, "approval.thresholds", c.Approval.Thresholds),
 		TwoApproversFrom: amounts(problems, "approval.twoApprovers", c.Approval.TwoApprovers),
 		Rails:            c.rails(problems),
+		Watcher:          c.Watcher.WatcherLimits,
 		Deadlines:        d,
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Partners)) {

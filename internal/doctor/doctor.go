@@ -46,6 +46,8 @@ type Finding struct {
 	// Subject is ORG/ID for a process or an account.
 	Subject string `json:"subject"`
 	Cause   string `json:"cause"`
+	// Reference is set for a process.
+	Reference process.Reference `json:"reference,omitempty"`
 }
 
 // Report is the result of an examination.
@@ -74,10 +76,10 @@ func Examine(ctx context.Context, db *store.DB, temporal *engine.Engine) (Report
 	return e.report, err
 }
 
-func (e *examination) found(check Check, subject, format string, args ...any) {
+func (e *examination) found(check Check, subject string, reference process.Reference, format string, args ...any) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.report.Findings = append(e.report.Findings, Finding{check, subject, fmt.Sprintf(format, args...)})
+	e.report.Findings = append(e.report.Findings, Finding{check, subject, fmt.Sprintf(format, args...), reference})
 }
 
 func (e *examination) workers(ctx context.Context) error {
@@ -86,7 +88,7 @@ func (e *examination) workers(ctx context.Context) error {
 		err = e.engine.PingWorker(ctx, workerPatience)
 	}
 	if errors.Is(err, engine.ErrNoWorker) {
-		e.found(NoWorker, process.TaskQueue, "no worker took a task from this queue within %s", workerPatience)
+		e.found(NoWorker, process.TaskQueue, "", "no worker took a task from this queue within %s", workerPatience)
 		return nil
 	}
 	return err
@@ -103,19 +105,19 @@ func (e *examination) processes(ctx context.Context) error {
 }
 
 func (e *examination) process(ctx context.Context, record store.Record) error {
-	name := record.GetOrg() + "/" + record.GetId()
+	name, reference := record.GetOrg()+"/"+record.GetId(), process.ReferenceOf(record.Status)
 	health, err := e.engine.Inspect(ctx, record.Status)
 	switch {
 	case health.Stuck != "":
-		e.found(Stuck, name, "%s", health.Stuck)
+		e.found(Stuck, name, reference, "%s", health.Stuck)
 	case health.Attempt >= manyAttempts:
-		e.found(Retrying, name, "attempt %d of a step; the last failed with: %s", health.Attempt, health.LastError)
+		e.found(Retrying, name, reference, "attempt %d of a step; the last failed with: %s", health.Attempt, health.LastError)
 	case errors.Is(err, engine.ErrGone):
 		// It may have ended, or been taken up again, since it was listed.
 		young := !record.Started && !errors.Is(err, engine.ErrClosed) && time.Since(record.GetStartedAt().AsTime()) < startPatience
 		now, err := e.db.Record(ctx, process.KeyOf(record.Status))
 		if err == nil && !process.Ended(now.Status) && now.GetRecoveries() == record.GetRecoveries() && !young {
-			e.found(NoWorkflow, name, "it has not ended, and no workflow runs it; any money that it holds stays held. `sluice status` hands it to an operator")
+			e.found(NoWorkflow, name, reference, "it has not ended, and no workflow runs it; any money that it holds stays held. `sluice status` hands it to an operator")
 		}
 		return err
 	}
@@ -125,11 +127,11 @@ func (e *examination) process(ctx context.Context, record store.Record) error {
 func (e *examination) books(ctx context.Context) error {
 	movements, errMovements := ledger.UnbalancedMovements(ctx, e.db)
 	for _, key := range movements {
-		e.found(OutOfBalance, key, "the movement's entries do not add up to zero")
+		e.found(OutOfBalance, key, "", "the movement's entries do not add up to zero")
 	}
 	accounts, errAccounts := ledger.UnbalancedAccounts(ctx, e.db)
 	for _, account := range accounts {
-		e.found(OutOfBalance, account, "the account's balances are not the sum of its entries")
+		e.found(OutOfBalance, account, "", "the account's balances are not the sum of its entries")
 	}
 	holds, errHolds := ledger.OrphanHolds(ctx, e.db)
 	for _, reference := range holds {
@@ -137,7 +139,7 @@ func (e *examination) books(ctx context.Context) error {
 		if record, err := e.db.RecordByReference(ctx, reference); err == nil {
 			name = record.GetOrg() + "/" + record.GetId()
 		}
-		e.found(OrphanHold, name, "money is held under the reference %s, and no open process will end the hold", reference)
+		e.found(OrphanHold, name, reference, "money is held under the reference %s, and no open process will end the hold", reference)
 	}
 	return errors.Join(errMovements, errAccounts, errHolds)
 }

@@ -72,7 +72,7 @@ func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
 		Namespace:             e.namespace,
 		WorkflowId:            process.WorkflowID(s),
 		WorkflowType:          &common.WorkflowType{Name: process.WorkflowName(s.GetKind())},
-		TaskQueue:             &taskqueue.TaskQueue{Name: process.TaskQueue, Kind: enums.TASK_QUEUE_KIND_NORMAL},
+		TaskQueue:             &taskqueue.TaskQueue{Name: process.TaskQueueOf(s.GetKind()), Kind: enums.TASK_QUEUE_KIND_NORMAL},
 		Input:                 input,
 		Header:                traced(ctx),
 		RequestId:             uuid.NewString(),

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 
+	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
@@ -29,4 +30,20 @@ func OrphanHolds(ctx context.Context, q store.Querier) ([]process.Reference, err
 	return store.All(ctx, q, store.Value[process.Reference], `
 		SELECT reference FROM entries WHERE held_change <> 0 AND reference NOT IN (SELECT reference FROM processes WHERE NOT ended)
 		GROUP BY reference HAVING SUM(held_change) <> 0 ORDER BY reference`)
+}
+
+// Total is the sum of the customers' accounts in a currency, or one of the platform's books.
+type Total struct {
+	Of        string       `json:"of"`
+	Available money.Amount `json:"available"`
+	Held      money.Amount `json:"held"`
+}
+
+// Totals sums the ledger up.
+func Totals(ctx context.Context, q store.Querier) ([]Total, error) {
+	return store.All(ctx, q, func(row store.Row) (t Total, err error) {
+		err = row.Scan(&t.Of, &t.Available.Currency, &t.Available.Minor, &t.Held.Minor)
+		t.Held.Currency = t.Available.Currency
+		return t, err
+	}, `SELECT CASE WHEN org = $1 THEN id ELSE 'customers' END, currency, SUM(available), SUM(held) FROM accounts GROUP BY 1, 2 ORDER BY 2, 1`, process.Platform)
 }

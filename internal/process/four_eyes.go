@@ -22,8 +22,9 @@ func (p Person) is(other Person) bool {
 	return slices.ContainsFunc(p, func(name string) bool { return slices.Contains(other, name) })
 }
 
+// ownApproval does not bind a watcher run: what is approved there is the planner's finding, not the starter's.
 func ownApproval(s *pb.Status, wait pb.Wait, a *pb.Actor) bool {
-	return wait == pb.Wait_WAIT_APPROVAL && StarterOf(s).is(PersonOf(a))
+	return wait == pb.Wait_WAIT_APPROVAL && s.GetWatcher() == nil && StarterOf(s).is(PersonOf(a))
 }
 
 func approvers(s *pb.Status) (all []Person) {

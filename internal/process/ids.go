@@ -24,6 +24,9 @@ const (
 	StatusQuery  = "status"
 	// PingWorkflow does nothing, to show that a worker is there.
 	PingWorkflow = "ping"
+	// WatcherQueue is the task queue of watcher runs, and TickWorkflow what their schedule starts.
+	WatcherQueue = "sluice-watcher"
+	TickWorkflow = "tick"
 )
 
 // EngineTimeout bounds each of the server's calls to the engine. So a decision reaches the history

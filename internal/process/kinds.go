@@ -1,7 +1,10 @@
 package process
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +22,8 @@ type kind struct {
 	field protoreflect.Name
 	// hidden kinds do not exist, as far as customers are told.
 	hidden bool
+	// taskQueue is set for a kind that does not share the payments'.
+	taskQueue string
 	// starter is the role that starts the process. It is nil for a kind that only a callback starts,
 	// which then needs no normalise or admit either.
 	starter func(*pb.StartRequest) Role
@@ -41,12 +46,19 @@ var kinds = map[pb.Kind]kind{
 	pb.Kind_KIND_ONBOARDING:     onboarding,
 	pb.Kind_KIND_CASE:           staffCase,
 	pb.Kind_KIND_RECONCILIATION: reconciliation,
+	pb.Kind_KIND_WATCHER:        watcher,
 	pb.Kind_KIND_PAY_IN:         {field: "pay_in"},
 	pb.Kind_KIND_RETURN:         {field: "return"},
 }
 
 // WorkflowName is the name under which a kind's workflow is registered.
 func WorkflowName(k pb.Kind) string { return string(kinds[k].field) }
+
+// TaskQueueOf is where a kind's work waits for a worker.
+func TaskQueueOf(k pb.Kind) string { return cmp.Or(kinds[k].taskQueue, TaskQueue) }
+
+// Kinds lists every kind.
+func Kinds() []pb.Kind { return slices.Sorted(maps.Keys(kinds)) }
 
 // Rules is the policy in force.
 type Rules struct {
@@ -57,6 +69,7 @@ type Rules struct {
 	Rails            map[money.Currency]Partner
 	// Verifier is the identity partner.
 	Verifier Partner
+	Watcher  WatcherLimits
 	Deadlines
 }
 

@@ -22,6 +22,8 @@ const (
 type grant struct {
 	staff   bool
 	decides []pb.Wait
+	// approves is a kind whose approval is the role's too.
+	approves pb.Kind
 	// unasked are the verdicts that name no wait.
 	unasked []pb.Verdict
 }
@@ -34,7 +36,7 @@ var grants = map[Role]grant{
 	Approver:   {decides: []pb.Wait{pb.Wait_WAIT_APPROVAL}},
 	Auditor:    {staff: true},
 	Compliance: {staff: true, decides: []pb.Wait{pb.Wait_WAIT_COMPLIANCE, pb.Wait_WAIT_VERIFICATION}, unasked: []pb.Verdict{Note}},
-	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, unasked: []pb.Verdict{Note}},
+	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, approves: pb.Kind_KIND_WATCHER, unasked: []pb.Verdict{Note}},
 }
 
 // Known reports whether the role exists.
@@ -79,19 +81,23 @@ func (c Caller) Sees(org Org) bool { return c.IsStaff() || c.HasRole() && org ==
 func (c Caller) Is(role Role) bool { return slices.Contains(c.Roles, role) && role.CountsIn(c.Org) }
 
 // MaySend reports whether the caller has the role for a decision. Judge says whether it counts.
-func (c Caller) MaySend(wait pb.Wait, verdict pb.Verdict) bool {
-	return c.may(func(g grant) bool { return g.allows(wait, verdict) })
+func (c Caller) MaySend(kind pb.Kind, wait pb.Wait, verdict pb.Verdict) bool {
+	return c.may(func(g grant) bool { return g.allows(kind, wait, verdict) })
 }
 
-func (g grant) allows(wait pb.Wait, verdict pb.Verdict) bool {
-	return slices.Contains(g.decides, wait) || slices.Contains(g.unasked, verdict)
+func (g grant) allows(kind pb.Kind, wait pb.Wait, verdict pb.Verdict) bool {
+	return slices.Contains(g.decides, wait) || slices.Contains(g.unasked, verdict) ||
+		wait == pb.Wait_WAIT_APPROVAL && g.approves != pb.Kind_KIND_UNSPECIFIED && kind == g.approves
 }
 
-// Waits lists the kinds of wait that the caller decides.
+// Waits lists the kinds of wait that the caller decides, in some kind of process.
 func (c Caller) Waits() (waits []pb.Wait) {
 	for _, role := range c.Roles {
 		if role.CountsIn(c.Org) {
 			waits = append(waits, grants[role].decides...)
+			if grants[role].approves != pb.Kind_KIND_UNSPECIFIED {
+				waits = append(waits, pb.Wait_WAIT_APPROVAL)
+			}
 		}
 	}
 	return waits
@@ -100,13 +106,16 @@ func (c Caller) Waits() (waits []pb.Wait) {
 // MayDecide reports whether the process's open wait is the caller's to decide.
 func (c Caller) MayDecide(s *pb.Status) bool {
 	wait := s.GetWait().GetKind()
-	return slices.Contains(c.Waits(), wait) && !ownApproval(s, wait, c.Actor()) && !hasHadTheirSay(s, c.Actor())
+	return c.MaySend(s.GetKind(), wait, Approve) && !ownApproval(s, wait, c.Actor()) && !hasHadTheirSay(s, c.Actor())
 }
 
-// Decider is a role that may send a decision.
-func Decider(wait pb.Wait, verdict pb.Verdict) Role {
+// Decider is a role that may send a decision in an org.
+func Decider(org Org, wait pb.Wait, verdict pb.Verdict) Role {
+	if org == Platform && wait == pb.Wait_WAIT_APPROVAL {
+		return Operator
+	}
 	for _, role := range []Role{Approver, Compliance, Operator} {
-		if grants[role].allows(wait, verdict) {
+		if grants[role].allows(pb.Kind_KIND_UNSPECIFIED, wait, verdict) {
 			return role
 		}
 	}

@@ -32,6 +32,7 @@ CREATE TABLE IF NOT EXISTS incoming (
     id TEXT PRIMARY KEY, reference TEXT NOT NULL, minor INTEGER NOT NULL, currency TEXT NOT NULL, received_at INTEGER NOT NULL
 );
 CREATE TABLE IF NOT EXISTS verifications (reference TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS alerts (key TEXT UNIQUE, text TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS outbox (id TEXT NOT NULL, body BLOB NOT NULL);`
 
 // Sandbox is the partner. It serves HTTP.
@@ -62,6 +63,8 @@ func Open(ctx context.Context, file, callbackURL, secret string) (*Sandbox, erro
 	mux.Handle("POST /incoming", endpoint(s.receive))
 	mux.Handle("POST /verifications", endpoint(s.verify))
 	mux.HandleFunc("GET /statement", s.statement)
+	mux.Handle("POST /alerts", endpoint(s.takeAlert))
+	mux.Handle("GET /alerts", endpoint(s.alerts))
 	mux.Handle("POST /match/{dataset}", endpoint(match))
 	mux.Handle("GET /catalog", endpoint(catalog))
 

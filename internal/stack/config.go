@@ -45,6 +45,7 @@ func withSandbox(c config.Config, url string, secret config.Secret) config.Confi
 	}
 	c.Partners = partners
 
+	c.Watcher.AlertURL = cmp.Or(c.Watcher.AlertURL, config.Secret(url+"/alerts"))
 	if !c.HasScreening() {
 		c.Screening = config.Screening{URL: url, Dataset: string(sandbox.Name)}
 	}

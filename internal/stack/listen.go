@@ -9,13 +9,14 @@ import (
 	"syscall"
 
 	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/port"
 )
 
 const anyPort = "127.0.0.1:0"
 
 // listen binds a loopback address. If it is the default and is taken, a free port will do.
 func listen(ctx context.Context, address, defaultAddress string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(address)
+	host, number, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not an address such as 127.0.0.1:8480", address)
 	}
@@ -23,7 +24,7 @@ func listen(ctx context.Context, address, defaultAddress string) (net.Listener, 
 	if !config.IsLoopback(host) {
 		return nil, fmt.Errorf("%s is not a loopback address: `sluice up` serves this machine, and `sluice server` a network", address)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, number))
 	if errors.Is(err, syscall.EADDRINUSE) && address == defaultAddress {
 		return listen(ctx, anyPort, "")
 	}
@@ -32,7 +33,9 @@ func listen(ctx context.Context, address, defaultAddress string) (net.Listener, 
 
 // listeners are bound before anything starts, so that each part knows the others' addresses.
 type listeners struct {
-	grpc, http, sandbox, engine, workerMetrics net.Listener
+	grpc, http, sandbox net.Listener
+	// The children listen for themselves.
+	engine, workerMetrics string
 }
 
 func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
@@ -43,16 +46,18 @@ func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
 	if l.http, err = listen(ctx, asked.HTTP, defaults.HTTP); err != nil {
 		return err
 	}
-	for _, listener := range []*net.Listener{&l.sandbox, &l.engine, &l.workerMetrics} {
-		if *listener, err = listen(ctx, anyPort, ""); err != nil {
-			return err
-		}
+	if l.sandbox, err = listen(ctx, anyPort, ""); err != nil {
+		return err
 	}
-	return nil
+	if l.engine, err = port.Reserve(ctx); err != nil {
+		return err
+	}
+	l.workerMetrics, err = port.Reserve(ctx)
+	return err
 }
 
 func (l *listeners) close() {
-	for _, listener := range []net.Listener{l.grpc, l.http, l.sandbox, l.engine, l.workerMetrics} {
+	for _, listener := range []net.Listener{l.grpc, l.http, l.sandbox} {
 		if listener != nil {
 			_ = listener.Close()
 		}

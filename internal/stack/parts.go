@@ -13,7 +13,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 )
 
-func (s *stack) startEngine(ctx context.Context, self string) error {
+func (s *stack) startEngine(ctx context.Context, self string, schedules bool) error {
 	program, err := findEngine(self)
 	if err != nil {
 		return err
@@ -24,12 +24,9 @@ func (s *stack) startEngine(ctx context.Context, self string) error {
 	}
 	s.stops = append(s.stops, func() { _ = logFile.Close() })
 	_, port, _ := net.SplitHostPort(s.runtime.TemporalAddr)
-	if err := s.ports.engine.Close(); err != nil {
-		return err
-	}
 	// The engine logs to standard output, and says on standard error why it cannot run.
 	s.keep(ctx, child{
-		name: "engine", args: []string{program, "--supervised", "--db", s.dir.file("engine.db"), "--port", port},
+		name: "engine", args: []string{program, "--supervised", "--db", s.dir.file("engine.db"), "--port", port, fmt.Sprint("--schedules=", schedules)},
 		stdout: logFile, stderr: os.Stderr,
 	}, func(r *Runtime) *int { return &r.EnginePID })
 	return nil
@@ -38,9 +35,8 @@ func (s *stack) startEngine(ctx context.Context, self string) error {
 // startWorker returns a channel that closes when the worker first says that it is ready.
 func (s *stack) startWorker(ctx context.Context, self string) <-chan struct{} {
 	working := make(chan struct{})
-	_ = s.ports.workerMetrics.Close()
 	s.keep(ctx, child{
-		name: "worker", args: []string{self, "worker", "--supervised", "--config", s.dir.ConfigFile(), "--metrics-addr", s.ports.workerMetrics.Addr().String()},
+		name: "worker", args: []string{self, "worker", "--supervised", "--config", s.dir.ConfigFile(), "--metrics-addr", s.ports.workerMetrics},
 		stdout: onWrite(sync.OnceFunc(func() { close(working) })), stderr: os.Stderr,
 	}, func(r *Runtime) *int { return &r.WorkerPID })
 	return working

@@ -89,7 +89,7 @@ func (s *stack) start(ctx context.Context, c config.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := s.startEngine(ctx, self); err != nil {
+	if err := s.startEngine(ctx, self, c.Watcher.Every > 0); err != nil {
 		return err
 	}
 	working := s.startWorker(ctx, self)
@@ -125,8 +125,8 @@ func (s *stack) resolve(c config.Config) (config.Config, error) {
 		return c, err
 	}
 	s.runtime = Runtime{
-		GRPCAddr: s.ports.grpc.Addr().String(), HTTPURL: "http://" + s.ports.http.Addr().String(), TemporalAddr: s.ports.engine.Addr().String(),
-		WorkerMetricsURL: "http://" + s.ports.workerMetrics.Addr().String() + "/metrics",
+		GRPCAddr: s.ports.grpc.Addr().String(), HTTPURL: "http://" + s.ports.http.Addr().String(), TemporalAddr: s.ports.engine,
+		WorkerMetricsURL: "http://" + s.ports.workerMetrics + "/metrics",
 	}
 	if id.Sandbox {
 		s.runtime.SandboxURL, s.runtime.CallbackSecret = "http://"+s.ports.sandbox.Addr().String(), string(id.CallbackSecret)

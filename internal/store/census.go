@@ -28,19 +28,15 @@ func (db *DB) EachOpen(ctx context.Context, visit func(Record)) error {
 	}
 }
 
-// Count is how many open processes are in one situation.
-type Count struct {
-	Kind         pb.Kind
-	State        pb.State
-	Wait         pb.Wait
-	All, Overdue int64
-}
-
-// Census counts the open processes.
-func (db *DB) Census(ctx context.Context, now time.Time) ([]Count, error) {
-	return All(ctx, db, func(row Row) (c Count, err error) {
-		err = row.Scan((*int32)(&c.Kind), (*int32)(&c.State), (*int32)(&c.Wait), &c.All, &c.Overdue)
-		return c, err
-	}, `SELECT kind, state, wait, COUNT(*), COUNT(CASE WHEN deadline BETWEEN 1 AND $1 THEN 1 END) FROM processes WHERE NOT ended
-		GROUP BY kind, state, wait`, now.UnixMicro())
+// Census counts the open processes that pass a filter.
+func (db *DB) Census(ctx context.Context, f Filter, now time.Time) ([]*pb.WaitCount, error) {
+	const day = 24 * time.Hour
+	args := arguments{now.UnixMicro(), now.Add(-time.Hour).UnixMicro(), now.Add(-day).UnixMicro(), now.Add(-7 * day).UnixMicro()}
+	query := `SELECT kind, state, wait, COUNT(*), COUNT(*) FILTER (WHERE deadline BETWEEN 1 AND $1), COUNT(*) FILTER (WHERE since > $2),
+		COUNT(*) FILTER (WHERE since <= $2 AND since > $3), COUNT(*) FILTER (WHERE since <= $3 AND since > $4), COUNT(*) FILTER (WHERE since <= $4)
+		FROM processes WHERE NOT ended AND ` + f.where(&args) + ` GROUP BY kind, state, wait ORDER BY wait, kind, state`
+	return All(ctx, db, func(row Row) (*pb.WaitCount, error) {
+		c := &pb.WaitCount{}
+		return c, row.Scan((*int32)(&c.Kind), (*int32)(&c.State), (*int32)(&c.Wait), &c.All, &c.Overdue, &c.UnderAnHour, &c.UnderADay, &c.UnderAWeek, &c.Older)
+	}, query, args...)
 }

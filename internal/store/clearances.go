@@ -11,15 +11,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-func scanClearance(row Row) (*pb.Clearance, error) {
-	var blob []byte
-	if err := row.Scan(&blob); err != nil {
-		return nil, err
-	}
-	c := &pb.Clearance{}
-	return c, proto.Unmarshal(blob, c)
-}
-
 // A clearance covers a name in any letter case, and no other spelling of it.
 func folded(name string) string { return cases.Fold().String(name) }
 
@@ -36,20 +27,20 @@ func (tx Tx) PutClearance(ctx context.Context, org process.Org, c *pb.Clearance)
 
 // Clearance reads the one in force for an org, a name and a list entry, or returns ErrNotFound.
 func (db *DB) Clearance(ctx context.Context, org process.Org, name, hit string) (*pb.Clearance, error) {
-	return One(ctx, db, scanClearance, `SELECT clearance FROM clearances WHERE org = $1 AND name = $2 AND hit = $3 AND revoked_at IS NULL
+	return One(ctx, db, Proto[pb.Clearance], `SELECT clearance FROM clearances WHERE org = $1 AND name = $2 AND hit = $3 AND revoked_at IS NULL
 		ORDER BY id LIMIT 1`, org, folded(name), hit)
 }
 
 // Clearances lists those in force whose id sorts after another.
 func (db *DB) Clearances(ctx context.Context, org process.Org, after string, limit int) ([]*pb.Clearance, error) {
-	return All(ctx, db, scanClearance, `SELECT clearance FROM clearances WHERE org = $1 AND id > $2 AND revoked_at IS NULL ORDER BY id LIMIT $3`,
+	return All(ctx, db, Proto[pb.Clearance], `SELECT clearance FROM clearances WHERE org = $1 AND id > $2 AND revoked_at IS NULL ORDER BY id LIMIT $3`,
 		org, after, limit)
 }
 
 // RevokeClearance ends a clearance, with any others of the same name and entry, or returns ErrNotFound.
 func (db *DB) RevokeClearance(ctx context.Context, org process.Org, id, by string) error {
 	return db.Write(ctx, func(tx Tx) error {
-		c, err := One(ctx, tx, scanClearance, `SELECT clearance FROM clearances WHERE org = $1 AND id = $2`, org, id)
+		c, err := One(ctx, tx, Proto[pb.Clearance], `SELECT clearance FROM clearances WHERE org = $1 AND id = $2`, org, id)
 		if err != nil {
 			return err
 		}

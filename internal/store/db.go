@@ -6,6 +6,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+
+	"google.golang.org/protobuf/proto"
 )
 
 // ErrNotFound is returned for a row that does not exist.
@@ -104,4 +106,17 @@ func One[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query
 func Value[T any](row Row) (value T, err error) {
 	err = row.Scan(&value)
 	return value, err
+}
+
+// Proto scans a row whose one column holds a message.
+func Proto[M any, P interface {
+	*M
+	proto.Message
+}](row Row) (P, error) {
+	blob, err := Value[[]byte](row)
+	if err != nil {
+		return nil, err
+	}
+	message := P(new(M))
+	return message, proto.Unmarshal(blob, message)
 }

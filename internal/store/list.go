@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -17,15 +18,17 @@ type Filter struct {
 	State     pb.State
 	Waits     []pb.Wait
 	Reference process.Reference
+	// ApprovalOf, if set, narrows WAIT_APPROVAL to the processes of one kind.
+	ApprovalOf pb.Kind
+	// DueBefore passes only an open wait with an earlier deadline.
+	DueBefore time.Time
 	// WithHidden includes what only staff see.
 	WithHidden bool
 	// From and Before bound the references, and so the ages.
 	From, Before process.Reference
 }
 
-// List returns records, newest first.
-func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
-	var args arguments
+func (f Filter) where(args *arguments) string {
 	where := []string{"TRUE"}
 	if !f.WithHidden {
 		where = append(where, "NOT hidden")
@@ -34,13 +37,16 @@ func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
 		where = append(where, "org = "+args.add(f.Org))
 	}
 	if len(f.Kinds) > 0 {
-		where = append(where, "kind IN "+list(&args, numbers(f.Kinds)))
+		where = append(where, "kind IN "+list(args, numbers(f.Kinds)))
 	}
 	if f.State != pb.State_STATE_UNSPECIFIED {
 		where = append(where, "state = "+args.add(int32(f.State)))
 	}
 	if len(f.Waits) > 0 {
-		where = append(where, "wait > 0 AND wait IN "+list(&args, numbers(f.Waits)))
+		where = append(where, "wait > 0 AND wait IN "+list(args, numbers(f.Waits)))
+	}
+	if f.ApprovalOf != pb.Kind_KIND_UNSPECIFIED {
+		where = append(where, "(wait <> "+args.add(int32(pb.Wait_WAIT_APPROVAL))+" OR kind = "+args.add(int32(f.ApprovalOf))+")")
 	}
 	if f.Reference != "" {
 		where = append(where, "reference = "+args.add(f.Reference))
@@ -51,7 +57,16 @@ func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
 	if f.Before != "" {
 		where = append(where, "reference < "+args.add(f.Before))
 	}
-	query := `SELECT status, started FROM processes WHERE ` + strings.Join(where, " AND ") + ` ORDER BY reference DESC LIMIT ` + args.add(limit)
+	if !f.DueBefore.IsZero() {
+		where = append(where, "NOT ended AND deadline BETWEEN 1 AND "+args.add(f.DueBefore.UnixMicro()))
+	}
+	return strings.Join(where, " AND ")
+}
+
+// List returns records, newest first.
+func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
+	var args arguments
+	query := `SELECT status, started FROM processes WHERE ` + f.where(&args) + ` ORDER BY reference DESC LIMIT ` + args.add(limit)
 	return allRecords(ctx, db, query, args...)
 }
 

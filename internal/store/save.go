@@ -20,10 +20,10 @@ func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
 		return err
 	}
 	saved, err := tx.Changed(ctx, `
-		UPDATE processes SET state = $1, wait = $2, version = $3, turn = $4, ended = $5, status = $6, started = TRUE, deadline = $9
+		UPDATE processes SET state = $1, wait = $2, version = $3, turn = $4, ended = $5, status = $6, started = TRUE, deadline = $9, since = $10
 		WHERE reference = $7 AND recoveries = $8 AND (ended, turn, version) <= ($5, $4, $3) AND (NOT ended OR state = $1)`,
 		int32(s.GetState()), int32(s.GetWait().GetKind()), s.GetVersion(), turn, process.Ended(s), blob,
-		s.GetReference(), s.GetRecoveries(), s.GetWait().GetDeadline().AsTime().UnixMicro())
+		s.GetReference(), s.GetRecoveries(), s.GetWait().GetDeadline().AsTime().UnixMicro(), s.GetWait().GetSince().AsTime().UnixMicro())
 	if err != nil {
 		return err
 	}
@@ -80,9 +80,10 @@ func (tx Tx) rewrite(ctx context.Context, r Record) error {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, `
-		UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, deadline = 0, started = $5, status = $6
+		UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, deadline = 0, started = $5, status = $6, since = $8
 		WHERE reference = $7`,
-		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, blob, r.GetReference())
+		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, blob, r.GetReference(),
+		r.GetWait().GetSince().AsTime().UnixMicro())
 	return err
 }
 

@@ -199,6 +199,9 @@ const (
 	// An operator found that no money came back.
 	Reason_REASON_RETURN_REJECTED      Reason = 21
 	Reason_REASON_STATEMENT_UNREADABLE Reason = 22
+	// A watcher's planner gave no answer, or reached a limit.
+	Reason_REASON_PLANNER_FAILED Reason = 23
+	Reason_REASON_PLANNER_LIMIT  Reason = 24
 )
 
 // Enum value maps for Reason.
@@ -227,6 +230,8 @@ var (
 		20: "REASON_ALREADY_RETURNED",
 		21: "REASON_RETURN_REJECTED",
 		22: "REASON_STATEMENT_UNREADABLE",
+		23: "REASON_PLANNER_FAILED",
+		24: "REASON_PLANNER_LIMIT",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":          0,
@@ -252,6 +257,8 @@ var (
 		"REASON_ALREADY_RETURNED":     20,
 		"REASON_RETURN_REJECTED":      21,
 		"REASON_STATEMENT_UNREADABLE": 22,
+		"REASON_PLANNER_FAILED":       23,
+		"REASON_PLANNER_LIMIT":        24,
 	}
 )
 
@@ -504,6 +511,10 @@ const (
 	Step_STEP_READ         Step = 15
 	Step_STEP_MATCH        Step = 16
 	Step_STEP_REPORT       Step = 17
+	Step_STEP_THINK        Step = 18
+	Step_STEP_USE_TOOL     Step = 19
+	Step_STEP_JUDGE        Step = 20
+	Step_STEP_ALERT        Step = 21
 )
 
 // Enum value maps for Step.
@@ -527,6 +538,10 @@ var (
 		15: "STEP_READ",
 		16: "STEP_MATCH",
 		17: "STEP_REPORT",
+		18: "STEP_THINK",
+		19: "STEP_USE_TOOL",
+		20: "STEP_JUDGE",
+		21: "STEP_ALERT",
 	}
 	Step_value = map[string]int32{
 		"STEP_UNSPECIFIED":  0,
@@ -547,6 +562,10 @@ var (
 		"STEP_READ":         15,
 		"STEP_MATCH":        16,
 		"STEP_REPORT":       17,
+		"STEP_THINK":        18,
+		"STEP_USE_TOOL":     19,
+		"STEP_JUDGE":        20,
+		"STEP_ALERT":        21,
 	}
 )
 
@@ -689,6 +708,7 @@ type Status struct {
 	//	*Status_PayIn
 	//	*Status_Return
 	//	*Status_Reconciliation
+	//	*Status_Watcher
 	Process       isStatus_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -925,6 +945,15 @@ func (x *Status) GetReconciliation() *Reconciliation {
 	return nil
 }
 
+func (x *Status) GetWatcher() *Watcher {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Watcher); ok {
+			return x.Watcher
+		}
+	}
+	return nil
+}
+
 type isStatus_Process interface {
 	isStatus_Process()
 }
@@ -953,6 +982,10 @@ type Status_Reconciliation struct {
 	Reconciliation *Reconciliation `protobuf:"bytes,35,opt,name=reconciliation,proto3,oneof"`
 }
 
+type Status_Watcher struct {
+	Watcher *Watcher `protobuf:"bytes,36,opt,name=watcher,proto3,oneof"`
+}
+
 func (*Status_Payment) isStatus_Process() {}
 
 func (*Status_Onboarding) isStatus_Process() {}
@@ -964,6 +997,8 @@ func (*Status_PayIn) isStatus_Process() {}
 func (*Status_Return) isStatus_Process() {}
 
 func (*Status_Reconciliation) isStatus_Process() {}
+
+func (*Status_Watcher) isStatus_Process() {}
 
 type OpenWait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1549,7 +1584,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\"\xa8\b\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x17sluice/v1/watcher.proto\"\xd8\b\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1583,7 +1618,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12)\n" +
 	"\x06pay_in\x18! \x01(\v2\x10.sluice.v1.PayInH\x00R\x05payIn\x12+\n" +
 	"\x06return\x18\" \x01(\v2\x11.sluice.v1.ReturnH\x00R\x06return\x12C\n" +
-	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliationB\t\n" +
+	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
+	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcherB\t\n" +
 	"\aprocess\"\x82\x02\n" +
 	"\bOpenWait\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12#\n" +
@@ -1657,7 +1693,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xae\x05\n" +
+	"\x0eSTATE_RETURNED\x10\a*\xe3\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -1682,7 +1718,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x16REASON_RETURN_MISMATCH\x10\x13\x12\x1b\n" +
 	"\x17REASON_ALREADY_RETURNED\x10\x14\x12\x1a\n" +
 	"\x16REASON_RETURN_REJECTED\x10\x15\x12\x1f\n" +
-	"\x1bREASON_STATEMENT_UNREADABLE\x10\x16*\x9b\x01\n" +
+	"\x1bREASON_STATEMENT_UNREADABLE\x10\x16\x12\x19\n" +
+	"\x15REASON_PLANNER_FAILED\x10\x17\x12\x18\n" +
+	"\x14REASON_PLANNER_LIMIT\x10\x18*\x9b\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -1708,7 +1746,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\fOUTCOME_HELD\x10\x02\x12\x13\n" +
 	"\x0fOUTCOME_PENDING\x10\x03\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x04\x12\x12\n" +
-	"\x0eOUTCOME_UNUSED\x10\x05*\xc9\x02\n" +
+	"\x0eOUTCOME_UNUSED\x10\x05*\x8c\x03\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSTEP_RESERVE\x10\x01\x12\x0f\n" +
@@ -1729,7 +1767,14 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\tSTEP_READ\x10\x0f\x12\x0e\n" +
 	"\n" +
 	"STEP_MATCH\x10\x10\x12\x0f\n" +
-	"\vSTEP_REPORT\x10\x11*\xc2\x02\n" +
+	"\vSTEP_REPORT\x10\x11\x12\x0e\n" +
+	"\n" +
+	"STEP_THINK\x10\x12\x12\x11\n" +
+	"\rSTEP_USE_TOOL\x10\x13\x12\x0e\n" +
+	"\n" +
+	"STEP_JUDGE\x10\x14\x12\x0e\n" +
+	"\n" +
+	"STEP_ALERT\x10\x15*\xc2\x02\n" +
 	"\fRefusalCause\x12\x1d\n" +
 	"\x19REFUSAL_CAUSE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dREFUSAL_CAUSE_ALREADY_DECIDED\x10\x01\x12\x1f\n" +
@@ -1779,9 +1824,10 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*PayIn)(nil),                 // 20: sluice.v1.PayIn
 	(*Return)(nil),                // 21: sluice.v1.Return
 	(*Reconciliation)(nil),        // 22: sluice.v1.Reconciliation
-	(*Money)(nil),                 // 23: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
-	(*Correction)(nil),            // 25: sluice.v1.Correction
+	(*Watcher)(nil),               // 23: sluice.v1.Watcher
+	(*Money)(nil),                 // 24: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 25: google.protobuf.Duration
+	(*Correction)(nil),            // 26: sluice.v1.Correction
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
@@ -1800,35 +1846,36 @@ var file_sluice_v1_status_proto_depIdxs = []int32{
 	20, // 13: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
 	21, // 14: sluice.v1.Status.return:type_name -> sluice.v1.Return
 	22, // 15: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
-	3,  // 16: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	15, // 17: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	15, // 18: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	4,  // 19: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	23, // 20: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	24, // 21: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	24, // 22: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	24, // 23: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	24, // 24: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	24, // 25: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	24, // 26: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	6,  // 27: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	3,  // 28: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	15, // 29: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	15, // 30: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 31: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	15, // 32: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	3,  // 33: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	4,  // 34: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	23, // 35: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	5,  // 36: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 37: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	25, // 38: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	7,  // 39: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	23, // 16: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
+	3,  // 17: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	15, // 18: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	15, // 19: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	4,  // 20: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	24, // 21: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	25, // 22: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	25, // 23: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	25, // 24: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	25, // 25: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	25, // 26: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	25, // 27: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	6,  // 28: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	3,  // 29: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	15, // 30: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	15, // 31: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 32: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	15, // 33: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	3,  // 34: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	4,  // 35: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	24, // 36: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	5,  // 37: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 38: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	26, // 39: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	7,  // 40: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -1845,6 +1892,7 @@ func file_sluice_v1_status_proto_init() {
 	file_sluice_v1_payment_proto_init()
 	file_sluice_v1_reconciliation_proto_init()
 	file_sluice_v1_return_proto_init()
+	file_sluice_v1_watcher_proto_init()
 	file_sluice_v1_status_proto_msgTypes[0].OneofWrappers = []any{
 		(*Status_Payment)(nil),
 		(*Status_Onboarding)(nil),
@@ -1852,6 +1900,7 @@ func file_sluice_v1_status_proto_init() {
 		(*Status_PayIn)(nil),
 		(*Status_Return)(nil),
 		(*Status_Reconciliation)(nil),
+		(*Status_Watcher)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -33,6 +33,7 @@ type StartRequest struct {
 	//	*StartRequest_Onboarding
 	//	*StartRequest_Case
 	//	*StartRequest_Reconciliation
+	//	*StartRequest_Watcher
 	Process       isStartRequest_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -125,6 +126,15 @@ func (x *StartRequest) GetReconciliation() *Reconciliation {
 	return nil
 }
 
+func (x *StartRequest) GetWatcher() *Watcher {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Watcher); ok {
+			return x.Watcher
+		}
+	}
+	return nil
+}
+
 type isStartRequest_Process interface {
 	isStartRequest_Process()
 }
@@ -145,6 +155,10 @@ type StartRequest_Reconciliation struct {
 	Reconciliation *Reconciliation `protobuf:"bytes,35,opt,name=reconciliation,proto3,oneof"`
 }
 
+type StartRequest_Watcher struct {
+	Watcher *Watcher `protobuf:"bytes,36,opt,name=watcher,proto3,oneof"`
+}
+
 func (*StartRequest_Payment) isStartRequest_Process() {}
 
 func (*StartRequest_Onboarding) isStartRequest_Process() {}
@@ -152,6 +166,8 @@ func (*StartRequest_Onboarding) isStartRequest_Process() {}
 func (*StartRequest_Case) isStartRequest_Process() {}
 
 func (*StartRequest_Reconciliation) isStartRequest_Process() {}
+
+func (*StartRequest_Watcher) isStartRequest_Process() {}
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -688,11 +704,210 @@ func (x *ListResponse) GetNextPageToken() string {
 	return ""
 }
 
+type CountWaitsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "-" is every org, for staff.
+	Org           string `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountWaitsRequest) Reset() {
+	*x = CountWaitsRequest{}
+	mi := &file_sluice_v1_workflow_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountWaitsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountWaitsRequest) ProtoMessage() {}
+
+func (x *CountWaitsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_workflow_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountWaitsRequest.ProtoReflect.Descriptor instead.
+func (*CountWaitsRequest) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_workflow_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *CountWaitsRequest) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+type CountWaitsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Counts        []*WaitCount           `protobuf:"bytes,1,rep,name=counts,proto3" json:"counts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountWaitsResponse) Reset() {
+	*x = CountWaitsResponse{}
+	mi := &file_sluice_v1_workflow_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountWaitsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountWaitsResponse) ProtoMessage() {}
+
+func (x *CountWaitsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_workflow_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountWaitsResponse.ProtoReflect.Descriptor instead.
+func (*CountWaitsResponse) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_workflow_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CountWaitsResponse) GetCounts() []*WaitCount {
+	if x != nil {
+		return x.Counts
+	}
+	return nil
+}
+
+// How many open processes are in one situation.
+type WaitCount struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Kind    Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=sluice.v1.Kind" json:"kind,omitempty"`
+	State   State                  `protobuf:"varint,2,opt,name=state,proto3,enum=sluice.v1.State" json:"state,omitempty"`
+	Wait    Wait                   `protobuf:"varint,3,opt,name=wait,proto3,enum=sluice.v1.Wait" json:"wait,omitempty"`
+	All     int64                  `protobuf:"varint,4,opt,name=all,proto3" json:"all,omitempty"`
+	Overdue int64                  `protobuf:"varint,5,opt,name=overdue,proto3" json:"overdue,omitempty"`
+	// By the wait's age. These four add up to all.
+	UnderAnHour   int64 `protobuf:"varint,6,opt,name=under_an_hour,json=underAnHour,proto3" json:"under_an_hour,omitempty"`
+	UnderADay     int64 `protobuf:"varint,7,opt,name=under_a_day,json=underADay,proto3" json:"under_a_day,omitempty"`
+	UnderAWeek    int64 `protobuf:"varint,8,opt,name=under_a_week,json=underAWeek,proto3" json:"under_a_week,omitempty"`
+	Older         int64 `protobuf:"varint,9,opt,name=older,proto3" json:"older,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WaitCount) Reset() {
+	*x = WaitCount{}
+	mi := &file_sluice_v1_workflow_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WaitCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WaitCount) ProtoMessage() {}
+
+func (x *WaitCount) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_workflow_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WaitCount.ProtoReflect.Descriptor instead.
+func (*WaitCount) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_workflow_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *WaitCount) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *WaitCount) GetState() State {
+	if x != nil {
+		return x.State
+	}
+	return State_STATE_UNSPECIFIED
+}
+
+func (x *WaitCount) GetWait() Wait {
+	if x != nil {
+		return x.Wait
+	}
+	return Wait_WAIT_UNSPECIFIED
+}
+
+func (x *WaitCount) GetAll() int64 {
+	if x != nil {
+		return x.All
+	}
+	return 0
+}
+
+func (x *WaitCount) GetOverdue() int64 {
+	if x != nil {
+		return x.Overdue
+	}
+	return 0
+}
+
+func (x *WaitCount) GetUnderAnHour() int64 {
+	if x != nil {
+		return x.UnderAnHour
+	}
+	return 0
+}
+
+func (x *WaitCount) GetUnderADay() int64 {
+	if x != nil {
+		return x.UnderADay
+	}
+	return 0
+}
+
+func (x *WaitCount) GetUnderAWeek() int64 {
+	if x != nil {
+		return x.UnderAWeek
+	}
+	return 0
+}
+
+func (x *WaitCount) GetOlder() int64 {
+	if x != nil {
+		return x.Older
+	}
+	return 0
+}
+
 var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/status.proto\"\x90\x02\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\xc0\x02\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12.\n" +
@@ -701,7 +916,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
 	"onboarding\x12%\n" +
 	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12C\n" +
-	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliationB\t\n" +
+	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
+	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcherB\t\n" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
@@ -751,12 +967,29 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	" \x01(\tR\tpageToken\"e\n" +
 	"\fListResponse\x12-\n" +
 	"\bstatuses\x18\x01 \x03(\v2\x11.sluice.v1.StatusR\bstatuses\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\x8d\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"%\n" +
+	"\x11CountWaitsRequest\x12\x10\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\"B\n" +
+	"\x12CountWaitsResponse\x12,\n" +
+	"\x06counts\x18\x01 \x03(\v2\x14.sluice.v1.WaitCountR\x06counts\"\xa5\x02\n" +
+	"\tWaitCount\x12#\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x0f.sluice.v1.KindR\x04kind\x12&\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x10.sluice.v1.StateR\x05state\x12#\n" +
+	"\x04wait\x18\x03 \x01(\x0e2\x0f.sluice.v1.WaitR\x04wait\x12\x10\n" +
+	"\x03all\x18\x04 \x01(\x03R\x03all\x12\x18\n" +
+	"\aoverdue\x18\x05 \x01(\x03R\aoverdue\x12\"\n" +
+	"\runder_an_hour\x18\x06 \x01(\x03R\vunderAnHour\x12\x1e\n" +
+	"\vunder_a_day\x18\a \x01(\x03R\tunderADay\x12 \n" +
+	"\funder_a_week\x18\b \x01(\x03R\n" +
+	"underAWeek\x12\x14\n" +
+	"\x05older\x18\t \x01(\x03R\x05older2\xd8\x02\n" +
 	"\x0fWorkflowService\x12:\n" +
 	"\x05Start\x12\x17.sluice.v1.StartRequest\x1a\x18.sluice.v1.StartResponse\x12=\n" +
 	"\x06Decide\x12\x18.sluice.v1.DecideRequest\x1a\x19.sluice.v1.DecideResponse\x12F\n" +
 	"\tGetStatus\x12\x1b.sluice.v1.GetStatusRequest\x1a\x1c.sluice.v1.GetStatusResponse\x127\n" +
-	"\x04List\x12\x16.sluice.v1.ListRequest\x1a\x17.sluice.v1.ListResponseB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\x04List\x12\x16.sluice.v1.ListRequest\x1a\x17.sluice.v1.ListResponse\x12I\n" +
+	"\n" +
+	"CountWaits\x12\x1c.sluice.v1.CountWaitsRequest\x1a\x1d.sluice.v1.CountWaitsResponseB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_workflow_proto_rawDescOnce sync.Once
@@ -770,7 +1003,7 @@ func file_sluice_v1_workflow_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_workflow_proto_rawDescData
 }
 
-var file_sluice_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_sluice_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*StartRequest)(nil),        // 0: sluice.v1.StartRequest
 	(*StartResponse)(nil),       // 1: sluice.v1.StartResponse
@@ -780,51 +1013,62 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*GetStatusResponse)(nil),   // 5: sluice.v1.GetStatusResponse
 	(*ListRequest)(nil),         // 6: sluice.v1.ListRequest
 	(*ListResponse)(nil),        // 7: sluice.v1.ListResponse
-	(*Payment)(nil),             // 8: sluice.v1.Payment
-	(*Onboarding)(nil),          // 9: sluice.v1.Onboarding
-	(*Case)(nil),                // 10: sluice.v1.Case
-	(*Reconciliation)(nil),      // 11: sluice.v1.Reconciliation
-	(*Status)(nil),              // 12: sluice.v1.Status
-	(Wait)(0),                   // 13: sluice.v1.Wait
-	(Verdict)(0),                // 14: sluice.v1.Verdict
-	(*Correction)(nil),          // 15: sluice.v1.Correction
-	(Outcome)(0),                // 16: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 17: google.protobuf.Duration
-	(Kind)(0),                   // 18: sluice.v1.Kind
-	(State)(0),                  // 19: sluice.v1.State
+	(*CountWaitsRequest)(nil),   // 8: sluice.v1.CountWaitsRequest
+	(*CountWaitsResponse)(nil),  // 9: sluice.v1.CountWaitsResponse
+	(*WaitCount)(nil),           // 10: sluice.v1.WaitCount
+	(*Payment)(nil),             // 11: sluice.v1.Payment
+	(*Onboarding)(nil),          // 12: sluice.v1.Onboarding
+	(*Case)(nil),                // 13: sluice.v1.Case
+	(*Reconciliation)(nil),      // 14: sluice.v1.Reconciliation
+	(*Watcher)(nil),             // 15: sluice.v1.Watcher
+	(*Status)(nil),              // 16: sluice.v1.Status
+	(Wait)(0),                   // 17: sluice.v1.Wait
+	(Verdict)(0),                // 18: sluice.v1.Verdict
+	(*Correction)(nil),          // 19: sluice.v1.Correction
+	(Outcome)(0),                // 20: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 21: google.protobuf.Duration
+	(Kind)(0),                   // 22: sluice.v1.Kind
+	(State)(0),                  // 23: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
-	8,  // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
-	9,  // 1: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
-	10, // 2: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
-	11, // 3: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
-	12, // 4: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	13, // 5: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	14, // 6: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	15, // 7: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	16, // 8: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	12, // 9: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	17, // 10: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	12, // 11: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	18, // 12: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	19, // 13: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	13, // 14: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	17, // 15: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	17, // 16: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	12, // 17: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	0,  // 18: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 19: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 20: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 21: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	1,  // 22: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 23: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 24: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 25: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	22, // [22:26] is the sub-list for method output_type
-	18, // [18:22] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	11, // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
+	12, // 1: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
+	13, // 2: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
+	14, // 3: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
+	15, // 4: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
+	16, // 5: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	17, // 6: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	18, // 7: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	19, // 8: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	20, // 9: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	16, // 10: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	21, // 11: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	16, // 12: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	22, // 13: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	23, // 14: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	17, // 15: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	21, // 16: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	21, // 17: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	16, // 18: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	10, // 19: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
+	22, // 20: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
+	23, // 21: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
+	17, // 22: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
+	0,  // 23: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 24: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 25: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 26: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	8,  // 27: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
+	1,  // 28: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 29: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 30: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 31: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	9,  // 32: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
+	28, // [28:33] is the sub-list for method output_type
+	23, // [23:28] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -837,11 +1081,13 @@ func file_sluice_v1_workflow_proto_init() {
 	file_sluice_v1_payment_proto_init()
 	file_sluice_v1_reconciliation_proto_init()
 	file_sluice_v1_status_proto_init()
+	file_sluice_v1_watcher_proto_init()
 	file_sluice_v1_workflow_proto_msgTypes[0].OneofWrappers = []any{
 		(*StartRequest_Payment)(nil),
 		(*StartRequest_Onboarding)(nil),
 		(*StartRequest_Case)(nil),
 		(*StartRequest_Reconciliation)(nil),
+		(*StartRequest_Watcher)(nil),
 	}
 	file_sluice_v1_workflow_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
@@ -850,7 +1096,7 @@ func file_sluice_v1_workflow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_workflow_proto_rawDesc), len(file_sluice_v1_workflow_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

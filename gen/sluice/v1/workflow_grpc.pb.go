@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	WorkflowService_Start_FullMethodName     = "/sluice.v1.WorkflowService/Start"
-	WorkflowService_Decide_FullMethodName    = "/sluice.v1.WorkflowService/Decide"
-	WorkflowService_GetStatus_FullMethodName = "/sluice.v1.WorkflowService/GetStatus"
-	WorkflowService_List_FullMethodName      = "/sluice.v1.WorkflowService/List"
+	WorkflowService_Start_FullMethodName      = "/sluice.v1.WorkflowService/Start"
+	WorkflowService_Decide_FullMethodName     = "/sluice.v1.WorkflowService/Decide"
+	WorkflowService_GetStatus_FullMethodName  = "/sluice.v1.WorkflowService/GetStatus"
+	WorkflowService_List_FullMethodName       = "/sluice.v1.WorkflowService/List"
+	WorkflowService_CountWaits_FullMethodName = "/sluice.v1.WorkflowService/CountWaits"
 )
 
 // WorkflowServiceClient is the client API for WorkflowService service.
@@ -39,6 +40,8 @@ type WorkflowServiceClient interface {
 	GetStatus(ctx context.Context, in *GetStatusRequest, opts ...grpc.CallOption) (*GetStatusResponse, error)
 	// Lists processes from their records, newest first.
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
+	// Counts the open waits, by their sort and age.
+	CountWaits(ctx context.Context, in *CountWaitsRequest, opts ...grpc.CallOption) (*CountWaitsResponse, error)
 }
 
 type workflowServiceClient struct {
@@ -89,6 +92,16 @@ func (c *workflowServiceClient) List(ctx context.Context, in *ListRequest, opts 
 	return out, nil
 }
 
+func (c *workflowServiceClient) CountWaits(ctx context.Context, in *CountWaitsRequest, opts ...grpc.CallOption) (*CountWaitsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CountWaitsResponse)
+	err := c.cc.Invoke(ctx, WorkflowService_CountWaits_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // WorkflowServiceServer is the server API for WorkflowService service.
 // All implementations must embed UnimplementedWorkflowServiceServer
 // for forward compatibility.
@@ -103,6 +116,8 @@ type WorkflowServiceServer interface {
 	GetStatus(context.Context, *GetStatusRequest) (*GetStatusResponse, error)
 	// Lists processes from their records, newest first.
 	List(context.Context, *ListRequest) (*ListResponse, error)
+	// Counts the open waits, by their sort and age.
+	CountWaits(context.Context, *CountWaitsRequest) (*CountWaitsResponse, error)
 	mustEmbedUnimplementedWorkflowServiceServer()
 }
 
@@ -124,6 +139,9 @@ func (UnimplementedWorkflowServiceServer) GetStatus(context.Context, *GetStatusR
 }
 func (UnimplementedWorkflowServiceServer) List(context.Context, *ListRequest) (*ListResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method List not implemented")
+}
+func (UnimplementedWorkflowServiceServer) CountWaits(context.Context, *CountWaitsRequest) (*CountWaitsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CountWaits not implemented")
 }
 func (UnimplementedWorkflowServiceServer) mustEmbedUnimplementedWorkflowServiceServer() {}
 func (UnimplementedWorkflowServiceServer) testEmbeddedByValue()                         {}
@@ -218,6 +236,24 @@ func _WorkflowService_List_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _WorkflowService_CountWaits_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CountWaitsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(WorkflowServiceServer).CountWaits(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: WorkflowService_CountWaits_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(WorkflowServiceServer).CountWaits(ctx, req.(*CountWaitsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // WorkflowService_ServiceDesc is the grpc.ServiceDesc for WorkflowService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -240,6 +276,10 @@ var WorkflowService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "List",
 			Handler:    _WorkflowService_List_Handler,
+		},
+		{
+			MethodName: "CountWaits",
+			Handler:    _WorkflowService_CountWaits_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

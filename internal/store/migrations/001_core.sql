@@ -13,6 +13,7 @@ CREATE TABLE processes (
     state      INTEGER NOT NULL,
     wait       INTEGER NOT NULL,
     -- The open wait's, or 0.
+    since      BIGINT NOT NULL DEFAULT 0,
     deadline   BIGINT NOT NULL DEFAULT 0,
     version    BIGINT NOT NULL,
     recoveries INTEGER NOT NULL,
@@ -29,7 +30,7 @@ CREATE INDEX processes_by_kind ON processes (kind, reference);
 CREATE INDEX processes_by_state ON processes (state, reference);
 CREATE INDEX processes_by_org_state ON processes (org, state, reference);
 CREATE INDEX processes_by_wait ON processes (wait, reference) WHERE wait > 0;
-CREATE INDEX processes_open ON processes (reference, kind, state, wait, deadline) WHERE NOT ended;
+CREATE INDEX processes_open ON processes (reference, kind, state, wait, since, deadline, org, hidden) WHERE NOT ended;
 CREATE INDEX processes_unstarted ON processes (reference) WHERE NOT started;
 
 CREATE TABLE decisions (

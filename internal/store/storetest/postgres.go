@@ -17,6 +17,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/sluice-gateway/sluice/internal/port"
 )
 
 // Postgres is a PostgreSQL server of the tests' own, on loopback, with its default durability.
@@ -53,12 +55,10 @@ func StartPostgres(ctx context.Context) (p *Postgres, err error) {
 	if out, err := p.command(ctx, "initdb", "-D", p.dir, "-U", "sluice", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w: %s", err, out)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
+	if p.Addr, err = port.Reserve(ctx); err != nil {
 		return nil, err
 	}
-	p.Addr = listener.Addr().String()
-	return p, errors.Join(listener.Close(), p.Start(ctx))
+	return p, p.Start(ctx)
 }
 
 // leaveRoot picks another user, since PostgreSQL will not run as root.

@@ -1,0 +1,107 @@
+package watcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/doctor"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Facts is what the tools tell. Each fills in its own part.
+type Facts struct {
+	FailedCount  int64                `json:"failedCount,omitempty"`
+	Failed       []Summary            `json:"failed,omitempty"`
+	OverdueCount int64                `json:"overdueCount,omitempty"`
+	Overdue      []Summary            `json:"overdue,omitempty"`
+	DoctorCount  int                  `json:"doctorCount,omitempty"`
+	Doctor       []doctor.Finding     `json:"doctorFindings,omitempty"`
+	Partners     []store.PartnerCalls `json:"partnersInTheLast15Minutes,omitempty"`
+	// Error says why a tool could not answer.
+	Error string `json:"error,omitempty"`
+}
+
+// Summary is a process without a word that a customer chose, unless names are shown.
+type Summary struct {
+	Reference process.Reference `json:"reference"`
+	Kind      string            `json:"kind"`
+	State     string            `json:"state"`
+	Reason    string            `json:"reason,omitempty"`
+	Wait      string            `json:"wait,omitempty"`
+	Since     time.Time         `json:"since,omitzero"`
+	Amount    string            `json:"amount,omitempty"`
+
+	ID          string `json:"id,omitempty"`
+	Beneficiary string `json:"beneficiary,omitempty"`
+	Memo        string `json:"memo,omitempty"`
+
+	waitID string
+}
+
+func (s Summary) String() string {
+	return fmt.Sprintf("the %s %s (%s)", s.Kind, s.Reference, cmp.Or(s.Reason, s.Wait))
+}
+
+func summarise(s *pb.Status, showNames bool) Summary {
+	sum := Summary{Reference: process.ReferenceOf(s), Kind: process.Word(s.GetKind()), State: process.Word(s.GetState())}
+	if s.GetReason() != pb.Reason_REASON_UNSPECIFIED {
+		sum.Reason = process.Word(s.GetReason())
+	}
+	if wait := s.GetWait(); wait != nil {
+		sum.Wait, sum.Since, sum.waitID = process.Word(wait.GetKind()), wait.GetSince().AsTime().Truncate(time.Second), wait.GetId()
+	}
+	if amount := cmp.Or(s.GetPayment().GetAmount(), s.GetPayIn().GetAmount(), s.GetReturn().GetAmount()); amount != nil {
+		sum.Amount = money.Of(amount).String()
+	}
+	if showNames {
+		sum.ID, sum.Beneficiary, sum.Memo = s.GetOrg()+"/"+s.GetId(), s.GetPayment().GetBeneficiary().GetName(), s.GetPayment().GetMemo()
+	}
+	return sum
+}
+
+// troubled adds the failed and the overdue processes: all in the counts, and the newest in the lists.
+func (w *Watcher) troubled(ctx context.Context, f *Facts, limit int, showNames bool) error {
+	// A run that waits too long for its own approval is no trouble of the platform's.
+	kinds := slices.DeleteFunc(process.Kinds(), func(k pb.Kind) bool { return k == pb.Kind_KIND_WATCHER })
+	counts, errCounts := w.DB.Census(ctx, store.Filter{WithHidden: true, Kinds: kinds}, time.Now())
+	for _, c := range counts {
+		if f.OverdueCount += c.GetOverdue(); c.GetState() == pb.State_STATE_FAILED {
+			f.FailedCount += c.GetAll()
+		}
+	}
+	list := func(into *[]Summary, filter store.Filter) error {
+		filter.WithHidden, filter.Kinds = true, kinds
+		records, err := w.DB.List(ctx, filter, limit)
+		for _, record := range records {
+			*into = append(*into, summarise(record.Status, showNames))
+		}
+		return err
+	}
+	return errors.Join(errCounts, list(&f.Failed, store.Filter{State: pb.State_STATE_FAILED}), list(&f.Overdue, store.Filter{DueBefore: time.Now()}))
+}
+
+func (w *Watcher) examine(ctx context.Context, f *Facts, limit int, showNames bool) error {
+	report, err := doctor.Examine(ctx, w.DB, w.Engine)
+	f.DoctorCount, f.Doctor = len(report.Findings), report.Findings[:min(limit, len(report.Findings))]
+	for i := 0; i < len(f.Doctor) && !showNames; i++ {
+		f.Doctor[i].Subject = string(f.Doctor[i].Reference)
+	}
+	return err
+}
+
+func (w *Watcher) partners(ctx context.Context, f *Facts) (err error) {
+	f.Partners, err = w.DB.PartnerCallsSince(ctx, time.Now().Add(-15*time.Minute))
+	return err
+}
+
+// failingPartners have failed five times or more, and in one call of five.
+func (f Facts) failingPartners() []store.PartnerCalls {
+	return slices.DeleteFunc(slices.Clone(f.Partners), func(p store.PartnerCalls) bool { return p.Failures < 5 || 5*p.Failures < p.Calls })
+}

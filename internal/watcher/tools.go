@@ -1,0 +1,113 @@
+package watcher
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// shown bounds every list in a tool's answer.
+const shown = 15
+
+type tool struct {
+	name, purpose string
+	// parameters describes each argument. All are strings, and required.
+	parameters map[string]string
+	run        func(context.Context, *Watcher, toolArguments) (any, error)
+}
+
+type toolArguments struct {
+	Reference process.Reference `json:"reference,omitempty"`
+}
+
+// facts makes a tool of something that fills in part of the Facts.
+func facts(fill func(context.Context, *Watcher, *Facts) error) func(context.Context, *Watcher, toolArguments) (any, error) {
+	return func(ctx context.Context, w *Watcher, _ toolArguments) (any, error) {
+		var f Facts
+		err := fill(ctx, w, &f)
+		return f, err
+	}
+}
+
+var tools = []tool{{
+	name: "troubled_processes", purpose: "Lists the processes that have failed, and those that wait past their deadline. An empty object means none.",
+	run: facts(func(ctx context.Context, w *Watcher, f *Facts) error {
+		return w.troubled(ctx, f, shown, w.Config.ShowNames)
+	}),
+}, {
+	name: "timeline", purpose: "Shows one process's steps, waits and decisions.",
+	parameters: map[string]string{"reference": "The process's reference, which begins with SL."},
+	run:        timeline,
+}, {
+	name: "doctor", purpose: "Finds stuck processes, missing workers, stray holds and a ledger out of balance. An empty object means none.",
+	run: facts(func(ctx context.Context, w *Watcher, f *Facts) error {
+		return w.examine(ctx, f, shown, w.Config.ShowNames)
+	}),
+}, {
+	name: "ledger_totals", purpose: "Sums, by currency, what customers have and what is in the platform's own books, such as suspense.",
+	run: func(ctx context.Context, w *Watcher, _ toolArguments) (any, error) {
+		totals, err := ledger.Totals(ctx, w.DB)
+		return map[string][]ledger.Total{"totals": totals}, err
+	},
+}, {
+	name: "partner_errors", purpose: "Counts recent calls to each partner, and how many failed.",
+	run: facts(func(ctx context.Context, w *Watcher, f *Facts) error { return w.partners(ctx, f) }),
+}, {
+	name: reportTool, purpose: "Ends the run with your conclusion.",
+	parameters: map[string]string{"severity": "One of: clear, warning, critical.", "finding": "A few plain sentences for an operator."},
+}}
+
+// answer runs a call. A planner's mistake is an answer too, so that it can do better.
+func (w *Watcher) answer(ctx context.Context, call *pb.ToolCall) (any, error) {
+	var arguments toolArguments
+	known := slices.IndexFunc(tools, func(t tool) bool { return t.name == call.GetTool() })
+	switch {
+	case known < 0:
+		return Facts{Error: fmt.Sprintf("there is no tool %.40q", call.GetTool())}, nil
+	case call.GetTool() == reportTool:
+		_, err := readReport(call)
+		return Facts{Error: fmt.Sprint(err)}, nil
+	case call.GetArguments() != "" && json.Unmarshal([]byte(call.GetArguments()), &arguments) != nil:
+		return Facts{Error: "the arguments are not a JSON object of strings"}, nil
+	}
+	return tools[known].run(ctx, w, arguments)
+}
+
+func timeline(ctx context.Context, w *Watcher, arguments toolArguments) (any, error) {
+	record, err := w.DB.RecordByReference(ctx, process.Reference(process.Tidy(string(arguments.Reference), process.MaxName)))
+	if errors.Is(err, store.ErrNotFound) {
+		return Facts{Error: "no process has that reference"}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var events []string
+	at := func(t interface{ AsTime() time.Time }, format string, args ...any) {
+		events = append(events, t.AsTime().Format(time.RFC3339)+" "+fmt.Sprintf(format, args...))
+	}
+	for _, item := range record.GetTimeline() {
+		if item.GetWaitId() != "" {
+			at(item.GetStartedAt(), "wait for %s", process.Word(item.GetWait()))
+		} else {
+			at(item.GetStartedAt(), "step %s", process.Word(item.GetStep()))
+		}
+	}
+	for _, d := range record.GetDecisions() {
+		at(d.GetTime(), "decision %s: %s", process.Word(d.GetVerdict()), process.Word(d.GetOutcome()))
+	}
+	slices.SortStableFunc(events, func(a, b string) int {
+		return strings.Compare(a[:len("2006-01-02T15:04:05Z")], b[:len("2006-01-02T15:04:05Z")])
+	})
+	return struct {
+		Process Summary  `json:"process"`
+		Events  []string `json:"lastEvents"`
+	}{summarise(record.Status, w.Config.ShowNames), events[max(0, len(events)-2*shown):]}, nil
+}
