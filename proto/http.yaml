@@ -30,3 +30,21 @@ http:
       get: /v1/orgs/{org}/workflows/{id}/transcript
     - selector: sluice.v1.WorkflowService.CountWaits
       get: /v1/orgs/{org}/waits
+    - selector: sluice.v1.WebhookService.CreateEndpoint
+      post: /v1/orgs/{org}/endpoints
+      body: "*"
+    - selector: sluice.v1.WebhookService.ListEndpoints
+      get: /v1/orgs/{org}/endpoints
+    - selector: sluice.v1.WebhookService.DeleteEndpoint
+      post: /v1/orgs/{org}/endpoints/{id}:delete
+      body: "*"
+    - selector: sluice.v1.WebhookService.RotateSecret
+      post: /v1/orgs/{org}/endpoints/{id}:rotate
+      body: "*"
+    - selector: sluice.v1.WebhookService.ListDeliveries
+      get: /v1/orgs/{org}/endpoints/{id}/deliveries
+    - selector: sluice.v1.WebhookService.Resend
+      post: /v1/orgs/{org}/endpoints/{id}:resend
+      body: "*"
+    - selector: sluice.v1.WebhookService.ListEvents
+      get: /v1/orgs/{org}/events

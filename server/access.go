@@ -29,7 +29,8 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	}
 	limit := s.reads
 	switch req.(type) {
-	case *pb.StartRequest, *pb.DecideRequest, *pb.RevokeClearanceRequest:
+	case *pb.StartRequest, *pb.DecideRequest, *pb.RevokeClearanceRequest,
+		*pb.CreateEndpointRequest, *pb.DeleteEndpointRequest, *pb.RotateSecretRequest, *pb.ResendRequest:
 		limit = s.writes
 	}
 	caller, err := s.identify(ctx, authorizationOf(ctx), limit)

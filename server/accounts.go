@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"strconv"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/ledger"
@@ -34,26 +33,14 @@ func (s *Server) GetAccount(ctx context.Context, req *pb.GetAccountRequest) (*pb
 
 // ListEntries lists an account's entries, newest first.
 func (s *Server) ListEntries(ctx context.Context, req *pb.ListEntriesRequest) (*pb.ListEntriesResponse, error) {
-	size, err := pageSize(req.GetPageSize())
-	if err != nil {
-		return nil, err
-	}
-	before := int64(math.MaxInt64)
-	if req.GetPageToken() != "" {
-		if before, err = strconv.ParseInt(req.GetPageToken(), 10, 64); err != nil {
-			return nil, errPageToken
-		}
-	}
 	account, err := s.account(ctx, req.GetOrg(), req.GetId())
 	if err != nil {
 		return nil, err
 	}
-	entries, err := ledger.Entries(ctx, s.db, account.Key, before, size)
-	res := &pb.ListEntriesResponse{Entries: ledger.Protos(entries)}
-	if len(entries) == size && entries[size-1].Number > 1 {
-		res.NextPageToken = strconv.FormatInt(entries[size-1].Number, 10)
-	}
-	return res, err
+	entries, next, err := pageByNumber(req, math.MaxInt64, func(e ledger.Entry) int64 { return e.Number }, func(before int64, limit int) ([]ledger.Entry, error) {
+		return ledger.Entries(ctx, s.db, account.Key, before, limit)
+	})
+	return &pb.ListEntriesResponse{Entries: ledger.Protos(entries), NextPageToken: next}, err
 }
 
 func (s *Server) account(ctx context.Context, org, id string) (ledger.Account, error) {

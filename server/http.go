@@ -42,6 +42,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	if err := errors.Join(
 		pb.RegisterWorkflowServiceHandler(ctx, gateway, loop),
 		pb.RegisterAccountServiceHandler(ctx, gateway, loop),
+		pb.RegisterWebhookServiceHandler(ctx, gateway, loop),
 		pb.RegisterWatcherServiceHandler(ctx, gateway, loop),
 		pb.RegisterReconciliationServiceHandler(ctx, gateway, loop),
 		pb.RegisterClearanceServiceHandler(ctx, gateway, loop),

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -39,4 +40,16 @@ func pageByID[T any](req pageRequest, id func(T) string, read func(after string,
 		return items, "", err
 	}
 	return items[:size], id(items[size-1]), err
+}
+
+// pageByNumber is pageByID for a list that is ordered by a number, and begins beyond start.
+func pageByNumber[T any](req pageRequest, start int64, number func(T) int64, read func(beyond int64, limit int) ([]T, error)) ([]T, string, error) {
+	text := func(n int64) string { return strconv.FormatInt(n, 10) }
+	return pageByID(req, func(item T) string { return text(number(item)) }, func(token string, limit int) ([]T, error) {
+		beyond, err := strconv.ParseInt(cmp.Or(token, text(start)), 10, 64)
+		if err != nil {
+			return nil, errPageToken
+		}
+		return read(beyond, limit)
+	})
 }

@@ -1,12 +1,10 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
-	"strconv"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -81,12 +79,7 @@ func (s *Server) ListReportLines(ctx context.Context, req *pb.ListReportLinesReq
 		return nil, process.Invalid("id", "is a %s, and only a reconciliation has a report", process.Word(record.GetKind()))
 	}
 	run := reconcile.Run{DB: s.db, Reference: process.ReferenceOf(record.Status)}
-	number := func(l *pb.ReportLine) string { return strconv.FormatInt(l.GetNumber(), 10) }
-	lines, next, err := pageByID(req, number, func(token string, limit int) ([]*pb.ReportLine, error) {
-		after, err := strconv.ParseInt(cmp.Or(token, "0"), 10, 64)
-		if err != nil {
-			return nil, errPageToken
-		}
+	lines, next, err := pageByNumber(req, 0, (*pb.ReportLine).GetNumber, func(after int64, limit int) ([]*pb.ReportLine, error) {
 		return run.Lines(ctx, req.GetBreaksOnly(), after, limit)
 	})
 	return &pb.ListReportLinesResponse{Lines: lines, NextPageToken: next}, err

@@ -43,6 +43,7 @@ const (
 type Server struct {
 	pb.UnimplementedWorkflowServiceServer
 	pb.UnimplementedAccountServiceServer
+	pb.UnimplementedWebhookServiceServer
 	pb.UnimplementedWatcherServiceServer
 	pb.UnimplementedReconciliationServiceServer
 	pb.UnimplementedClearanceServiceServer
@@ -127,6 +128,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	pb.RegisterClearanceServiceServer(grpcServer, s)
 	pb.RegisterReconciliationServiceServer(grpcServer, s)
 	pb.RegisterWatcherServiceServer(grpcServer, s)
+	pb.RegisterWebhookServiceServer(grpcServer, s)
 	grpc_health_v1.RegisterHealthServer(grpcServer, health{server: s})
 	reflection.Register(grpcServer)
 

@@ -31,7 +31,7 @@ func problemIn(message string) process.Problem {
 }
 
 // The gateway reads the query only on routes that have parameters.
-var plainRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/(accounts/[^/]+|waits|workflows/[^/]+/transcript)$`)
+var plainRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/(accounts/[^/]+|waits|endpoints|workflows/[^/]+/transcript)$`)
 
 // overlooked finds what is wrong in the parts of a request that the gateway drops or overwrites.
 func overlooked(r *http.Request, path map[string]string, body []byte) (problems process.Problems) {

@@ -23,6 +23,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/screening"
 	"github.com/sluice-gateway/sluice/internal/store"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
+	"github.com/sluice-gateway/sluice/internal/webhook"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
@@ -30,6 +31,7 @@ import (
 type Worker struct {
 	db       *store.DB
 	temporal *engine.Engine
+	courier  *webhook.Courier
 	queues   []sdk.Worker
 	steps    *stepCounter
 	every    time.Duration
@@ -65,6 +67,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, errors.Join(err, w.Close())
 	}
 
+	w.courier = webhook.NewCourier(w.db, c.Webhooks.AllowPrivate, t.Log)
 	options := sdk.Options{
 		// How long a killed worker stalls its workflows. It must leave a query time to find another.
 		StickyScheduleToStartTimeout: time.Second,
@@ -103,6 +106,7 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 		defer queue.Stop()
 	}
 	go w.steps.save(ctx, w.db)
+	go w.courier.Run(ctx)
 	// Payments do not wait for the watcher's schedule.
 	go func() {
 		if err := w.keepSchedule(ctx, w.every); err != nil && ctx.Err() == nil {

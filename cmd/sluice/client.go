@@ -31,6 +31,7 @@ import (
 type client struct {
 	pb.WorkflowServiceClient
 	pb.AccountServiceClient
+	pb.WebhookServiceClient
 	pb.WatcherServiceClient
 	pb.ReconciliationServiceClient
 	pb.ClearanceServiceClient
@@ -79,7 +80,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		defer conn.Close()
 		c.WorkflowServiceClient, c.AccountServiceClient = pb.NewWorkflowServiceClient(conn), pb.NewAccountServiceClient(conn)
 		c.ClearanceServiceClient, c.ReconciliationServiceClient = pb.NewClearanceServiceClient(conn), pb.NewReconciliationServiceClient(conn)
-		c.WatcherServiceClient = pb.NewWatcherServiceClient(conn)
+		c.WatcherServiceClient, c.WebhookServiceClient = pb.NewWatcherServiceClient(conn), pb.NewWebhookServiceClient(conn)
 
 		err = command(cmd.Context(), args)
 		switch s := status.Convert(err); {

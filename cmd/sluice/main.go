@@ -47,7 +47,7 @@ func rootCommand() *cobra.Command {
 	group("Run:", upCommand(), serverCommand(), workerCommand(), tokenCommand())
 	group("Check:", doctorCommand(), replayCommand())
 	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand(),
-		reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand())
+		reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand())
 	group("Try:", sandboxCommand(), screenCommand(), statementCommand())
 	return root
 }

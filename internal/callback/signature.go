@@ -37,18 +37,25 @@ func CheckSecret(secret string) error {
 	return nil
 }
 
-// Sign returns the headers of a callback.
-func Sign(secret, id string, at time.Time, body []byte) (http.Header, error) {
-	signer, err := webhooks.NewWebhook(secret)
-	if err != nil {
-		return nil, err
+// Sign returns the headers of a callback, with a signature by each secret.
+func Sign(secret, id string, at time.Time, body []byte, older ...string) (http.Header, error) {
+	var signatures []string
+	for _, secret := range append([]string{secret}, older...) {
+		signer, err := webhooks.NewWebhook(secret)
+		if err != nil {
+			return nil, err
+		}
+		signature, err := signer.Sign(id, at, body)
+		if err != nil {
+			return nil, err
+		}
+		signatures = append(signatures, signature)
 	}
-	signature, err := signer.Sign(id, at, body)
 	header := http.Header{"Content-Type": {"application/json"}}
 	header.Set(HeaderID, id)
 	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(at.Unix(), 10))
-	header.Set(webhooks.HeaderWebhookSignature, signature)
-	return header, err
+	header.Set(webhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	return header, nil
 }
 
 // Verify accepts a body that any of the secrets signed within five minutes of now.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -34,6 +35,12 @@ type Config struct {
 	Partners  map[process.Partner]Partner `yaml:"partners"`
 	Accounts  []Account                   `yaml:"accounts"`
 	Watcher   Watcher                     `yaml:"watcher"`
+	Webhooks  Webhooks                    `yaml:"webhooks"`
+}
+
+// Webhooks says where customers' endpoints may be.
+type Webhooks struct {
+	AllowPrivate []netip.Prefix `yaml:"allowPrivate"`
 }
 
 // Approval holds, by currency, the amount from which a payment needs an approver.

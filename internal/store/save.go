@@ -27,7 +27,9 @@ func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
 	if err != nil {
 		return err
 	}
-	if !saved && s.GetState() == pb.State_STATE_COMPLETED {
+	if saved {
+		err = tx.announce(ctx, s)
+	} else if s.GetState() == pb.State_STATE_COMPLETED {
 		// A return may have amended the record before the payment's very last write, whose decisions still count.
 		saved, err = One(ctx, tx, Value[bool], `SELECT state = $1 AND recoveries = $2 FROM processes WHERE reference = $3`,
 			int32(pb.State_STATE_RETURNED), s.GetRecoveries(), s.GetReference())
@@ -84,7 +86,10 @@ func (tx Tx) rewrite(ctx context.Context, r Record) error {
 		WHERE reference = $7`,
 		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, blob, r.GetReference(),
 		r.GetWait().GetSince().AsTime().UnixMicro())
-	return err
+	if err != nil {
+		return err
+	}
+	return tx.announce(ctx, r.Status)
 }
 
 // Recover is called when the workflow of lost has closed. Unless the process has ended, or someone

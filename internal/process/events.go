@@ -1,0 +1,47 @@
+package process
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// Events returns what a status has to tell its org, less the events that are known already. They come
+// from the timeline, so a wait that no record ever showed as open is told of too.
+func Events(s *pb.Status, known []string, now time.Time) (events []*pb.Event) {
+	if KeyOf(s).Hidden || Org(s.GetOrg()) == Platform {
+		return nil
+	}
+	add := func(what string, e *pb.Event) {
+		if e.Id = s.GetReference() + "_" + what; !slices.Contains(known, e.GetId()) {
+			events = append(events, e)
+		}
+	}
+	for _, item := range s.GetTimeline() {
+		if item.GetWaitId() != "" {
+			add(fmt.Sprintf("%s_%s", Word(item.GetWait()), item.GetWaitId()),
+				&pb.Event{Type: "wait.opened", Timestamp: item.GetStartedAt(), Data: &pb.EventData{Wait: item.GetWait(), WaitId: item.GetWaitId()}})
+		}
+	}
+	if Ended(s) {
+		what, at := Word(s.GetState()), s.GetEndedAt()
+		// Each return ends the payment anew.
+		if returns := len(s.GetPayment().GetReturns()); returns > 0 {
+			what, at = fmt.Sprint(what, "_", returns), timestamppb.New(now)
+		}
+		add(what, &pb.Event{Type: "process.ended", Timestamp: at, Data: &pb.EventData{}})
+	}
+	if len(events) > 0 {
+		shown := Show(proto.CloneOf(s), Caller{Org: Org(s.GetOrg()), Roles: []Role{Viewer}}, now)
+		shown.Decisions = nil
+		for _, e := range events {
+			e.Data.Status, e.Data.Version = shown, s.GetVersion()
+		}
+	}
+	return events
+}

@@ -1,0 +1,130 @@
+// Package webhook delivers an org's events to its endpoints. It works from the database alone, apart
+// from every workflow, so a dead endpoint holds up nothing but its own deliveries.
+package webhook
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+const maxEndpoints = 10
+
+// ErrOtherURL means that the endpoint's id is taken.
+var ErrOtherURL = errors.New("the id belongs to an endpoint with another URL")
+
+// Key finds an endpoint.
+type Key struct {
+	Org process.Org
+	ID  string
+}
+
+// Endpoint is where an org's events go.
+type Endpoint struct {
+	Key
+	URL, CreatedBy, Secret string
+
+	oldSecret string
+	rotatedAt int64
+}
+
+// Proto leaves the secrets out.
+func (e Endpoint) Proto() *pb.Endpoint {
+	return &pb.Endpoint{Id: e.ID, Url: e.URL, CreatedBy: e.CreatedBy}
+}
+
+const selectEndpoints = `SELECT org, id, url, created_by, secret, old_secret, rotated_at FROM endpoints `
+
+func scanEndpoint(row store.Row) (e Endpoint, err error) {
+	err = row.Scan(&e.Org, &e.ID, &e.URL, &e.CreatedBy, &e.Secret, &e.oldSecret, &e.rotatedAt)
+	return e, err
+}
+
+// Get reads an endpoint, or returns store.ErrNotFound.
+func Get(ctx context.Context, q store.Querier, k Key) (Endpoint, error) {
+	return store.One(ctx, q, scanEndpoint, selectEndpoints+`WHERE org = $1 AND id = $2`, k.Org, k.ID)
+}
+
+// List reads an org's endpoints.
+func List(ctx context.Context, q store.Querier, org process.Org) ([]Endpoint, error) {
+	return store.All(ctx, q, scanEndpoint, selectEndpoints+`WHERE org = $1 ORDER BY id`, org)
+}
+
+// Create registers an endpoint, or returns the same one again.
+func Create(ctx context.Context, db *store.DB, k Key, url, by string) (e Endpoint, err error) {
+	err = db.Write(ctx, func(tx store.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO endpoints (org, id, url, created_by, secret) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+			k.Org, k.ID, url, by, callback.NewSecret()); err != nil {
+			return err
+		}
+		all, err := List(ctx, tx, k.Org)
+		if len(all) > maxEndpoints {
+			return process.Invalid("id", "an org has at most %d endpoints", maxEndpoints)
+		} else if err != nil {
+			return err
+		}
+		if e, err = Get(ctx, tx, k); err == nil && e.URL != url {
+			return ErrOtherURL
+		}
+		return err
+	})
+	return e, err
+}
+
+// change runs statements about an endpoint, which are given its key first. The first must touch a row.
+func change(ctx context.Context, db *store.DB, k Key, args []any, statements ...string) error {
+	return db.Write(ctx, func(tx store.Tx) error {
+		for i, statement := range statements {
+			if found, err := tx.Changed(ctx, statement, append([]any{k.Org, k.ID}, args...)...); err != nil {
+				return err
+			} else if !found && i == 0 {
+				return store.ErrNotFound
+			}
+		}
+		return nil
+	})
+}
+
+// Delete removes an endpoint and its deliveries.
+func Delete(ctx context.Context, db *store.DB, k Key) error {
+	return change(ctx, db, k, nil, `DELETE FROM endpoints WHERE org = $1 AND id = $2`, `DELETE FROM deliveries WHERE org = $1 AND endpoint = $2`)
+}
+
+// Rotate gives an endpoint a new secret.
+func Rotate(ctx context.Context, db *store.DB, k Key) (string, error) {
+	secret := callback.NewSecret()
+	return secret, change(ctx, db, k, []any{secret, time.Now().UnixMicro()},
+		`UPDATE endpoints SET old_secret = secret, secret = $3, rotated_at = $4 WHERE org = $1 AND id = $2`)
+}
+
+// Resend owes an endpoint an event anew, also one from before the endpoint was made.
+func Resend(ctx context.Context, db *store.DB, k Key, number int64) error {
+	return change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
+		INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
+		SELECT org, endpoints.id, number, $4, $4 FROM endpoints JOIN events USING (org) WHERE org = $1 AND endpoints.id = $2 AND number = $3
+		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, owed_since = $4, due_at = $4`)
+}
+
+// Log lists an endpoint's deliveries of the events before a number, newest first.
+func Log(ctx context.Context, q store.Querier, k Key, before int64, limit int) ([]*pb.Delivery, error) {
+	return store.All(ctx, q, func(row store.Row) (*pb.Delivery, error) {
+		var due, last int64
+		d := &pb.Delivery{}
+		err := row.Scan(&d.EventId, &d.EventNumber, (*int32)(&d.State), &d.Attempts, &d.LastResult, &due, &last)
+		if d.GetState() == pb.DeliveryState_DELIVERY_STATE_PENDING {
+			d.NextAttemptAt = timestamppb.New(time.UnixMicro(due))
+		}
+		if last > 0 {
+			d.LastAttemptAt = timestamppb.New(time.UnixMicro(last))
+		}
+		return d, err
+	}, `SELECT id, number, state, attempts, last_result, due_at, last_at FROM deliveries JOIN events USING (org, number)
+		WHERE org = $1 AND endpoint = $2 AND number < $3 ORDER BY number DESC LIMIT $4`, k.Org, k.ID, before, limit)
+}

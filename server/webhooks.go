@@ -1,0 +1,116 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/webhook"
+)
+
+type endpointRequest interface {
+	GetOrg() string
+	GetId() string
+}
+
+func endpointKey(req endpointRequest) (webhook.Key, error) {
+	var problems process.Problems
+	problems.Check("id", process.CheckName(req.GetId()))
+	return webhook.Key{Org: process.Org(req.GetOrg()), ID: req.GetId()}, problems.Err()
+}
+
+// endpointToChange is endpointKey, for a caller who may change endpoints.
+func endpointToChange(ctx context.Context, req endpointRequest) (webhook.Key, error) {
+	if !callerOf(ctx).Is(process.Maker) {
+		return webhook.Key{}, fail(codes.PermissionDenied, roleRequired, "changing an endpoint takes the role maker")
+	}
+	return endpointKey(req)
+}
+
+// CreateEndpoint registers an endpoint.
+func (s *Server) CreateEndpoint(ctx context.Context, req *pb.CreateEndpointRequest) (*pb.CreateEndpointResponse, error) {
+	key, err := endpointToChange(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := webhook.Guard(s.config.Webhooks.AllowPrivate).CheckURL(req.GetUrl()); err != nil {
+		return nil, process.Invalid("url", "%s", err)
+	}
+	e, err := webhook.Create(ctx, s.db, key, req.GetUrl(), callerOf(ctx).Subject)
+	if errors.Is(err, webhook.ErrOtherURL) {
+		return nil, fail(codes.AlreadyExists, idReused, "%s", err)
+	}
+	return &pb.CreateEndpointResponse{Endpoint: e.Proto(), Secret: e.Secret}, err
+}
+
+// ListEndpoints lists an org's endpoints.
+func (s *Server) ListEndpoints(ctx context.Context, req *pb.ListEndpointsRequest) (*pb.ListEndpointsResponse, error) {
+	all, err := webhook.List(ctx, s.db, process.Org(req.GetOrg()))
+	res := &pb.ListEndpointsResponse{}
+	for _, e := range all {
+		res.Endpoints = append(res.Endpoints, e.Proto())
+	}
+	return res, err
+}
+
+// DeleteEndpoint removes an endpoint.
+func (s *Server) DeleteEndpoint(ctx context.Context, req *pb.DeleteEndpointRequest) (*pb.DeleteEndpointResponse, error) {
+	key, err := endpointToChange(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.DeleteEndpointResponse{}, webhook.Delete(ctx, s.db, key)
+}
+
+// RotateSecret gives an endpoint a new secret.
+func (s *Server) RotateSecret(ctx context.Context, req *pb.RotateSecretRequest) (*pb.RotateSecretResponse, error) {
+	key, err := endpointToChange(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	secret, err := webhook.Rotate(ctx, s.db, key)
+	return &pb.RotateSecretResponse{Secret: secret}, err
+}
+
+// Resend sends an event again.
+func (s *Server) Resend(ctx context.Context, req *pb.ResendRequest) (*pb.ResendResponse, error) {
+	key, err := endpointToChange(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.ResendResponse{}, webhook.Resend(ctx, s.db, key, req.GetEventNumber())
+}
+
+// ListDeliveries reads an endpoint's log.
+func (s *Server) ListDeliveries(ctx context.Context, req *pb.ListDeliveriesRequest) (*pb.ListDeliveriesResponse, error) {
+	key, err := endpointKey(req)
+	if err == nil {
+		_, err = webhook.Get(ctx, s.db, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	deliveries, next, err := pageByNumber(req, math.MaxInt64, (*pb.Delivery).GetEventNumber, func(before int64, limit int) ([]*pb.Delivery, error) {
+		return webhook.Log(ctx, s.db, key, before, limit)
+	})
+	return &pb.ListDeliveriesResponse{Deliveries: deliveries, NextPageToken: next}, err
+}
+
+// ListEvents reads an org's feed.
+func (s *Server) ListEvents(ctx context.Context, req *pb.ListEventsRequest) (*pb.ListEventsResponse, error) {
+	size, err := pageSize(req.GetPageSize())
+	if err != nil {
+		return nil, err
+	}
+	events, err := s.db.Events(ctx, process.Org(req.GetOrg()), req.GetCursor(), size)
+	res := &pb.ListEventsResponse{Cursor: req.GetCursor()}
+	for i, bytes := 0, 0; i < len(events) && bytes < maxPageBytes; i++ {
+		res.Events, res.Cursor, bytes = events[:i+1], events[i].GetNumber(), bytes+proto.Size(events[i])
+	}
+	return res, err
+}
