@@ -44,7 +44,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Run:", upCommand(), serverCommand(), workerCommand(), tokenCommand())
+	group("Run:", upCommand(), serverCommand(), workerCommand(), consoleCommand(), tokenCommand())
 	group("Check:", doctorCommand(), replayCommand())
 	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand(),
 		reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand())

@@ -16,7 +16,7 @@ func upCommand() *cobra.Command {
 	var o stack.Options
 	cmd := &cobra.Command{
 		Use:   "up",
-		Short: "Run everything on this machine: engine, server, worker and sandbox partner",
+		Short: "Run everything on this machine: engine, server, worker, console and sandbox partner",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			t, err := telemetry.New(cmd.Context(), "sluice-server")
@@ -37,6 +37,7 @@ func upCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.ConfigFile, "config", "", "a config `file`; with no rail in it, the sandbox fills in the rest")
 	cmd.Flags().StringVar(&o.GRPCAddr, "grpc-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8481, if free)")
 	cmd.Flags().StringVar(&o.HTTPAddr, "http-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8480, if free)")
+	cmd.Flags().StringVar(&o.ConsoleAddr, "console-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8482, if free)")
 	cmd.Flags().StringVar(&o.SanctionsDir, "sanctions-dir", "", "screen against the sdn.csv and alt.csv in this `folder`")
 	return cmd
 }
@@ -49,6 +50,7 @@ type welcome struct {
 
 var welcomeText = template.Must(template.New("").Parse(`Sluice is ready. Ctrl-C stops it.
 
+  Console   {{.ConsoleURL}}/sign-in
   JSON      {{.HTTPURL}}  (see /openapi.json)
   gRPC      {{.GRPCAddr}}
 {{- if .SandboxURL}}

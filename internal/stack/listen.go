@@ -12,7 +12,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/port"
 )
 
-const anyPort = "127.0.0.1:0"
+const (
+	anyPort        = "127.0.0.1:0"
+	defaultConsole = "127.0.0.1:8482"
+)
 
 // listen binds a loopback address. If it is the default and is taken, a free port will do.
 func listen(ctx context.Context, address, defaultAddress string) (net.Listener, error) {
@@ -33,17 +36,20 @@ func listen(ctx context.Context, address, defaultAddress string) (net.Listener, 
 
 // listeners are bound before anything starts, so that each part knows the others' addresses.
 type listeners struct {
-	grpc, http, sandbox net.Listener
+	grpc, http, console, sandbox net.Listener
 	// The children listen for themselves.
 	engine, workerMetrics string
 }
 
-func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
+func (l *listeners) open(ctx context.Context, asked config.Listen, console string) (err error) {
 	defaults := config.Default().Listen
 	if l.grpc, err = listen(ctx, asked.GRPC, defaults.GRPC); err != nil {
 		return err
 	}
 	if l.http, err = listen(ctx, asked.HTTP, defaults.HTTP); err != nil {
+		return err
+	}
+	if l.console, err = listen(ctx, cmp.Or(console, defaultConsole), defaultConsole); err != nil {
 		return err
 	}
 	if l.sandbox, err = listen(ctx, anyPort, ""); err != nil {
@@ -57,7 +63,7 @@ func (l *listeners) open(ctx context.Context, asked config.Listen) (err error) {
 }
 
 func (l *listeners) close() {
-	for _, listener := range []net.Listener{l.grpc, l.http, l.sandbox} {
+	for _, listener := range []net.Listener{l.grpc, l.http, l.console, l.sandbox} {
 		if listener != nil {
 			_ = listener.Close()
 		}

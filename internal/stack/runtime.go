@@ -9,8 +9,9 @@ import (
 
 // Runtime is the content of runtime.json, which exists while the stack is up.
 type Runtime struct {
-	GRPCAddr string `json:"grpcAddr"`
-	HTTPURL  string `json:"httpUrl"`
+	GRPCAddr   string `json:"grpcAddr"`
+	HTTPURL    string `json:"httpUrl"`
+	ConsoleURL string `json:"consoleUrl"`
 	// SandboxURL and CallbackSecret are empty when the config has a real rail.
 	SandboxURL     string `json:"sandboxUrl"`
 	TemporalAddr   string `json:"temporalAddr"`

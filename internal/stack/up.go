@@ -21,6 +21,7 @@ type Options struct {
 	Dir                Dir
 	ConfigFile         string
 	GRPCAddr, HTTPAddr string
+	ConsoleAddr        string
 	SanctionsDir       string
 }
 
@@ -60,7 +61,7 @@ func Up(ctx context.Context, o Options, t *telemetry.Telemetry, ready func(Runti
 	running, fail := context.WithCancelCause(ctx)
 	s.fail = fail
 	defer s.stop()
-	if err := s.start(running, c); err != nil {
+	if err := s.start(running, c, o.ConsoleAddr); err != nil {
 		fail(err)
 	} else {
 		ready(s.runtimeNow())
@@ -72,13 +73,13 @@ func Up(ctx context.Context, o Options, t *telemetry.Telemetry, ready func(Runti
 	return context.Cause(running)
 }
 
-func (s *stack) start(ctx context.Context, c config.Config) error {
+func (s *stack) start(ctx context.Context, c config.Config, consoleAddr string) error {
 	// A killed stack leaves its runtime.json behind.
 	if err := s.unpublish(); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.ports.close)
-	if err := s.ports.open(ctx, c.Listen); err != nil {
+	if err := s.ports.open(ctx, c.Listen, consoleAddr); err != nil {
 		return err
 	}
 	c, err := s.resolve(c)
@@ -102,6 +103,9 @@ func (s *stack) start(ctx context.Context, c config.Config) error {
 		return err
 	}
 	s.launch(ctx, func(ctx context.Context) error { return api.Serve(ctx, s.ports.grpc, s.ports.http) })
+	if err := s.startConsole(ctx, c.Auth); err != nil {
+		return err
+	}
 	select {
 	case <-working:
 	case <-ctx.Done():
@@ -126,6 +130,7 @@ func (s *stack) resolve(c config.Config) (config.Config, error) {
 	}
 	s.runtime = Runtime{
 		GRPCAddr: s.ports.grpc.Addr().String(), HTTPURL: "http://" + s.ports.http.Addr().String(), TemporalAddr: s.ports.engine,
+		ConsoleURL:       "http://" + s.ports.console.Addr().String(),
 		WorkerMetricsURL: "http://" + s.ports.workerMetrics + "/metrics",
 	}
 	if id.Sandbox {

@@ -1,0 +1,93 @@
+package console
+
+import (
+	"encoding/csv"
+	"net/http"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/export"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// download is a response that becomes a file with its first byte. Until then an error is a page.
+type download struct {
+	w     http.ResponseWriter
+	name  string
+	begun bool
+}
+
+func (d *download) Write(p []byte) (int, error) {
+	if !d.begun {
+		d.begun = true
+		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.name+`"`)
+	}
+	return d.w.Write(p)
+}
+
+// end breaks the connection after an error, so that half a file is not taken for a whole one.
+func (d *download) end(err error) error {
+	if err != nil && d.begun {
+		panic(http.ErrAbortHandler)
+	}
+	return err
+}
+
+func (v *visit) exportProcess() error {
+	s, err := v.status()
+	if err != nil {
+		return err
+	}
+	return v.exportAudit("audit-"+s.GetReference()+".csv", func(string) (*pb.ListResponse, error) {
+		return &pb.ListResponse{Statuses: []*pb.Status{s}}, nil
+	})
+}
+
+func (v *visit) exportList() error {
+	return v.exportAudit("audit.csv", func(token string) (*pb.ListResponse, error) {
+		req := v.filter()
+		req.PageSize, req.PageToken = 500, token
+		return v.processes.List(v.ctx, req)
+	})
+}
+
+func (v *visit) exportAudit(name string, page func(token string) (*pb.ListResponse, error)) error {
+	file := &download{w: v.w, name: name}
+	out := csv.NewWriter(file)
+	// The writer keeps its first error for the end.
+	_ = out.Write([]string{"time", "org", "id", "reference", "kind", "state", "summary", "beneficiary", "memo", "event", "actor", "what", "detail"})
+	for token, more := "", true; more && out.Error() == nil; more = token != "" {
+		res, err := page(token)
+		if err != nil {
+			return file.end(err)
+		}
+		for _, s := range res.GetStatuses() {
+			for _, e := range historyOf(s) {
+				_ = out.Write(auditRow(s, e))
+			}
+		}
+		token = res.GetNextPageToken()
+	}
+	out.Flush()
+	return file.end(out.Error())
+}
+
+func auditRow(s *pb.Status, e event) []string {
+	row := []string{
+		e.Time.Format(time.RFC3339Nano), s.GetOrg(), s.GetId(), s.GetReference(), process.Word(s.GetKind()), process.Word(s.GetState()),
+		summary(s), s.GetPayment().GetBeneficiary().GetName(), s.GetPayment().GetMemo(), e.Type, e.Who, e.What, e.Detail,
+	}
+	for i, cell := range row {
+		row[i] = export.Text(cell)
+	}
+	return row
+}
+
+func (v *visit) exportReport() error {
+	file := &download{w: v.w, name: "report.csv"}
+	return file.end(export.Report(file, func(token string) (*pb.ListReportLinesResponse, error) {
+		return v.reconciliations.ListReportLines(v.ctx,
+			&pb.ListReportLinesRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id"), PageSize: 500, PageToken: token})
+	}))
+}

@@ -1,0 +1,92 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// processView is the one page of every process.
+type processView struct {
+	Status     *pb.Status
+	Money, Who string
+	Flow       []node
+	Facts      facts
+	Hits       []*pb.Hit
+	History    []event
+	Actions    []action
+	Form       form
+	// FormKey changes only when the form must, so that an update leaves alone what is being typed.
+	FormKey    string
+	Breaks     []*pb.ReportLine
+	Transcript []*pb.Message
+}
+
+func (v *visit) statusRequest() *pb.GetStatusRequest {
+	return &pb.GetStatusRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id")}
+}
+
+func (v *visit) status() (*pb.Status, error) {
+	res, err := v.processes.GetStatus(v.ctx, v.statusRequest())
+	return res.GetStatus(), err
+}
+
+// processPage waits for a change if it is given the version that the browser has.
+func (v *visit) processPage() error {
+	req := v.statusRequest()
+	if version, err := strconv.ParseInt(v.r.FormValue("after"), 10, 64); err == nil {
+		req.AfterVersion, req.Timeout = &version, durationpb.New(20*time.Second)
+		// A step that begins, or a worker that returns, changes no version.
+		if v.r.Form.Has("moving") {
+			req.Timeout = durationpb.New(600 * time.Millisecond)
+		}
+	}
+	res, err := v.processes.GetStatus(v.ctx, req)
+	if err != nil {
+		return err
+	}
+	return v.showProcess(res.GetStatus(), nil)
+}
+
+func followOf(s *pb.Status) follow {
+	next := fmt.Sprintf("%s?after=%d", pathOf(s), s.GetVersion())
+	switch {
+	case s.GetPayment() != nil && process.Paid(s):
+		// The money may yet come back, and GetStatus does not wait on what has ended.
+		return follow{URL: next, PauseMS: 800}
+	case process.Ended(s):
+		return follow{}
+	case s.GetState() == pb.State_STATE_RUNNING || s.GetStale():
+		return follow{URL: next + "&moving"}
+	default:
+		return follow{URL: next}
+	}
+}
+
+func (v *visit) showProcess(s *pb.Status, refusal error) error {
+	view := processView{
+		Status: s, Money: whereIsTheMoney(s), Who: whoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
+		Hits:    slices.Concat(s.GetPayment().GetHits(), s.GetOnboarding().GetHits(), s.GetPayIn().GetHits()),
+		Actions: actionsOf(s, v.Caller), Breaks: s.GetReconciliation().GetTally().GetBreaks(),
+	}
+	view.Form = form{ID: newID("console"), Fields: decisionFields(s, view.Actions)}
+	view.FormKey = fmt.Sprint(s.GetWait().GetId(), s.GetWait().GetAllowedVerdicts(), len(view.Actions))
+	fill(view.Form.Fields, v.r.PostForm)
+	if refusal != nil {
+		view.Form.blame(refusal)
+	}
+	if s.GetWatcher() != nil {
+		res, err := v.watchers.GetTranscript(v.ctx, &pb.GetTranscriptRequest{Org: s.GetOrg(), Id: s.GetReference()})
+		if err != nil {
+			return err
+		}
+		view.Transcript = res.GetMessages()
+	}
+	return v.show("process", screen{Title: summary(s), Code: view.Form.code(), Body: view, Follow: followOf(s)})
+}

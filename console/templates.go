@@ -1,0 +1,84 @@
+package console
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+var templates = parse("sign_in", "error", "overview", "list", "accounts", "account", "form", "process", "confirm")
+
+func parse(pages ...string) map[string]*template.Template {
+	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
+		"word": process.Word, "label": label, "amount": amount, "number": number, "clock": clock, "relative": relative,
+		"path": pathOf, "summary": summary, "state": stateOf, "openHits": process.OpenHits,
+		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
+	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))
+	all := map[string]*template.Template{}
+	for _, name := range pages {
+		all[name] = template.Must(template.Must(shared.Clone()).ParseFS(files, "templates/"+name+".html"))
+	}
+	return all
+}
+
+func pathOf(s *pb.Status) string {
+	return "/processes/" + url.PathEscape(s.GetOrg()) + "/" + s.GetReference()
+}
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+func sentence(text string) string { return strings.TrimSuffix(capital(text), ".") + "." }
+
+func label(value fmt.Stringer) string {
+	return strings.Replace(capital(process.Word(value)), "Pay in", "Pay-in", 1)
+}
+
+// number groups the digits of an amount, which never passes through a float.
+func number(m *pb.Money) string {
+	value := m.GetValue()
+	whole, _, _ := strings.Cut(value, ".")
+	for i := len(whole) - 3; i > strings.Count(whole, "-"); i -= 3 {
+		value = value[:i] + "," + value[i:]
+	}
+	return value
+}
+
+func amount(m *pb.Money) string { return strings.TrimSpace(number(m) + " " + m.GetCurrency()) }
+
+func clock(t *timestamppb.Timestamp) string { return t.AsTime().Format("2 Jan 2006, 15:04:05 UTC") }
+
+func relative(t *timestamppb.Timestamp) string {
+	left := time.Until(t.AsTime())
+	var span string
+	switch d := left.Abs(); {
+	case d < time.Minute && left < 0:
+		return "just now"
+	case d < time.Minute:
+		span = "under a minute"
+	case d < time.Hour:
+		span = fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 48*time.Hour:
+		span = fmt.Sprintf("%.0f h", d.Hours())
+	default:
+		span = fmt.Sprintf("%.0f days", d.Hours()/24)
+	}
+	if left < 0 {
+		return span + " ago"
+	}
+	return "in " + span
+}
