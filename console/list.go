@@ -108,7 +108,7 @@ func (v *visit) search() error {
 }
 
 func (v *visit) findByID(id string) (found []*pb.Status, err error) {
-	orgs := []string{string(v.Caller.Org)}
+	var orgs []string
 	if org, rest, ok := strings.Cut(id, "/"); ok {
 		orgs, id = []string{org}, rest
 	} else if orgs, err = v.activeOrgs(); err != nil {

@@ -90,3 +90,15 @@ func (v *visit) showProcess(s *pb.Status, refusal error) error {
 	}
 	return v.show("process", screen{Title: summary(s), Code: view.Form.code(), Body: view, Follow: followOf(s)})
 }
+
+// toolOf names the tool whose call a message answers.
+func toolOf(transcript []*pb.Message, callID string) string {
+	for _, message := range transcript {
+		for _, call := range message.GetCalls() {
+			if call.GetId() == callID {
+				return call.GetTool()
+			}
+		}
+	}
+	return ""
+}

@@ -41,7 +41,7 @@ func BenchmarkConsolePages(b *testing.B) {
 	for _, page := range []struct{ name, user, path string }{
 		{"approver-inbox", "demo-approver", "/queues/inbox"}, {"operator-inbox", "demo-operator", "/queues/inbox"},
 		{"compliance", "demo-compliance", "/queues/compliance"}, {"failed", "demo-operator", "/queues/failed"},
-		{"all", "demo-operator", "/processes"}, {"overview", "demo-operator", "/"},
+		{"all", "demo-operator", "/processes"}, {"overview", "demo-operator", "/"}, {"customer-overview", "demo-approver", "/"},
 	} {
 		v := w.visitAs(page.user)
 		require.Greater(b, strings.Count(v.get(page.path), "100.00 EUR to"), 10)

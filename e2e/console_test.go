@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -15,7 +16,9 @@ import (
 
 func TestConsoleTakesAPaymentThroughEveryRole(t *testing.T) {
 	w := up(t)
-	b := w.browseAs("Maker")
+	b := newBrowser(t, w.ConsoleURL)
+	b.look("sign-in")
+	b.press("Maker")
 	b.press("New payment")
 	b.fill("From account", "eur", "Amount", "25000.005", "Beneficiary name", "Sanctioned Trading Ltd", "IBAN", "DE89370400440532013000", "Memo", "Invoice 1042")
 	b.press("Send payment")
@@ -83,6 +86,17 @@ func TestConsoleResolvesAFailureAndFollowsChanges(t *testing.T) {
 	w.approver.decide("live", approval, approve)
 	b.see("Waiting for settlement")
 	assert.Equal(t, "half a thought", b.eval("document.querySelector('textarea').value"))
+
+	w.maker.pay("refused", needsApproval)
+	b.open(w.pageOf("refused"))
+	w.approver.decide(w.maker.awaitWait("refused", approval).GetId(), approval, reject)
+	b.see("Released, and available")
+	assert.Equal(t, "Approval: stopped", b.eval("document.querySelector('.flow .stopped').textContent"))
+
+	b.press("Inbox")
+	b.see("Nothing is waiting for you")
+	w.up.signal(syscall.SIGTERM)
+	b.see("this page may be out of date")
 }
 
 func TestConsoleRunsTheBackOffice(t *testing.T) {
