@@ -18,13 +18,18 @@ type Watching struct{ Watcher *watcher.Watcher }
 
 // keepAlive beats until it is stopped, so that a killed worker is noticed long before a slow call would end.
 func keepAlive(ctx context.Context) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
+	done := make(chan struct{})
 	go func() {
-		for ticker := time.Tick(time.Second); ctx.Err() == nil; <-ticker {
-			activity.RecordHeartbeat(ctx)
+		for ticker := time.Tick(time.Second); ; {
+			select {
+			case <-ticker:
+				activity.RecordHeartbeat(ctx)
+			case <-done:
+				return
+			}
 		}
 	}()
-	return stop
+	return func() { close(done) }
 }
 
 func workflowID(ctx context.Context) string { return activity.GetInfo(ctx).WorkflowExecution.ID }

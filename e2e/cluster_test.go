@@ -20,6 +20,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 	"github.com/sluice-gateway/sluice/internal/stack"
 	"github.com/sluice-gateway/sluice/internal/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 // cluster is Sluice as a company runs it: servers and workers apart, on PostgreSQL. Its world's users
@@ -115,10 +116,25 @@ partners: {sandbox: {secrets: [%[5]s], url: %[4]q, currencies: ["*"], keyLife: 3
 %[6]s`, c.database, temporal, strings.Join(c.keys, ", "), c.partnerURL, c.CallbackSecret, c.config), 0o600))
 }
 
+func engineCommand(t testing.TB, dir, port string) []string {
+	t.Helper()
+	return []string{filepath.Join(filepath.Dir(sluicePath(t)), "sluice-engine"), "--db", filepath.Join(dir, "engine.db"), "--port", port, "--schedules=false"}
+}
+
+// stockTemporal is the development server of Temporal's own command line.
+func stockTemporal(t testing.TB) func(dir, port string) []string {
+	t.Helper()
+	temporal := testenv.Program(t, "temporal")
+	return func(dir, port string) []string {
+		return []string{temporal, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--namespace", "payments",
+			"--db-filename", filepath.Join(dir, "temporal.db")}
+	}
+}
+
 func (c *cluster) startEngine() {
 	c.t.Helper()
 	_, port, _ := net.SplitHostPort(c.TemporalAddr)
-	command := []string{filepath.Join(filepath.Dir(sluicePath(c.t)), "sluice-engine"), "--db", c.file("engine.db"), "--port", port, "--schedules=false"}
+	command := engineCommand(c.t, string(c.dir), port)
 	if c.clusterOptions.temporal != nil {
 		command = c.clusterOptions.temporal(string(c.dir), port)
 	}

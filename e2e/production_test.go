@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"syscall"
 	"testing"
 
@@ -19,11 +18,7 @@ import (
 
 func TestReplicasShareAStockTemporalAndPostgreSQL(t *testing.T) {
 	t.Parallel()
-	temporal := testenv.Program(t, "temporal")
-	c := newCluster(t, clusterOptions{temporal: func(dir, port string) []string {
-		return []string{temporal, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--namespace", "payments",
-			"--db-filename", filepath.Join(dir, "temporal.db")}
-	}})
+	c := newCluster(t, clusterOptions{temporal: stockTemporal(t)})
 	second := c.newNode("server")
 	// They all meet an empty database together.
 	c.start(sluicePath(t), c.firstServer(), second, c.newNode("worker"), c.newNode("worker"))
@@ -60,7 +55,7 @@ func TestReplicasShareAStockTemporalAndPostgreSQL(t *testing.T) {
 	c.closeCase("c", reject)
 	c.maker.awaitEnd(c.maker.pay("frozen").GetId(), accountFrozen)
 
-	shown, err := c.run(temporal, "workflow", "show", "--namespace", "payments", "--workflow-id", "demo/p0", "--detailed",
+	shown, err := c.run(testenv.Program(t, "temporal"), "workflow", "show", "--namespace", "payments", "--workflow-id", "demo/p0", "--detailed",
 		"--codec-endpoint", c.HTTPURL+"/v1/codec", "--codec-auth", "Bearer "+c.operator.token)
 	require.NoError(t, err, shown)
 	assert.Contains(t, shown, "Ada Tiles GmbH", "staff read a history with Temporal's own tool")

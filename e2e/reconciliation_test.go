@@ -206,3 +206,27 @@ func TestReconciliationOnPostgreSQL(t *testing.T) {
 	staff.awaitEnd("r", process.Completed)
 	c.maker.awaitEnd("waiting", process.Completed)
 }
+
+func TestAReferenceInTheTextCountsOnlyWithTheVeryAmount(t *testing.T) {
+	w := up(t)
+	staff, ref := w.operator.in("platform"), w.paid("1", "2", "3", "3")
+	w.maker.pay("waiting", silent)
+	waiting := w.maker.awaitWait("waiting", settlement).GetReference()
+	quoting := func(value, reference, text string) string {
+		return strings.Replace(entry(value, reference), "</Refs>", "</Refs><RmtInf><Ustrd>re "+text+"</Ustrd></RmtInf>", 1)
+	}
+	w.reconcile("r", quoting("-0.35", "FEE1", waiting), quoting("-0.36", "", ref[1]), quoting("-1", ref[0][:16], waiting),
+		quoting("-2", "BANK7", ref[1]), entry("-3", ref[2][:16]), entry("-3", ref[3][:16]), entry("100", "late"))
+	assert.Equal(t, []string{"bank only: -0.35/", "bank only: -0.36/", "bank only: 100.00/"}, breaks(staff.awaitWait("r", resolution)))
+	assert.Empty(t, w.operator.status("waiting").GetDecisions())
+
+	// The ledger catches up, and the same entries come again in a file that spells the account otherwise.
+	w.maker.awaitEnd(w.payIn("late", "eur", "Ada"), process.Completed)
+	file := filepath.Join(t.TempDir(), "report.csv")
+	today := time.Now().UTC().Format(time.DateOnly)
+	require.NoError(t, os.WriteFile(file, fmt.Appendf(nil, "date,amount,currency,reference\n%[1]s,-2.00,EUR,%[2]s\n%[1]s,-2.00,EUR,%[2]s\n", today, ref[1]), 0o600))
+	w.reconcile("again", entry("100", "late"), quoting("-100", "", waiting))
+	assert.EqualValues(t, 2, staff.awaitEnd("again", process.Completed).GetReconciliation().GetTally().GetMatched())
+	w.maker.awaitEnd("waiting", process.Completed)
+	assert.Regexp(t, `Seen before +1\nDuplicate +1\n`, w.mustSluice("reconcile", file))
+}

@@ -96,7 +96,8 @@ func (s *Server) takePayIn(ctx context.Context, e event) error {
 	}
 	_, _, err := s.start(ctx, process.NewPayIn(&pb.PayIn{
 		Rail: string(e.partner), TransferId: process.Tidy(e.ID, process.MaxMemo), Amount: e.Amount.Proto(),
-		Org: process.Tidy(string(e.Org), process.MaxName), Account: process.Tidy(string(e.Account), process.MaxName),
+		StatementReference: process.Tidy(string(e.Reference), process.MaxName),
+		Org:                process.Tidy(string(e.Org), process.MaxName), Account: process.Tidy(string(e.Account), process.MaxName),
 		Sender: &pb.Party{Name: process.Tidy(e.Sender.Name, process.MaxMemo)},
 	}, s.desk.Rules))
 	return err

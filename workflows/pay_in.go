@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"cmp"
+
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/sluice-gateway/sluice/activities"
@@ -17,7 +19,7 @@ func PayIn(ctx workflow.Context, status *pb.Status) error {
 		in := status.GetPayIn()
 		return payIn{
 			run: r, in: in, addressee: process.AccountOf(status, in.GetAccount()),
-			money: ledger.Arrival{Reference: process.ReferenceOf(status), Amount: money.Of(in.GetAmount()), TransferID: in.GetTransferId()},
+			money: ledger.Arrival{Reference: process.ReferenceOf(status), Amount: money.Of(in.GetAmount()), KnownAs: cmp.Or(in.GetStatementReference(), in.GetTransferId())},
 		}.story()
 	})
 }

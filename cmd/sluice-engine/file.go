@@ -75,11 +75,25 @@ func create(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
+	errIndexes := dropSearchIndexes(ctx, db)
 	_, err = db.ExecContext(ctx, `CREATE TABLE sluice_engine AS SELECT ? AS version`, schemaVersion)
-	if err := errors.Join(err, db.Close()); err != nil {
+	if err := errors.Join(errIndexes, err, db.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft, file)
+}
+
+// dropSearchIndexes spares each workflow two writes to some fifty indexes of search attributes, which
+// Sluice does not set. A search by one of them still works, by a scan.
+func dropSearchIndexes(ctx context.Context, db *sql.DB) error {
+	var drops string
+	if err := db.QueryRowContext(ctx, `SELECT group_concat('DROP INDEX ' || name, ';') FROM sqlite_schema
+		WHERE type = 'index' AND tbl_name = 'executions_visibility' AND name LIKE 'by%' AND name NOT IN ('by_workflow_id', 'by_status')`,
+	).Scan(&drops); err != nil {
+		return err
+	}
+	_, err := db.ExecContext(ctx, "BEGIN;"+drops+";COMMIT")
+	return err
 }
 
 func open(file string) (*sql.DB, error) {

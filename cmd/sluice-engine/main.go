@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -40,6 +41,10 @@ func run(file string, port int, schedules bool) error {
 		return errors.New("--db is required")
 	}
 	syscall.Umask(0o077)
+	// The heap is small and the garbage plentiful, so at the default the collector runs many times a second.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 

@@ -104,7 +104,7 @@ func renderReport(out io.Writer, s *pb.Status) {
 	about, tally := describe(s), s.GetReconciliation().GetTally()
 	table(out, append([][]string{{s.GetId(), about.summary}}, about.rows...)...)
 	if tally.GetOpenBreaks() == 0 {
-		fmt.Fprintln(out, "\nNo break is open.")
+		fmt.Fprintln(out, "\nNo break is open in this reconciliation.")
 		return
 	}
 	rows := [][]string{{"BREAK", "RESULT", "DATE", "BANK", "LEDGER", "REFERENCE", "WHERE", "WHY"}}

@@ -96,7 +96,8 @@ func (in *Inbox) ruleOutTwin(ctx context.Context, c credit) error {
 func (in *Inbox) payIn(ctx context.Context, n news) (Event, error) {
 	to, err := in.addressee(ctx, n.credit.text)
 	return Event{ID: n.credit.id, Type: callback.TransferReceived, Data: callback.Data{
-		ID: n.credit.id, Amount: n.amount, Org: to.Org, Account: to.ID, Sender: callback.Sender{Name: n.credit.sender},
+		ID: n.credit.id, Reference: process.Reference(n.credit.knownAs), Amount: n.amount, Org: to.Org, Account: to.ID,
+		Sender: callback.Sender{Name: n.credit.sender},
 	}}, err
 }
 

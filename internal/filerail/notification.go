@@ -19,6 +19,8 @@ import (
 type credit struct {
 	// id is the same in every file that tells of it.
 	id string
+	// knownAs is what a statement will call it.
+	knownAs string
 	// notification is set if the id is only a digest of what the entry says, which a twin would share.
 	notification string
 	sender       string
@@ -124,6 +126,7 @@ func (n *notifications) identify(item *news, s statement.Statement, line stateme
 		day = ""
 	}
 	c := &item.credit
+	c.knownAs = cmp.Or(part.BankReference, line.BankReference, part.Reference)
 	if banks := cmp.Or(part.BankReference, line.BankReference); banks != "" {
 		inBatch[banks]++
 		c.id = digest(day, banks, fmt.Sprint(inBatch[banks]))

@@ -15,14 +15,14 @@ import (
 type Arrival struct {
 	Reference process.Reference
 	Amount    money.Amount
-	// TransferID is the rail's own id for it.
-	TransferID string
+	// KnownAs is what the rail's statements call it.
+	KnownAs string
 }
 
 func (a Arrival) movement(part string, result Result, from, to leg) movement {
 	from.available, from.held = -from.available, -from.held
 	return movement{
-		key: string(a.Reference) + "/" + part, request: a.Amount.String(), reference: a.Reference, knownAs: a.TransferID,
+		key: string(a.Reference) + "/" + part, request: a.Amount.String(), reference: a.Reference, knownAs: a.KnownAs,
 		kind: pb.EntryKind_ENTRY_KIND_PAY_IN, result: result, legs: []leg{from, to},
 	}
 }

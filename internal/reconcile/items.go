@@ -21,15 +21,19 @@ type item struct {
 	matched   bool
 	// contested is set once a match by amount has been in doubt.
 	contested bool
+
+	seenBy  process.Reference
+	seenDay int64
+	seenAs  string
 }
 
 const (
 	itemColumns = `movement, currency, minor, known_as, reference, made_at, matched`
-	selectItems = `SELECT ` + itemColumns + `, contested FROM rail_items `
+	selectItems = `SELECT ` + itemColumns + `, contested, seen_by, seen_day, seen_as FROM rail_items `
 )
 
 func scanItem(row store.Row) (i item, err error) {
-	err = row.Scan(&i.movement, &i.amount.Currency, &i.amount.Minor, &i.knownAs, &i.reference, &i.madeAt, &i.matched, &i.contested)
+	err = row.Scan(&i.movement, &i.amount.Currency, &i.amount.Minor, &i.knownAs, &i.reference, &i.madeAt, &i.matched, &i.contested, &i.seenBy, &i.seenDay, &i.seenAs)
 	return i, err
 }
 

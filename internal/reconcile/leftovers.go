@@ -2,10 +2,11 @@ package reconcile
 
 import (
 	"context"
-	"strings"
 	"time"
+	"unicode/utf8"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
@@ -21,7 +22,7 @@ func (r Run) Finish(ctx context.Context, loaded Loaded) error {
 	if err := r.collect(ctx); err != nil {
 		return err
 	}
-	if err := r.eachLine(ctx, 0, loaded.Rows, unplaced, r.byAmount); err != nil {
+	if err := r.eachLine(ctx, 0, loaded.Rows, unplaced, r.leftover); err != nil {
 		return err
 	}
 	for _, period := range loaded.Periods {
@@ -32,16 +33,32 @@ func (r Run) Finish(ctx context.Context, loaded Loaded) error {
 	return nil
 }
 
+// leftover goes by a reference in the line's text, but only with the very amount, and only now that
+// every line with a reference of its own has had its turn.
+func (r Run) leftover(ctx context.Context, tx store.Tx, l *line) error {
+	named, err := namedBy(ctx, tx, l, l.quoted)
+	if fresh, ok := l.exact(named, false); ok {
+		l.result, l.item, l.why = pb.Result_RESULT_MATCHED, fresh, "by its amount, and the reference in its text"
+	} else if err == nil && len(named) == 0 && l.quoted != "" {
+		err = r.unrecorded(ctx, tx, l, process.Reference(l.quoted))
+	}
+	if err != nil || l.result != unplaced {
+		return err
+	}
+	return r.byAmount(ctx, tx, l)
+}
+
 // byAmount matches a line only if it and one item are each other's only candidates. A line with a
 // reference of its own is something else, unless that is the stump of the item's.
 func (r Run) byAmount(ctx context.Context, tx store.Tx, l *line) error {
 	l.result = pb.Result_RESULT_BANK_ONLY
-	if l.reference != "" && len(l.reference) < shortestStump {
+	if l.reference != "" && len(l.reference) < shortestStump || l.quoted != "" {
 		return nil
 	}
-	candidates, err := store.All(ctx, tx, scanItem, selectItems+`WHERE NOT matched AND currency = $1 AND minor = $2 AND made_at BETWEEN $3 AND $4 LIMIT 2`,
-		l.amount.Currency, l.amount.Minor, l.day.Add(-nearby).UnixMicro(), l.day.Add(nearby).UnixMicro())
-	if err != nil || len(candidates) == 0 || !strings.HasPrefix(candidates[0].knownAs, l.reference) {
+	candidates, err := store.All(ctx, tx, scanItem, selectItems+`WHERE NOT matched AND currency = $1 AND minor = $2 AND made_at BETWEEN $3 AND $4
+		AND SUBSTR(known_as, 1, $5) = $6 LIMIT 2`,
+		l.amount.Currency, l.amount.Minor, l.day.Add(-nearby).UnixMicro(), l.day.Add(nearby).UnixMicro(), utf8.RuneCountInString(l.reference), l.reference)
+	if err != nil || len(candidates) == 0 {
 		return err
 	}
 	only := candidates[0]

@@ -75,11 +75,12 @@ type loader struct {
 
 	// These are of the current statement.
 	sum         int64
+	tally       statement.Tally
 	first, last time.Time
 }
 
 func (l *loader) Line(s statement.Statement, entry statement.Line) error {
-	if entry.Pending {
+	if l.tally.Add(s, entry); entry.Pending {
 		l.Pending++
 		return nil
 	}
@@ -92,9 +93,10 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 			continue
 		}
 		l.Transfers++
-		reference := referenceIn(part.Detail)
+		reference, quoted := referencesIn(part.Detail)
+		bankReference := process.Tidy(cmp.Or(part.BankReference, entry.BankReference), process.MaxName)
 		if err := l.add(line{
-			place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference,
+			place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference, quoted: quoted, bankReference: bankReference,
 			text:        process.Tidy(part.Counterparty+" "+part.Text, process.MaxName),
 			fingerprint: fingerprint(entry.Date, reference, s.Account, part.Amount, part.BankReference),
 		}); err != nil {
@@ -120,15 +122,20 @@ func transfers(entry statement.Line) []statement.Part {
 
 var ours = regexp.MustCompile(process.ReferencePattern)
 
-// referenceIn prefers one of Sluice's references, which a bank may have moved into the text and wrapped.
-func referenceIn(d statement.Detail) string {
-	if own := ours.FindString(strings.ToUpper(d.Reference)); own != "" {
-		return own
+// referencesIn returns a line's own reference, and one of Sluice's that only its text has. A bank may
+// have moved ours there and wrapped it, but a fee or someone's memo may quote it too.
+func referencesIn(d statement.Detail) (own, quoted string) {
+	own = cmp.Or(ours.FindString(strings.ToUpper(d.Reference)), process.Tidy(d.Reference, process.MaxName))
+	found := slices.Compact(ours.FindAllString(strings.ToUpper(strings.ReplaceAll(d.Text, " ", "")), -1))
+	for _, full := range found {
+		if len(own) >= shortestStump && strings.HasPrefix(full, own) {
+			return full, ""
+		}
 	}
-	if found := slices.Compact(ours.FindAllString(strings.ToUpper(strings.ReplaceAll(d.Text, " ", "")), -1)); len(found) == 1 {
-		return found[0]
+	if len(found) == 1 && !strings.HasPrefix(own, "SL") {
+		quoted = found[0]
 	}
-	return process.Tidy(d.Reference, process.MaxName)
+	return own, quoted
 }
 
 // fingerprint begins with what grows over time, so that new ones lie together in their index.
@@ -137,7 +144,7 @@ func fingerprint(day time.Time, reference, account string, amount money.Amount, 
 }
 
 func (l *loader) End(s statement.Statement) error {
-	defer func() { l.sum, l.first, l.last = 0, time.Time{}, time.Time{} }()
+	defer func() { l.sum, l.tally, l.first, l.last = 0, statement.Tally{}, time.Time{}, time.Time{} }()
 	from, to := earlier(s.From, l.first), later(s.To, l.last)
 	if !s.Partial && !from.IsZero() {
 		// A date stands for its whole day, unless the statement was made before that was over.
@@ -147,16 +154,19 @@ func (l *loader) End(s statement.Statement) error {
 		known := l.periods[s.Currency]
 		l.periods[s.Currency] = Period{s.Currency, earlier(known.From, from), later(known.Until, earlier(to, s.Created))}
 	}
-	if s.Opening == nil || s.Closing == nil || s.Opening.Minor+l.sum == s.Closing.Minor {
+	if addsUp, known := l.tally.AddsUp(s); addsUp || !known {
 		return nil
 	}
 	reached := money.Amount{Minor: s.Opening.Minor + l.sum, Currency: s.Currency}
 	why := fmt.Sprintf("the opening balance of %s and the lines make %s, and the closing balance is %s", s.Opening, reached, s.Closing)
 	day := cmp.Or(l.last, s.To, s.Created, time.Unix(0, 0))
-	return l.add(line{
+	row := line{
 		place: process.Tidy("statement "+s.ID, process.MaxName), day: day, why: why, fingerprint: fingerprint(day, "", s.Account, *s.Closing, why),
-		amount: money.Amount{Minor: s.Closing.Minor - reached.Minor, Currency: s.Currency},
-	})
+	}
+	if s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency {
+		row.amount = money.Amount{Minor: s.Closing.Minor - reached.Minor, Currency: s.Currency}
+	}
+	return l.add(row)
 }
 
 func (l *loader) add(row line) error {

@@ -50,36 +50,40 @@ type line struct {
 	day                time.Time
 	amount             money.Amount
 	reference, text    string
+	// quoted is a reference that is only in the text, which a customer may have written.
+	bankReference, quoted string
 
 	item             item
 	why              string
 	resolvedBy, note string
 }
 
-const selectLines = `SELECT number, result, fingerprint, place, day, currency, minor, reference, text,
+const selectLines = `SELECT number, result, fingerprint, place, day, currency, minor, reference, text, bank_reference, quoted,
 	ledger_currency, ledger_minor, process, why, resolved_by, note FROM report_lines WHERE run = $1 `
 
 func scanLine(row store.Row) (l line, err error) {
 	var day int64
 	err = row.Scan(&l.number, (*int32)(&l.result), &l.fingerprint, &l.place, &day, &l.amount.Currency, &l.amount.Minor, &l.reference, &l.text,
-		&l.item.amount.Currency, &l.item.amount.Minor, &l.item.reference, &l.why, &l.resolvedBy, &l.note)
+		&l.bankReference, &l.quoted, &l.item.amount.Currency, &l.item.amount.Minor, &l.item.reference, &l.why, &l.resolvedBy, &l.note)
 	l.day = time.UnixMicro(day).UTC()
 	return l, err
 }
 
 func (r Run) insert(ctx context.Context, tx store.Tx, l line) error {
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO report_lines (run, number, result, fingerprint, place, day, currency, minor, reference, text, ledger_currency, ledger_minor, process, why)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING`,
+		INSERT INTO report_lines (run, number, result, fingerprint, place, day, currency, minor, reference, text,
+			ledger_currency, ledger_minor, process, why, bank_reference, quoted)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) ON CONFLICT DO NOTHING`,
 		r.Reference, l.number, int32(l.result), l.fingerprint, l.place, l.day.UnixMicro(), l.amount.Currency, l.amount.Minor, l.reference, l.text,
-		l.item.amount.Currency, l.item.amount.Minor, l.item.reference, l.why)
+		l.item.amount.Currency, l.item.amount.Minor, l.item.reference, l.why, l.bankReference, l.quoted)
 	return err
 }
 
-// conclude stores a line's result, and uses up its item if the result says that they belong together.
+// conclude stores a line's result, and uses up its item unless it is a duplicate.
 func (r Run) conclude(ctx context.Context, tx store.Tx, l line) error {
-	if l.result == pb.Result_RESULT_MATCHED || l.result == pb.Result_RESULT_OTHER_AMOUNT {
-		if _, err := tx.ExecContext(ctx, `UPDATE rail_items SET matched = TRUE WHERE movement = $1`, l.item.movement); err != nil {
+	if l.item.movement != "" && l.result != pb.Result_RESULT_DUPLICATE {
+		if _, err := tx.ExecContext(ctx, `UPDATE rail_items SET matched = TRUE, seen_by = $1, seen_day = $2, seen_as = $3 WHERE movement = $4`,
+			r.Reference, l.day.UnixMicro(), l.bankReference, l.item.movement); err != nil {
 			return err
 		}
 	}

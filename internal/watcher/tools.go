@@ -77,7 +77,7 @@ func (w *Watcher) answer(ctx context.Context, call *pb.ToolCall) (any, error) {
 		_, err := readReport(call)
 		return Facts{Error: fmt.Sprint(err)}, nil
 	case call.GetArguments() != "" && json.Unmarshal([]byte(call.GetArguments()), &arguments) != nil:
-		return Facts{Error: "the arguments are not a JSON object of strings"}, nil
+		return Facts{Error: "the arguments are not a JSON object of strings"}, nil //nolint:nilerr // the planner's mistake, not ours
 	}
 	return tools[known].run(ctx, w, arguments)
 }

@@ -32,6 +32,8 @@ type PayIn struct {
 	Rail    string `protobuf:"bytes,5,opt,name=rail,proto3" json:"rail,omitempty"`
 	// The rail's id for the transfer.
 	TransferId string `protobuf:"bytes,6,opt,name=transfer_id,json=transferId,proto3" json:"transfer_id,omitempty"`
+	// What the rail's statements call it, if not by that id.
+	StatementReference string `protobuf:"bytes,7,opt,name=statement_reference,json=statementReference,proto3" json:"statement_reference,omitempty"`
 	// For staff.
 	Hits []*Hit `protobuf:"bytes,22,rep,name=hits,proto3" json:"hits,omitempty"`
 	// For staff.
@@ -112,6 +114,13 @@ func (x *PayIn) GetTransferId() string {
 	return ""
 }
 
+func (x *PayIn) GetStatementReference() string {
+	if x != nil {
+		return x.StatementReference
+	}
+	return ""
+}
+
 func (x *PayIn) GetHits() []*Hit {
 	if x != nil {
 		return x.Hits
@@ -130,7 +139,7 @@ var File_sluice_v1_pay_in_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_pay_in_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/pay_in.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\x97\x02\n" +
+	"\x16sluice/v1/pay_in.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xc8\x02\n" +
 	"\x05PayIn\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12(\n" +
@@ -138,7 +147,8 @@ const file_sluice_v1_pay_in_proto_rawDesc = "" +
 	"\x06sender\x18\x04 \x01(\v2\x10.sluice.v1.PartyR\x06sender\x12\x12\n" +
 	"\x04rail\x18\x05 \x01(\tR\x04rail\x12\x1f\n" +
 	"\vtransfer_id\x18\x06 \x01(\tR\n" +
-	"transferId\x12,\n" +
+	"transferId\x12/\n" +
+	"\x13statement_reference\x18\a \x01(\tR\x12statementReference\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
 	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersionB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 

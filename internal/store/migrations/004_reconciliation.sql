@@ -24,7 +24,11 @@ CREATE TABLE rail_items (
     -- It has been a break of the sort "in the ledger only". It can still match.
     reported  BOOLEAN NOT NULL,
     -- More than one line might be its own, so only a reference can match it.
-    contested BOOLEAN NOT NULL DEFAULT FALSE
+    contested BOOLEAN NOT NULL DEFAULT FALSE,
+    -- The last reconciliation that had a line for it, and that line's day and bank reference.
+    seen_by   TEXT NOT NULL DEFAULT '',
+    seen_day  BIGINT NOT NULL DEFAULT 0,
+    seen_as   TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX rail_items_by_name ON rail_items (known_as);
 CREATE INDEX rail_items_by_amount ON rail_items (currency, minor, made_at) WHERE NOT matched;
@@ -51,6 +55,9 @@ CREATE TABLE report_lines (
     currency        TEXT NOT NULL,
     minor           BIGINT NOT NULL,
     reference       TEXT NOT NULL,
+    bank_reference  TEXT NOT NULL,
+    -- One of Sluice's references that the text holds.
+    quoted          TEXT NOT NULL,
     text            TEXT NOT NULL,
     ledger_currency TEXT NOT NULL DEFAULT '',
     ledger_minor    BIGINT NOT NULL DEFAULT 0,
