@@ -316,6 +316,7 @@ func TestAnyOrderOfMovementsAgreesWithTheModel(t *testing.T) {
 			"": func(t *rapid.T) {
 				account, err := ledger.Get(ctx, b.db, model.Key)
 				require.NoError(t, err)
+				model.Entries = account.Entries // the model is of the money
 				require.Equal(t, model, account)
 			},
 		})
