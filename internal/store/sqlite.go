@@ -16,6 +16,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// A batch touches more pages than the default cache holds, and checkpointing less often copies each of them less often.
+const writerTuning = "&_pragma=cache_size(-24000)&_pragma=wal_autocheckpoint(10000)"
+
 // OpenSQLite opens a durable SQLite file, whatever its schema.
 func OpenSQLite(file string) (*DB, error) {
 	// SQLite would make the file readable by all, and gives its log files the same mode.
@@ -28,7 +31,7 @@ func OpenSQLite(file string) (*DB, error) {
 	}
 	dsn := "file:" + url.PathEscape(file) + "?_txlock=immediate&_pragma=busy_timeout(2500)" +
 		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)"
-	readers, writers := sql.OpenDB(keeping{dsn}), sql.OpenDB(impatient{keeping{dsn}})
+	readers, writers := sql.OpenDB(keeping{dsn}), sql.OpenDB(impatient{keeping{dsn + writerTuning}})
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
 	// SQLite has one writer. Within a process they queue here.
