@@ -14,10 +14,12 @@ import (
 type Identity struct {
 	DB       *store.DB
 	Partners map[process.Partner]identity.HTTP
+	Calls    *Calls
 }
 
 // Verify asks for a verification. The submission is stored first, so that the callback finds it.
-func (i *Identity) Verify(ctx context.Context, name process.Partner, r identity.Request) error {
+func (i *Identity) Verify(ctx context.Context, name process.Partner, r identity.Request) (err error) {
+	defer i.Calls.count(ctx, name, &err)
 	verifier, ok := i.Partners[name]
 	if !ok {
 		return fmt.Errorf("this worker's config has no partner named %s", name)

@@ -16,12 +16,14 @@ import (
 type Rails struct {
 	DB       *store.DB
 	Partners map[process.Partner]rail.Rail
+	Calls    *Calls
 }
 
 // Submit gets a transfer to the rail at most once, however often it runs. It answers rail.NotFound
 // when the rail has no such transfer and sending one is no longer safe, and rail.Withheld when
 // the account was frozen before the first send.
-func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (rail.Answer, error) {
+func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (_ rail.Answer, err error) {
+	defer r.Calls.count(ctx, name, &err)
 	carrier, err := r.partner(name)
 	if err != nil {
 		return rail.Answer{}, err
@@ -82,7 +84,8 @@ func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hol
 }
 
 // LookUp asks the rail what became of a transfer.
-func (r *Rails) LookUp(ctx context.Context, name process.Partner, reference process.Reference) (rail.Answer, error) {
+func (r *Rails) LookUp(ctx context.Context, name process.Partner, reference process.Reference) (_ rail.Answer, err error) {
+	defer r.Calls.count(ctx, name, &err)
 	carrier, err := r.partner(name)
 	if err != nil {
 		return rail.Answer{}, err

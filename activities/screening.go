@@ -15,10 +15,12 @@ import (
 type Screening struct {
 	Screener screening.Screener
 	DB       *store.DB
+	Calls    *Calls
 }
 
 // Screen checks one name. A hit that was cleared for the org before says so.
-func (s *Screening) Screen(ctx context.Context, org process.Org, name string) (*pb.Findings, error) {
+func (s *Screening) Screen(ctx context.Context, org process.Org, name string) (_ *pb.Findings, err error) {
+	defer s.Calls.count(ctx, "screening", &err)
 	result, err := s.Screener.Screen(ctx, name)
 	if err != nil {
 		return nil, err

@@ -16,22 +16,6 @@ import (
 // Watching does the steps of watcher runs. The messages stay in the transcript, and out of the history.
 type Watching struct{ Watcher *watcher.Watcher }
 
-// keepAlive beats until it is stopped, so that a killed worker is noticed long before a slow call would end.
-func keepAlive(ctx context.Context) (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		for ticker := time.Tick(time.Second); ; {
-			select {
-			case <-ticker:
-				activity.RecordHeartbeat(ctx)
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done) }
-}
-
 func workflowID(ctx context.Context) string { return activity.GetInfo(ctx).WorkflowExecution.ID }
 
 // Think is one call of the planner.

@@ -40,7 +40,7 @@ func TestAKillAtEachWaitRepeatsNothing(t *testing.T) {
 			w.operator.resolve(killAt(resolution), approve)
 
 			s := w.maker.awaitEnd("p", process.Completed)
-			w.assertStepsRanOnce(s, "Reserve", "Screen", "Remember", "Submit", "Post")
+			w.assertStepsRanOnce(s, "Reserve", "ScreenSubmit", "Remember", "Submit", "Post")
 			assert.Len(t, s.GetEntries(), 2)
 			assert.Len(t, w.transfers(), 1)
 			w.assertPaid()

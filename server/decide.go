@@ -37,7 +37,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	}
 
 	// The decision is safe now. If its outcome cannot be read, the answer is that it is pending.
-	status, err := s.current(ctx, record)
+	status, err := s.onceJudged(ctx, record, d)
 	if err != nil {
 		status, record.Stale = record.Status, true
 	}
@@ -49,6 +49,18 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 		return nil, refused(judged.GetRefusal())
 	}
 	return &pb.DecideResponse{Outcome: judged.GetOutcome(), Status: process.Show(status, caller, time.Now())}, nil
+}
+
+// onceJudged returns the current status, and waits a little for one that has the decision. A payment
+// leaves its decisions unread while its express activity runs.
+func (s *Server) onceJudged(ctx context.Context, record store.Record, d *pb.Decision) (*pb.Status, error) {
+	for giveUp := time.Now().Add(process.EngineTimeout); ; {
+		status, err := s.current(ctx, record)
+		if err != nil || process.Find(status, d) != nil || process.Ended(status) ||
+			!s.changes.await(ctx, process.ReferenceOf(status), status.GetVersion(), time.Until(giveUp)) {
+			return status, err
+		}
+	}
 }
 
 // accept stamps and stores a decision, and signals it. One that was accepted before keeps its first

@@ -64,7 +64,7 @@ func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, 
 	}
 	switch {
 	case err == nil:
-		s.showRetry(ctx, live)
+		s.showSlowStep(ctx, live)
 		return live, nil
 	case errors.Is(err, engine.ErrGone):
 		record.Started = record.Started || errors.Is(err, engine.ErrClosed)
@@ -86,10 +86,17 @@ func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, 
 	}
 }
 
-func (s *Server) showRetry(ctx context.Context, live *pb.Status) {
+func (s *Server) showSlowStep(ctx context.Context, live *pb.Status) {
 	step := process.Current(live)
 	if step.GetStep() == pb.Step_STEP_UNSPECIFIED || time.Since(step.GetStartedAt().AsTime()) < slowStep {
 		return
+	}
+	// The workflow hears what its express activity has done only once a slow rail has answered.
+	if live.GetCancellable() && live.GetPayment() != nil {
+		if passage, err := s.db.Passage(ctx, process.ReferenceOf(live)); err == nil && passage.Open {
+			process.CatchUp(live, passage.At, passage.At)
+			step = process.Current(live)
+		}
 	}
 	health := s.inspect(ctx, live)
 	step.Attempt, step.LastError = health.Attempt, health.LastError

@@ -33,7 +33,7 @@ type Worker struct {
 	temporal *engine.Engine
 	courier  *webhook.Courier
 	queues   []sdk.Worker
-	steps    *stepCounter
+	calls    activities.Calls
 	every    time.Duration
 	log      *slog.Logger
 	failed   chan error
@@ -53,7 +53,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	if err != nil {
 		return nil, err
 	}
-	w = &Worker{failed: make(chan error, 2), steps: steps, every: c.Watcher.Every, log: t.Log}
+	w = &Worker{failed: make(chan error, 2), every: c.Watcher.Every, log: t.Log}
 	if w.temporal, err = engine.Dial(c, t); err != nil {
 		return nil, err
 	}
@@ -79,12 +79,17 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	payments := sdk.New(w.temporal.SDK, process.TaskQueue, options)
 	w.queues = []sdk.Worker{payments, w.newWatcherQueue(c.Watcher, options)}
 	workflows.Register(payments)
+	express := &activities.Express{
+		Ledger:    &activities.Ledger{DB: w.db},
+		Screening: &activities.Screening{Screener: screener, DB: w.db, Calls: &w.calls},
+		Rails:     &activities.Rails{DB: w.db, Partners: rails, Calls: &w.calls},
+	}
+	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
+		payments.RegisterActivity(steps)
+	}
 	payments.RegisterActivity(&activities.Records{DB: w.db})
 	payments.RegisterActivity(&activities.Reports{DB: w.db})
-	payments.RegisterActivity(&activities.Ledger{DB: w.db})
-	payments.RegisterActivity(&activities.Screening{Screener: screener, DB: w.db})
-	payments.RegisterActivity(&activities.Rails{DB: w.db, Partners: rails})
-	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers})
+	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})
 	return w, nil
 }
 
@@ -105,7 +110,7 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 		}
 		defer queue.Stop()
 	}
-	go w.steps.save(ctx, w.db)
+	go w.calls.Save(ctx, w.db)
 	go w.courier.Run(ctx)
 	// Payments do not wait for the watcher's schedule.
 	go func() {

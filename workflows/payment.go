@@ -71,6 +71,8 @@ type payment struct {
 	policy *pb.Policy
 	hold   ledger.Hold
 	rail   process.Partner
+	// ahead holds the results of steps that were done before the story came to them.
+	ahead activities.Progress
 }
 
 func newPayment(r *run) *payment {
@@ -83,7 +85,13 @@ func newPayment(r *run) *payment {
 }
 
 func (p *payment) reserve() bool {
-	receipt := must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, books.Reserve, p.hold))
+	if p.policy.GetApprovals() == 0 {
+		p.runAhead(pb.Step_STEP_RESERVE, express.ReserveScreenSubmit)
+	}
+	receipt := p.ahead.Receipt
+	if receipt.Result == "" {
+		receipt = must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, books.Reserve, p.hold))
+	}
 	p.note(receipt)
 	if receipt.Result != ledger.Reserved {
 		p.stopWith(process.Rejected(reasonFor(receipt.Result)))
@@ -100,7 +108,14 @@ func (p *payment) approval() bool {
 }
 
 func (p *payment) screenBeneficiary() bool {
-	p.order.Hits, p.order.ListVersion = p.screen(p.order.GetBeneficiary().GetName())
+	if p.policy.GetApprovals() > 0 {
+		p.runAhead(pb.Step_STEP_SCREEN, express.ScreenSubmit)
+	}
+	if found := p.ahead.Findings; found != nil {
+		p.order.Hits, p.order.ListVersion = found.GetHits(), found.GetListVersion()
+	} else {
+		p.order.Hits, p.order.ListVersion = p.screen(p.order.GetBeneficiary().GetName())
+	}
 	return !p.stopped()
 }
 
@@ -111,18 +126,32 @@ func (p *payment) compliance() bool {
 	return !p.stopped()
 }
 
+// commit passes the point of no return, unless a decision that has already arrived stops the payment.
+func (p *payment) commit() bool { return !p.ahead.Committed.IsZero() || p.run.commit() }
+
 // submit returns the rail's answer, which is empty if it never gave one.
 func (p *payment) submit() rail.Answer {
+	if answer := p.ahead.Answer; answer != nil {
+		// A callback that has overtaken a decline is heard before the money is given back.
+		if answer.State == rail.Declined {
+			p.readDecisions()
+		}
+		process.CloseCurrent(p.status, p.now())
+		return *answer
+	}
+	sending := step{name: pb.Step_STEP_SUBMIT, options: within(p.policy.GetSettlementTimeout().AsDuration()), unless: p.calledBack}
+	answer, _ := do[rail.Answer](p.run, sending, rails.Submit, p.rail, p.hold, p.transfer())
+	return answer
+}
+
+func (p *payment) transfer() rail.Transfer {
 	to := p.order.GetBeneficiary()
-	transfer := rail.Transfer{
+	return rail.Transfer{
 		Reference: p.hold.Reference, Amount: p.hold.Amount, Memo: p.order.GetMemo(),
 		Beneficiary: rail.Beneficiary{
 			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
 		},
 	}
-	sending := step{name: pb.Step_STEP_SUBMIT, options: within(p.policy.GetSettlementTimeout().AsDuration()), unless: p.calledBack}
-	answer, _ := do[rail.Answer](p.run, sending, rails.Submit, p.rail, p.hold, transfer)
-	return answer
 }
 
 // settlement reports whether the money left. It returns only when the rail or an operator has said.

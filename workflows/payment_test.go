@@ -84,9 +84,13 @@ func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
 	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(engine.Plain)
 	workflows.Register(r)
 	r.RegisterActivity(&activities.Records{DB: db})
-	r.RegisterActivity(&activities.Ledger{DB: db})
-	r.RegisterActivity(&activities.Screening{Screener: outside, DB: db})
-	r.RegisterActivity(&activities.Rails{DB: db, Partners: map[process.Partner]rail.Rail{"bank": outside}})
+	express := &activities.Express{
+		Ledger: &activities.Ledger{DB: db}, Screening: &activities.Screening{Screener: outside, DB: db},
+		Rails: &activities.Rails{DB: db, Partners: map[process.Partner]rail.Rail{"bank": outside}},
+	}
+	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
+		r.RegisterActivity(steps)
+	}
 	return r
 }
 

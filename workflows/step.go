@@ -19,8 +19,12 @@ var (
 	untilWritten  = attempts(5*time.Second, 0)
 	untilAnswered = attempts(partner.Timeout+5*time.Second, 0)
 	// About ten minutes, which outlasts a database's failover.
-	writeOrGiveUp = unlessRefused(attempts(5*time.Second, 25))
-	askOrGiveUp   = attempts(partner.Timeout+5*time.Second, 5)
+	writeOrGiveUp   = unlessRefused(attempts(5*time.Second, 25))
+	askOrGiveUp     = attempts(partner.Timeout+5*time.Second, 5)
+	untilHandedBack = workflow.ActivityOptions{
+		StartToCloseTimeout: untilAnswered.StartToCloseTimeout + activities.ExpressScreening, HeartbeatTimeout: 5 * time.Second,
+		RetryPolicy: untilWritten.RetryPolicy,
+	}
 	// For work that takes as long as its input is large.
 	whileAlive = workflow.ActivityOptions{StartToCloseTimeout: 2 * time.Hour, HeartbeatTimeout: 10 * time.Second, RetryPolicy: untilWritten.RetryPolicy}
 	askModel   = workflow.ActivityOptions{
@@ -61,7 +65,10 @@ type step struct {
 
 // do runs a step, and judges the decisions that arrive meanwhile.
 func do[Result any](r *run, s step, activity any, args ...any) (Result, error) {
-	process.BeginStep(r.status, s.name, r.now())
+	// An express activity may have begun it.
+	if process.Current(r.status).GetStep() != s.name {
+		process.BeginStep(r.status, s.name, r.now())
+	}
 	defer func() { process.CloseCurrent(r.status, r.now()) }()
 	return await[Result](r, s, true, activity, args...)
 }

@@ -37,6 +37,7 @@ func Register(r Registry) {
 // These only name activities. The worker registers the real ones.
 var (
 	books     *activities.Ledger
+	express   *activities.Express
 	rails     *activities.Rails
 	records   *activities.Records
 	watching  *activities.Watching

@@ -60,6 +60,8 @@ func Dial(c config.Config, t *telemetry.Telemetry) (*Engine, error) {
 		}
 		options.Interceptors = append(options.Interceptors, tracer)
 	}
+	// What is large is encrypted, and so does not shrink.
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
 	// Calls fail at once while the connection is down, so it must come back promptly.
 	reconnect := backoff.Config{BaseDelay: 20 * time.Millisecond, Multiplier: 1.3, Jitter: 0.2, MaxDelay: time.Second}
 	options.ConnectionOptions.DialOptions = append(options.ConnectionOptions.DialOptions,

@@ -96,6 +96,20 @@ func earlyForPayment(s *pb.Status, d *pb.Decision) bool {
 	return stillToOpen(s, d, pb.Wait_WAIT_APPROVAL, pb.Wait_WAIT_COMPLIANCE)
 }
 
+// CatchUp puts on a payment's timeline what an express activity has done unseen. committed is zero unless
+// that has begun the submission.
+func CatchUp(s *pb.Status, reserved, committed time.Time) {
+	if Current(s).GetStep() == pb.Step_STEP_RESERVE {
+		CloseCurrent(s, reserved)
+		BeginStep(s, pb.Step_STEP_SCREEN, reserved)
+	}
+	if !committed.IsZero() {
+		CloseCurrent(s, committed)
+		BeginStep(s, pb.Step_STEP_SUBMIT, committed)
+		s.Cancellable = false
+	}
+}
+
 func paymentAfterTermination(s *pb.Status, submitted bool) []pb.Verdict {
 	switch {
 	case !submitted:

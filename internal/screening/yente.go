@@ -108,7 +108,8 @@ func (y *Yente) listVersion(ctx context.Context) string {
 	if time.Since(y.checkedAt) < time.Minute {
 		return y.version
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	// The answer serves the callers of a whole minute, so this one's hurry must not spoil it.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	y.version, y.checkedAt = y.dataset+", version not reported", time.Now()
 	var catalog Catalog

@@ -47,6 +47,14 @@ CREATE TABLE decisions (
 );
 CREATE INDEX decisions_undelivered ON decisions (stamped_at) WHERE undelivered;
 
+-- Whether a payment's express activity goes on to submit it. Its first attempt to get that far settles this for all.
+CREATE TABLE passages (
+    reference    TEXT PRIMARY KEY REFERENCES processes,
+    open         BOOLEAN NOT NULL,
+    list_version TEXT NOT NULL,
+    asked_at     BIGINT NOT NULL
+);
+
 -- Written before anything is sent to a partner.
 CREATE TABLE submissions (
     reference     TEXT PRIMARY KEY REFERENCES processes,

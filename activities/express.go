@@ -1,0 +1,76 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Express does several steps of a payment in a row, since each trip through the engine costs more than
+// the step itself. It tries each partner once, and leaves whatever is out of the ordinary to the workflow.
+type Express struct {
+	Ledger    *Ledger
+	Screening *Screening
+	Rails     *Rails
+}
+
+// ExpressScreening bounds the try at screening. A cancellation waits that long for its outcome.
+const ExpressScreening = time.Second
+
+var errHurried = errors.New("express could not wait for the partner")
+
+// Order is a payment, as the steps up to its submission need it.
+type Order struct {
+	Rail     process.Partner
+	Hold     ledger.Hold
+	Transfer rail.Transfer
+}
+
+// Progress is how far an express activity came.
+type Progress struct {
+	Receipt ledger.Receipt
+	// Findings is nil unless the beneficiary was screened.
+	Findings *pb.Findings
+	// Committed is when the submission began, or zero if no attempt will ever begin it.
+	Committed time.Time
+	// Answer is nil unless the rail gave one.
+	Answer *rail.Answer
+}
+
+// ReserveScreenSubmit is for a payment that needs no approval.
+func (e *Express) ReserveScreenSubmit(ctx context.Context, o Order) (Progress, error) {
+	receipt, err := e.Ledger.Reserve(ctx, o.Hold)
+	if err != nil || receipt.Result != ledger.Reserved {
+		return Progress{Receipt: receipt}, err
+	}
+	progress, err := e.ScreenSubmit(ctx, o)
+	progress.Receipt = receipt
+	return progress, err
+}
+
+// ScreenSubmit submits the payment if its beneficiary is clean and no decision waits to be judged.
+func (e *Express) ScreenSubmit(ctx context.Context, o Order) (Progress, error) {
+	defer keepAlive(ctx)()
+	hurried, cancel := context.WithTimeoutCause(ctx, ExpressScreening, errHurried)
+	defer cancel()
+	findings, err := e.Screening.Screen(hurried, o.Hold.Account.Org, o.Transfer.Beneficiary.Name)
+
+	passage, err := e.Rails.DB.Pass(ctx, o.Hold.Reference, store.Passage{
+		Open: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now(),
+	})
+	if err != nil || !passage.Open {
+		return Progress{Findings: findings}, err
+	}
+	// The screening that counts is that of the attempt which passed, and may already have sent.
+	progress := Progress{Findings: &pb.Findings{ListVersion: passage.ListVersion}, Committed: passage.At}
+	if answer, err := e.Rails.Submit(ctx, o.Rail, o.Hold, o.Transfer); err == nil {
+		progress.Answer = &answer
+	}
+	return progress, nil
+}

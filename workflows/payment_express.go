@@ -1,0 +1,38 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// runAhead has one activity do this step and those after it, up to the submission, for as long as nothing
+// needs a person or a second try. The story then finds their results in p.ahead, and does the rest itself.
+//
+// No decision is judged meanwhile, as the money may be leaving. Instead the activity stops short of the
+// submission if the server has accepted one.
+func (p *payment) runAhead(from pb.Step, activity any) {
+	if p.readDecisions(); p.stopped() {
+		return
+	}
+	process.BeginStep(p.status, from, p.now())
+	order := activities.Order{Rail: p.rail, Hold: p.hold, Transfer: p.transfer()}
+	future := workflow.ExecuteActivity(workflow.WithActivityOptions(p.ctx, untilHandedBack), activity, order)
+	if p.shown < p.status.GetVersion() {
+		p.refresh()
+	}
+	err := future.Get(p.ctx, &p.ahead)
+	ahead := must(p.ahead, err)
+
+	refused := from == pb.Step_STEP_RESERVE && ahead.Receipt.Result != ledger.Reserved
+	if !refused {
+		process.CatchUp(p.status, ahead.Receipt.At, ahead.Committed)
+	}
+	// A screening that failed stays open on the timeline for the story to go on with, and so does a submission.
+	if refused || ahead.Findings != nil && ahead.Committed.IsZero() {
+		process.CloseCurrent(p.status, p.now())
+	}
+}
