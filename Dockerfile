@@ -1,8 +1,6 @@
 # The image of `sluice server` and `sluice worker`. Untried: no container engine has built it.
 FROM golang:1.26 AS build
 WORKDIR /src
-COPY go.mod go.sum ./
-RUN go mod download
 COPY . .
 ARG VERSION=devel
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$VERSION" -o /sluice ./cmd/sluice

@@ -3,37 +3,37 @@ package e2e
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
-	"net/http/httptest"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/sluice-gateway/sluice/activities"
+	"github.com/sluice-gateway/sluice/bench/peer"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/ledger"
-	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/load"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
 	"github.com/sluice-gateway/sluice/internal/sandbox"
-	"github.com/sluice-gateway/sluice/internal/screening"
-	"github.com/sluice-gateway/sluice/internal/store"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
+	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
-// plainPayment is the payment as a tutorial would write it. It has Sluice's own activities and no more
-// writes of the record than Sluice has. Sluice's record stores the notification too, so this one's is empty.
+// plainPayment is the payment as a tutorial would write it, with no more writes of the record than Sluice has.
 func plainPayment(ctx workflow.Context, s *pb.Status) (err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: time.Minute})
 	do := func(activity string, args ...any) {
@@ -41,11 +41,10 @@ func plainPayment(ctx workflow.Context, s *pb.Status) (err error) {
 			err = workflow.ExecuteActivity(ctx, activity, args...).Get(ctx, nil)
 		}
 	}
-	p := s.GetPayment()
-	hold := ledger.Hold{Reference: process.ReferenceOf(s), Account: process.AccountOf(s, p.GetAccount()), Amount: money.Of(p.GetAmount())}
+	hold := peer.Hold(process.ReferenceOf(s))
 
 	do("Reserve", hold)
-	do("Screen", s.GetOrg(), p.GetBeneficiary().GetName())
+	do("Screen", s.GetOrg(), peer.Beneficiary)
 	do("Submit", sandbox.Name, hold, rail.Transfer{Reference: hold.Reference, Amount: hold.Amount})
 	process.OpenWait(s, &pb.OpenWait{Kind: settlement}, pb.Reason_REASON_UNSPECIFIED, workflow.Now(ctx))
 	do("Save", 0, s)
@@ -53,11 +52,9 @@ func plainPayment(ctx workflow.Context, s *pb.Status) (err error) {
 	do("Post", hold, hold.Amount, activities.Closing{}, &pb.Status{})
 	process.End(s, process.Completed, workflow.Now(ctx))
 	do("Save", 0, s)
-	do("notify")
+	do("Notify")
 	return err
 }
-
-func notify(context.Context) error { return nil }
 
 // floor is the least that a process with a callback can cost.
 func floor(ctx workflow.Context) error {
@@ -65,82 +62,107 @@ func floor(ctx workflow.Context) error {
 	return nil
 }
 
-// peer runs both inside the benchmark's own process, with no gateway and no tokens, and with encryption.
-type peer struct {
-	b        *testing.B
-	temporal client.Client
-	db       *store.DB
+// peerEngine is a Temporal server for the peers, which run inside the benchmark's own process.
+type peerEngine struct {
+	*engine.Engine
+	address string
+	pids    []int
 }
 
-func newPeer(b *testing.B, temporalAddr string) *peer {
+func newPeerEngine(b *testing.B, command func(dir, port string) []string, pids ...int) peerEngine {
 	b.Helper()
-	ctx, dir, secret := b.Context(), b.TempDir(), callback.NewSecret()
+	address := freeAddress(b)
+	_, port, _ := net.SplitHostPort(address)
+	line := command(b.TempDir(), port)
+	server := spawn(b, line[0], line[1:]...)
 	e, err := engine.Dial(config.Config{
-		Temporal: config.Temporal{Address: temporalAddr}, Encryption: config.Encryption{Keys: []config.Secret{config.Secret(codec.NewKey())}},
+		Temporal: config.Temporal{Address: address}, Encryption: config.Encryption{Keys: []config.Secret{config.Secret(codec.NewKey())}},
 	}, telemetry.Quiet())
 	require.NoError(b, err)
-	eventually(b, "the engine answers", func() bool { return e.Ping(ctx) == nil })
-	db, err := store.Open(ctx, filepath.Join(dir, "plain.db"))
-	require.NoError(b, err)
-	require.NoError(b, db.Write(ctx, func(tx store.Tx) error {
-		return ledger.Open(ctx, tx, ledger.Key{Org: "demo", ID: "eur"}, money.Amount{Minor: 1e9, Currency: "EUR"})
-	}))
+	b.Cleanup(e.Close)
+	eventually(b, "the engine answers", func() bool { return e.Ping(b.Context()) == nil })
+	return peerEngine{e, address, append(pids, server.Process.Pid)}
+}
 
-	callbacks := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var event struct{ Data callback.Data }
-		body, err := io.ReadAll(r.Body)
-		if err = cmp.Or(err, callback.Verify([]string{secret}, r.Header, body), json.Unmarshal(body, &event)); err == nil {
-			err = e.SDK.SignalWorkflow(r.Context(), string(event.Data.Reference), "", "settled", nil)
-		}
-		if err != nil {
-			w.WriteHeader(http.StatusInternalServerError)
-		}
-	}))
-	partner, err := sandbox.Open(ctx, filepath.Join(dir, "sandbox.db"), callbacks.URL, secret)
-	require.NoError(b, err)
-	web := httptest.NewServer(partner)
-
-	w := worker.New(e.SDK, "peer", worker.Options{})
-	w.RegisterWorkflow(plainPayment)
-	w.RegisterWorkflow(floor)
-	w.RegisterActivity(notify)
-	w.RegisterActivity(&activities.Records{DB: db})
-	w.RegisterActivity(&activities.Ledger{DB: db})
-	w.RegisterActivity(&activities.Screening{DB: db, Screener: screening.NewYente(web.URL, "", "sandbox")})
-	w.RegisterActivity(&activities.Rails{DB: db, Partners: map[process.Partner]rail.Rail{sandbox.Name: rail.NewHTTP(web.URL, "", sandbox.KeyLife)}})
+func startWorker(b *testing.B, w worker.Worker) {
+	b.Helper()
 	require.NoError(b, w.Start())
-	b.Cleanup(func() {
-		w.Stop()
-		web.Close()
-		require.NoError(b, cmp.Or(partner.Close(), db.Close()))
-		callbacks.Close()
-		e.Close()
+	b.Cleanup(w.Stop)
+}
+
+// plain has the SDK's default options, and encrypts as Sluice does.
+func (e peerEngine) plain(b *testing.B, name, database string) *contender {
+	b.Helper()
+	temporal, err := client.DialContext(b.Context(), client.Options{
+		HostPort: e.address, DataConverter: e.ForWorkflows.Data, Logger: log.NewStructuredLogger(telemetry.Quiet().Log),
 	})
-	return &peer{b: b, temporal: e.SDK, db: db}
+	require.NoError(b, err)
+	b.Cleanup(temporal.Close)
+	steps, err := peer.Open(b.Context(), database, b.TempDir(), func(ctx context.Context, reference process.Reference) error {
+		return temporal.SignalWorkflow(ctx, string(reference), "", "settled", nil)
+	})
+	require.NoError(b, err)
+	b.Cleanup(func() { assert.NoError(b, steps.Close()) })
+
+	w := worker.New(temporal, "plain", worker.Options{})
+	w.RegisterWorkflow(plainPayment)
+	for _, activity := range []any{steps.Records, steps.Ledger, steps.Screening, steps.Rails, peer.Notify} {
+		w.RegisterActivity(activity)
+	}
+	startWorker(b, w)
+	return &contender{name: name, pids: e.pids, temporal: temporal, run: func(ctx context.Context, id string) (string, error) {
+		s, err := steps.Claim(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		run, err := temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: s.GetReference(), TaskQueue: "plain"}, plainPayment, s)
+		if err != nil {
+			return "", err
+		}
+		return run.GetID(), run.Get(ctx, nil)
+	}}
 }
 
-// plain and floor each run one process to its end, and return its workflow's id.
-func (p *peer) plain(id string) (string, error) {
-	ctx := p.b.Context()
-	s, err := process.FromRequest(&pb.StartRequest{Org: "demo", Id: id, Process: &pb.StartRequest_Payment{Payment: payment(amount("1"))}}, process.Caller{})
-	if err == nil {
-		err = p.db.Write(ctx, func(tx store.Tx) error { _, err := tx.Claim(ctx, s); return err })
-	}
-	if err != nil {
-		return "", err
-	}
-	run, err := p.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: s.GetReference(), TaskQueue: "peer"}, plainPayment, s)
-	if err != nil {
-		return "", err
-	}
-	return run.GetID(), run.Get(ctx, nil)
+// floor has Sluice's own client, so that it gains from whatever that does.
+func (e peerEngine) floor(b *testing.B) *contender {
+	b.Helper()
+	w := worker.New(e.SDK, "floor", worker.Options{})
+	w.RegisterWorkflow(floor)
+	startWorker(b, w)
+	return &contender{name: "floor", pids: e.pids, temporal: e.SDK, run: func(ctx context.Context, id string) (string, error) {
+		run, err := e.SDK.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: "floor"}, floor)
+		if err != nil {
+			return "", err
+		}
+		return id, cmp.Or(e.SDK.SignalWorkflow(ctx, id, "", "settled", nil), run.Get(ctx, nil))
+	}}
 }
 
-func (p *peer) floor(id string) (string, error) {
-	ctx := p.b.Context()
-	run, err := p.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: id, TaskQueue: "peer"}, floor)
-	if err != nil {
-		return "", err
+// dbos builds and starts the program in bench/dbos, beside a cluster's database.
+func dbos(b *testing.B, c *cluster) *contender {
+	b.Helper()
+	dir, address := b.TempDir(), freeAddress(b)
+	out, err := exec.CommandContext(b.Context(), "go", "build", "-C", filepath.Join(testenv.Root(b), "bench", "dbos"), "-o", dir).CombinedOutput()
+	require.NoError(b, err, "%s", out)
+	program := spawn(b, filepath.Join(dir, "dbos"), "-addr", address, "-dir", dir, "-database", c.newDatabase(), "-system", c.newDatabase())
+
+	call := func(ctx context.Context, method, id string) error {
+		req, err := http.NewRequestWithContext(ctx, method, "http://"+address+"/"+id, nil)
+		if err != nil {
+			return err
+		}
+		res, err := load.HTTP.Do(req)
+		if err != nil {
+			return err
+		}
+		defer res.Body.Close()
+		if body, err := io.ReadAll(res.Body); err != nil || res.StatusCode != http.StatusOK {
+			return cmp.Or(err, fmt.Errorf("%s: %s", res.Status, body))
+		}
+		return nil
 	}
-	return id, cmp.Or(p.temporal.SignalWorkflow(ctx, id, "", "settled", nil), run.Get(ctx, nil))
+	eventually(b, "DBOS answers", func() bool { return call(b.Context(), http.MethodGet, "") == nil })
+	return &contender{name: "dbos", pids: []int{program.Process.Pid, c.postgres.PID()}, run: func(ctx context.Context, id string) (string, error) {
+		return "", call(ctx, http.MethodPost, id)
+	}}
 }

@@ -1,163 +1,116 @@
 package e2e
 
 import (
-	"crypto/rand"
+	"context"
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
+	"text/tabwriter"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/client"
-	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/metadata"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/load"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
-const (
-	callers    = 32
-	roundSize  = 192
-	rounds     = 3
-	loneRounds = 15
-)
-
-// figures are medians, but for the events, which are those of one process.
-type figures struct {
-	PerSecond float64 `json:"perSecond"`
-	AloneMS   float64 `json:"aloneMs"`
-	CPUMS     float64 `json:"cpuMsEach"`
-	Events    int64   `json:"historyEvents"`
+// payer pays 1 EUR at a time, as the world's maker and approver.
+func (w *world) payer(api pb.WorkflowServiceClient, changes ...func(*pb.Payment)) *load.Payer {
+	return &load.Payer{API: api, Org: "demo", Payment: payment(append(changes, amount("1"))...), As: func(ctx context.Context, role process.Role) context.Context {
+		by := map[process.Role]*user{process.Maker: w.maker, process.Approver: w.approver}[role]
+		return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+by.token)
+	}}
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func (w *world) contenders(pids ...int) []*contender {
+	with := func(name string, payer *load.Payer) *contender {
+		return &contender{name: name, pids: pids, temporal: w.temporal(), run: func(ctx context.Context, id string) (string, error) {
+			return "demo/" + id, payer.Pay(ctx, id)
+		}}
+	}
+	return []*contender{
+		with("sluice", w.payer(w.maker.api())),
+		with("sluice-json", w.payer(load.OverJSON(w.HTTPURL))),
+		with("sluice-approved", w.payer(w.maker.api(), needsApproval)),
+	}
+}
 
-// cpuMS is the processor time that this process and others have used.
-func cpuMS(b *testing.B, pids []int) (total float64) {
+// heat is what one stack measured, in one go.
+type heat struct {
+	Rows   []figures          `json:"rows"`
+	Ratios map[string]float64 `json:"ratios"`
+}
+
+// newHeat holds the first row against the others. A ratio above 1 is in its favour.
+func newHeat(rows []figures) heat {
+	h, ours := heat{rows, map[string]float64{}}, rows[0]
+	for _, theirs := range rows {
+		if name := map[string]string{"plain": "Plain", "floor": "Floor", "plain-on-stock": "Stock", "dbos": "Dbos"}[theirs.Name]; name != "" {
+			h.Ratios["throughputVs"+name], h.Ratios["latencyVs"+name] = ours.PerSecond/theirs.PerSecond, theirs.AloneMS/ours.AloneMS
+		}
+	}
+	return h
+}
+
+func (h heat) print(b *testing.B) {
 	b.Helper()
-	for _, pid := range append(pids, os.Getpid()) {
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		require.NoError(b, err)
-		for _, field := range strings.Fields(string(stat))[13:15] {
-			ticks, err := strconv.ParseFloat(field, 64)
-			require.NoError(b, err)
-			total += 10 * ticks
-		}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintf(table, "\n%s\ta second\tone alone, ms\tprocessor, ms\thistory events\t\n", filepath.Base(b.Name()))
+	for _, f := range h.Rows {
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t\n", f.Name, f.PerSecond, f.AloneMS, f.CPUMS, f.Events)
 	}
-	return total
+	require.NoError(b, table.Flush())
+	for name, ratio := range h.Ratios {
+		b.ReportMetric(ratio, name)
+	}
+	b.ReportMetric(0, "ns/op")
 }
 
-// measure runs processes to their end: a round to warm up, rounds with many callers, and then one at a time.
-func measure(b *testing.B, temporal client.Client, run func(id string) (workflowID string, err error), pids ...int) figures {
+func raceEmbedded(b *testing.B) []figures {
 	b.Helper()
-	var last atomic.Value
-	round := func(size, atOnce int) (seconds, cpu float64) {
-		began, before := time.Now(), cpuMS(b, pids)
-		var group errgroup.Group
-		group.SetLimit(atOnce)
-		for range size {
-			group.Go(func() error {
-				id, err := run(rand.Text())
-				last.Store(id)
-				return err
-			})
-		}
-		require.NoError(b, group.Wait())
-		return time.Since(began).Seconds(), cpuMS(b, pids) - before
-	}
-	round(callers, callers)
-	var rates, cpus, alone []float64
-	for range rounds {
-		seconds, cpu := round(roundSize, callers)
-		rates, cpus = append(rates, roundSize/seconds), append(cpus, cpu/roundSize)
-	}
-	for range loneRounds {
-		seconds, _ := round(1, 1)
-		alone = append(alone, 1000*seconds)
-	}
-
-	require.NoError(b, temporal.GetWorkflow(b.Context(), fmt.Sprint(last.Load()), "").Get(b.Context(), nil))
-	described, err := temporal.DescribeWorkflow(b.Context(), fmt.Sprint(last.Load()), "")
-	require.NoError(b, err)
-	return figures{median(rates), median(alone), median(cpus), int64(described.HistoryLength)}
+	w := newWorld(b)
+	ours := newPeerEngine(b, func(dir, port string) []string { return engineCommand(b, filepath.Join(dir, "engine.db"), port) })
+	stock := newPeerEngine(b, stockTemporal(b))
+	return race(b, append(w.contenders(w.up.Process.Pid),
+		ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b),
+		stock.plain(b, "plain-on-stock", filepath.Join(b.TempDir(), "plain.db")))...)
 }
 
-// payToEnd pays over gRPC, approving if the payment asks for it.
-func (w *world) payToEnd(changes ...func(*pb.Payment)) func(string) (string, error) {
-	return func(id string) (string, error) {
-		res, err := w.maker.tryPay(id, append(changes, amount("1"))...)
-		if err == nil && res.GetStatus().GetPolicy().GetApprovals() > 0 {
-			_, err = w.approver.tryDecide(id, approval, approve)
-		}
-		if err != nil {
-			return "", err
-		}
-		s, err := w.maker.follow(res.GetStatus())
-		if err == nil && s.GetState() != pb.State_STATE_COMPLETED {
-			err = fmt.Errorf("the payment ended %s", s.GetState())
-		}
-		return "demo/" + id, err
-	}
+// racePostgres has the engine's data in PostgreSQL, as well as the ledger.
+func racePostgres(b *testing.B) []figures {
+	b.Helper()
+	c := newCluster(b, clusterOptions{engineOnPostgres: true})
+	server, worker := c.firstServer(), c.newNode("worker")
+	c.start(sluicePath(b), server, worker)
+	ours := newPeerEngine(b, func(_, port string) []string { return engineCommand(b, c.newDatabase(), port) }, c.postgres.PID())
+	return race(b, append(c.contenders(server.Process.Pid, worker.Process.Pid, c.engine.Process.Pid, c.postgres.PID()),
+		ours.plain(b, "plain", c.newDatabase()), ours.floor(b), dbos(b, c))...)
 }
 
-// BenchmarkSideBySide measures Sluice and its peers in turn, each on an engine of its own.
+// BenchmarkSideBySide measures Sluice and its peers, and writes bench/out/results.json.
 func BenchmarkSideBySide(b *testing.B) {
-	results := map[string]figures{}
-	entry := func(name string, run func(*testing.B) figures) {
-		b.Run(name, func(b *testing.B) {
-			f := run(b)
-			results[name] = f
-			b.ReportMetric(f.PerSecond, "per-s")
-			b.ReportMetric(f.AloneMS, "alone-ms")
-			b.ReportMetric(f.CPUMS, "cpu-ms")
-			b.ReportMetric(float64(f.Events), "events")
-			b.ReportMetric(0, "ns/op")
+	heats, ratios := map[string]heat{}, map[string]float64{}
+	for _, stack := range []struct {
+		name string
+		race func(*testing.B) []figures
+	}{{"embedded", raceEmbedded}, {"postgres", racePostgres}} {
+		b.Run(stack.name, func(b *testing.B) {
+			heats[stack.name] = newHeat(stack.race(b))
+			heats[stack.name].print(b)
 		})
-	}
-	for name, changes := range map[string][]func(*pb.Payment){"sluice": nil, "sluice-approved": {needsApproval}} {
-		entry(name, func(b *testing.B) figures {
-			b.Helper()
-			w := newWorld(b)
-			return measure(b, w.temporal(), w.payToEnd(changes...), w.up.Process.Pid, w.WorkerPID, w.EnginePID)
-		})
-	}
-	peerOn := func(command func(dir, port string) []string, run func(*peer, string) (string, error)) func(*testing.B) figures {
-		return func(b *testing.B) figures {
-			b.Helper()
-			address := freeAddress(b)
-			_, port, _ := net.SplitHostPort(address)
-			line := command(b.TempDir(), port)
-			engine := spawn(b, line[0], line[1:]...)
-			p := newPeer(b, address)
-			return measure(b, p.temporal, func(id string) (string, error) { return run(p, id) }, engine.Process.Pid)
+		// The headline ratios are the embedded stack's. Only PostgreSQL has DBOS.
+		for name, ratio := range heats[stack.name].Ratios {
+			if stack.name == "embedded" || slices.Contains([]string{"throughputVsDbos", "latencyVsDbos"}, name) {
+				ratios[name] = ratio
+			}
 		}
 	}
-	ours := func(dir, port string) []string { return engineCommand(b, dir, port) }
-	entry("plain", peerOn(ours, (*peer).plain))
-	entry("floor", peerOn(ours, (*peer).floor))
-	entry("plain-on-stock", peerOn(stockTemporal(b), (*peer).plain))
-
-	if len(results) == 5 {
-		writeResults(b, results)
-	}
-}
-
-func writeResults(b *testing.B, results map[string]figures) {
-	b.Helper()
-	sluice, stock := results["sluice"], results["plain-on-stock"]
-	content, err := json.MarshalIndent(map[string]any{"results": results, "ratios": map[string]float64{
-		"throughputVsPlain": sluice.PerSecond / results["plain"].PerSecond,
-		"throughputVsFloor": sluice.PerSecond / results["floor"].PerSecond,
-		"throughputVsStock": sluice.PerSecond / stock.PerSecond,
-		"latencyVsStock":    stock.AloneMS / sluice.AloneMS,
-	}}, "", "  ")
+	content, err := json.MarshalIndent(map[string]any{"ratios": ratios, "stacks": heats}, "", "  ")
 	require.NoError(b, err)
 	out := filepath.Join(testenv.Root(b), "bench", "out")
 	require.NoError(b, os.MkdirAll(out, 0o750))

@@ -43,6 +43,8 @@ type clusterOptions struct {
 	// temporal is a program's command line for an engine on a port, if not Sluice's own. It is then
 	// found through the SDK's environment.
 	temporal func(dir, port string) []string
+	// engineOnPostgres keeps the engine's data there too. Such an engine cannot be started again.
+	engineOnPostgres bool
 	// config is added to the config file.
 	config string
 }
@@ -77,9 +79,7 @@ func newCluster(t testing.TB, o clusterOptions) *cluster {
 	}
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, c.postgres.Close()) })
-	c.database, err = c.postgres.NewDatabase(t.Context())
-	require.NoError(t, err)
-	c.database = strings.Replace(c.database, c.postgres.Addr, o.route("database", c.postgres.Addr), 1)
+	c.database = strings.Replace(c.newDatabase(), c.postgres.Addr, o.route("database", c.postgres.Addr), 1)
 
 	callbacks := "http://" + o.route("server", strings.TrimPrefix(c.HTTPURL, "http://")) + "/v1/callbacks/sandbox"
 	partner, err := sandbox.Open(t.Context(), c.file("sandbox.db"), callbacks, c.CallbackSecret)
@@ -95,6 +95,13 @@ func newCluster(t testing.TB, o clusterOptions) *cluster {
 	c.conn = dial(t, c.GRPCAddr)
 	c.meetUsers()
 	return c
+}
+
+func (c *cluster) newDatabase() string {
+	c.t.Helper()
+	url, err := c.postgres.NewDatabase(c.t.Context())
+	require.NoError(c.t, err)
+	return url
 }
 
 // writeConfig puts the file where `sluice up` would, so that the world's commands and tokens work.
@@ -116,9 +123,9 @@ partners: {sandbox: {secrets: [%[5]s], url: %[4]q, currencies: ["*"], keyLife: 3
 %[6]s`, c.database, temporal, strings.Join(c.keys, ", "), c.partnerURL, c.CallbackSecret, c.config), 0o600))
 }
 
-func engineCommand(t testing.TB, dir, port string) []string {
+func engineCommand(t testing.TB, db, port string) []string {
 	t.Helper()
-	return []string{filepath.Join(filepath.Dir(sluicePath(t)), "sluice-engine"), "--db", filepath.Join(dir, "engine.db"), "--port", port, "--schedules=false"}
+	return []string{filepath.Join(filepath.Dir(sluicePath(t)), "sluice-engine"), "--db", db, "--port", port, "--schedules=false"}
 }
 
 // stockTemporal is the development server of Temporal's own command line.
@@ -134,8 +141,10 @@ func stockTemporal(t testing.TB) func(dir, port string) []string {
 func (c *cluster) startEngine() {
 	c.t.Helper()
 	_, port, _ := net.SplitHostPort(c.TemporalAddr)
-	command := engineCommand(c.t, string(c.dir), port)
-	if c.clusterOptions.temporal != nil {
+	command := engineCommand(c.t, c.file("engine.db"), port)
+	if c.engineOnPostgres {
+		command = engineCommand(c.t, c.newDatabase(), port)
+	} else if c.clusterOptions.temporal != nil {
 		command = c.clusterOptions.temporal(string(c.dir), port)
 	}
 	c.engine = spawn(c.t, command[0], command[1:]...)

@@ -5,23 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 )
-
-// peakMB is the most memory that a running process has had.
-func peakMB(b *testing.B, pid int) float64 {
-	b.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	require.NoError(b, err)
-	kB, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s+(\d+)`).FindSubmatch(status)[1]), 64)
-	require.NoError(b, err)
-	return kB / 1024
-}
 
 // BenchmarkReconcile times `sluice reconcile` on a camt.053, upload included. One line in a thousand
 // has another amount. The ledger's side is written straight into the database.

@@ -33,6 +33,7 @@ const (
 	noSuchRoute         reason = "NO_SUCH_ROUTE"
 	idReused            reason = "ID_REUSED"
 	rateLimited         reason = "RATE_LIMITED"
+	overloaded          reason = "OVERLOADED"
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
 	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
 	databaseUnavailable reason = "DATABASE_UNAVAILABLE"

@@ -58,6 +58,7 @@ type Server struct {
 	// certificate is nil without TLS.
 	certificate   *certificate
 	reads, writes limiter
+	admission     *admission
 	serving       atomic.Bool
 
 	log     *slog.Logger
@@ -88,7 +89,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		s.engine.Close()
 		return nil, err
 	}
-	s.changes = newChanges(s.db)
+	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)
 	if err := errors.Join(s.engine.Await(ctx, s.db), s.openAccounts(ctx), s.registerMetrics(t.Meter)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -51,6 +51,12 @@ func (s *Server) claim(ctx context.Context, asked *pb.Status) (record store.Reco
 	if err := process.Admit(ctx, asked, s.desk); err != nil {
 		return record, false, err
 	}
+	// Staff must be able to freeze an account under any load, and money that has arrived must be booked.
+	if process.Origin(asked) == "" && !callerOf(ctx).IsStaff() {
+		if err := s.admission.admit(ctx); err != nil {
+			return record, false, err
+		}
+	}
 	err = s.db.Write(ctx, func(tx store.Tx) (err error) {
 		created, err = tx.Claim(ctx, asked)
 		return err

@@ -34,6 +34,7 @@ type Worker struct {
 	courier  *webhook.Courier
 	queues   []sdk.Worker
 	calls    activities.Calls
+	intake   *intake
 	every    time.Duration
 	log      *slog.Logger
 	failed   chan error
@@ -53,7 +54,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	if err != nil {
 		return nil, err
 	}
-	w = &Worker{failed: make(chan error, 2), every: c.Watcher.Every, log: t.Log}
+	w = &Worker{failed: make(chan error, 2), intake: newIntake(), every: c.Watcher.Every, log: t.Log}
 	if w.temporal, err = engine.Dial(c, t); err != nil {
 		return nil, err
 	}
@@ -76,8 +77,10 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		OnFatalError:      func(err error) { w.failed <- err },
 		Interceptors:      []interceptor.WorkerInterceptor{steps},
 	}
+	watching := w.newWatcherQueue(c.Watcher, options)
+	options.Interceptors = []interceptor.WorkerInterceptor{steps, w.intake}
 	payments := sdk.New(w.temporal.SDK, process.TaskQueue, options)
-	w.queues = []sdk.Worker{payments, w.newWatcherQueue(c.Watcher, options)}
+	w.queues = []sdk.Worker{payments, watching}
 	workflows.Register(payments)
 	express := &activities.Express{
 		Ledger:    &activities.Ledger{DB: w.db},
@@ -111,6 +114,7 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 		defer queue.Stop()
 	}
 	go w.calls.Save(ctx, w.db)
+	go w.intake.save(ctx, w.db)
 	go w.courier.Run(ctx)
 	// Payments do not wait for the watcher's schedule.
 	go func() {

@@ -8,24 +8,24 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
-	"time"
 
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	schema "go.temporal.io/server/schema/sqlite"
-	"google.golang.org/protobuf/types/known/durationpb"
 )
 
-const (
-	namespace = "default"
-	retention = 7 * 24 * time.Hour
-
-	// Temporal has no migrations for SQLite, so a file opens only under the schema that made it.
-	schemaVersion = schema.Version + "/" + schema.VisibilityVersion
-)
+// Temporal has no migrations for SQLite, so a file opens only under the schema that made it.
+const schemaVersion = schema.Version + "/" + schema.VisibilityVersion
 
 func sqlConfig(file string, attributes map[string]string) *config.SQL {
 	return &config.SQL{PluginName: sqlite.PluginName, DatabaseName: url.PathEscape(file), ConnectAttributes: attributes}
+}
+
+// durable syncs every commit. Checkpointing less often copies each busy page less often.
+func durable(file string) *config.SQL {
+	return sqlConfig(file, map[string]string{
+		"mode": "rw", "journal_mode": "wal", "synchronous": "full", "busy_timeout": "5000", "cache_size": "-32000", "wal_autocheckpoint": "4000",
+	})
 }
 
 // prepare makes the file if it is absent, and checks that it has this engine's schema.
@@ -62,12 +62,7 @@ func create(ctx context.Context, file string) error {
 	if err := schema.SetupSchema(unsynced); err != nil {
 		return err
 	}
-	ns, err := schema.NewNamespaceConfig(clusterName, namespace, false, nil)
-	if err != nil {
-		return err
-	}
-	ns.Detail.Config.Retention = durationpb.New(retention)
-	if err := schema.CreateNamespaces(unsynced, ns); err != nil {
+	if err := addNamespace(unsynced); err != nil {
 		return err
 	}
 

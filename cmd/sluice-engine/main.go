@@ -11,14 +11,16 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
+	"go.temporal.io/server/common/config"
 )
 
 func main() {
-	file := flag.String("db", "", "the SQLite `file`; made if absent")
+	file := flag.String("db", "", "the SQLite `file`; made if absent. The benchmarks give the URL of an empty PostgreSQL database")
 	port := flag.Int("port", 7233, "the loopback port for clients")
 	supervised := flag.Bool("supervised", false, "exit when standard input closes")
 	schedules := flag.Bool("schedules", true, "run the service that Temporal Schedules need")
@@ -48,6 +50,14 @@ func run(file string, port int, schedules bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
+	if strings.HasPrefix(file, "postgres://") {
+		db, err := preparePostgres(ctx, file)
+		if err != nil {
+			return err
+		}
+		return serve(ctx, db, port, schedules)
+	}
+
 	// The engine of a killed `sluice up` may take a moment to go.
 	waiting, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
@@ -57,10 +67,15 @@ func run(file string, port int, schedules bool) error {
 	}
 	defer lock.Close()
 
+	tuneDriver()
 	if err := prepare(context.WithoutCancel(ctx), file); err != nil {
 		return err
 	}
-	server, err := newServer(file, port, schedules)
+	return serve(ctx, durable(file), port, schedules)
+}
+
+func serve(ctx context.Context, db *config.SQL, port int, schedules bool) error {
+	server, err := newServer(db, port, schedules)
 	if err != nil {
 		return err
 	}

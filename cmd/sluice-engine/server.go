@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"go.temporal.io/server/common/cluster"
 	"go.temporal.io/server/common/config"
@@ -11,10 +12,24 @@ import (
 	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/primitives"
 	"go.temporal.io/server/common/testing/freeport"
+	"go.temporal.io/server/schema/sqlite"
 	"go.temporal.io/server/temporal"
+	"google.golang.org/protobuf/types/known/durationpb"
 )
 
-const clusterName = "active"
+const (
+	clusterName = "active"
+	retention   = 7 * 24 * time.Hour
+)
+
+func addNamespace(db *config.SQL) error {
+	ns, err := sqlite.NewNamespaceConfig(clusterName, "default", false, nil)
+	if err != nil {
+		return err
+	}
+	ns.Detail.Config.Retention = durationpb.New(retention)
+	return sqlite.CreateNamespaces(db, ns)
+}
 
 // tuning suits one small machine. None of it trades durability away.
 var tuning = dynamicconfig.StaticClient{
@@ -27,7 +42,7 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
 }
 
-func newServer(file string, port int, schedules bool) (temporal.Server, error) {
+func newServer(db *config.SQL, port int, schedules bool) (temporal.Server, error) {
 	ports := map[primitives.ServiceName]int{
 		primitives.FrontendService: port,
 		primitives.HistoryService:  freeport.MustGetFreePort(),
@@ -42,7 +57,6 @@ func newServer(file string, port int, schedules bool) (temporal.Server, error) {
 		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: port, BindOnLocalHost: true}}
 	}
 	frontend := hosts[primitives.FrontendService].Self
-	durable := sqlConfig(file, map[string]string{"mode": "rw", "journal_mode": "wal", "synchronous": "full", "busy_timeout": "5000"})
 
 	running := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
 	// The worker service runs only Temporal's own workflows, and polls for them all the time.
@@ -53,10 +67,10 @@ func newServer(file string, port int, schedules bool) (temporal.Server, error) {
 	return temporal.NewServer(
 		temporal.WithConfig(&config.Config{
 			Persistence: config.Persistence{
-				DefaultStore:     "sqlite",
-				VisibilityStore:  "sqlite",
+				DefaultStore:     "sql",
+				VisibilityStore:  "sql",
 				NumHistoryShards: 1,
-				DataStores:       map[string]config.DataStore{"sqlite": {SQL: durable}},
+				DataStores:       map[string]config.DataStore{"sql": {SQL: db}},
 			},
 			ClusterMetadata: &cluster.Config{
 				FailoverVersionIncrement: 10,

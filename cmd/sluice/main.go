@@ -48,7 +48,7 @@ func rootCommand() *cobra.Command {
 	group("Check:", doctorCommand(), replayCommand())
 	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand(),
 		reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand())
-	group("Try:", sandboxCommand(), screenCommand(), statementCommand())
+	group("Try:", sandboxCommand(), benchCommand(), screenCommand(), statementCommand())
 	return root
 }
 

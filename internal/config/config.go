@@ -24,9 +24,11 @@ type Config struct {
 	Database   Secret     `yaml:"database"`
 	Encryption Encryption `yaml:"encryption"`
 	RateLimits RateLimits `yaml:"rateLimits"`
-	Temporal   Temporal   `yaml:"temporal"`
-	Listen     Listen     `yaml:"listen"`
-	Auth       Auth       `yaml:"auth"`
+	// MaxBacklog is how many new processes may wait for a busy worker.
+	MaxBacklog int      `yaml:"maxBacklog"`
+	Temporal   Temporal `yaml:"temporal"`
+	Listen     Listen   `yaml:"listen"`
+	Auth       Auth     `yaml:"auth"`
 	// Origins are the web pages that may call the JSON API.
 	Origins   []string                    `yaml:"origins"`
 	Approval  Approval                    `yaml:"approval"`
@@ -92,6 +94,7 @@ func Default() Config {
 		},
 		Watcher:    Watcher{RemindAfter: day, WatcherLimits: process.WatcherLimits{MaxSteps: 10, MaxTokens: 60_000, ApproveWithin: time.Hour}},
 		RateLimits: RateLimits{Writes: 500, Reads: 5000},
+		MaxBacklog: 500,
 		Screening:  Screening{Dataset: "sanctions"},
 	}
 }

@@ -14,10 +14,15 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/sluice-gateway/sluice/internal/prepared"
 )
 
 // A batch touches more pages than the default cache holds, and checkpointing less often copies each of them less often.
 const writerTuning = "&_pragma=cache_size(-24000)&_pragma=wal_autocheckpoint(10000)"
+
+// fdatasync is as durable as fsync, which stays in use where the system lacks it.
+var _, _ = sqlite.Fdatasync(true)
 
 // OpenSQLite opens a durable SQLite file, whatever its schema.
 func OpenSQLite(file string) (*DB, error) {
@@ -31,7 +36,7 @@ func OpenSQLite(file string) (*DB, error) {
 	}
 	dsn := "file:" + url.PathEscape(file) + "?_txlock=immediate&_pragma=busy_timeout(2500)" +
 		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)"
-	readers, writers := sql.OpenDB(keeping{dsn}), sql.OpenDB(impatient{keeping{dsn + writerTuning}})
+	readers, writers := sql.OpenDB(connector{dsn: dsn}), sql.OpenDB(connector{dsn: dsn + writerTuning, writes: true})
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
 	// SQLite has one writer. Within a process they queue here.
@@ -57,27 +62,34 @@ func hasCode(err error, code int) bool {
 	return ok && failure.Code()&0xff == code
 }
 
-// impatient opens connections that ask for the write lock every few hundred microseconds. SQLite's
-// own pauses grow to 100 ms, and would miss every gap that a busy process leaves.
-type impatient struct{ keeping }
-
-func (i impatient) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := i.keeping.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	c := impatientConn{conn.(sqliteConn)}
-	if _, err := c.ExecContext(ctx, "PRAGMA busy_timeout = 0", nil); err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
-	return c, nil
+type connector struct {
+	dsn    string
+	writes bool
 }
 
-type impatientConn struct{ sqliteConn }
+func (c connector) Driver() driver.Driver {
+	return prepared.Driver{Driver: &sqlite.Driver{}, Brief: c.writes}
+}
 
-func (c impatientConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Driver().Open(c.dsn)
+	if err != nil || !c.writes {
+		return conn, err
+	}
+	writer := impatient{conn.(prepared.Conn)}
+	if _, err := writer.ExecContext(ctx, "PRAGMA busy_timeout = 0", nil); err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	return writer, nil
+}
+
+// impatient asks for the write lock every few hundred microseconds. SQLite's own pauses grow to 100 ms,
+// and would miss every gap that a busy process leaves.
+type impatient struct{ prepared.Conn }
+
+func (c impatient) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	for giveUp := time.Now().Add(2500 * time.Millisecond); ; time.Sleep(200 * time.Microsecond) {
-		tx, err := c.sqliteConn.BeginTx(ctx, options)
+		tx, err := c.Conn.BeginTx(ctx, options)
 		if !hasCode(err, sqlite3.SQLITE_BUSY) || time.Now().After(giveUp) {
 			return tx, err
 		}

@@ -152,3 +152,10 @@ CREATE TABLE engine (
     one       INTEGER PRIMARY KEY CHECK (one = 1),
     namespace TEXT NOT NULL
 );
+
+-- The last process that a worker took up. Those after it are the backlog.
+CREATE TABLE intake (
+    one       INTEGER PRIMARY KEY CHECK (one = 1),
+    reference TEXT NOT NULL,
+    taken_at  BIGINT NOT NULL
+);

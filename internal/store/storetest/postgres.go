@@ -94,6 +94,9 @@ func (p *Postgres) Start(ctx context.Context) error {
 	return err
 }
 
+// PID is the id of the server's first process, which is the parent of the others.
+func (p *Postgres) PID() int { return p.server.Process.Pid }
+
 // Crash stops the server at once, so that its next start has to recover.
 func (p *Postgres) Crash() {
 	_ = p.server.Process.Signal(syscall.SIGQUIT)

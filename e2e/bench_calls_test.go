@@ -1,0 +1,96 @@
+package e2e
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/load"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// stopwatch keeps the times of each thing that it has timed, in milliseconds.
+type stopwatch map[string][]float64
+
+func (s stopwatch) time(name string, do func()) {
+	began := time.Now()
+	do()
+	s[name] = append(s[name], ms(time.Since(began)))
+}
+
+// report prints a line for each thing that the first has timed: its median, and that of the second.
+func (s stopwatch) report(b *testing.B, unit string, other stopwatch, otherUnit string) {
+	b.Helper()
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportMetric(median(s[name]), unit+"-ms")
+			if other[name] != nil {
+				b.ReportMetric(median(other[name]), otherUnit+"-ms")
+			}
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// timeCalls takes a payment through its approval, as the only caller. If waiting is given, that older
+// payment is the one that is read and approved.
+func (w *world) timeCalls(watch stopwatch, api pb.WorkflowServiceClient, waiting string) {
+	w.t.Helper()
+	ctx, payer := w.t.Context(), w.payer(api, needsApproval)
+	var s *pb.Status
+	got := func(status *pb.Status, err error) {
+		require.NoError(w.t, err)
+		s = status
+	}
+	read := func() {
+		res, err := api.GetStatus(payer.As(ctx, process.Maker), &pb.GetStatusRequest{Org: "demo", Id: s.GetId()})
+		got(res.GetStatus(), err)
+		require.False(w.t, s.GetStale())
+	}
+	// A workflow task is still being finished when its record shows the change.
+	rest := func() { time.Sleep(20 * time.Millisecond) }
+
+	watch.time("Start", func() { got(payer.Start(ctx, rand.Text())) })
+	for s.GetWait() == nil {
+		got(payer.Next(ctx, s))
+	}
+	if rest(); waiting != "" {
+		s.Id = waiting
+	}
+	watch.time("GetStatus-live", read)
+	watch.time("Decide", func() { got(payer.Approve(ctx, s.GetId())) })
+	require.Equal(w.t, process.Applied, s.GetDecisions()[0].GetOutcome())
+	for !process.Ended(s) {
+		got(payer.Next(ctx, s))
+	}
+	rest()
+	watch.time("GetStatus-ended", read)
+}
+
+const callRounds = 101
+
+// BenchmarkCalls times each call through both APIs.
+func BenchmarkCalls(b *testing.B) {
+	w := newWorld(b)
+	overGRPC, overJSON := stopwatch{}, stopwatch{}
+	for range callRounds {
+		w.timeCalls(overGRPC, w.maker.api(), "")
+		w.timeCalls(overJSON, load.OverJSON(w.HTTPURL), "")
+	}
+	overGRPC.report(b, "grpc", overJSON, "json")
+}
+
+func BenchmarkUpInANewFolder(b *testing.B) {
+	b.ReportMetric(alone(b, 5, func(context.Context, string) error {
+		newWorld(b).up.signal(syscall.SIGKILL)
+		return nil
+	}), "median-ms")
+	b.ReportMetric(0, "ns/op")
+}

@@ -1,0 +1,144 @@
+package e2e
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/load"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+var fullWaiting = flag.Int("full.waiting", 20_000, "how many payments wait in BenchmarkFullSystem")
+
+// copyRecords stores copies of real records and their decisions, older than any of them. The SQL
+// expression which gives the id to copy for each i.
+func (w *world) copyRecords(count int, which string) {
+	w.t.Helper()
+	const reference = `printf('SL%026d', i)`
+	originals := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+		SELECT %s AS copy, i, processes.* FROM n CROSS JOIN processes ON org = 'demo' AND id = %s`, count, reference, which)
+	w.exec("sluice.db", `
+		INSERT INTO processes (reference, org, id, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended, status)
+		SELECT copy, org, 'copy-' || i, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended,
+			CAST(replace(status, reference, copy) AS BLOB) FROM (`+originals+`);
+		INSERT INTO decisions SELECT copy, actor, d.id, stamped_at, pending, undelivered, decision
+			FROM (`+originals+`) CROSS JOIN decisions d USING (reference)`)
+}
+
+// fill makes a million ended records by copying, and real payments that wait for approval. It returns those, oldest first.
+func (w *world) fill(b *testing.B) (waiting []*pb.Status) {
+	b.Helper()
+	w.maker.pay("paid")
+	w.maker.awaitEnd("paid", process.Completed)
+	w.copyRecords(1_000_000, "'paid'")
+
+	var mu sync.Mutex
+	payer := w.payer(w.maker.api(), needsApproval)
+	follow(b, load.Plan{Callers: callers, Count: *fullWaiting}, func(ctx context.Context, id string) error {
+		s, err := payer.Start(ctx, id)
+		for err == nil && s.GetWait() == nil {
+			s, err = payer.Next(ctx, s)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		waiting = append(waiting, s)
+		return err
+	})
+	return waiting
+}
+
+// percentOfACore is what the stack uses while nothing is asked of it.
+func (w *world) percentOfACore(b *testing.B) float64 {
+	b.Helper()
+	const window = 30 * time.Second
+	before := cpuMS(b, w.up.Process.Pid)
+	time.Sleep(window)
+	return 100 * (cpuMS(b, w.up.Process.Pid) - before) / ms(window)
+}
+
+// engineCalls counts the server's calls to the engine, but for the sweep's search for terminated workflows.
+func (w *world) engineCalls() (calls float64) {
+	w.t.Helper()
+	_, _, metrics := fetch(w.t, http.MethodGet, w.MetricsURL, nil, "")
+	for _, found := range regexp.MustCompile(`(?m)^temporal_request_total\{.*operation="(\w+)".*\} (\S+)$`).FindAllStringSubmatch(metrics, -1) {
+		count, err := strconv.ParseFloat(found[2], 64)
+		require.NoError(w.t, err)
+		if found[1] != "ListWorkflowExecutions" {
+			calls += count
+		}
+	}
+	require.Positive(w.t, calls)
+	return calls
+}
+
+// holdLongPolls has each of these watched until stop is called.
+func (w *world) holdLongPolls(watched []*pb.Status) (stop func()) {
+	ctx, cancel := context.WithCancel(w.maker.ctx())
+	var polls sync.WaitGroup
+	for _, s := range watched {
+		polls.Go(func() {
+			_, err := w.maker.api().GetStatus(ctx, &pb.GetStatusRequest{
+				Org: "demo", Id: s.GetId(), AfterVersion: new(s.GetVersion()), Timeout: durationpb.New(2 * time.Minute),
+			})
+			assert.Equal(w.t, codes.Canceled, status.Code(err))
+		})
+	}
+	return func() { cancel(); polls.Wait() }
+}
+
+// BenchmarkFullSystem holds a system with 20,000 waiting payments and a million ended records against an empty one.
+func BenchmarkFullSystem(b *testing.B) {
+	full := newWorld(b)
+	waiting := full.fill(b)
+	// The time-outs of the last steps pass, and cost the engine a look each.
+	time.Sleep(15 * time.Second)
+	idle := full.percentOfACore(b)
+
+	callsBefore, stop := full.engineCalls(), full.holdLongPolls(waiting[len(waiting)-1000:])
+	time.Sleep(5 * time.Second)
+	watched, calls := full.percentOfACore(b), full.engineCalls()-callsBefore
+	stop()
+
+	// Both need a page to list.
+	empty := newWorld(b)
+	follow(b, load.Plan{Callers: 1, Count: 50}, func(ctx context.Context, id string) error {
+		_, err := empty.payer(empty.maker.api(), needsApproval).Start(ctx, id)
+		return err
+	})
+	follow(b, load.Plan{Callers: 1, Count: 50}, empty.payer(empty.maker.api()).Pay)
+	whenEmpty, whenFull, ofOld := stopwatch{}, stopwatch{}, stopwatch{}
+	for i := range callRounds {
+		for w, watch := range map[*world]stopwatch{empty: whenEmpty, full: whenFull} {
+			w.timeCalls(watch, w.maker.api(), "")
+			watch.time("List", func() { require.Len(b, w.maker.list(&pb.ListRequest{}), 50) })
+			watch.time("List-completed", func() { require.Len(b, w.maker.list(&pb.ListRequest{State: pb.State_STATE_COMPLETED}), 50) })
+			watch.time("List-decidable", func() { require.Len(b, w.approver.list(&pb.ListRequest{Decidable: true}), 50) })
+		}
+		full.timeCalls(ofOld, full.maker.api(), waiting[i].GetId())
+	}
+	whenEmpty.report(b, "empty", whenFull, "full")
+	stopwatch{"GetStatus-oldest": ofOld["GetStatus-live"], "Decide-oldest": ofOld["Decide"]}.report(b, "full", nil, "")
+	b.Run("resources", func(b *testing.B) {
+		b.ReportMetric(peakMB(b, full.WorkerPID), "worker-MB")
+		b.ReportMetric(peakMB(b, full.EnginePID), "engine-MB")
+		b.ReportMetric(peakMB(b, full.up.Process.Pid), "server-MB")
+		b.ReportMetric(idle, "idle-%core")
+		b.ReportMetric(watched, "1000-polls-%core")
+		b.ReportMetric(calls, "1000-polls-engine-calls")
+		b.ReportMetric(0, "ns/op")
+	})
+}

@@ -1,0 +1,64 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/sdk/interceptor"
+	"go.temporal.io/sdk/workflow"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// intake tells the servers how far the workers have come with new processes, so that they take on no
+// more than can be done.
+type intake struct {
+	interceptor.WorkerInterceptorBase
+	taken chan process.Reference
+}
+
+func newIntake() *intake { return &intake{taken: make(chan process.Reference, 1)} }
+
+func (i *intake) InterceptWorkflow(_ workflow.Context, next interceptor.WorkflowInboundInterceptor) interceptor.WorkflowInboundInterceptor {
+	return &takenUp{WorkflowInboundInterceptorBase: interceptor.WorkflowInboundInterceptorBase{Next: next}, intake: i}
+}
+
+type takenUp struct {
+	interceptor.WorkflowInboundInterceptorBase
+	intake *intake
+}
+
+func (t *takenUp) ExecuteWorkflow(ctx workflow.Context, in *interceptor.ExecuteWorkflowInput) (any, error) {
+	if len(in.Args) > 0 && !workflow.IsReplaying(ctx) {
+		if s, ok := in.Args[0].(*pb.Status); ok && s.GetRecoveries() == 0 {
+			t.intake.note(process.ReferenceOf(s))
+		}
+	}
+	return t.Next.ExecuteWorkflow(ctx, in)
+}
+
+// note replaces the reference that waits to be saved. It never blocks, as workflow code must not.
+func (i *intake) note(reference process.Reference) {
+	for {
+		select {
+		case i.taken <- reference:
+			return
+		case earlier := <-i.taken:
+			reference = max(reference, earlier)
+		}
+	}
+}
+
+// save writes five times a second at most. A write that fails is made up for by the next.
+func (i *intake) save(ctx context.Context, db *store.DB) {
+	for ; ; time.Sleep(200 * time.Millisecond) {
+		select {
+		case reference := <-i.taken:
+			_ = db.NoteIntake(ctx, reference, time.Now())
+		case <-ctx.Done():
+			return
+		}
+	}
+}
