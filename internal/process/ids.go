@@ -17,22 +17,6 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
-// The names that a workflow is reached by.
-const (
-	TaskQueue    = "sluice"
-	DecideSignal = "decide"
-	StatusQuery  = "status"
-	// PingWorkflow does nothing, to show that a worker is there.
-	PingWorkflow = "ping"
-	// WatcherQueue is the task queue of watcher runs, and TickWorkflow what their schedule starts.
-	WatcherQueue = "sluice-watcher"
-	TickWorkflow = "tick"
-)
-
-// EngineTimeout bounds each of the server's calls to the engine. So a decision reaches the history
-// within this long of being sent, or its sender is told to try again.
-const EngineTimeout = 2 * time.Second
-
 type (
 	// Org is a customer, or Platform.
 	Org string
@@ -147,10 +131,4 @@ func FirstReferenceAt(t time.Time) Reference {
 
 func referenceFrom(id uuid.UUID) Reference {
 	return Reference("SL" + referenceEncoding.EncodeToString(id[:]))
-}
-
-// Word is an enum value as it reads in a sentence: "approval expired" for REASON_APPROVAL_EXPIRED.
-func Word(value fmt.Stringer) string {
-	_, name, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(value.String(), "ENTRY_"), "DELIVERY_"), "_")
-	return strings.ToLower(strings.ReplaceAll(name, "_", " "))
 }

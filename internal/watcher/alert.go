@@ -102,18 +102,3 @@ func (w *Watcher) Post(ctx context.Context, id process.ID, reference process.Ref
 		return err
 	})
 }
-
-// ClaimScheduled claims the run for a tick of the schedule, unless the last one is still open.
-// A server's sweep then starts it.
-func (w *Watcher) ClaimScheduled(ctx context.Context, tick time.Time) error {
-	for _, state := range []pb.State{pb.State_STATE_RUNNING, pb.State_STATE_WAITING} {
-		open, err := w.DB.List(ctx, store.Filter{WithHidden: true, Kinds: []pb.Kind{pb.Kind_KIND_WATCHER}, State: state}, maxProblems)
-		if err != nil || slices.ContainsFunc(open, func(r store.Record) bool { return process.Origin(r.Status) != "" }) {
-			return err
-		}
-	}
-	return w.DB.Write(ctx, func(tx store.Tx) error {
-		_, err := tx.Claim(ctx, process.NewScheduledWatcher(tick, w.Config.Instruction, w.Config.WatcherLimits))
-		return err
-	})
-}
