@@ -41,13 +41,13 @@ func limitWatcher(s *pb.Status, limits WatcherLimits) {
 	s.Policy = &pb.Policy{Approvals: 1, ApprovalTimeout: durationpb.New(limits.ApproveWithin)}
 }
 
-// Scheduler is who starts the scheduled runs.
-const Scheduler = "schedule"
+// scheduler is who starts the scheduled runs.
+const scheduler = "schedule"
 
 // NewScheduledWatcher returns the first status of the run for one tick of the schedule.
 func NewScheduledWatcher(tick time.Time, instruction string, limits WatcherLimits) *pb.Status {
 	s := begin(&pb.Status{
-		Org: string(Platform), Id: derivedID("watch", tick.UTC().Format("20060102-150405")), Kind: pb.Kind_KIND_WATCHER, StartedBy: Scheduler,
+		Org: string(Platform), Id: derivedID("watch", tick.UTC().Format("20060102-150405")), Kind: pb.Kind_KIND_WATCHER, StartedBy: scheduler,
 		Process: &pb.Status_Watcher{Watcher: &pb.Watcher{Instruction: instruction}},
 	})
 	limitWatcher(s, limits)

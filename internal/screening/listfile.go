@@ -154,8 +154,8 @@ func (l layout) row(fields []string) (row, error) {
 		return row{}, fmt.Errorf("has no name in column %d", l.nameColumn+1)
 	case !utf8.ValidString(name):
 		return row{}, errors.New("is not UTF-8: save the file as UTF-8")
-	case utf8.RuneCountInString(name) > MaxNameLength:
-		return row{}, fmt.Errorf("cannot be used: %w", ErrNameTooLong)
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return row{}, fmt.Errorf("cannot be used: %w", errNameTooLong)
 	}
 	return row{id: strconv.FormatUint(id, 10), name: name, kind: kinds[strings.ToLower(strings.TrimSpace(fields[typeColumn]))]}, nil
 }

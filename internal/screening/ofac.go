@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// MaxNameLength is the longest name, in characters, that a List holds or screens.
-	MaxNameLength = 1000
+	// maxNameLength is the longest name, in characters, that a List holds or screens.
+	maxNameLength = 1000
 	maxHits       = 50
 )
 
-// ErrNameTooLong is what a List answers for a name beyond MaxNameLength.
-var ErrNameTooLong = fmt.Errorf("the name is longer than %d characters", MaxNameLength)
+// errNameTooLong is what a List answers for a name beyond maxNameLength.
+var errNameTooLong = fmt.Errorf("the name is longer than %d characters", maxNameLength)
 
 // List screens against OFAC's own files.
 type List struct {
@@ -59,8 +59,8 @@ func (l *List) install(e edition) {
 
 // Screen implements Screener.
 func (l *List) Screen(_ context.Context, name string) (Result, error) {
-	if utf8.RuneCountInString(name) > MaxNameLength {
-		return Result{}, ErrNameTooLong
+	if utf8.RuneCountInString(name) > maxNameLength {
+		return Result{}, errNameTooLong
 	}
 	list := l.current.Load()
 	matches := list.index.Search(name)

@@ -31,7 +31,7 @@ type Verdict struct {
 // Judge holds a planner's finding, if there is one, against the facts. A planner can raise the
 // severity that they give, and never lower it.
 func (w *Watcher) Judge(ctx context.Context, said *Finding) (v Verdict, err error) {
-	var f Facts
+	var f facts
 	if err := errors.Join(w.troubled(ctx, &f, maxProblems, true), w.partners(ctx, &f)); err != nil {
 		return v, err
 	}

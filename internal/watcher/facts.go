@@ -15,12 +15,12 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-// Facts is what the tools tell. Each fills in its own part.
-type Facts struct {
+// facts is what the tools tell. Each fills in its own part.
+type facts struct {
 	FailedCount  int64                `json:"failedCount,omitempty"`
-	Failed       []Summary            `json:"failed,omitempty"`
+	Failed       []summary            `json:"failed,omitempty"`
 	OverdueCount int64                `json:"overdueCount,omitempty"`
-	Overdue      []Summary            `json:"overdue,omitempty"`
+	Overdue      []summary            `json:"overdue,omitempty"`
 	DoctorCount  int                  `json:"doctorCount,omitempty"`
 	Doctor       []doctor.Finding     `json:"doctorFindings,omitempty"`
 	Partners     []store.PartnerCalls `json:"partnersInTheLast15Minutes,omitempty"`
@@ -28,8 +28,8 @@ type Facts struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Summary is a process without a word that a customer chose, unless names are shown.
-type Summary struct {
+// summary is a process without a word that a customer chose, unless names are shown.
+type summary struct {
 	Reference process.Reference `json:"reference"`
 	Kind      string            `json:"kind"`
 	State     string            `json:"state"`
@@ -45,12 +45,12 @@ type Summary struct {
 	waitID string
 }
 
-func (s Summary) String() string {
+func (s summary) String() string {
 	return fmt.Sprintf("the %s %s (%s)", s.Kind, s.Reference, cmp.Or(s.Reason, s.Wait))
 }
 
-func summarise(s *pb.Status, showNames bool) Summary {
-	sum := Summary{Reference: process.ReferenceOf(s), Kind: process.Word(s.GetKind()), State: process.Word(s.GetState())}
+func summarise(s *pb.Status, showNames bool) summary {
+	sum := summary{Reference: process.ReferenceOf(s), Kind: process.Word(s.GetKind()), State: process.Word(s.GetState())}
 	if s.GetReason() != pb.Reason_REASON_UNSPECIFIED {
 		sum.Reason = process.Word(s.GetReason())
 	}
@@ -67,7 +67,7 @@ func summarise(s *pb.Status, showNames bool) Summary {
 }
 
 // troubled adds the failed and the overdue processes: all in the counts, and the newest in the lists.
-func (w *Watcher) troubled(ctx context.Context, f *Facts, limit int, showNames bool) error {
+func (w *Watcher) troubled(ctx context.Context, f *facts, limit int, showNames bool) error {
 	// A run that waits too long for its own approval is no trouble of the platform's.
 	kinds := slices.DeleteFunc(process.Kinds(), func(k pb.Kind) bool { return k == pb.Kind_KIND_WATCHER })
 	counts, errCounts := w.DB.Census(ctx, store.Filter{WithHidden: true, Kinds: kinds}, time.Now())
@@ -76,7 +76,7 @@ func (w *Watcher) troubled(ctx context.Context, f *Facts, limit int, showNames b
 			f.FailedCount += c.GetAll()
 		}
 	}
-	list := func(into *[]Summary, filter store.Filter) error {
+	list := func(into *[]summary, filter store.Filter) error {
 		filter.WithHidden, filter.Kinds = true, kinds
 		records, err := w.DB.List(ctx, filter, limit)
 		for _, record := range records {
@@ -87,7 +87,7 @@ func (w *Watcher) troubled(ctx context.Context, f *Facts, limit int, showNames b
 	return errors.Join(errCounts, list(&f.Failed, store.Filter{State: pb.State_STATE_FAILED}), list(&f.Overdue, store.Filter{DueBefore: time.Now()}))
 }
 
-func (w *Watcher) examine(ctx context.Context, f *Facts, limit int, showNames bool) error {
+func (w *Watcher) examine(ctx context.Context, f *facts, limit int, showNames bool) error {
 	report, err := doctor.Examine(ctx, w.DB, w.Engine)
 	f.DoctorCount, f.Doctor = len(report.Findings), report.Findings[:min(limit, len(report.Findings))]
 	for i := 0; i < len(f.Doctor) && !showNames; i++ {
@@ -96,12 +96,12 @@ func (w *Watcher) examine(ctx context.Context, f *Facts, limit int, showNames bo
 	return err
 }
 
-func (w *Watcher) partners(ctx context.Context, f *Facts) (err error) {
+func (w *Watcher) partners(ctx context.Context, f *facts) (err error) {
 	f.Partners, err = w.DB.PartnerCallsSince(ctx, time.Now().Add(-15*time.Minute))
 	return err
 }
 
 // failingPartners have failed five times or more, and in one call of five.
-func (f Facts) failingPartners() []store.PartnerCalls {
+func (f facts) failingPartners() []store.PartnerCalls {
 	return slices.DeleteFunc(slices.Clone(f.Partners), func(p store.PartnerCalls) bool { return p.Failures < 5 || 5*p.Failures < p.Calls })
 }

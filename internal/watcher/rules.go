@@ -20,7 +20,7 @@ func (Rules) Name() string { return "rules" }
 // Next implements Planner.
 func (Rules) Next(_ context.Context, transcript []*pb.Message) (*pb.Message, error) {
 	// The call ids are the tools' names.
-	var seen Facts
+	var seen facts
 	answered := map[string]bool{}
 	for _, m := range transcript {
 		if m.GetSpeaker() == pb.Speaker_SPEAKER_TOOL {
@@ -49,7 +49,7 @@ func (Rules) Next(_ context.Context, transcript []*pb.Message) (*pb.Message, err
 }
 
 // Finding is what the facts say by themselves.
-func (f Facts) Finding() Finding {
+func (f facts) Finding() Finding {
 	severity, sentences := pb.Severity_SEVERITY_CLEAR, []string(nil)
 	say := func(level pb.Severity, format string, args ...any) {
 		severity, sentences = max(severity, level), append(sentences, fmt.Sprintf(format, args...))

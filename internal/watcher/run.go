@@ -93,7 +93,7 @@ func (w *Watcher) UseTool(ctx context.Context, workflowID string, step int32, in
 	if err != nil && !lastChance {
 		return err
 	} else if err != nil {
-		answer = Facts{Error: "the tool failed"}
+		answer = facts{Error: "the tool failed"}
 	}
 	text, err := json.Marshal(answer)
 	if err != nil {

@@ -29,10 +29,10 @@ type toolArguments struct {
 	Reference process.Reference `json:"reference,omitempty"`
 }
 
-// facts makes a tool of something that fills in part of the Facts.
-func facts(fill func(context.Context, *Watcher, *Facts) error) func(context.Context, *Watcher, toolArguments) (any, error) {
+// filling makes a tool of something that fills in part of the facts.
+func filling(fill func(context.Context, *Watcher, *facts) error) func(context.Context, *Watcher, toolArguments) (any, error) {
 	return func(ctx context.Context, w *Watcher, _ toolArguments) (any, error) {
-		var f Facts
+		var f facts
 		err := fill(ctx, w, &f)
 		return f, err
 	}
@@ -40,7 +40,7 @@ func facts(fill func(context.Context, *Watcher, *Facts) error) func(context.Cont
 
 var tools = []tool{{
 	name: "troubled_processes", purpose: "Lists the processes that have failed, and those that wait past their deadline. An empty object means none.",
-	run: facts(func(ctx context.Context, w *Watcher, f *Facts) error {
+	run: filling(func(ctx context.Context, w *Watcher, f *facts) error {
 		return w.troubled(ctx, f, shown, w.Config.ShowNames)
 	}),
 }, {
@@ -49,7 +49,7 @@ var tools = []tool{{
 	run:        timeline,
 }, {
 	name: "doctor", purpose: "Finds stuck processes, missing workers, stray holds and a ledger out of balance. An empty object means none.",
-	run: facts(func(ctx context.Context, w *Watcher, f *Facts) error {
+	run: filling(func(ctx context.Context, w *Watcher, f *facts) error {
 		return w.examine(ctx, f, shown, w.Config.ShowNames)
 	}),
 }, {
@@ -60,7 +60,7 @@ var tools = []tool{{
 	},
 }, {
 	name: "partner_errors", purpose: "Counts recent calls to each partner, and how many failed.",
-	run: facts(func(ctx context.Context, w *Watcher, f *Facts) error { return w.partners(ctx, f) }),
+	run: filling(func(ctx context.Context, w *Watcher, f *facts) error { return w.partners(ctx, f) }),
 }, {
 	name: reportTool, purpose: "Ends the run with your conclusion.",
 	parameters: map[string]string{"severity": "One of: clear, warning, critical.", "finding": "A few plain sentences for an operator."},
@@ -72,12 +72,12 @@ func (w *Watcher) answer(ctx context.Context, call *pb.ToolCall) (any, error) {
 	known := slices.IndexFunc(tools, func(t tool) bool { return t.name == call.GetTool() })
 	switch {
 	case known < 0:
-		return Facts{Error: fmt.Sprintf("there is no tool %.40q", call.GetTool())}, nil
+		return facts{Error: fmt.Sprintf("there is no tool %.40q", call.GetTool())}, nil
 	case call.GetTool() == reportTool:
 		_, err := readReport(call)
-		return Facts{Error: fmt.Sprint(err)}, nil
+		return facts{Error: fmt.Sprint(err)}, nil
 	case call.GetArguments() != "" && json.Unmarshal([]byte(call.GetArguments()), &arguments) != nil:
-		return Facts{Error: "the arguments are not a JSON object of strings"}, nil //nolint:nilerr // the planner's mistake, not ours
+		return facts{Error: "the arguments are not a JSON object of strings"}, nil //nolint:nilerr // the planner's mistake, not ours
 	}
 	return tools[known].run(ctx, w, arguments)
 }
@@ -85,7 +85,7 @@ func (w *Watcher) answer(ctx context.Context, call *pb.ToolCall) (any, error) {
 func timeline(ctx context.Context, w *Watcher, arguments toolArguments) (any, error) {
 	record, err := w.DB.RecordByReference(ctx, process.Reference(process.Tidy(string(arguments.Reference), process.MaxName)))
 	if errors.Is(err, store.ErrNotFound) {
-		return Facts{Error: "no process has that reference"}, nil
+		return facts{Error: "no process has that reference"}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func timeline(ctx context.Context, w *Watcher, arguments toolArguments) (any, er
 		return strings.Compare(a[:len("2006-01-02T15:04:05Z")], b[:len("2006-01-02T15:04:05Z")])
 	})
 	return struct {
-		Process Summary  `json:"process"`
+		Process summary  `json:"process"`
 		Events  []string `json:"lastEvents"`
 	}{summarise(record.Status, w.Config.ShowNames), events[max(0, len(events)-2*shown):]}, nil
 }

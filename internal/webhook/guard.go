@@ -31,8 +31,8 @@ func prefixes(all ...string) (parsed []netip.Prefix) {
 // Guard keeps customers' URLs out of the private network. It holds the ranges that the config allows.
 type Guard []netip.Prefix
 
-// CheckAddress refuses an address that is neither public nor allowed.
-func (g Guard) CheckAddress(a netip.Addr) error {
+// checkAddress refuses an address that is neither public nor allowed.
+func (g Guard) checkAddress(a netip.Addr) error {
 	a = a.Unmap().WithZone("")
 	holds := func(p netip.Prefix) bool { return p.Contains(a) }
 	public := a.IsGlobalUnicast() && !a.IsPrivate() && !slices.ContainsFunc(special, holds) && (a.Is4() || holds(publicIPv6))
@@ -48,7 +48,7 @@ func (g Guard) Control(_, address string, _ syscall.RawConn) error {
 	if err != nil {
 		return err
 	}
-	return g.CheckAddress(target.Addr())
+	return g.checkAddress(target.Addr())
 }
 
 // CheckURL refuses early what could never be delivered. It resolves no name: Control does the guarding.
@@ -63,10 +63,10 @@ func (g Guard) CheckURL(text string) error {
 	}
 	address, err := netip.ParseAddr(host)
 	literal := err == nil
-	if literal && g.CheckAddress(address) != nil {
+	if literal && g.checkAddress(address) != nil {
 		return ErrPrivate
 	}
-	if private := literal && Guard(nil).CheckAddress(address) != nil; u.Scheme == "http" && !private {
+	if private := literal && Guard(nil).checkAddress(address) != nil; u.Scheme == "http" && !private {
 		return errors.New("must be https: events hold names and account numbers")
 	}
 	return nil
