@@ -16,7 +16,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-// maxProblems of each sort are told apart. The newest come first, so a new one is always among them.
+// maxProblems of each sort are told apart. Processes come by when they went wrong, so a new one is among them.
 const maxProblems = 200
 
 // Verdict is a finding after it has been held against the facts.
@@ -35,7 +35,8 @@ func (w *Watcher) Judge(ctx context.Context, said *Finding) (v Verdict, err erro
 	if err := errors.Join(w.troubled(ctx, &f, maxProblems, true), w.partners(ctx, &f)); err != nil {
 		return v, err
 	}
-	if w.examine(ctx, &f, maxProblems, true) != nil {
+	found, failure := w.examine(ctx, cmp.Or(said, &Finding{}).Run)
+	if f.DoctorCount, f.Doctor = found.Count, found.Findings; failure != nil {
 		f.Error, v.Problems = "the doctor failed", []string{"the doctor failed"}
 	}
 	v.Finding = f.Finding()
@@ -93,7 +94,8 @@ func (w *Watcher) Post(ctx context.Context, id process.ID, reference process.Ref
 		return pb.Alert_ALERT_UNDELIVERED, err
 	}
 	// Noting it only now may alert twice after a crash. Noting it first might never alert.
-	return pb.Alert_ALERT_POSTED, w.DB.Write(ctx, func(tx store.Tx) (err error) {
+	return pb.Alert_ALERT_POSTED, w.DB.Write(ctx, func(tx store.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM alerted WHERE told_at <= $1`, time.Now().Add(-w.Config.RemindAfter).UnixMicro())
 		for _, problem := range v.Problems {
 			_, failed := tx.ExecContext(ctx, `INSERT INTO alerted (problem, severity, reference, told_at) VALUES ($1, $2, $3, $4)
 				ON CONFLICT (problem) DO UPDATE SET severity = $2, reference = $3, told_at = $4`, problem, int32(v.Severity), reference, time.Now().UnixMicro())

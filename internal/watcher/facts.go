@@ -66,34 +66,33 @@ func summarise(s *pb.Status, showNames bool) summary {
 	return sum
 }
 
-// troubled adds the failed and the overdue processes: all in the counts, and the newest in the lists.
+// These take the latest to go wrong, however old the process. A run that waits too long for its own
+// approval is no trouble of the platform's. "kind IN" the other kinds would read every ended record.
+const (
+	latestFailed  = `SELECT status FROM processes WHERE NOT ended AND kind <> $1 AND state = $2 ORDER BY since DESC LIMIT $3`
+	latestOverdue = `SELECT status FROM processes WHERE NOT ended AND kind <> $1 AND deadline BETWEEN 1 AND $2 ORDER BY deadline DESC LIMIT $3`
+)
+
+// troubled adds the failed and the overdue processes: all in the counts, and the latest in the lists.
 func (w *Watcher) troubled(ctx context.Context, f *facts, limit int, showNames bool) error {
-	// A run that waits too long for its own approval is no trouble of the platform's.
-	kinds := slices.DeleteFunc(process.Kinds(), func(k pb.Kind) bool { return k == pb.Kind_KIND_WATCHER })
-	counts, errCounts := w.DB.Census(ctx, store.Filter{WithHidden: true, Kinds: kinds}, time.Now())
+	now := time.Now()
+	counts, errCounts := w.DB.Census(ctx, store.Filter{WithHidden: true}, now)
 	for _, c := range counts {
+		if c.GetKind() == pb.Kind_KIND_WATCHER {
+			continue
+		}
 		if f.OverdueCount += c.GetOverdue(); c.GetState() == pb.State_STATE_FAILED {
 			f.FailedCount += c.GetAll()
 		}
 	}
-	list := func(into *[]summary, filter store.Filter) error {
-		filter.WithHidden, filter.Kinds = true, kinds
-		records, err := w.DB.List(ctx, filter, limit)
-		for _, record := range records {
-			*into = append(*into, summarise(record.Status, showNames))
+	list := func(into *[]summary, query string, argument int64) error {
+		statuses, err := store.All(ctx, w.DB, store.Proto[pb.Status], query, int32(pb.Kind_KIND_WATCHER), argument, limit)
+		for _, s := range statuses {
+			*into = append(*into, summarise(s, showNames))
 		}
 		return err
 	}
-	return errors.Join(errCounts, list(&f.Failed, store.Filter{State: pb.State_STATE_FAILED}), list(&f.Overdue, store.Filter{DueBefore: time.Now()}))
-}
-
-func (w *Watcher) examine(ctx context.Context, f *facts, limit int, showNames bool) error {
-	report, err := doctor.Examine(ctx, w.DB, w.Engine)
-	f.DoctorCount, f.Doctor = len(report.Findings), report.Findings[:min(limit, len(report.Findings))]
-	for i := 0; i < len(f.Doctor) && !showNames; i++ {
-		f.Doctor[i].Subject = string(f.Doctor[i].Reference)
-	}
-	return err
+	return errors.Join(errCounts, list(&f.Failed, latestFailed, int64(pb.State_STATE_FAILED)), list(&f.Overdue, latestOverdue, now.UnixMicro()))
 }
 
 func (w *Watcher) partners(ctx context.Context, f *facts) (err error) {

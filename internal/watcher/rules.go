@@ -69,5 +69,5 @@ func (f facts) Finding() Finding {
 	if f.Error != "" {
 		say(pb.Severity_SEVERITY_WARNING, "A check could not be run.")
 	}
-	return Finding{severity, cmp.Or(strings.Join(sentences, " "), "All clear.")}
+	return Finding{Severity: severity, Text: cmp.Or(strings.Join(sentences, " "), "All clear.")}
 }

@@ -44,7 +44,7 @@ func (w *Watcher) Think(ctx context.Context, workflowID string, step int32, inst
 	turn := Turn{Planner: w.Planner.Name(), Tokens: reply.GetTokens(), Calls: len(reply.GetCalls())}
 	for _, call := range reply.GetCalls() {
 		if finding, err := readReport(call); call.GetTool() == reportTool && err == nil {
-			turn.Finding = &finding
+			finding.Run, turn.Finding = workflowID, &finding
 		}
 	}
 	if turn.Calls == 0 {
@@ -89,7 +89,7 @@ func (w *Watcher) UseTool(ctx context.Context, workflowID string, step int32, in
 		return errors.New("the transcript lacks the call")
 	}
 	call := said[0].GetCalls()[index]
-	answer, err := w.answer(ctx, call)
+	answer, err := w.answer(ctx, workflowID, call)
 	if err != nil && !lastChance {
 		return err
 	} else if err != nil {

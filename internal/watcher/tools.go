@@ -27,6 +27,8 @@ type tool struct {
 
 type toolArguments struct {
 	Reference process.Reference `json:"reference,omitempty"`
+	// run is unexported, so that no planner's JSON can set it.
+	run string
 }
 
 // filling makes a tool of something that fills in part of the facts.
@@ -49,9 +51,7 @@ var tools = []tool{{
 	run:        timeline,
 }, {
 	name: "doctor", purpose: "Finds stuck processes, missing workers, stray holds and a ledger out of balance. An empty object means none.",
-	run: filling(func(ctx context.Context, w *Watcher, f *facts) error {
-		return w.examine(ctx, f, shown, w.Config.ShowNames)
-	}),
+	run: doctorFindings,
 }, {
 	name: "ledger_totals", purpose: "Sums, by currency, what customers have and what is in the platform's own books, such as suspense.",
 	run: func(ctx context.Context, w *Watcher, _ toolArguments) (any, error) {
@@ -67,8 +67,8 @@ var tools = []tool{{
 }}
 
 // answer runs a call. A planner's mistake is an answer too, so that it can do better.
-func (w *Watcher) answer(ctx context.Context, call *pb.ToolCall) (any, error) {
-	var arguments toolArguments
+func (w *Watcher) answer(ctx context.Context, run string, call *pb.ToolCall) (any, error) {
+	arguments := toolArguments{run: run}
 	known := slices.IndexFunc(tools, func(t tool) bool { return t.name == call.GetTool() })
 	switch {
 	case known < 0:
@@ -80,6 +80,15 @@ func (w *Watcher) answer(ctx context.Context, call *pb.ToolCall) (any, error) {
 		return facts{Error: "the arguments are not a JSON object of strings"}, nil //nolint:nilerr // the planner's mistake, not ours
 	}
 	return tools[known].run(ctx, w, arguments)
+}
+
+func doctorFindings(ctx context.Context, w *Watcher, arguments toolArguments) (any, error) {
+	found, err := w.examine(ctx, arguments.run)
+	f := facts{DoctorCount: found.Count, Doctor: found.Findings[:min(shown, len(found.Findings))]}
+	for i := 0; i < len(f.Doctor) && !w.Config.ShowNames; i++ {
+		f.Doctor[i].Subject = string(f.Doctor[i].Reference)
+	}
+	return f, err
 }
 
 func timeline(ctx context.Context, w *Watcher, arguments toolArguments) (any, error) {

@@ -10,6 +10,13 @@ CREATE TABLE transcripts (
     PRIMARY KEY (workflow, step, position)
 );
 
+-- What the doctor found for a run, as JSON. The run's next step may be on another worker.
+CREATE TABLE examinations (
+    workflow TEXT PRIMARY KEY,
+    made_at  BIGINT NOT NULL,
+    found    BYTEA NOT NULL
+);
+
 -- The problems that an alert has told of.
 CREATE TABLE alerted (
     problem   TEXT PRIMARY KEY,
