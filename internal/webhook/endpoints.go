@@ -31,8 +31,8 @@ type Endpoint struct {
 	Key
 	URL, CreatedBy, Secret string
 
-	oldSecret string
-	rotatedAt int64
+	oldSecret                           string
+	rotatedAt, failingSince, restsUntil int64
 }
 
 // Proto leaves the secrets out.
@@ -40,10 +40,10 @@ func (e Endpoint) Proto() *pb.Endpoint {
 	return &pb.Endpoint{Id: e.ID, Url: e.URL, CreatedBy: e.CreatedBy}
 }
 
-const selectEndpoints = `SELECT org, id, url, created_by, secret, old_secret, rotated_at FROM endpoints `
+const selectEndpoints = `SELECT org, id, url, created_by, secret, old_secret, rotated_at, failing_since, rests_until FROM endpoints `
 
 func scanEndpoint(row store.Row) (e Endpoint, err error) {
-	err = row.Scan(&e.Org, &e.ID, &e.URL, &e.CreatedBy, &e.Secret, &e.oldSecret, &e.rotatedAt)
+	err = row.Scan(&e.Org, &e.ID, &e.URL, &e.CreatedBy, &e.Secret, &e.oldSecret, &e.rotatedAt, &e.failingSince, &e.restsUntil)
 	return e, err
 }
 
@@ -92,8 +92,12 @@ func change(ctx context.Context, db *store.DB, k Key, args []any, statements ...
 	})
 }
 
-// Delete removes an endpoint and its deliveries.
+// Delete removes an endpoint and its deliveries. The endpoint goes last, so a call that is cut short can be
+// made again, and leaves nothing for a new endpoint of the same id to inherit.
 func Delete(ctx context.Context, db *store.DB, k Key) error {
+	if err := deleteDeliveries(ctx, db, `org = $1 AND endpoint = $2`, k.Org, k.ID); err != nil {
+		return err
+	}
 	return change(ctx, db, k, nil, `DELETE FROM endpoints WHERE org = $1 AND id = $2`, `DELETE FROM deliveries WHERE org = $1 AND endpoint = $2`)
 }
 
@@ -109,7 +113,7 @@ func Resend(ctx context.Context, db *store.DB, k Key, number int64) error {
 	return change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
 		INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
 		SELECT org, endpoints.id, number, $4, $4 FROM endpoints JOIN events USING (org) WHERE org = $1 AND endpoints.id = $2 AND number = $3
-		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, owed_since = $4, due_at = $4`)
+		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, retry = 0, owed_since = $4, due_at = $4`)
 }
 
 // Log lists an endpoint's deliveries of the events before a number, newest first.

@@ -25,6 +25,9 @@ CREATE TABLE endpoints (
     secret     TEXT NOT NULL,
     old_secret TEXT NOT NULL DEFAULT '',
     rotated_at BIGINT NOT NULL DEFAULT 0,
+    -- Both are 0 unless it has taken nothing since a delivery failed.
+    failing_since BIGINT NOT NULL DEFAULT 0,
+    rests_until   BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (org, id)
 );
 
@@ -34,6 +37,8 @@ CREATE TABLE deliveries (
     number      BIGINT NOT NULL,
     -- A sluice.v1.DeliveryState.
     state       INTEGER NOT NULL DEFAULT 1,
+    -- 1 once an attempt has been made since it was owed.
+    retry       INTEGER NOT NULL DEFAULT 0,
     owed_since  BIGINT NOT NULL,
     due_at      BIGINT NOT NULL,
     attempts    INTEGER NOT NULL DEFAULT 0,
@@ -41,4 +46,5 @@ CREATE TABLE deliveries (
     last_result TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (org, endpoint, number)
 );
-CREATE INDEX deliveries_due ON deliveries (org, endpoint, due_at) WHERE state = 1;
+CREATE INDEX deliveries_due ON deliveries (org, endpoint, retry, due_at) WHERE state = 1;
+CREATE INDEX deliveries_over ON deliveries (due_at) WHERE state <> 1;
