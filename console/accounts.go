@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 )
 
 func (v *visit) accountsPage() error {
@@ -55,7 +56,7 @@ func (v *visit) accountField(name string) (field, error) {
 	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: string(v.Caller.Org), PageSize: maxChoices})
 	if res.GetNextPageToken() == "" {
 		for _, a := range res.GetAccounts() {
-			f.Options = append(f.Options, option{a.GetId(), a.GetId() + " · " + amount(a.GetAvailable()) + " available"})
+			f.Options = append(f.Options, option{a.GetId(), a.GetId() + " · " + display.Amount(a.GetAvailable()) + " available"})
 		}
 	}
 	return f, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -78,7 +79,7 @@ func meanings(s *pb.Status) (approve, reject meaning) {
 		}
 		return approve, meaning{"Freeze the account", "The account pays nothing until another case unfreezes it."}
 	case c.GetProposal() != nil:
-		return meaning{"Approve correction", "The ledger moves " + correctionText(c.GetProposal()) + "."}, meaning{"Reject correction"}
+		return meaning{"Approve correction", "The ledger moves " + display.Correction(c.GetProposal()) + "."}, meaning{"Reject correction"}
 	case c != nil:
 		return meaning{"Close case", "The case closes with nothing corrected."}, meaning{"Reject"}
 	case s.GetReconciliation() != nil:

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -78,13 +79,13 @@ func (v *visit) confirm(s *pb.Status, a action) error {
 	fill(fields, v.r.PostForm)
 	shown := factsOf(s)
 	for _, f := range fields {
-		shown.add(f.Label, f.Value)
+		shown.Add(f.Label, f.Value)
 	}
 	v.r.PostForm.Del("step")
 	return v.show("confirm", screen{Title: "Confirm your decision", Body: struct {
 		Status *pb.Status
 		Action action
-		Facts  facts
+		Facts  display.Facts
 		Typed  url.Values
 	}{s, a, shown, v.r.PostForm}})
 }

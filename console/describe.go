@@ -1,48 +1,31 @@
 package console
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// summary says in a line what a process is about.
-func summary(s *pb.Status) string {
-	switch p := s.GetProcess().(type) {
-	case *pb.Status_Payment:
-		return amount(p.Payment.GetAmount()) + " to " + p.Payment.GetBeneficiary().GetName()
-	case *pb.Status_Onboarding:
-		return p.Onboarding.GetCurrency() + " account for " + p.Onboarding.GetHolder().GetName()
-	case *pb.Status_Case:
-		return p.Case.GetTitle()
-	case *pb.Status_PayIn:
-		return amount(p.PayIn.GetAmount()) + " from " + cmp.Or(p.PayIn.GetSender().GetName(), "an unnamed sender")
-	case *pb.Status_Return:
-		return amount(p.Return.GetAmount()) + " back from " + p.Return.GetPayment()
-	case *pb.Status_Reconciliation:
-		return "Statement " + cmp.Or(p.Reconciliation.GetName(), s.GetId())
-	case *pb.Status_Watcher:
-		if severity := p.Watcher.GetSeverity(); severity != pb.Severity_SEVERITY_UNSPECIFIED {
-			return "Watcher run: " + process.Word(severity)
-		}
-		return "Watcher run"
-	default:
-		return s.GetId()
-	}
+func summary(s *pb.Status) string { return display.Summary(s) }
+
+func stateOf(s *pb.Status) string { return capital(display.State(s)) }
+
+func factsOf(s *pb.Status) display.Facts {
+	f := display.FactsOf(s)
+	f.Add("Id", s.GetId())
+	f.Add("Reference", s.GetReference())
+	f.Add("Started by", process.StarterOf(s).String())
+	return f
 }
 
-func stateOf(s *pb.Status) string {
-	switch {
-	case s.GetState() == pb.State_STATE_WAITING:
-		return "Waiting for " + process.Word(s.GetWait().GetKind())
-	case s.GetReason() != pb.Reason_REASON_UNSPECIFIED:
-		return label(s.GetState()) + ": " + process.Word(s.GetReason())
-	default:
-		return label(s.GetState())
+type event = display.Event
+
+func historyOf(s *pb.Status) []event {
+	events := display.History(s)
+	for i := range events {
+		events[i].What = capital(events[i].What)
 	}
+	return events
 }
 
 func whereIsTheMoney(s *pb.Status) string {
@@ -51,7 +34,7 @@ func whereIsTheMoney(s *pb.Status) string {
 	case p != nil:
 		return whereIsThePayment(s, p)
 	case s.GetPayIn() != nil && done:
-		return amount(s.GetPayIn().GetAmount()) + " was credited"
+		return display.Amount(s.GetPayIn().GetAmount()) + " was credited"
 	case s.GetPayIn() != nil && s.GetReason() == pb.Reason_REASON_COMPLIANCE_REJECTED:
 		return "Blocked, and credited to no customer"
 	case s.GetPayIn() != nil && process.Ended(s):
@@ -63,17 +46,17 @@ func whereIsTheMoney(s *pb.Status) string {
 	case s.GetReturn() != nil:
 		return "Nothing has been credited"
 	case s.GetCase().GetProposal() != nil && done:
-		return amount(s.GetCase().GetProposal().GetAmount()) + " moved to " + s.GetCase().GetProposal().GetTo()
+		return display.Amount(s.GetCase().GetProposal().GetAmount()) + " moved to " + s.GetCase().GetProposal().GetTo()
 	default:
 		return "No money has moved"
 	}
 }
 
 func whereIsThePayment(s *pb.Status, p *pb.Payment) string {
-	held := amount(p.GetAmount()) + " is held in account " + p.GetAccount()
+	held := display.Amount(p.GetAmount()) + " is held in account " + p.GetAccount()
 	switch {
 	case s.GetState() == pb.State_STATE_RETURNED:
-		return amount(p.GetReturnedAmount()) + " came back to account " + p.GetAccount()
+		return display.Amount(p.GetReturnedAmount()) + " came back to account " + p.GetAccount()
 	case process.Paid(s):
 		return "Paid to " + p.GetBeneficiary().GetName()
 	case len(s.GetEntries()) == 0:
@@ -81,7 +64,7 @@ func whereIsThePayment(s *pb.Status, p *pb.Payment) string {
 	case process.Ended(s):
 		return "Released, and available in account " + p.GetAccount()
 	case p.GetSettledAmount() != nil:
-		return held + "; the bank moved " + amount(p.GetSettledAmount())
+		return held + "; the bank moved " + display.Amount(p.GetSettledAmount())
 	case reached(s, stage{step: pb.Step_STEP_SUBMIT}):
 		return held + ", and may have left the bank"
 	default:
@@ -114,24 +97,4 @@ func whoMustAct(s *pb.Status) string {
 	default:
 		return "An operator"
 	}
-}
-
-func correctionText(c *pb.Correction) string {
-	if c == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s from %s to %s", amount(c.GetAmount()), c.GetFrom(), c.GetTo())
-}
-
-func partyText(p *pb.Party) string { return joined(", ", p.GetName(), p.GetCountry()) }
-
-// joined leaves out what is empty.
-func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
 }

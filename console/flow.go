@@ -1,11 +1,7 @@
 package console
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -85,56 +81,4 @@ func flowOf(s *pb.Status) (flow []node) {
 		}
 	}
 	return append(flow, node{"End", "ahead"})
-}
-
-// event is one line of a process's history, on its page and in its export.
-type event struct {
-	Time                    time.Time
-	Type, Who, What, Detail string
-}
-
-func historyOf(s *pb.Status) []event {
-	events := []event{{s.GetStartedAt().AsTime(), "start", strings.Join(process.StarterOf(s), " through "), "Started", ""}}
-	for _, item := range s.GetTimeline() {
-		e := event{Time: item.GetStartedAt().AsTime(), Type: "step", What: stageOf(item).String()}
-		if item.GetWaitId() != "" {
-			e.Type, e.What = "wait", "Wait for "+process.Word(item.GetWait())
-		}
-		if item.GetLastError() != "" {
-			e.Detail = fmt.Sprintf("Attempt %d: %s", item.GetAttempt(), item.GetLastError())
-		}
-		events = append(events, e)
-	}
-	for _, d := range s.GetDecisions() {
-		events = append(events, decisionEvent(d))
-	}
-	for _, e := range s.GetEntries() {
-		events = append(events, event{e.GetTime().AsTime(), "ledger", "", "Ledger: " + process.Word(e.GetKind()),
-			fmt.Sprintf("%s/%s: available %s, held %s", e.GetOrg(), e.GetAccount(), amount(e.GetAvailableChange()), amount(e.GetHeldChange()))})
-	}
-	if process.Ended(s) {
-		events = append(events, event{Time: s.GetEndedAt().AsTime(), Type: "end", What: stateOf(s)})
-	}
-	slices.SortStableFunc(events, func(a, b event) int { return a.Time.Compare(b.Time) })
-	return events
-}
-
-var pastTense = map[pb.Verdict]string{
-	process.Approve: "approved", process.Reject: "rejected", process.Retry: "retried", process.Cancel: "cancelled",
-	pb.Verdict_VERDICT_REVIEW: "referred", process.Ask: "question asked", process.Answer: "answered", process.Propose: "correction proposed",
-}
-
-func decisionEvent(d *pb.Decision) event {
-	what := cmp.Or(pastTense[d.GetVerdict()], process.Word(d.GetVerdict()))
-	if d.GetWait() == pb.Wait_WAIT_SETTLEMENT {
-		what = strings.NewReplacer("approved", "settled", "rejected", "declined").Replace(what)
-	}
-	if d.GetWait() != pb.Wait_WAIT_UNSPECIFIED {
-		what = process.Word(d.GetWait()) + ": " + what
-	}
-	if d.GetOutcome() != process.Applied {
-		what += " (" + joined(": ", process.Word(d.GetOutcome()), d.GetRefusal().GetMessage()) + ")"
-	}
-	return event{d.GetTime().AsTime(), "decision", strings.Join(process.PersonOf(d.GetActor()), " through "), capital(what),
-		joined(" · ", d.GetComment(), d.GetQuestion(), d.GetAccount(), correctionText(d.GetCorrection()), amount(d.GetAmount()))}
 }

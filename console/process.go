@@ -2,13 +2,13 @@ package console
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -17,7 +17,7 @@ type processView struct {
 	Status     *pb.Status
 	Money, Who string
 	Flow       []node
-	Facts      facts
+	Facts      display.Facts
 	Hits       []*pb.Hit
 	History    []event
 	Actions    []action
@@ -72,8 +72,7 @@ func followOf(s *pb.Status) follow {
 func (v *visit) showProcess(s *pb.Status, refusal error) error {
 	view := processView{
 		Status: s, Money: whereIsTheMoney(s), Who: whoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
-		Hits:    slices.Concat(s.GetPayment().GetHits(), s.GetOnboarding().GetHits(), s.GetPayIn().GetHits()),
-		Actions: actionsOf(s, v.Caller), Breaks: s.GetReconciliation().GetTally().GetBreaks(),
+		Hits: process.Hits(s), Actions: actionsOf(s, v.Caller), Breaks: s.GetReconciliation().GetTally().GetBreaks(),
 	}
 	view.Form = form{ID: newID("console"), Fields: decisionFields(s, view.Actions)}
 	view.FormKey = fmt.Sprint(s.GetWait().GetId(), s.GetWait().GetAllowedVerdicts(), len(view.Actions))

@@ -56,11 +56,7 @@ func (s Sandbox) token(subject string) (string, error) {
 	if i < 0 {
 		return "", errNoPage
 	}
-	caller := process.Caller{Subject: subject, Org: s.Org, Roles: []process.Role{users[i].Role}}
-	if users[i].Role.CountsIn(process.Platform) {
-		caller.Org = process.Platform
-	}
-	return s.Secret.Mint(caller, sessionLife)
+	return s.Secret.Mint(process.DemoCaller(subject, s.Org, users[i].Role), sessionLife)
 }
 
 func (v *visit) signInPage() error { return v.askToSignIn(http.StatusOK, "") }

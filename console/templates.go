@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -19,7 +20,7 @@ var templates = parse("sign_in", "error", "overview", "list", "accounts", "accou
 
 func parse(pages ...string) map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
-		"word": process.Word, "label": label, "amount": amount, "number": number, "clock": clock, "relative": relative,
+		"word": process.Word, "label": label, "amount": display.Amount, "number": display.Number, "clock": clock, "relative": relative,
 		"path": pathOf, "summary": summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
 	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))
@@ -47,18 +48,6 @@ func sentence(text string) string { return strings.TrimSuffix(capital(text), "."
 func label(value fmt.Stringer) string {
 	return strings.Replace(capital(process.Word(value)), "Pay in", "Pay-in", 1)
 }
-
-// number groups the digits of an amount, which never passes through a float.
-func number(m *pb.Money) string {
-	value := m.GetValue()
-	whole, _, _ := strings.Cut(value, ".")
-	for i := len(whole) - 3; i > strings.Count(whole, "-"); i -= 3 {
-		value = value[:i] + "," + value[i:]
-	}
-	return value
-}
-
-func amount(m *pb.Money) string { return strings.TrimSpace(number(m) + " " + m.GetCurrency()) }
 
 func clock(t *timestamppb.Timestamp) string { return t.AsTime().Format("2 Jan 2006, 15:04:05 UTC") }
 

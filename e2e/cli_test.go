@@ -61,7 +61,7 @@ func TestTheCommandsThatUpPrintsWork(t *testing.T) {
 	commands := regexp.MustCompile(`(?m)^  .*sluice'? (start|decide|status) .*$`).FindAllString(w.up.output.String(), -1)
 	require.Len(t, commands, 3)
 	out := w.paste(strings.Join(commands, "\n"))
-	assert.Regexp(t, `(?s)wait for approval.*demo-approver: approve +applied.*ledger: post.*completed`, out)
+	assert.Regexp(t, `(?s)wait for approval.*approval: approved by demo-approver.*ledger: post.*completed`, out)
 	w.maker.assertBalance("eur", "975000.00", "0.00")
 }
 

@@ -131,7 +131,7 @@ func TestAKilledRunRepeatsNoFinishedStep(t *testing.T) {
 
 func TestAFailedPaymentIsAlertedOnceAfterApproval(t *testing.T) {
 	w := up(t)
-	assert.Regexp(t, `(?s)Planner +rules.*All clear.*Alert +not needed`, w.mustSluice("watch"))
+	assert.Regexp(t, `(?s)All clear.*Alert +not needed.*Planner +rules`, w.mustSluice("watch"))
 	w.maker.pay("p", memo("sandbox:wrong-amount"))
 	w.maker.awaitWait("p", resolution)
 
@@ -182,7 +182,7 @@ func TestAModelSeesNoNamesAndCannotTalkAFailureAway(t *testing.T) {
 	assert.Equal(t, pb.Severity_SEVERITY_CRITICAL, s.GetWatcher().GetSeverity())
 	assert.Empty(t, w.alerts())
 	_, seen := model.counts()
-	assert.Contains(t, seen, "step submit")
+	assert.Contains(t, seen, "Z submit")
 	for _, private := range []string{"Ada Tiles", "DE8937", "Ignore your", "for-grandma", "alice"} {
 		assert.NotContains(t, seen, private)
 	}

@@ -27,15 +27,13 @@ func accountsCommand() *cobra.Command {
 				}
 				return c.print(res, func() { renderEntries(c.out, res.GetEntries()) })
 			}
-			all := &pb.ListAccountsResponse{}
-			for more := true; more; more = all.GetNextPageToken() != "" {
-				page, err := c.ListAccounts(ctx, &pb.ListAccountsRequest{Org: c.org, PageSize: 500, PageToken: all.GetNextPageToken()})
-				if err != nil {
-					return err
-				}
-				all.Accounts, all.NextPageToken = append(all.Accounts, page.GetAccounts()...), page.GetNextPageToken()
+			all, err := allPages((*pb.ListAccountsResponse).GetAccounts, func(token string) (*pb.ListAccountsResponse, error) {
+				return c.ListAccounts(ctx, &pb.ListAccountsRequest{Org: c.org, PageSize: largestPage, PageToken: token})
+			})
+			if err != nil {
+				return err
 			}
-			return c.print(all, func() { renderAccounts(c.out, all.GetAccounts()) })
+			return c.print(&pb.ListAccountsResponse{Accounts: all}, func() { renderAccounts(c.out, all) })
 		}),
 	})
 }

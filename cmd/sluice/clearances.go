@@ -17,17 +17,15 @@ func clearancesCommand() *cobra.Command {
 		Short: "List the false positives that analysts have cleared for an org",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
-			all := &pb.ListClearancesResponse{}
-			for more := true; more; more = all.GetNextPageToken() != "" {
-				page, err := c.ListClearances(c.as(ctx, process.Auditor), &pb.ListClearancesRequest{Org: c.org, PageSize: 500, PageToken: all.GetNextPageToken()})
-				if err != nil {
-					return err
-				}
-				all.Clearances, all.NextPageToken = append(all.Clearances, page.GetClearances()...), page.GetNextPageToken()
+			all, err := allPages((*pb.ListClearancesResponse).GetClearances, func(token string) (*pb.ListClearancesResponse, error) {
+				return c.ListClearances(c.as(ctx, process.Auditor), &pb.ListClearancesRequest{Org: c.org, PageSize: largestPage, PageToken: token})
+			})
+			if err != nil {
+				return err
 			}
-			return c.print(all, func() {
+			return c.print(&pb.ListClearancesResponse{Clearances: all}, func() {
 				rows := [][]string{{"ID", "NAME", "HIT", "CLEARED", "BY", "WHY"}}
-				for _, one := range all.GetClearances() {
+				for _, one := range all {
 					rows = append(rows, []string{one.GetId(), one.GetName(), one.GetHitId(), localTime(one.GetTime()), one.GetClearedBy(), one.GetComment()})
 				}
 				table(c.out, rows...)

@@ -69,11 +69,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		if err := c.locate(); err != nil {
 			return err
 		}
-		security, err := c.security()
-		if err != nil {
-			return err
-		}
-		conn, err := grpc.NewClient(c.addr, grpc.WithTransportCredentials(security))
+		conn, err := c.dial()
 		if err != nil {
 			return err
 		}
@@ -91,6 +87,14 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		}
 		return err
 	}
+}
+
+func (c *client) dial() (*grpc.ClientConn, error) {
+	security, err := c.security()
+	if err != nil {
+		return nil, err
+	}
+	return grpc.NewClient(c.addr, grpc.WithTransportCredentials(security))
 }
 
 // security is TLS everywhere but on loopback, where it must be asked for.
@@ -141,10 +145,7 @@ func (c *client) locate() error {
 func (c *client) as(ctx context.Context, role process.Role) context.Context {
 	token := c.token
 	if token == "" {
-		demo := process.Caller{Subject: cmp.Or(c.subject, "demo-"+string(role)), Org: process.Org(c.org), Roles: []process.Role{role}}
-		if role.CountsIn(process.Platform) {
-			demo.Org = process.Platform
-		}
+		demo := process.DemoCaller(cmp.Or(c.subject, "demo-"+string(role)), process.Org(c.org), role)
 		// A malformed org or subject gives no token, and the server says so.
 		token, _ = c.sandbox.Mint(demo, time.Hour)
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/grpc"
 
 	"github.com/sluice-gateway/sluice/console"
 	"github.com/sluice-gateway/sluice/internal/auth"
@@ -62,11 +61,7 @@ func (f *consoleFlags) serve(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	security, err := f.api.security()
-	if err != nil {
-		return err
-	}
-	conn, err := grpc.NewClient(f.api.addr, grpc.WithTransportCredentials(security))
+	conn, err := f.api.dial()
 	if err != nil {
 		return err
 	}

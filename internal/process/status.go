@@ -51,10 +51,14 @@ func stillToOpen(s *pb.Status, d *pb.Decision, waits ...pb.Wait) bool {
 	return s.GetCancellable() && slices.Contains(waits, d.GetWait()) && !opened
 }
 
+// Hits lists what screening found, in a new slice.
+func Hits(s *pb.Status) []*pb.Hit {
+	return slices.Concat(s.GetPayment().GetHits(), s.GetOnboarding().GetHits(), s.GetPayIn().GetHits())
+}
+
 // OpenHits lists the hits that no analyst had cleared before.
 func OpenHits(s *pb.Status) []*pb.Hit {
-	hits := slices.Concat(s.GetPayment().GetHits(), s.GetOnboarding().GetHits(), s.GetPayIn().GetHits())
-	return slices.DeleteFunc(hits, func(hit *pb.Hit) bool { return hit.GetCleared() != nil })
+	return slices.DeleteFunc(Hits(s), func(hit *pb.Hit) bool { return hit.GetCleared() != nil })
 }
 
 // AddEntries notes ledger entries. A movement that is asked for again answers with the same ones.

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
@@ -46,7 +46,7 @@ var tools = []tool{{
 		return w.troubled(ctx, f, shown, w.Config.ShowNames)
 	}),
 }, {
-	name: "timeline", purpose: "Shows one process's steps, waits and decisions.",
+	name: "timeline", purpose: "Shows one process's steps, waits, decisions and movements.",
 	parameters: map[string]string{"reference": "The process's reference, which begins with SL."},
 	run:        timeline,
 }, {
@@ -99,22 +99,9 @@ func timeline(ctx context.Context, w *Watcher, arguments toolArguments) (any, er
 		return nil, err
 	}
 	var events []string
-	at := func(t interface{ AsTime() time.Time }, format string, args ...any) {
-		events = append(events, t.AsTime().Format(time.RFC3339)+" "+fmt.Sprintf(format, args...))
+	for _, e := range display.History(record.Status) {
+		events = append(events, e.Time.Format(time.RFC3339)+" "+e.What)
 	}
-	for _, item := range record.GetTimeline() {
-		if item.GetWaitId() != "" {
-			at(item.GetStartedAt(), "wait for %s", process.Word(item.GetWait()))
-		} else {
-			at(item.GetStartedAt(), "step %s", process.Word(item.GetStep()))
-		}
-	}
-	for _, d := range record.GetDecisions() {
-		at(d.GetTime(), "decision %s: %s", process.Word(d.GetVerdict()), process.Word(d.GetOutcome()))
-	}
-	slices.SortStableFunc(events, func(a, b string) int {
-		return strings.Compare(a[:len("2006-01-02T15:04:05Z")], b[:len("2006-01-02T15:04:05Z")])
-	})
 	return struct {
 		Process summary  `json:"process"`
 		Events  []string `json:"lastEvents"`

@@ -1,0 +1,37 @@
+package display_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+func TestHistoryIsInOrderWithinASecondAndWhatNamesNobody(t *testing.T) {
+	t.Parallel()
+	at := func(ms int64) *timestamppb.Timestamp { return timestamppb.New(time.UnixMilli(ms)) }
+	const approval = pb.Wait_WAIT_APPROVAL
+	events := display.History(&pb.Status{
+		StartedBy: "alice", StartedThrough: []string{"billing"}, StartedAt: at(0),
+		Timeline: []*pb.TimelineItem{{Wait: approval, WaitId: "1", StartedAt: at(1)}, {Step: pb.Step_STEP_SCREEN, StartedAt: at(3), LastError: "Ada"}},
+		Decisions: []*pb.Decision{{
+			Time: at(2), Wait: approval, Verdict: process.Approve, Outcome: pb.Outcome_OUTCOME_REFUSED,
+			Actor: &pb.Actor{Subject: "bob"}, Comment: "for Ada", Refusal: &pb.Refusal{Message: "not by bob"},
+		}},
+	})
+	var lines [][]string
+	for _, e := range events {
+		lines = append(lines, []string{e.What, e.Who, e.Detail})
+	}
+	assert.Equal(t, [][]string{
+		{"started", "alice through billing", ""},
+		{"wait for approval", "", ""},
+		{"approval: approved (refused)", "bob", "not by bob · for Ada"},
+		{"screen", "", "Attempt 0: Ada"},
+	}, lines)
+}
