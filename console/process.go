@@ -58,8 +58,9 @@ func followOf(s *pb.Status) follow {
 	next := fmt.Sprintf("%s?after=%d", pathOf(s), s.GetVersion())
 	switch {
 	case s.GetPayment() != nil && process.Paid(s):
-		// The money may yet come back, and GetStatus does not wait on what has ended.
-		return follow{URL: next, PauseMS: 800}
+		// The money may yet come back, and GetStatus does not wait on what has ended. So the page asks, ever less often.
+		pause := min(30*time.Second, max(time.Second, time.Since(s.GetEndedAt().AsTime())/4))
+		return follow{URL: next, PauseMS: int(pause.Milliseconds())}
 	case process.Ended(s):
 		return follow{}
 	case s.GetState() == pb.State_STATE_RUNNING || s.GetStale():
