@@ -137,6 +137,11 @@ func TestRotationAndResendOnPostgreSQL(t *testing.T) {
 	assert.NotEqual(t, old, current)
 	command("resend", "erp", "2")
 	assert.Equal(t, []string{"completed"}, whats(erp.take(t, 1, old, current)))
+	for id, want := range map[string]string{"erp": "org demo has no event 999", "crm": "crm is not found in org demo"} {
+		out, err := c.sluice("webhooks", "resend", id, "999", "--addr", c.GRPCAddr, "--token", c.maker.token)
+		require.Error(t, err)
+		assert.Contains(t, out, want)
+	}
 	assert.NotContains(t, command("list", "--json"), "whsec")
 	command("remove", "erp")
 	assert.NotContains(t, command("list"), "erp")

@@ -82,7 +82,11 @@ func (s *Server) Resend(ctx context.Context, req *pb.ResendRequest) (*pb.ResendR
 	if err != nil {
 		return nil, err
 	}
-	return &pb.ResendResponse{}, webhook.Resend(ctx, s.db, key, req.GetEventNumber())
+	err = webhook.Resend(ctx, s.db, key, req.GetEventNumber())
+	if errors.Is(err, webhook.ErrNoEvent) {
+		return nil, fail(codes.NotFound, notFound, "org %s has no event %d", key.Org, req.GetEventNumber())
+	}
+	return &pb.ResendResponse{}, err
 }
 
 // ListDeliveries reads an endpoint's log.

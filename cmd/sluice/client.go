@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -82,7 +83,8 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		switch s := status.Convert(err); {
 		case s.Code() == codes.Unavailable && len(s.Details()) == 0:
 			return fmt.Errorf("no server answers at %s (one with TLS on loopback needs --ca): %s", c.addr, s.Message())
-		case s.Code() == codes.NotFound && len(args) > 0:
+		case s.Code() == codes.NotFound && s.Message() == "not found" && len(args) > 0 && strings.Contains(cmd.Use, "ID"):
+			// The server has not said what is missing, so it is what the command is about.
 			return fmt.Errorf("%s is not found in org %s", args[0], c.org)
 		}
 		return err

@@ -20,6 +20,9 @@ const maxEndpoints = 10
 // ErrOtherURL means that the endpoint's id is taken.
 var ErrOtherURL = errors.New("the id belongs to an endpoint with another URL")
 
+// ErrNoEvent means that the org has no event of that number.
+var ErrNoEvent = errors.New("no such event")
+
 // Key finds an endpoint.
 type Key struct {
 	Org process.Org
@@ -110,10 +113,17 @@ func Rotate(ctx context.Context, db *store.DB, k Key) (string, error) {
 
 // Resend owes an endpoint an event anew, also one from before the endpoint was made.
 func Resend(ctx context.Context, db *store.DB, k Key, number int64) error {
-	return change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
+	if _, err := Get(ctx, db, k); err != nil {
+		return err
+	}
+	err := change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
 		INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
 		SELECT org, endpoints.id, number, $4, $4 FROM endpoints JOIN events USING (org) WHERE org = $1 AND endpoints.id = $2 AND number = $3
 		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, retry = 0, owed_since = $4, due_at = $4`)
+	if errors.Is(err, store.ErrNotFound) {
+		return ErrNoEvent
+	}
+	return err
 }
 
 // Log lists an endpoint's deliveries of the events before a number, newest first.
