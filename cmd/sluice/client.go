@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -69,11 +70,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		if err := c.locate(); err != nil {
 			return err
 		}
-		security, err := c.security()
-		if err != nil {
-			return err
-		}
-		conn, err := grpc.NewClient(c.addr, grpc.WithTransportCredentials(security))
+		conn, err := c.dial()
 		if err != nil {
 			return err
 		}
@@ -86,11 +83,20 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		switch s := status.Convert(err); {
 		case s.Code() == codes.Unavailable && len(s.Details()) == 0:
 			return fmt.Errorf("no server answers at %s (one with TLS on loopback needs --ca): %s", c.addr, s.Message())
-		case s.Code() == codes.NotFound && len(args) > 0:
+		case s.Code() == codes.NotFound && s.Message() == "not found" && len(args) > 0 && strings.Contains(cmd.Use, "ID"):
+			// The server has not said what is missing, so it is what the command is about.
 			return fmt.Errorf("%s is not found in org %s", args[0], c.org)
 		}
 		return err
 	}
+}
+
+func (c *client) dial() (*grpc.ClientConn, error) {
+	security, err := c.security()
+	if err != nil {
+		return nil, err
+	}
+	return grpc.NewClient(c.addr, grpc.WithTransportCredentials(security))
 }
 
 // security is TLS everywhere but on loopback, where it must be asked for.
@@ -141,10 +147,7 @@ func (c *client) locate() error {
 func (c *client) as(ctx context.Context, role process.Role) context.Context {
 	token := c.token
 	if token == "" {
-		demo := process.Caller{Subject: cmp.Or(c.subject, "demo-"+string(role)), Org: process.Org(c.org), Roles: []process.Role{role}}
-		if role.CountsIn(process.Platform) {
-			demo.Org = process.Platform
-		}
+		demo := process.DemoCaller(cmp.Or(c.subject, "demo-"+string(role)), process.Org(c.org), role)
 		// A malformed org or subject gives no token, and the server says so.
 		token, _ = c.sandbox.Mint(demo, time.Hour)
 	}
