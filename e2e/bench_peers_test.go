@@ -31,6 +31,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/internal/testenv"
+	sluice "github.com/sluice-gateway/sluice/worker"
 )
 
 // plainPayment is the payment as a tutorial would write it, with no more writes of the record than Sluice has.
@@ -123,10 +124,10 @@ func (e peerEngine) plain(b *testing.B, name, database string) *contender {
 	}}
 }
 
-// floor has Sluice's own client, so that it gains from whatever that does.
+// floor has Sluice's own client and pollers, so that it gains from their tuning too.
 func (e peerEngine) floor(b *testing.B) *contender {
 	b.Helper()
-	w := worker.New(e.SDK, "floor", worker.Options{})
+	w := worker.New(e.SDK, "floor", worker.Options{MaxConcurrentWorkflowTaskPollers: sluice.Pollers})
 	w.RegisterWorkflow(floor)
 	startWorker(b, w)
 	return &contender{name: "floor", pids: e.pids, temporal: e.SDK, run: func(ctx context.Context, id string) (string, error) {

@@ -67,13 +67,13 @@ func (c *changes) run(ctx context.Context) {
 	const shortest, longest = 2 * time.Millisecond, 200 * time.Millisecond
 	lastAdded := time.Now()
 	for {
-		began := time.Now()
 		var next <-chan time.Time
-		if c.check(ctx) {
-			// Changes mostly come soon after a caller begins to watch. The cost stays a tenth of a core at most.
+		if watched := c.check(ctx); watched > 0 {
+			// Changes mostly come soon after a caller begins to watch.
 			next = time.After(min(longest, max(shortest, time.Since(lastAdded)/20)))
+			// The more there are to read, the less often: that bounds the cost at about 2,000 rows a second.
+			time.Sleep(min(2*longest, time.Duration(watched)*500*time.Microsecond))
 		}
-		time.Sleep(min(longest, 9*time.Since(began)))
 		select {
 		case <-next:
 		case <-c.added:
@@ -84,8 +84,8 @@ func (c *changes) run(ctx context.Context) {
 	}
 }
 
-// check wakes the watchers whose record has changed, and reports whether there were any watchers.
-func (c *changes) check(ctx context.Context) bool {
+// check wakes the watchers whose record has changed, and returns how many records are watched.
+func (c *changes) check(ctx context.Context) int {
 	c.mu.Lock()
 	references := slices.Collect(maps.Keys(c.watchers))
 	c.mu.Unlock()
@@ -103,7 +103,7 @@ func (c *changes) check(ctx context.Context) bool {
 			}
 		}
 	}
-	return len(references) > 0
+	return len(references)
 }
 
 func nudge(c chan struct{}) {

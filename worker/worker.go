@@ -27,6 +27,10 @@ import (
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
+// Pollers is how many calls wait for workflow tasks. When none does, the engine writes the task to its
+// database and reads it back; with the SDK's two, that is most tasks of a busy system.
+const Pollers = 16
+
 // Worker runs processes. It holds no state of its own: any number can share a database and an engine.
 type Worker struct {
 	db       *store.DB
@@ -79,6 +83,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	}
 	watching := w.newWatcherQueue(c.Watcher, options)
 	options.Interceptors = []interceptor.WorkerInterceptor{steps, w.intake}
+	options.MaxConcurrentWorkflowTaskPollers = Pollers
 	payments := sdk.New(w.temporal.SDK, process.TaskQueue, options)
 	w.queues = []sdk.Worker{payments, watching}
 	workflows.Register(payments)

@@ -8,16 +8,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// OpenProcesses lists the records that have not ended and sort after a reference, without their decisions.
-func (db *DB) OpenProcesses(ctx context.Context, after process.Reference, limit int) ([]Record, error) {
-	return All(ctx, db, scanRecord, `SELECT status, started FROM processes WHERE NOT ended AND reference > $1 ORDER BY reference LIMIT $2`,
-		after, limit)
-}
-
-// EachOpen visits every record that has not ended, oldest first.
+// EachOpen visits every record that has not ended, oldest first, without its decisions.
 func (db *DB) EachOpen(ctx context.Context, visit func(Record)) error {
 	for after := process.Reference(""); ; {
-		records, err := db.OpenProcesses(ctx, after, 500)
+		records, err := All(ctx, db, scanRecord, `SELECT status, started FROM processes WHERE NOT ended AND reference > $1 ORDER BY reference LIMIT 500`, after)
 		if err != nil || len(records) == 0 {
 			return err
 		}

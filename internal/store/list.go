@@ -84,7 +84,8 @@ type Progress struct {
 
 // Progress reads the versions of many records.
 func (db *DB) Progress(ctx context.Context, references []process.Reference) (all []Progress, err error) {
-	for chunk := range slices.Chunk(references, 200) {
+	// SQLite's driver takes time by the square of a statement's arguments.
+	for chunk := range slices.Chunk(references, 50) {
 		var args arguments
 		query := `SELECT reference, version, ended FROM processes WHERE reference IN ` + list(&args, chunk)
 		some, err := All(ctx, db, func(row Row) (p Progress, err error) {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -45,6 +44,7 @@ func (tx Tx) Save(ctx context.Context, turn Turn, s *pb.Status) error {
 	if !process.Ended(s) {
 		return nil
 	}
+	// The status may carry only some of the decisions.
 	record, err := oneRecord(ctx, tx, selectByReference, s.GetReference())
 	if err != nil {
 		return err
@@ -61,58 +61,4 @@ func (tx Tx) ClaimCases(ctx context.Context, s *pb.Status) error {
 		}
 	}
 	return nil
-}
-
-// Amend changes the record of a process that has ended, or returns ErrNotFound while it has not.
-func (tx Tx) Amend(ctx context.Context, reference process.Reference, change func(*pb.Status)) error {
-	record, err := tx.Lock(ctx, reference)
-	if err != nil {
-		return err
-	}
-	if !process.Ended(record.Status) {
-		return ErrNotFound
-	}
-	change(record.Status)
-	return tx.rewrite(ctx, record)
-}
-
-func (tx Tx) rewrite(ctx context.Context, r Record) error {
-	blob, err := marshalWithoutDecisions(r.Status)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
-		UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, deadline = 0, started = $5, status = $6, since = $8
-		WHERE reference = $7`,
-		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, blob, r.GetReference(),
-		r.GetWait().GetSince().AsTime().UnixMicro())
-	if err != nil {
-		return err
-	}
-	return tx.announce(ctx, r.Status)
-}
-
-// Recover is called when the workflow of lost has closed. Unless the process has ended, or someone
-// has recovered it already, it becomes a claim for a new workflow that waits for an operator.
-// Either way the record is returned as it now stands.
-func (db *DB) Recover(ctx context.Context, lost *pb.Status) (record Record, err error) {
-	reference := process.ReferenceOf(lost)
-	err = db.Write(ctx, func(tx Tx) error {
-		record, err = tx.Lock(ctx, reference)
-		if err != nil || process.Ended(record.Status) || record.GetRecoveries() != lost.GetRecoveries() {
-			return err
-		}
-		submitted, err := tx.Submitted(ctx, reference)
-		if err != nil {
-			return err
-		}
-		process.MarkTerminated(record.Status, submitted, time.Now())
-		record.Started = false
-		if err := tx.rewrite(ctx, record); err != nil {
-			return err
-		}
-		_, err = tx.ExecContext(ctx, `UPDATE decisions SET undelivered = TRUE WHERE reference = $1 AND pending`, reference)
-		return err
-	})
-	return record, err
 }

@@ -30,6 +30,7 @@ CREATE INDEX processes_by_kind ON processes (kind, reference);
 CREATE INDEX processes_by_state ON processes (state, reference);
 CREATE INDEX processes_by_org_state ON processes (org, state, reference);
 CREATE INDEX processes_by_wait ON processes (wait, reference) WHERE wait > 0;
+CREATE INDEX processes_by_org_wait ON processes (org, reference, wait) WHERE wait > 0;
 CREATE INDEX processes_open ON processes (reference, kind, state, wait, since, deadline, org, hidden) WHERE NOT ended;
 CREATE INDEX processes_unstarted ON processes (reference) WHERE NOT started;
 
