@@ -9,13 +9,15 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 )
 
-// csvReader reads a partner's report: once to learn how it is spelt, and then once for each statement in it.
+// csvReader reads a partner's report: once to learn how it is spelt, and then for its lines.
 type csvReader struct {
 	file    textFile
 	options Options
 	header  csvHeader
 
-	statements      []Statement
+	statements []csvStatement
+	// numbers finds a statement among them.
+	numbers         map[Statement]int
 	dateOrder, mark string
 	// debitsSigned is set if the debit column writes all of its amounts with a minus.
 	debitsSigned bool
@@ -26,7 +28,7 @@ func readCSV(file textFile, o Options, v Visitor) error {
 	if err != nil {
 		return err
 	}
-	c := &csvReader{file: file, options: o, header: header}
+	c := &csvReader{file: file, options: o, header: header, numbers: map[Statement]int{}}
 	if c.isVague(roleAccount, vagueAccountHeadings) && cmp.Or(o.Account, header.account) != "" {
 		c.header.columns[roleAccount] = absent
 	}
@@ -37,15 +39,7 @@ func readCSV(file textFile, o Options, v Visitor) error {
 		currency, _ := currencyOf(cmp.Or(header.currency, o.Currency))
 		return v.End(Statement{Account: cmp.Or(o.Account, header.account), Currency: currency})
 	}
-	for _, s := range c.statements {
-		if err := c.eachRow(func(row *csvRow) error { return c.visitRow(s, row, v) }); err != nil {
-			return err
-		}
-		if err := v.End(s); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.visitAll(v)
 }
 
 func (c *csvReader) eachRow(visit func(*csvRow) error) error {
@@ -75,11 +69,6 @@ func (c *csvReader) statementOf(row *csvRow) (Statement, error) {
 }
 
 func (c *csvReader) visitRow(s Statement, row *csvRow, v Visitor) error {
-	if len(c.statements) > 1 {
-		if own, err := c.statementOf(row); err != nil || own != s {
-			return err
-		}
-	}
 	if err := refuseGarbled(row.line, row.cells[:]...); err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const changedMeanwhile = "the file has changed while it was read"
+
 // csvRow has the cells of one entry by their roles.
 type csvRow struct {
 	cells [roleCount]string
@@ -19,7 +21,7 @@ type csvRow struct {
 // rows gives the entries below the headings.
 func (h *csvHeader) rows(in *input, visit func(*csvRow) error) error {
 	if _, err := io.CopyN(io.Discard, in, h.skipBytes); err != nil {
-		return faultAt(h.line, "the file has changed while it was read")
+		return faultAt(h.line, changedMeanwhile)
 	}
 	reader, row, firstWidth := newCSVReader(in, h.separator), &csvRow{line: h.line}, 0
 	for {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// maxCSVStatements bounds the pairs of account and currency in a file, each of which takes a pass over it.
+// maxCSVStatements bounds the pairs of account and currency in a file, and so the passes over it.
 const maxCSVStatements = 100
 
 // spelling finds the one way of reading that suits all of a file's values.
@@ -76,7 +76,6 @@ type survey struct {
 	directionWords   bool
 	// otherWords and debitWords tell, by column, of cells that are no word for a direction, and that say debit.
 	otherWords, debitWords []bool
-	accounts               []Statement
 }
 
 func (c *csvReader) survey() (err error) {
@@ -95,7 +94,7 @@ func (c *csvReader) survey() (err error) {
 	if err := c.refuseUnnamedDirection(&s); err != nil {
 		return err
 	}
-	c.statements, c.debitsSigned = s.accounts, !s.unsigned[roleDebit]
+	c.debitsSigned = !s.unsigned[roleDebit]
 	if c.dateOrder, err = s.dates.settle(); err != nil {
 		return err
 	}
@@ -119,13 +118,17 @@ func (c *csvReader) surveyRow(s *survey, row *csvRow) error {
 		}
 	}
 	statement, err := c.statementOf(row)
-	if err != nil || slices.Contains(s.accounts, statement) {
+	if err != nil {
 		return err
 	}
-	if len(s.accounts) == maxCSVStatements {
-		return faultAt(row.line, "the file has more than %d pairs of account and currency", maxCSVStatements)
+	number, known := c.numbers[statement]
+	if !known {
+		if number = len(c.statements); number == maxCSVStatements {
+			return faultAt(row.line, "the file has more than %d pairs of account and currency", maxCSVStatements)
+		}
+		c.numbers[statement], c.statements = number, append(c.statements, csvStatement{Statement: statement})
 	}
-	s.accounts = append(s.accounts, statement)
+	c.statements[number].lastLine = row.line
 	return nil
 }
 

@@ -1,6 +1,9 @@
 package statement_test
 
 import (
+	"fmt"
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,6 +53,45 @@ func TestCSVHasAStatementForEachAccountAndCurrency(t *testing.T) {
 	assert.Equal(t, []statement.Statement{{Account: "X", Currency: "EUR"}, {Account: "X", Currency: "JPY"}}, got.statements)
 	require.Equal(t, []string{"2026-03-01 1.00 EUR", "2026-03-01 3.00 EUR", "2026-03-01 2 JPY"}, got.summary())
 	assert.True(t, got.lines[2].Pending)
+}
+
+func TestCSVTakesMorePassesOnlyIfItIsLargeAndMixed(t *testing.T) {
+	t.Parallel()
+	const accounts = 100
+	for name, c := range map[string]struct {
+		rows, passes int
+		mixed        bool
+	}{"mixed": {1000, 1, true}, "large": {30_000, 1, false}, "large and mixed": {30_000, 2, true}} {
+		var text strings.Builder
+		text.WriteString("date,amount,ccy,account,reference,padding\n")
+		each := c.rows / accounts
+		for i := range c.rows {
+			account, nth := i/each, i%each
+			if c.mixed {
+				account, nth = i%accounts, i/accounts
+			}
+			fmt.Fprintf(&text, "2026-03-01,1,EUR,A%d,%d,%s\n", account, account*each+nth, strings.Repeat("x", 500))
+		}
+		got, opened := &collector{}, 0
+		require.NoError(t, statement.Read(func() (io.ReadCloser, error) { opened++; return source(text.String())() }, statement.Options{}, got))
+		assert.Equal(t, 2+c.passes, opened, "%s: besides the head and the survey", name)
+		require.Len(t, got.statements, accounts, name)
+		require.Len(t, got.lines, c.rows, name)
+		for i, line := range got.lines {
+			require.Equal(t, fmt.Sprint(i), line.Reference, name)
+		}
+	}
+}
+
+func TestCSVThatChangesBetweenPassesIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, changed := range []string{csvHead, csvFile + "2026-03-14,1,EUR,C\n", csvHead + "2026-03-14,1,JPY,C\n"} {
+		texts := []string{csvFile, csvFile, changed}
+		assertUnreadable(t, statement.Read(func() (io.ReadCloser, error) {
+			defer func() { texts = texts[1:] }()
+			return source(texts[0])()
+		}, statement.Options{}, &collector{}), "has changed")
+	}
 }
 
 func TestCSVFaults(t *testing.T) {
