@@ -121,12 +121,20 @@ func (o outbox) isGone(draft string) (bool, error) {
 	return err == nil, err
 }
 
+// draftsLookedAt keeps a backlog, such as a missing outbox leaves, from slowing every send.
+const draftsLookedAt = 256
+
 // discardDrafts removes what dead and slower attempts wrote for a delivered payment. Any that stay do no harm.
 func (o outbox) discardDrafts(reference process.Reference) {
-	entries, _ := os.ReadDir(o.files.Drafts)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), string(reference)+"-") {
-			_ = os.Remove(o.path(entry.Name()))
+	folder, err := os.Open(o.files.Drafts)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(draftsLookedAt)
+	for _, name := range names {
+		if strings.HasPrefix(name, string(reference)+"-") {
+			_ = os.Remove(o.path(name))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package filerail
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -132,4 +133,17 @@ func TestAMissingFolderIsNoDelivery(t *testing.T) {
 	_, err := o.Send(t.Context(), transfer)
 	require.NoError(t, err)
 	assert.Equal(t, 1, collect(t, o))
+}
+
+// It is not parallel, since it counts allocations.
+func TestASendDoesNotListABacklogOfDrafts(t *testing.T) {
+	o := newOutbox(t)
+	const backlog = 8 * draftsLookedAt
+	for i := range backlog {
+		require.NoError(t, os.WriteFile(o.path(fmt.Sprint("other-", i)), nil, 0o600))
+	}
+	assert.Less(t, testing.AllocsPerRun(1, func() {
+		_, err := o.Send(t.Context(), transfer)
+		require.NoError(t, err)
+	}), float64(backlog))
 }
