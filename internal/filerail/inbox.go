@@ -119,12 +119,12 @@ func (in *Inbox) readFile(name string) ([]news, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	content, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(content) > MaxBytes {
-		return nil, fmt.Errorf("is over the limit of %d MiB", MaxBytes>>20)
+	if len(content) > maxBytes {
+		return nil, fmt.Errorf("is over the limit of %d MiB", maxBytes>>20)
 	}
 	return read(content, in.Files.Debtor.Account())
 }

@@ -105,7 +105,7 @@ func TestWhatCannotBeReadOrPlacedIsKeptBesideItsCause(t *testing.T) {
 		settledReport[:60]:   "unexpected EOF",
 		"%PDF":               "holds no pain.002",
 		tag("BkToCstmrStmt"): "is a statement",
-		settledReport + strings.Repeat(" ", MaxBytes): "limit of 32 MiB",
+		settledReport + strings.Repeat(" ", maxBytes): "limit of 32 MiB",
 		tag("Both", stranger, settledReport):          `"SL1": no payment with this reference`,
 	}
 	for content, cause := range causes {

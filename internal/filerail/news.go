@@ -4,21 +4,17 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
-
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
-// MaxBytes is the size of the largest file that is read from an inbox.
-const MaxBytes = 32 << 20
+// maxBytes is the size of the largest file that is read from an inbox.
+const maxBytes = 32 << 20
 
 // news is one thing that a file says, before it is held against what Sluice has sent.
 type news struct {
@@ -38,7 +34,7 @@ type news struct {
 // read returns all that a file says about an account, or nothing and an error.
 func read(content []byte, account string) (all []news, err error) {
 	var reports, notifications int
-	for decoder := newDecoder(content); ; {
+	for decoder := statement.XMLDecoder(bytes.NewReader(content)); ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			break
@@ -70,23 +66,6 @@ func read(content []byte, account string) (all []news, err error) {
 		return nil, errors.New("holds no pain.002, pacs.002 or camt.054")
 	}
 	return all, nil
-}
-
-func newDecoder(content []byte) *xml.Decoder {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		// A declaration of UTF-16 is legible only once the text is decoded.
-		if name := strings.ToUpper(label); strings.HasPrefix(name, "UTF-16") || name == "UTF8" {
-			return input, nil
-		}
-		encoding, err := ianaindex.IANA.Encoding(label)
-		if err != nil || encoding == nil {
-			return nil, fmt.Errorf("the encoding %.40q is not known", label)
-		}
-		return encoding.NewDecoder().Reader(input), nil
-	}
-	return decoder
 }
 
 // referenceIn returns the first id that is given. Some banks change its case.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
@@ -58,11 +58,8 @@ func (n *notifications) Line(s statement.Statement, line statement.Line) error {
 	if line.Pending || !n.isOurs(s) {
 		return nil
 	}
-	parts := line.Parts
-	if len(parts) == 0 {
-		parts = []statement.Part{{Amount: line.Amount, Detail: line.Detail}}
-	}
-	sound, inBatch := addsUp(parts, line.Amount), map[string]int{}
+	parts, sound := line.Transfers()
+	inBatch := map[string]int{}
 	for i, part := range parts {
 		item := news{place: line.Place, reference: referenceIn(part.Reference, line.Batch), amount: part.Amount}
 		if len(parts) > 1 {
@@ -82,17 +79,7 @@ func (n *notifications) Line(s statement.Statement, line statement.Line) error {
 	return nil
 }
 
-func addsUp(parts []statement.Part, total money.Amount) bool {
-	for _, part := range parts {
-		if part.Amount.Currency != total.Currency {
-			return false
-		}
-		total.Minor -= part.Amount.Minor
-	}
-	return total.Minor == 0
-}
-
-var sluiceReference = regexp.MustCompile(`^SL[0-9A-V]{26}$`)
+var sluiceReference = regexp.MustCompile("^" + process.ReferencePattern + "$")
 
 func debited(item news, part statement.Part) news {
 	switch {

@@ -2,6 +2,7 @@ package filerail
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
 // report is a pain.002, which has blocks, or a pacs.002, which has none.
@@ -124,7 +126,7 @@ func statusOf(levels []level) news {
 	case status == "ACSC" || status == "ACCC":
 		var err error
 		if n.amount, err = cmp.Or(levels[0].Instructed, levels[0].Interbank).parse(); err != nil {
-			n.doubt = "its amount: " + err.Error()
+			n.doubt = err.Error()
 		}
 		n.kind = callback.TransferSettled
 	default:
@@ -139,9 +141,11 @@ func (a reportedAmount) parse() (money.Amount, error) {
 	}
 	currency, err := money.ParseCurrency(a.Currency)
 	if err != nil {
-		return money.Amount{}, err
+		return money.Amount{}, fmt.Errorf("the currency %w", err)
 	}
-	// In XML a point is always the decimal mark, and banks pad with zeros.
-	whole, fraction, _ := strings.Cut(strings.TrimSpace(a.Value), ".")
-	return currency.Parse(strings.TrimSuffix(cmp.Or(whole, "0")+"."+strings.TrimRight(fraction, "0"), "."))
+	amount, err := statement.XMLAmount(currency, a.Value)
+	if err == nil && amount.Minor == 0 {
+		return money.Amount{}, errors.New("the amount is zero")
+	}
+	return amount, err
 }

@@ -37,8 +37,7 @@ func (a camtAmount) parse() (money.Amount, error) {
 	if err != nil {
 		return money.Amount{}, faultAt(a.line, "%v", err)
 	}
-	whole, fraction, _ := strings.Cut(strings.TrimPrefix(a.value, "+"), ".")
-	amount, err := exactAmount(currency, whole, fraction)
+	amount, err := XMLAmount(currency, a.value)
 	if err != nil {
 		return amount, faultAt(a.line, "%v", err)
 	}

@@ -58,8 +58,13 @@ func (open Source) pass(e encoding.Encoding, read func(*input) error) error {
 	}
 	defer file.Close()
 	bounded := &boundedFile{file: file}
-	err = read(&input{text: transform.NewReader(bounded, unicode.BOMOverride(e.NewDecoder()))})
+	err = read(&input{text: decoded(bounded, e)})
 	return cmp.Or(bounded.failure, err)
+}
+
+// decoded lets a byte-order mark overrule the encoding.
+func decoded(file io.Reader, e encoding.Encoding) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(e.NewDecoder()))
 }
 
 func encodingNamed(name string) (encoding.Encoding, error) {

@@ -1,6 +1,10 @@
 package statement
 
-import "math/big"
+import (
+	"math/big"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+)
 
 // Tally sums one statement's lines. Its zero value is ready to use.
 type Tally struct {
@@ -13,10 +17,23 @@ type Tally struct {
 // Add counts a line.
 func (t *Tally) Add(s Statement, l Line) {
 	t.Lines++
-	if !l.Pending {
-		t.foreign = t.foreign || l.Amount.Currency != s.Currency
+	switch {
+	case l.Pending:
+	case l.Amount.Currency != s.Currency:
+		t.foreign = true
+	default:
 		t.booked.Add(&t.booked, big.NewInt(l.Amount.Minor))
 	}
+}
+
+// Reached is where the booked lines in its currency lead a statement that has an opening balance,
+// if that fits an amount.
+func (t *Tally) Reached(s Statement) (reached money.Amount, fits bool) {
+	sum := new(big.Int).Add(&t.booked, big.NewInt(s.Opening.Minor))
+	if sum.CmpAbs(big.NewInt(money.MaxMinor)) > 0 {
+		return money.Amount{}, false
+	}
+	return money.Amount{Minor: sum.Int64(), Currency: s.Currency}, true
 }
 
 // AddsUp tells whether the booked lines lead from the opening to the closing balance, if the statement has both.
@@ -27,4 +44,22 @@ func (t *Tally) AddsUp(s Statement) (addsUp, known bool) {
 	}
 	oneCurrency := !t.foreign && s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency
 	return oneCurrency && t.booked.Cmp(big.NewInt(s.Closing.Minor-s.Opening.Minor)) == 0, true
+}
+
+// Whole is a line as one transfer, whatever parts it has.
+func (l Line) Whole() Part { return Part{Amount: l.Amount, Detail: l.Detail} }
+
+// Transfers gives a batch's parts, or else the whole line, and tells whether they make up its amount.
+func (l Line) Transfers() (parts []Part, addUp bool) {
+	if len(l.Parts) == 0 {
+		return []Part{l.Whole()}, true
+	}
+	rest := big.NewInt(l.Amount.Minor)
+	for _, part := range l.Parts {
+		if part.Amount.Currency != l.Amount.Currency {
+			return l.Parts, false
+		}
+		rest.Sub(rest, big.NewInt(part.Amount.Minor))
+	}
+	return l.Parts, rest.Sign() == 0
 }

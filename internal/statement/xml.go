@@ -6,6 +6,10 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/sluice-gateway/sluice/internal/money"
 )
 
 // cursor walks XML by paths of local names. It takes raw tokens, which is much faster than unmarshalling,
@@ -21,7 +25,12 @@ type cursor struct {
 	chars      []byte
 }
 
-func newCursor(in *input) *cursor {
+func newCursor(in *input) *cursor { return &cursor{in: in, decoder: newDecoder(in)} }
+
+// XMLDecoder reads a bank's XML in the encoding that its byte-order mark or its declaration gives.
+func XMLDecoder(file io.Reader) *xml.Decoder { return newDecoder(decoded(file, encoding.Nop)) }
+
+func newDecoder(in io.Reader) *xml.Decoder {
 	decoder := xml.NewDecoder(in)
 	decoder.CharsetReader = func(name string, text io.Reader) (io.Reader, error) {
 		// A declaration of UTF-16 that can be read has been decoded already.
@@ -34,7 +43,13 @@ func newCursor(in *input) *cursor {
 		}
 		return e.NewDecoder().Reader(text), nil
 	}
-	return &cursor{in: in, decoder: decoder}
+	return decoder
+}
+
+// XMLAmount reads an unsigned amount of ISO 20022, where a point is always the decimal mark.
+func XMLAmount(currency money.Currency, value string) (money.Amount, error) {
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(value), "+"), ".")
+	return exactAmount(currency, whole, fraction)
 }
 
 func (c *cursor) line() int {
