@@ -2,37 +2,12 @@ package console
 
 import (
 	"encoding/csv"
-	"net/http"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
-
-// download is a response that becomes a file with its first byte. Until then an error is a page.
-type download struct {
-	w     http.ResponseWriter
-	name  string
-	begun bool
-}
-
-func (d *download) Write(p []byte) (int, error) {
-	if !d.begun {
-		d.begun = true
-		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.name+`"`)
-	}
-	return d.w.Write(p)
-}
-
-// end breaks the connection after an error, so that half a file is not taken for a whole one.
-func (d *download) end(err error) error {
-	if err != nil && d.begun {
-		panic(http.ErrAbortHandler)
-	}
-	return err
-}
 
 func (v *visit) exportProcess() error {
 	s, err := v.status()
@@ -53,14 +28,14 @@ func (v *visit) exportList() error {
 }
 
 func (v *visit) exportAudit(name string, page func(token string) (*pb.ListResponse, error)) error {
-	file := &download{w: v.w, name: name}
+	file := export.NewDownload(v.w, name)
 	out := csv.NewWriter(file)
 	// The writer keeps its first error for the end.
 	_ = out.Write([]string{"time", "org", "id", "reference", "kind", "state", "summary", "beneficiary", "memo", "event", "actor", "what", "detail"})
 	for token, more := "", true; more && out.Error() == nil; more = token != "" {
 		res, err := page(token)
 		if err != nil {
-			return file.end(err)
+			return file.End(err)
 		}
 		for _, s := range res.GetStatuses() {
 			for _, e := range historyOf(s) {
@@ -70,7 +45,7 @@ func (v *visit) exportAudit(name string, page func(token string) (*pb.ListRespon
 		token = res.GetNextPageToken()
 	}
 	out.Flush()
-	return file.end(out.Error())
+	return file.End(out.Error())
 }
 
 func auditRow(s *pb.Status, e event) []string {
@@ -85,8 +60,8 @@ func auditRow(s *pb.Status, e event) []string {
 }
 
 func (v *visit) exportReport() error {
-	file := &download{w: v.w, name: "report.csv"}
-	return file.end(export.Report(file, func(token string) (*pb.ListReportLinesResponse, error) {
+	file := export.NewDownload(v.w, "report.csv")
+	return file.End(export.Report(file, func(token string) (*pb.ListReportLinesResponse, error) {
 		return v.reconciliations.ListReportLines(v.ctx,
 			&pb.ListReportLinesRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id"), PageSize: 500, PageToken: token})
 	}))

@@ -10,10 +10,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
-const (
-	maxUploadBytes = statement.MaxBytes + maxFormBytes
-	chunkBytes     = 256 << 10
-)
+const maxUploadBytes = statement.MaxBytes + maxFormBytes
 
 // buildReconciliation reads the form as it arrives, so that a statement is never held here.
 func buildReconciliation(v *visit, req *pb.StartRequest) error {
@@ -53,15 +50,9 @@ func (v *visit) upload(file io.Reader) (hash string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for {
-		chunk, err := io.ReadAll(io.LimitReader(file, chunkBytes))
-		if err != nil {
-			return "", status.Error(codes.InvalidArgument, "the file broke off, or is too large")
-		}
-		// If the server has refused, CloseAndRecv says why.
-		if len(chunk) == 0 || stream.Send(&pb.UploadStatementRequest{Chunk: chunk}) != nil {
-			res, err := stream.CloseAndRecv()
-			return res.GetFile(), err
-		}
+	hash, err = statement.Upload(stream, file)
+	if _, fromServer := status.FromError(err); !fromServer {
+		err = status.Error(codes.InvalidArgument, "the file broke off, or is too large")
 	}
+	return hash, err
 }

@@ -104,15 +104,9 @@ func serveReport(api pb.ReconciliationServiceClient) http.HandlerFunc {
 		page := func(token string) (*pb.ListReportLinesResponse, error) {
 			return api.ListReportLines(ctx, &pb.ListReportLinesRequest{Org: r.PathValue("org"), Id: r.PathValue("id"), PageSize: maxPageSize, PageToken: token})
 		}
-		if _, err := page(""); err != nil {
+		file := export.NewDownload(w, "report.csv")
+		if err := file.End(export.Report(file, page)); err != nil {
 			gatewayError(ctx, nil, nil, w, r, err)
-			return
-		}
-		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		w.Header().Set("Cache-Control", "no-store")
-		if export.Report(w, page) != nil {
-			// A cut connection keeps half a report from passing for a whole one.
-			panic(http.ErrAbortHandler)
 		}
 	}
 }
