@@ -44,7 +44,7 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options)
 		return beating{opened, r.Alive}, err
 	}, o, l)
 	if unreadable, ok := errors.AsType[statement.Unreadable](err); ok {
-		return Loaded{Problem: process.Tidy(unreadable.Error(), 2*process.MaxMemo)}, r.DB.Exec(ctx, `DELETE FROM report_lines WHERE run = $1`, r.Reference)
+		return Loaded{Problem: process.Tidy(unreadable.Error(), 2*process.MaxMemo)}, r.inRanges(ctx, r.discard)
 	}
 	if err != nil {
 		return Loaded{}, err
@@ -53,6 +53,11 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options)
 		l.Periods = append(l.Periods, l.periods[currency])
 	}
 	return l.Loaded, l.flush()
+}
+
+func (r Run) discard(ctx context.Context, tx store.Tx, first, last int64) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM report_lines WHERE run = $1 AND number BETWEEN $2 AND $3`, r.Reference, first, last)
+	return err
 }
 
 // beating shows life while a reader looks a file over, and gives no lines yet.
@@ -74,7 +79,6 @@ type loader struct {
 	periods map[money.Currency]Period
 
 	// These are of the current statement.
-	sum         int64
 	tally       statement.Tally
 	first, last time.Time
 }
@@ -84,11 +88,12 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 		l.Pending++
 		return nil
 	}
-	if entry.Amount.Currency == s.Currency {
-		l.sum += entry.Amount.Minor
-	}
 	l.first, l.last = earlier(l.first, entry.Date), later(l.last, entry.Date)
-	for _, part := range transfers(entry) {
+	parts, addUp := entry.Transfers()
+	if !addUp {
+		parts = []statement.Part{entry.Whole()}
+	}
+	for _, part := range parts {
 		if part.Amount.Minor == 0 {
 			continue
 		}
@@ -106,21 +111,9 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 	return nil
 }
 
-// transfers takes a batch apart, if its parts make up the whole.
-func transfers(entry statement.Line) []statement.Part {
-	rest := entry.Amount
-	for _, part := range entry.Parts {
-		if rest.Minor -= part.Amount.Minor; part.Amount.Currency != rest.Currency {
-			rest.Currency = ""
-		}
-	}
-	if len(entry.Parts) > 0 && rest == (money.Amount{Currency: entry.Amount.Currency}) {
-		return entry.Parts
-	}
-	return []statement.Part{{Amount: entry.Amount, Detail: entry.Detail}}
-}
-
-var ours = regexp.MustCompile(process.ReferencePattern)
+// ours is a reference with the bits that every UUIDv7 has: the top of its time, its version, its variant and
+// the padding. Prose without its spaces often fits process.ReferencePattern.
+var ours = regexp.MustCompile(`SL0[0-9A-V]{8}[159DHLPT][O-V][0-9A-V][13579BDFHJLNPRTV][0-9A-F][0-9A-V]{11}[048CGKOS]`)
 
 // referencesIn returns a line's own reference, and one of Sluice's that only its text has. A bank may
 // have moved ours there and wrapped it, but a fee or someone's memo may quote it too.
@@ -132,7 +125,7 @@ func referencesIn(d statement.Detail) (own, quoted string) {
 			return full, ""
 		}
 	}
-	if len(found) == 1 && !strings.HasPrefix(own, "SL") {
+	if len(found) == 1 && !strings.HasPrefix(own, "SL0") {
 		quoted = found[0]
 	}
 	return own, quoted
@@ -144,7 +137,7 @@ func fingerprint(day time.Time, reference, account string, amount money.Amount, 
 }
 
 func (l *loader) End(s statement.Statement) error {
-	defer func() { l.sum, l.tally, l.first, l.last = 0, statement.Tally{}, time.Time{}, time.Time{} }()
+	defer func() { l.tally, l.first, l.last = statement.Tally{}, time.Time{}, time.Time{} }()
 	from, to := earlier(s.From, l.first), later(s.To, l.last)
 	if !s.Partial && !from.IsZero() {
 		// A date stands for its whole day, unless the statement was made before that was over.
@@ -157,13 +150,17 @@ func (l *loader) End(s statement.Statement) error {
 	if addsUp, known := l.tally.AddsUp(s); addsUp || !known {
 		return nil
 	}
-	reached := money.Amount{Minor: s.Opening.Minor + l.sum, Currency: s.Currency}
-	why := fmt.Sprintf("the opening balance of %s and the lines make %s, and the closing balance is %s", s.Opening, reached, s.Closing)
+	reached, fits := l.tally.Reached(s)
+	made := "more than an amount can be"
+	if fits {
+		made = reached.String()
+	}
+	why := fmt.Sprintf("the opening balance of %s and the lines make %s, and the closing balance is %s", s.Opening, made, s.Closing)
 	day := cmp.Or(l.last, s.To, s.Created, time.Unix(0, 0))
 	row := line{
 		place: process.Tidy("statement "+s.ID, process.MaxName), day: day, why: why, fingerprint: fingerprint(day, "", s.Account, *s.Closing, why),
 	}
-	if s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency {
+	if fits && s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency {
 		row.amount = money.Amount{Minor: s.Closing.Minor - reached.Minor, Currency: s.Currency}
 	}
 	return l.add(row)
@@ -204,9 +201,4 @@ func later(a, b time.Time) time.Time {
 }
 
 // Options is a request's options in the readers' terms.
-func Options(o *pb.ReadOptions) statement.Options {
-	return statement.Options{
-		Columns: o.GetColumns(), Currency: o.GetCurrency(), Account: o.GetAccount(),
-		DateOrder: o.GetDateOrder(), Decimal: o.GetDecimal(), Encoding: o.GetEncoding(),
-	}
-}
+func Options(o *pb.ReadOptions) statement.Options { return statement.OptionsOf(o) }

@@ -42,6 +42,21 @@ func (r Run) inTurn(ctx context.Context, work func(context.Context, store.Tx) er
 	})
 }
 
+// inBatches runs batches until one says that no more is left.
+func (r Run) inBatches(ctx context.Context, work func(context.Context, store.Tx) (more bool, err error)) error {
+	for {
+		var more bool
+		if err := r.inTurn(ctx, func(ctx context.Context, tx store.Tx) (err error) {
+			more, err = work(ctx, tx)
+			return err
+		}); err != nil || !more {
+			return err
+		}
+		// The gap lets another process have SQLite's write lock.
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // line is a row of a report.
 type line struct {
 	number             int64

@@ -5,13 +5,17 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 const (
+	// isBreak is spelt as in the index of breaks, or that would not be used.
 	isBreak     = `result > 2`
+	isOpen      = isBreak + ` AND resolved_by = ''`
 	shownBreaks = 20
 )
 
@@ -44,16 +48,32 @@ func (r Run) Lines(ctx context.Context, breaksOnly bool, after int64, limit int)
 	return r.lines(ctx, "TRUE", after, limit)
 }
 
-// Tally sums the report up.
-func (r Run) Tally(ctx context.Context) (*pb.Tally, error) {
+// keepCounts goes through the whole report once, so that no resolution has to.
+func (r Run) keepCounts(ctx context.Context) error {
 	t := &pb.Tally{}
-	err := r.DB.QueryRowContext(ctx, `SELECT
+	if err := r.DB.QueryRowContext(ctx, `SELECT
 		COUNT(*) FILTER (WHERE result = 1), COUNT(*) FILTER (WHERE result = 2), COUNT(*) FILTER (WHERE result = 3), COUNT(*) FILTER (WHERE result = 4),
-		COUNT(*) FILTER (WHERE result = 5), COUNT(*) FILTER (WHERE result = 6), COUNT(*) FILTER (WHERE result = 7),
-		COUNT(*) FILTER (WHERE `+isBreak+` AND resolved_by = '') FROM report_lines WHERE run = $1`, r.Reference,
-	).Scan(&t.Matched, &t.SeenBefore, &t.OtherAmount, &t.BankOnly, &t.LedgerOnly, &t.Duplicate, &t.OutOfBalance, &t.OpenBreaks)
+		COUNT(*) FILTER (WHERE result = 5), COUNT(*) FILTER (WHERE result = 6), COUNT(*) FILTER (WHERE result = 7)
+		FROM report_lines WHERE run = $1`, r.Reference,
+	).Scan(&t.Matched, &t.SeenBefore, &t.OtherAmount, &t.BankOnly, &t.LedgerOnly, &t.Duplicate, &t.OutOfBalance); err != nil {
+		return err
+	}
+	blob, err := proto.Marshal(t)
+	if err != nil {
+		return err
+	}
+	return r.DB.Exec(ctx, `INSERT INTO report_counts (run, tally) VALUES ($1, $2) ON CONFLICT (run) DO UPDATE SET tally = $2`, r.Reference, blob)
+}
+
+// Tally sums up a finished report.
+func (r Run) Tally(ctx context.Context) (*pb.Tally, error) {
+	t, err := store.One(ctx, r.DB, store.Proto[pb.Tally], `SELECT tally FROM report_counts WHERE run = $1`, r.Reference)
+	if err != nil {
+		return nil, err
+	}
+	t.OpenBreaks, err = store.One(ctx, r.DB, store.Value[int64], `SELECT COUNT(*) FROM report_lines WHERE run = $1 AND `+isOpen, r.Reference)
 	if err == nil && t.GetOpenBreaks() > 0 {
-		t.Breaks, err = r.lines(ctx, isBreak+` AND resolved_by = ''`, 0, shownBreaks)
+		t.Breaks, err = r.lines(ctx, isOpen, 0, shownBreaks)
 	}
 	return t, err
 }
@@ -62,7 +82,7 @@ func (r Run) Tally(ctx context.Context) (*pb.Tally, error) {
 func (r Run) Resolve(ctx context.Context, d *pb.Decision) error {
 	resolve := func(ctx context.Context, tx store.Tx, first, last int64) error {
 		_, err := tx.ExecContext(ctx, `UPDATE report_lines SET resolved_by = $1, note = $2
-			WHERE run = $3 AND number BETWEEN $4 AND $5 AND `+isBreak+` AND resolved_by = ''`, d.GetActor().GetSubject(), d.GetComment(), r.Reference, first, last)
+			WHERE run = $3 AND number BETWEEN $4 AND $5 AND `+isOpen, d.GetActor().GetSubject(), d.GetComment(), r.Reference, first, last)
 		return err
 	}
 	if len(d.GetBreaks()) > 0 {
@@ -73,12 +93,21 @@ func (r Run) Resolve(ctx context.Context, d *pb.Decision) error {
 			return err
 		})
 	}
+	return r.inRanges(ctx, resolve)
+}
+
+// inRanges runs a cheap change on the whole report, a range of numbers at a time.
+func (r Run) inRanges(ctx context.Context, change func(ctx context.Context, tx store.Tx, first, last int64) error) error {
+	const span = 10 * batch
 	last, err := r.lastNumber(ctx, r.DB)
-	for first := int64(1); err == nil && first <= last; first += 10 * batch {
-		err = r.inTurn(ctx, func(ctx context.Context, tx store.Tx) error { return resolve(ctx, tx, first, first+10*batch-1) })
-		leaveAGap()
+	if err != nil {
+		return err
 	}
-	return err
+	var done int64
+	return r.inBatches(ctx, func(ctx context.Context, tx store.Tx) (bool, error) {
+		done += span
+		return done < last, change(ctx, tx, done-span+1, done)
+	})
 }
 
 func (r Run) lastNumber(ctx context.Context, q store.Querier) (int64, error) {
@@ -89,7 +118,7 @@ func (r Run) lastNumber(ctx context.Context, q store.Querier) (int64, error) {
 func (r Run) FirstNotOpen(ctx context.Context, numbers []int64) (int64, error) {
 	for _, number := range numbers {
 		open, err := store.One(ctx, r.DB, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM report_lines
-			WHERE run = $1 AND number = $2 AND `+isBreak+` AND resolved_by = '')`, r.Reference, number)
+			WHERE run = $1 AND number = $2 AND `+isOpen+`)`, r.Reference, number)
 		if err != nil || !open {
 			return number, err
 		}

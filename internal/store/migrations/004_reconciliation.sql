@@ -23,16 +23,21 @@ CREATE TABLE rail_items (
     matched   BOOLEAN NOT NULL,
     -- It has been a break of the sort "in the ledger only". It can still match.
     reported  BOOLEAN NOT NULL,
-    -- More than one line might be its own, so only a reference can match it.
-    contested BOOLEAN NOT NULL DEFAULT FALSE,
+    -- It was still unmatched when a reconciliation had been through its references.
+    leftover  BOOLEAN NOT NULL DEFAULT FALSE,
+    -- A leftover's known_as. Under PostgreSQL's collations, texts that begin alike need not lie together.
+    spelling  BYTEA,
     -- The last reconciliation that had a line for it, and that line's day and bank reference.
     seen_by   TEXT NOT NULL DEFAULT '',
     seen_day  BIGINT NOT NULL DEFAULT 0,
     seen_as   TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX rail_items_by_name ON rail_items (known_as);
-CREATE INDEX rail_items_by_amount ON rail_items (currency, minor, made_at) WHERE NOT matched;
-CREATE INDEX rail_items_missing ON rail_items (movement) WHERE NOT matched AND NOT reported;
+CREATE INDEX rail_items_fresh ON rail_items (currency, made_at) WHERE NOT leftover AND NOT matched;
+-- Amounts come in no order, so each item dirties a page of its own. Only the few leftovers pay for that.
+CREATE INDEX rail_items_by_amount ON rail_items (currency, minor, made_at) WHERE leftover AND NOT matched;
+CREATE INDEX rail_items_by_stump ON rail_items (currency, minor, spelling) WHERE spelling IS NOT NULL AND NOT matched;
+CREATE INDEX rail_items_missing ON rail_items (currency, made_at, movement) WHERE leftover AND NOT matched AND NOT reported;
 
 -- For each currency: the last entry that was copied, and when the first statement began.
 -- Reconciliations take turns by locking the row with no currency.
@@ -68,7 +73,23 @@ CREATE TABLE report_lines (
     note            TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (run, number)
 );
-CREATE INDEX report_lines_unplaced ON report_lines (run, currency, minor, day) WHERE result = -1;
+CREATE INDEX report_lines_unplaced ON report_lines (run, currency, minor, reference, day) WHERE result = -1;
+CREATE INDEX report_lines_breaks ON report_lines (run, number, resolved_by) WHERE result > 2;
+
+-- A finished report's sluice.v1.Tally, without what resolving changes.
+CREATE TABLE report_counts (
+    run   TEXT PRIMARY KEY,
+    tally BYTEA NOT NULL
+);
+
+-- Lines that fitted more than one pair. Each stays a rival for every item that it fits, in later files too.
+CREATE TABLE doubted_lines (
+    currency  TEXT NOT NULL,
+    minor     BIGINT NOT NULL,
+    reference TEXT NOT NULL,
+    day       BIGINT NOT NULL,
+    PRIMARY KEY (currency, minor, reference, day)
+);
 
 -- How often each reconciliation has met a line. A file may hold two entries that are just alike.
 CREATE TABLE seen_lines (
