@@ -175,3 +175,19 @@ func TestBadFilesAndAnOutageLoseNothing(t *testing.T) {
 	staff := b.operator.in("platform")
 	staff.resolve(staff.awaitWait(staff.awaitAll(pb.Kind_KIND_PAY_IN, 1)[0], resolution), reject)
 }
+
+func TestAStatementMatchesTheFileRailsPayInsByTheBanksReference(t *testing.T) {
+	b := upWithFiles(t)
+	b.answer(booking("CRDT", false, "b1", "demo/eur"))
+	b.answer(booking("CRDT", false, "b2", "demo/eur"))
+	for _, id := range b.maker.awaitAll(pb.Kind_KIND_PAY_IN, 2) {
+		b.maker.awaitEnd(id, process.Completed)
+	}
+	credit := func(value, bankReference string) string {
+		return strings.Replace(entry(value, "demo/eur"), "<NtryDtls>", "<AcctSvcrRef>"+bankReference+"</AcctSvcrRef><NtryDtls>", 1)
+	}
+	b.reconcile("r", credit("100", "b3"), credit("100", "b2"), credit("99", "b1"))
+	s := b.operator.in("platform").awaitWait("r", resolution)
+	assert.Equal(t, []string{"bank only: 100.00/", "other amount: 99.00/100.00"}, breaks(s))
+	assert.EqualValues(t, 1, s.GetReconciliation().GetTally().GetMatched())
+}
