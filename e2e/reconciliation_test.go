@@ -230,3 +230,36 @@ func TestAReferenceInTheTextCountsOnlyWithTheVeryAmount(t *testing.T) {
 	w.maker.awaitEnd("waiting", process.Completed)
 	assert.Regexp(t, `Seen before +1\nDuplicate +1\n`, w.mustSluice("reconcile", file))
 }
+
+func TestOnlyAFinishedReconciliationHasAReport(t *testing.T) {
+	w := up(t)
+	staff, temporal := w.operator.in("platform"), w.temporal()
+	resume := w.withoutWorker()
+	w.reconcile("r", entry("-1", "fee"))
+	workflow := process.WorkflowID(&pb.Status{Org: "platform", Id: "r", Kind: pb.Kind_KIND_RECONCILIATION})
+	require.NoError(t, temporal.TerminateWorkflow(t.Context(), workflow, "", "by hand"))
+	resume()
+	failed := staff.awaitFailure("r", pb.Reason_REASON_TERMINATED)
+	w.watch("other")
+	for id, want := range map[string]string{"r": "r is failed (terminated)", "other": "only a reconciliation has a report"} {
+		out, err := w.sluice("report", id)
+		require.Error(t, err, out)
+		assert.Contains(t, out, want)
+	}
+
+	staff.resolve(failed, retry)
+	staff.await("r", "it has run again", func(s *pb.Status) bool { return s.GetReconciliation().GetTally() != nil })
+	assert.Contains(t, w.mustSluice("report", "r"), "1 of 1 open breaks")
+}
+
+func TestBadReadOptionsAreRefusedAtOnce(t *testing.T) {
+	w := up(t)
+	out, err := w.sluice("reconcile", "never-opened.csv", "--date-order", "xyz")
+	require.Error(t, err)
+	assert.Contains(t, out, `--date-order: "xyz"`)
+
+	code, body := w.operator.json(http.MethodPost, "/v1/orgs/platform/workflows",
+		`{"id": "r", "reconciliation": {"file": "`+strings.Repeat("0", 64)+`", "options": {"dateOrder": "xyz"}}}`)
+	assert.Equal(t, http.StatusBadRequest, code)
+	assert.Equal(t, []string{"reconciliation.options"}, badFields(t, body))
+}

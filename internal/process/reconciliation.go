@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
@@ -24,6 +25,7 @@ var reconciliation = kind{
 		if r.GetOptions() == nil {
 			r.Options = &pb.ReadOptions{}
 		}
+		problems.Check("reconciliation.options", statement.OptionsOf(r.GetOptions()).Check())
 	},
 	admit: func(ctx context.Context, s *pb.Status, desk Desk) error {
 		stored, err := desk.HasFile(ctx, s.GetReconciliation().GetFile())
