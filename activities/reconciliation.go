@@ -8,6 +8,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/reconcile"
+	"github.com/sluice-gateway/sluice/internal/statement"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
@@ -20,7 +21,7 @@ func (r *Reports) run(ctx context.Context, reference process.Reference) reconcil
 
 // LoadStatement reads the stored file.
 func (r *Reports) LoadStatement(ctx context.Context, reference process.Reference, asked *pb.Reconciliation) (reconcile.Loaded, error) {
-	return r.run(ctx, reference).Load(ctx, store.FileHash(asked.GetFile()), reconcile.Options(asked.GetOptions()))
+	return r.run(ctx, reference).Load(ctx, store.FileHash(asked.GetFile()), statement.OptionsOf(asked.GetOptions()))
 }
 
 // MatchLines checks the rows after one number, up to another.

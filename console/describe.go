@@ -6,8 +6,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-func summary(s *pb.Status) string { return display.Summary(s) }
-
 func stateOf(s *pb.Status) string { return capital(display.State(s)) }
 
 func factsOf(s *pb.Status) display.Facts {
@@ -18,9 +16,7 @@ func factsOf(s *pb.Status) display.Facts {
 	return f
 }
 
-type event = display.Event
-
-func historyOf(s *pb.Status) []event {
+func historyOf(s *pb.Status) []display.Event {
 	events := display.History(s)
 	for i := range events {
 		events[i].What = capital(events[i].What)

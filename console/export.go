@@ -5,6 +5,7 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -48,10 +49,10 @@ func (v *visit) exportAudit(name string, page func(token string) (*pb.ListRespon
 	return file.End(out.Error())
 }
 
-func auditRow(s *pb.Status, e event) []string {
+func auditRow(s *pb.Status, e display.Event) []string {
 	row := []string{
 		e.Time.Format(time.RFC3339Nano), s.GetOrg(), s.GetId(), s.GetReference(), process.Word(s.GetKind()), process.Word(s.GetState()),
-		summary(s), s.GetPayment().GetBeneficiary().GetName(), s.GetPayment().GetMemo(), e.Type, e.Who, e.What, e.Detail,
+		display.Summary(s), s.GetPayment().GetBeneficiary().GetName(), s.GetPayment().GetMemo(), e.Type, e.Who, e.What, e.Detail,
 	}
 	for i, cell := range row {
 		row[i] = export.Text(cell)

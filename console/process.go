@@ -19,7 +19,7 @@ type processView struct {
 	Flow       []node
 	Facts      display.Facts
 	Hits       []*pb.Hit
-	History    []event
+	History    []display.Event
 	Actions    []action
 	Form       form
 	// FormKey changes only when the form must, so that an update leaves alone what is being typed.
@@ -88,7 +88,7 @@ func (v *visit) showProcess(s *pb.Status, refusal error) error {
 		}
 		view.Transcript = res.GetMessages()
 	}
-	return v.show("process", screen{Title: summary(s), Code: view.Form.code(), Body: view, Follow: followOf(s)})
+	return v.show("process", screen{Title: display.Summary(s), Code: view.Form.code(), Body: view, Follow: followOf(s)})
 }
 
 // toolOf names the tool whose call a message answers.

@@ -21,7 +21,7 @@ var templates = parse("sign_in", "error", "overview", "list", "accounts", "accou
 func parse(pages ...string) map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"word": process.Word, "label": label, "amount": display.Amount, "number": display.Number, "clock": clock, "relative": relative,
-		"path": pathOf, "summary": summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
+		"path": pathOf, "summary": display.Summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
 	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))
 	all := map[string]*template.Template{}

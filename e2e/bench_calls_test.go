@@ -54,6 +54,13 @@ func (w *world) timeCalls(watch stopwatch, api pb.WorkflowServiceClient, waiting
 		got(res.GetStatus(), err)
 		require.False(w.t, s.GetStale())
 	}
+	// The first call after a rest also has to wake the processors.
+	timeReads := func(name string) {
+		watch.time(name+"-after-a-rest", read)
+		for range 3 {
+			watch.time(name, read)
+		}
+	}
 	// A workflow task is still being finished when its record shows the change.
 	rest := func() { time.Sleep(20 * time.Millisecond) }
 
@@ -64,14 +71,14 @@ func (w *world) timeCalls(watch stopwatch, api pb.WorkflowServiceClient, waiting
 	if rest(); waiting != "" {
 		s.Id = waiting
 	}
-	watch.time("GetStatus-live", read)
+	timeReads("GetStatus-live")
 	watch.time("Decide", func() { got(payer.Approve(ctx, s.GetId())) })
 	require.Equal(w.t, process.Applied, s.GetDecisions()[0].GetOutcome())
 	for !process.Ended(s) {
 		got(payer.Next(ctx, s))
 	}
 	rest()
-	watch.time("GetStatus-ended", read)
+	timeReads("GetStatus-ended")
 }
 
 const callRounds = 101

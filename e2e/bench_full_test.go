@@ -130,6 +130,12 @@ func BenchmarkFullSystem(b *testing.B) {
 		}
 		full.timeCalls(ofOld, full.maker.api(), waiting[i].GetId())
 	}
+	for w, watch := range map[*world]stopwatch{empty: whenEmpty, full: whenFull} {
+		for range 7 {
+			w.timeCommands(watch, commands)
+		}
+		w.timeCommands(watch, surveys)
+	}
 	whenEmpty.report(b, "empty", whenFull, "full")
 	stopwatch{"GetStatus-oldest": ofOld["GetStatus-live"], "Decide-oldest": ofOld["Decide"]}.report(b, "full", nil, "")
 	b.Run("resources", func(b *testing.B) {

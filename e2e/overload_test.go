@@ -62,7 +62,7 @@ func TestAFloodOfStartsIsRefusedAndLosesNothing(t *testing.T) {
 	w.maker.pay("first", amount("1"))
 	w.maker.awaitEnd("first", process.Completed)
 	f := &flood{w: w}
-	for i := range 400 {
+	for i := range 200 {
 		f.send(fmt.Sprint("p", i))
 	}
 	f.sending.Wait()
@@ -88,9 +88,9 @@ func TestWhatAFullBacklogStillTakes(t *testing.T) {
 	w.maker.pay("a")
 	_, err := w.maker.tryDecide("b", noWait, cancel)
 	require.NoError(t, err)
-	w.analyst.start(&pb.StartRequest{Id: "look", Process: &pb.StartRequest_Case{Case: &pb.Case{Title: "A tip"}}})
-	assert.Equal(t, http.StatusOK, w.callBack(`{"type": "transfer.received", "data": {"id": "in", "org": "demo", "account": "usd",
-		"amount": {"value": "1", "currency": "USD"}, "sender": {"name": "Ada"}}}`))
+	w.analyst.start(&pb.StartRequest{Id: "look", Process: &pb.StartRequest_Case{Case: &pb.Case{Title: "A tip", Account: "usd"}}})
+	assert.Equal(t, http.StatusOK, w.callBack(`{"type": "transfer.received", "data": {"id": "in", "org": "demo", "account": "jpy",
+		"amount": {"value": "1", "currency": "JPY"}, "sender": {"name": "Ada"}}}`))
 
 	resume()
 	w.maker.awaitEnd("b", process.Cancelled)

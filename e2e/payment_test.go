@@ -45,6 +45,7 @@ func TestPaymentGoesStraightThrough(t *testing.T) {
 	w.assertBook("rail-eur", "100.00")
 	require.Len(t, w.transfers(), 1)
 	assert.Equal(t, rail.Answer{Reference: process.ReferenceOf(s), Amount: process.Moved(s.GetPayment()), State: rail.Settled}, w.transfers()[0])
+	w.assertStepsRanOnce(s, "ReserveScreenSubmit", "Post")
 	w.keepHistory("straight-through", s)
 }
 

@@ -241,10 +241,12 @@ func TestOnlyAFinishedReconciliationHasAReport(t *testing.T) {
 	resume()
 	failed := staff.awaitFailure("r", pb.Reason_REASON_TERMINATED)
 	w.watch("other")
-	for id, want := range map[string]string{"r": "r is failed (terminated)", "other": "only a reconciliation has a report"} {
-		out, err := w.sluice("report", id)
-		require.Error(t, err, out)
-		assert.Contains(t, out, want)
+	for id, want := range map[string]string{"r": "r is failed: terminated", "other": "only a reconciliation has a report"} {
+		for _, csv := range []string{"--csv=false", "--csv"} {
+			out, err := w.sluice("report", id, csv)
+			require.Error(t, err, out)
+			assert.Contains(t, out, want)
+		}
 	}
 
 	staff.resolve(failed, retry)

@@ -104,7 +104,7 @@ func TestOneTraceRunsFromTheCallToThePartner(t *testing.T) {
 
 	mu.Lock()
 	defer mu.Unlock()
-	for _, name := range []string{"WorkflowService/Start", "RunWorkflow:payment", "RunActivity:Submit", "POST", "RunActivity:Post"} {
+	for _, name := range []string{"WorkflowService/Start", "RunWorkflow:payment", "RunActivity:ReserveScreenSubmit", "POST", "RunActivity:Post"} {
 		assert.Contains(t, spans, name)
 	}
 	assert.Contains(t, toPartner, trace)

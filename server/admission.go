@@ -10,7 +10,9 @@ import (
 )
 
 const (
-	// A line this long holds a batch job's callers, who are then only slowed down. A flood overflows it at once.
+	// More Starts at a time would only wait inside the engine, and time out there with their ids claimed.
+	maxStarting = 32
+	// With the backlog full, a line this long holds a batch job's callers, who are only slowed down. A flood overflows it at once.
 	maxInLine = 64
 	// maxWaitInLine leaves the rest of callTimeout to the Start itself.
 	maxWaitInLine = 3 * time.Second
@@ -25,51 +27,60 @@ type admission struct {
 	backlog func(ctx context.Context, since time.Time, limit int) (int, error)
 
 	inLine atomic.Int64
+	// fullAt is when the backlog last had no room, in milliseconds since 1970.
+	fullAt atomic.Int64
 	// room is how many may start before the backlog is counted again. Whoever is first in line holds it.
-	room chan int
+	room     chan int
+	starting chan struct{}
 }
 
 func newAdmission(limit int, backlog func(context.Context, time.Time, int) (int, error)) *admission {
-	a := &admission{limit: limit, backlog: backlog, room: make(chan int, 1)}
+	a := &admission{limit: limit, backlog: backlog, room: make(chan int, 1), starting: make(chan struct{}, maxStarting)}
 	a.room <- 0
 	return a
 }
 
-// admit waits for room, for a short while.
-func (a *admission) admit(ctx context.Context) error {
+// admit waits a short while for a Start's turn. The caller calls done when the engine has answered.
+func (a *admission) admit(ctx context.Context) (done func(), err error) {
 	defer a.inLine.Add(-1)
-	if a.inLine.Add(1) > maxInLine {
-		return errOverloaded()
+	if a.inLine.Add(1) > maxInLine && time.Since(time.UnixMilli(a.fullAt.Load())) < time.Second {
+		return nil, errOverloaded()
 	}
-	giveUp := time.After(maxWaitInLine)
+	waiting, cancel := context.WithTimeoutCause(ctx, maxWaitInLine, errOverloaded())
+	defer cancel()
+
 	var room int
 	select {
 	case room = <-a.room:
 		defer func() { a.room <- room }()
-	case <-giveUp:
-		return errOverloaded()
-	case <-ctx.Done():
-		return ctx.Err()
+	case <-waiting.Done():
+		return nil, context.Cause(waiting)
 	}
 	for room == 0 {
 		backlog, err := a.backlog(ctx, time.Now().Add(-workersDownAfter), a.limit)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if room = a.limit - backlog; room == 0 {
+			a.fullAt.Store(time.Now().UnixMilli())
 			select {
 			case <-time.After(50 * time.Millisecond):
-			case <-giveUp:
-				return errOverloaded()
+			case <-waiting.Done():
+				return nil, context.Cause(waiting)
 			}
 		}
 	}
-	room--
-	return nil
+	select {
+	case a.starting <- struct{}{}:
+		room--
+		return func() { <-a.starting }, nil
+	case <-waiting.Done():
+		return nil, context.Cause(waiting)
+	}
 }
 
 func errOverloaded() error {
-	e := fail(codes.ResourceExhausted, overloaded, "more processes are being started than the workers can carry; nothing was done, so send this again later")
+	e := fail(codes.ResourceExhausted, overloaded, "more processes are being started than can be carried; nothing was done, so send this again later")
 	// Callers that were refused together should not come back together.
 	e.retryAfter = time.Duration(1+rand.IntN(3)) * time.Second
 	return e

@@ -69,6 +69,8 @@ func (s *Server) hasFile(ctx context.Context, hash string) (bool, error) {
 	return err == nil, ignore(err, store.ErrNotFound)
 }
 
+func checkReadOptions(o *pb.ReadOptions) error { return statement.OptionsOf(o).Check() }
+
 // ListReportLines lists a reconciliation's report.
 func (s *Server) ListReportLines(ctx context.Context, req *pb.ListReportLinesRequest) (*pb.ListReportLinesResponse, error) {
 	record, err := s.visibleRecord(ctx, req.GetOrg(), req.GetId())

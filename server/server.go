@@ -72,7 +72,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, fmt.Errorf("config: %w", err)
 	}
 	s = &Server{config: c, log: t.Log, tracing: t.Tracing, reads: newLimiter(c.RateLimits.Reads), writes: newLimiter(c.RateLimits.Writes)}
-	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency, HasFile: s.hasFile}
+	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency, HasFile: s.hasFile, CheckReadOptions: checkReadOptions}
 	if c.Listen.TLS.Cert != "" {
 		s.certificate = &certificate{files: c.Listen.TLS, log: t.Log}
 		if _, err := s.certificate.get(nil); err != nil {

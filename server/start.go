@@ -36,36 +36,45 @@ func (s *Server) start(ctx context.Context, asked *pb.Status) (record store.Reco
 	// Looking first gives a repeated request its process, whatever has changed in the world since.
 	record, err = s.db.Claimant(ctx, asked)
 	if errors.Is(err, store.ErrNotFound) {
-		record, created, err = s.claim(ctx, asked)
-	}
-	if err != nil {
+		return s.startNew(ctx, asked)
+	} else if err != nil {
 		return record, false, err
 	}
-	if !created && !process.SameRequest(record.Status, asked) {
-		return record, false, fail(codes.AlreadyExists, idReused, "the id %s belongs to a process with other content", asked.GetId())
-	}
-	return record, created, s.launch(ctx, record)
+	return record, false, s.repeat(ctx, record, asked)
 }
 
-func (s *Server) claim(ctx context.Context, asked *pb.Status) (record store.Record, created bool, err error) {
+func (s *Server) repeat(ctx context.Context, record store.Record, asked *pb.Status) error {
+	if !process.SameRequest(record.Status, asked) {
+		return fail(codes.AlreadyExists, idReused, "the id %s belongs to a process with other content", asked.GetId())
+	}
+	return s.launch(ctx, record)
+}
+
+func (s *Server) startNew(ctx context.Context, asked *pb.Status) (record store.Record, created bool, err error) {
 	if err := process.Admit(ctx, asked, s.desk); err != nil {
 		return record, false, err
 	}
 	// Staff must be able to freeze an account under any load, and money that has arrived must be booked.
 	if process.Origin(asked) == "" && !callerOf(ctx).IsStaff() {
-		if err := s.admission.admit(ctx); err != nil {
+		done, err := s.admission.admit(ctx)
+		if err != nil {
 			return record, false, err
 		}
+		defer done()
 	}
-	err = s.db.Write(ctx, func(tx store.Tx) (err error) {
+	if err := s.db.Write(ctx, func(tx store.Tx) (err error) {
 		created, err = tx.Claim(ctx, asked)
 		return err
-	})
-	if err != nil || created {
-		return store.Record{Status: asked}, created, err
+	}); err != nil {
+		return record, false, err
 	}
-	record, err = s.db.Claimant(ctx, asked)
-	return record, false, err
+	if record.Status = asked; created {
+		return record, true, s.launch(ctx, record)
+	}
+	if record, err = s.db.Claimant(ctx, asked); err != nil {
+		return record, false, err
+	}
+	return record, false, s.repeat(ctx, record, asked)
 }
 
 // launch starts the workflow of a claim. Once that is known to have existed it is never started

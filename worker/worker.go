@@ -31,6 +31,9 @@ import (
 // database and reads it back; with the SDK's two, that is most tasks of a busy system.
 const Pollers = 16
 
+// cachedWorkflows bounds the worker's memory, at about 55 kB each. Any other is replayed when it is needed.
+const cachedWorkflows = 3000
+
 // Worker runs processes. It holds no state of its own: any number can share a database and an engine.
 type Worker struct {
 	db       *store.DB
@@ -73,6 +76,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	}
 
 	w.courier = webhook.NewCourier(w.db, c.Webhooks.AllowPrivate, t.Log)
+	sdk.SetStickyWorkflowCacheSize(cachedWorkflows)
 	options := sdk.Options{
 		// How long a killed worker stalls its workflows. It must leave a query time to find another.
 		StickyScheduleToStartTimeout: time.Second,

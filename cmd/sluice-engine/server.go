@@ -38,6 +38,12 @@ var tuning = dynamicconfig.StaticClient{
 	// Partitions spread load over hosts. On one host they only add forwarding.
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
+	// With the default of 512 each, a goroutine works so seldom that it has to grow its stack again every time.
+	dynamicconfig.TransferProcessorSchedulerWorkerCount.Key():   32,
+	dynamicconfig.TimerProcessorSchedulerWorkerCount.Key():      16,
+	dynamicconfig.VisibilityProcessorSchedulerWorkerCount.Key(): 8,
+	// The default of 128,000 workflows, ended ones included, would take some 10 GB.
+	dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 4000,
 	// At the default of 1, two callers reading a busy workflow push each other away.
 	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
 }

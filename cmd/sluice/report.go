@@ -30,6 +30,10 @@ func reportCommand() *cobra.Command {
 			if !asCSV {
 				return c.awaitReport(ctx, args[0], os.Stderr)
 			}
+			// A report that is still being made, or was cut short, must not pass for a whole one.
+			if s, err := c.settledReport(ctx, args[0], os.Stderr); err != nil || reportFault(s) != nil {
+				return cmp.Or(err, reportFault(s))
+			}
 			return export.Report(c.out, func(token string) (*pb.ListReportLinesResponse, error) {
 				return c.ListReportLines(c.as(ctx, process.Auditor),
 					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: 500, PageToken: token})
@@ -41,15 +45,15 @@ func reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *client) awaitReport(ctx context.Context, id string, progress io.Writer) (err error) {
-	var s *pb.Status
+// settledReport waits until a reconciliation has stopped running.
+func (c *client) settledReport(ctx context.Context, id string, progress io.Writer) (s *pb.Status, err error) {
 	for s == nil || s.GetState() == pb.State_STATE_RUNNING {
 		if s, err = c.status(ctx, id, s, 5*time.Second); err != nil {
-			return err
+			return nil, err
 		}
 		switch r := s.GetReconciliation(); {
 		case r == nil:
-			return fmt.Errorf("%s is a %s, and only a reconciliation has a report", id, process.Word(s.GetKind()))
+			return nil, fmt.Errorf("%s is a %s, and only a reconciliation has a report", id, process.Word(s.GetKind()))
 		case s.GetState() != pb.State_STATE_RUNNING:
 		case s.GetStale() || process.Current(s).GetLastError() != "":
 			fmt.Fprintln(progress, id, "is", stateText(s))
@@ -58,6 +62,14 @@ func (c *client) awaitReport(ctx context.Context, id string, progress io.Writer)
 		default:
 			fmt.Fprintf(progress, "Checked %d of %d lines\n", r.GetChecked(), r.GetLines())
 		}
+	}
+	return s, nil
+}
+
+func (c *client) awaitReport(ctx context.Context, id string, progress io.Writer) error {
+	s, err := c.settledReport(ctx, id, progress)
+	if err != nil {
+		return err
 	}
 	fault := reportFault(s)
 	if fault != nil && !c.json {

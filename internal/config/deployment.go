@@ -84,6 +84,9 @@ func (c Config) checkDeployment(problems *process.Problems) {
 	if c.RateLimits.Writes < 1 || c.RateLimits.Reads < 1 {
 		problems.Add("rateLimits", "must be 1 or more")
 	}
+	if c.MaxBacklog < 1 {
+		problems.Add("maxBacklog", "must be 1 or more")
+	}
 	if (c.Listen.TLS.Cert == "") != (c.Listen.TLS.Key == "") {
 		problems.Add("listen.tls", "needs both cert and key")
 	}

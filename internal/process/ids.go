@@ -119,6 +119,10 @@ var referenceEncoding = base32.HexEncoding.WithPadding(base32.NoPadding)
 // ReferencePattern is a regular expression for a reference.
 const ReferencePattern = `SL[0-9A-V]{26}`
 
+// QuotedReferencePattern finds a reference in prose without its spaces, which often fits ReferencePattern. It asks
+// for the bits that every UUIDv7 has: the top of its time, its version, its variant and the padding.
+const QuotedReferencePattern = `SL0[0-9A-V]{8}[159DHLPT][O-V][0-9A-V][13579BDFHJLNPRTV][0-9A-F][0-9A-V]{11}[048CGKOS]`
+
 // NewReference makes a reference of 28 characters.
 func NewReference() Reference { return referenceFrom(uuid.Must(uuid.NewV7())) }
 

@@ -82,8 +82,9 @@ type Deadlines struct {
 type Desk struct {
 	Rules
 	// AccountCurrency is empty if there is no such account.
-	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
-	HasFile         func(ctx context.Context, hash string) (bool, error)
+	AccountCurrency  func(context.Context, AccountKey) (money.Currency, error)
+	HasFile          func(ctx context.Context, hash string) (bool, error)
+	CheckReadOptions func(*pb.ReadOptions) error
 }
 
 // existingAccount returns the currency of an account that a request names in field.

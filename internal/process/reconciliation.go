@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
 var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
@@ -25,9 +24,11 @@ var reconciliation = kind{
 		if r.GetOptions() == nil {
 			r.Options = &pb.ReadOptions{}
 		}
-		problems.Check("reconciliation.options", statement.OptionsOf(r.GetOptions()).Check())
 	},
 	admit: func(ctx context.Context, s *pb.Status, desk Desk) error {
+		if err := desk.CheckReadOptions(s.GetReconciliation().GetOptions()); err != nil {
+			return Invalid("reconciliation.options", "%s", err)
+		}
 		stored, err := desk.HasFile(ctx, s.GetReconciliation().GetFile())
 		if err == nil && !stored {
 			err = Invalid("reconciliation.file", "no such file has been uploaded")

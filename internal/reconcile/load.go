@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/statement"
@@ -111,9 +110,7 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 	return nil
 }
 
-// ours is a reference with the bits that every UUIDv7 has: the top of its time, its version, its variant and
-// the padding. Prose without its spaces often fits process.ReferencePattern.
-var ours = regexp.MustCompile(`SL0[0-9A-V]{8}[159DHLPT][O-V][0-9A-V][13579BDFHJLNPRTV][0-9A-F][0-9A-V]{11}[048CGKOS]`)
+var ours = regexp.MustCompile(process.QuotedReferencePattern)
 
 // referencesIn returns a line's own reference, and one of Sluice's that only its text has. A bank may
 // have moved ours there and wrapped it, but a fee or someone's memo may quote it too.
@@ -199,6 +196,3 @@ func later(a, b time.Time) time.Time {
 	}
 	return a
 }
-
-// Options is a request's options in the readers' terms.
-func Options(o *pb.ReadOptions) statement.Options { return statement.OptionsOf(o) }

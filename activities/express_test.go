@@ -1,0 +1,126 @@
+package activities_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/testsuite"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/screening"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// partners screens and carries as it is set to, and counts what it is sent.
+type partners struct {
+	list                  screening.Result
+	screenFails, sendLost error
+	sent                  int
+}
+
+func (p *partners) Screen(context.Context, string) (screening.Result, error) {
+	return p.list, p.screenFails
+}
+
+func (p *partners) Send(context.Context, rail.Transfer) (rail.Answer, error) {
+	p.sent++
+	return rail.Answer{State: rail.Pending}, p.sendLost
+}
+
+func (p *partners) LookUp(context.Context, process.Reference) (rail.Answer, error) {
+	if p.sent == 0 {
+		return rail.Answer{State: rail.NotFound}, nil
+	}
+	return rail.Answer{State: rail.Pending}, nil
+}
+
+func (*partners) KeyLife() time.Duration { return keyLife }
+
+var (
+	clean  = screening.Result{ListVersion: "1"}
+	listed = screening.Result{ListVersion: "2", Hits: []screening.Hit{{ID: "7"}}}
+)
+
+// express makes one attempt.
+func (p payment) express(t *testing.T, outside *partners) (progress activities.Progress) {
+	t.Helper()
+	e := &activities.Express{
+		Ledger: p.books, Screening: &activities.Screening{DB: p.db, Screener: outside},
+		Rails: &activities.Rails{DB: p.db, Partners: map[process.Partner]rail.Rail{"bank": outside}},
+	}
+	env := new(testsuite.WorkflowTestSuite).NewTestActivityEnvironment()
+	env.RegisterActivity(e)
+	result, err := env.ExecuteActivity(e.ReserveScreenSubmit, activities.Order{Rail: "bank", Hold: p.hold, Transfer: rail.Transfer{Reference: p.hold.Reference}})
+	require.NoError(t, err)
+	require.NoError(t, result.Get(&progress))
+	return progress
+}
+
+func TestWhatExpressHandsBackIsNeverSentByALaterAttempt(t *testing.T) {
+	t.Parallel()
+	for name, outside := range map[string]*partners{"a hit": {list: listed}, "no screening": {screenFails: errors.New("502")}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newPayment(t)
+			first := p.express(t, outside)
+			assert.Equal(t, ledger.Reserved, first.Receipt.Result)
+			assert.Equal(t, outside.screenFails == nil, first.Findings != nil)
+			assert.Len(t, first.Findings.GetHits(), len(outside.list.Hits))
+			assert.Zero(t, first.Committed)
+
+			outside.list, outside.screenFails = clean, nil
+			assert.Zero(t, p.express(t, outside).Committed)
+			assert.Zero(t, outside.sent)
+		})
+	}
+}
+
+func TestWhatExpressMayHaveSentIsNeverHandedBackAsUnsent(t *testing.T) {
+	t.Parallel()
+	p, outside := newPayment(t), &partners{list: clean, sendLost: errors.New("the connection broke")}
+	first := p.express(t, outside)
+	assert.NotZero(t, first.Committed)
+	assert.Nil(t, first.Answer)
+
+	p.cancelled(t)
+	outside.list = listed
+	second := p.express(t, outside)
+	assert.Equal(t, first.Committed, second.Committed)
+	assert.Equal(t, clean.ListVersion, second.Findings.GetListVersion())
+	assert.Empty(t, second.Findings.GetHits())
+	assert.Equal(t, rail.Pending, second.Answer.State)
+	assert.Equal(t, 1, outside.sent)
+}
+
+func (p payment) cancelled(t *testing.T) {
+	t.Helper()
+	require.NoError(t, p.db.Write(t.Context(), func(tx store.Tx) error {
+		return tx.PutDecision(t.Context(), p.hold.Reference, &pb.Decision{DecisionId: "d", Verdict: process.Cancel, Outcome: process.Pending})
+	}))
+}
+
+func TestExpressStopsForADecisionThatIsYetToBeJudged(t *testing.T) {
+	t.Parallel()
+	p, outside := newPayment(t), &partners{list: clean}
+	p.cancelled(t)
+	assert.Zero(t, p.express(t, outside).Committed)
+	assert.Zero(t, outside.sent)
+}
+
+func TestExpressSendsNothingWithoutTheMoney(t *testing.T) {
+	t.Parallel()
+	p, outside := newPayment(t), &partners{list: clean}
+	p.hold.Amount.Minor = 101
+	progress := p.express(t, outside)
+	assert.Equal(t, ledger.InsufficientFunds, progress.Receipt.Result)
+	assert.Nil(t, progress.Findings)
+	assert.Zero(t, outside.sent)
+}

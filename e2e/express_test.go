@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/grpc/codes"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// slowPartner finds every name clean and takes every transfer, but answers one path only once it is let go.
+type slowPartner struct {
+	URL     string
+	reached chan struct{}
+	letGo   func()
+}
+
+func newSlowPartner(t *testing.T, slow, state string) *slowPartner {
+	t.Helper()
+	free := make(chan struct{})
+	p := &slowPartner{reached: make(chan struct{}), letGo: sync.OnceFunc(func() { close(free) })}
+	reach := sync.OnceFunc(func() { close(p.reached) })
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.URL.Path == slow {
+			reach()
+			<-free
+		}
+		if r.URL.Path == "/transfers" {
+			fmt.Fprintf(w, `{"state": %q, %s`, state, body[1:])
+		} else {
+			fmt.Fprint(w, `{"responses": {"party": {"status": 200, "results": []}}}`)
+		}
+	}))
+	t.Cleanup(func() { p.letGo(); web.Close() })
+	p.URL = web.URL
+	return p
+}
+
+func upWithSlowRail(t *testing.T, state string) (w *world, bank *slowPartner, secret string) {
+	t.Helper()
+	bank, secret = newSlowPartner(t, "/transfers", state), callback.NewSecret()
+	return up(t, withConfig(t, fmt.Sprintf(`
+approval: {thresholds: {EUR: 10000}}
+accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]
+screening: {url: %[1]q}
+partners: {bank: {secrets: [%[2]s], url: %[1]q, currencies: [EUR], keyLife: 30m}}`, bank.URL, secret))), bank, secret
+}
+
+func TestACancellationDuringASlowScreeningStopsThePayment(t *testing.T) {
+	screener := newSlowPartner(t, "/match/sanctions", "")
+	w := up(t, withConfig(t, "screening: {url: "+screener.URL+"}"))
+	w.maker.pay("p")
+	<-screener.reached
+	w.maker.decide("p", noWait, cancel)
+	screener.letGo()
+
+	s := w.maker.awaitEnd("p", process.Cancelled)
+	assert.Equal(t, "reserve, screen, release", story(s))
+	assert.Empty(t, w.transfers())
+	w.assertUntouched()
+	w.keepHistory("cancelled-during-express", s)
+}
+
+func TestASlowRailShowsAsASubmissionThatCannotBeCancelled(t *testing.T) {
+	w, bank, _ := upWithSlowRail(t, "settled")
+	w.maker.pay("p")
+	<-bank.reached
+	s := w.maker.await("p", "it shows as submitted", func(s *pb.Status) bool { return !s.GetCancellable() })
+	assert.Equal(t, "reserve, screen, submit", story(s))
+
+	late := &pb.DecideRequest{Id: "p", Verdict: cancel}
+	res, _ := w.maker.send(late)
+	assert.NotEqual(t, process.Applied, res.GetOutcome())
+	bank.letGo()
+	w.maker.refusal(late, codes.FailedPrecondition, "NOT_CANCELLABLE")
+	w.keepHistory("cancelled-too-late", w.maker.awaitEnd("p", process.Completed))
+	w.assertPaid()
+}
+
+func TestASettlementThatOvertakesADeclineKeepsTheMoneyGone(t *testing.T) {
+	w, bank, secret := upWithSlowRail(t, "declined")
+	s := w.maker.pay("p")
+	<-bank.reached
+	assert.Equal(t, http.StatusOK, w.callBackAs("bank", secret, "e1", settled(s)))
+	bank.letGo()
+	w.keepHistory("settled-before-a-decline", w.maker.awaitEnd("p", process.Completed))
+	w.assertPaid()
+}
