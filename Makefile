@@ -1,6 +1,10 @@
 VERSION ?= $(shell git describe --always --dirty 2>/dev/null || echo devel)
 GOBIN   := $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 TOOL    := go tool -modfile=tools/go.mod
+LINT     = $(shell go tool -modfile=tools/lint/go.mod -n golangci-lint) run --config $(CURDIR)/.golangci.yaml
+MODULES := . cmd/sluice-engine internal/prepared bench/dbos
+# Where .ci/run puts the stock Temporal server.
+CI_TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sluice-ci/conda/bin
 ARCHIVE := sluice-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
 # With no paths in the objects, every checkout shares one build cache.
@@ -19,9 +23,9 @@ test: build
 	go test -C cmd/sluice-engine ./...
 	go test -count=1 -timeout 20m -parallel 6 $(TESTFLAGS) ./...
 
-BENCH ?= .
-bench: build ## BENCH picks some, as in BENCH=SideBySide.
-	go test -run '^$$' -bench '$(BENCH)' -timeout 60m -p 1 ./...
+BENCH ?= SideBySide|Calls
+bench: build ## Sluice beside its peers, and its calls. BENCH=. runs every benchmark, and BENCH=Overload one.
+	PATH="$$PATH:$(CI_TOOLS)" go test -run '^$$' -bench '$(BENCH)' -timeout 90m -p 1 ./...
 
 SEED ?= 1
 chaos: build ## The full fault campaign, on PostgreSQL and on the embedded stack.
@@ -31,13 +35,10 @@ chaos-bugs: build ## Show that the campaign catches planted bugs.
 	go test ./e2e -count=1 -run '^TestPlanted' -v -timeout 30m -args -chaos.bugs
 
 lint:
-	go vet ./...
-	go vet -C cmd/sluice-engine ./...
+	for module in $(MODULES); do (cd $$module && go mod tidy -diff && go vet ./... && $(LINT) ./...) || exit; done
 	$(TOOL) buf lint
 	$(TOOL) buf format --diff --exit-code
 	$(TOOL) workflowcheck ./workflows/...
-	go tool -modfile=tools/lint/go.mod golangci-lint run ./...
-	cd cmd/sluice-engine && $$(cd ../.. && go tool -modfile=tools/lint/go.mod -n golangci-lint) run --config ../../.golangci.yaml ./...
 
 generate: ## Write gen/ from proto/.
 	$(TOOL) buf generate

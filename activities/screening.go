@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -34,6 +37,28 @@ func (s *Screening) Screen(ctx context.Context, org process.Org, name string) (_
 		findings.Hits = append(findings.Hits, &pb.Hit{Id: hit.ID, Name: hit.Name, Score: hit.Score, Screened: name, Why: hit.Why, Cleared: cleared})
 	}
 	return findings, nil
+}
+
+// Screened is the result for the first Count of some names.
+type Screened struct {
+	Count    int
+	Findings *pb.Findings
+}
+
+// ScreenNames checks one name after another, until one fails or a second has passed. It fails only if the
+// first does, so that a slow partner, or one with a rate limit, still gets through them all in the end.
+func (s *Screening) ScreenNames(ctx context.Context, org process.Org, names []string) (Screened, error) {
+	done := Screened{Findings: &pb.Findings{}}
+	for began := time.Now(); done.Count < len(names) && time.Since(began) < time.Second; done.Count++ {
+		found, err := s.Screen(ctx, org, names[done.Count])
+		if err != nil && done.Count == 0 {
+			return Screened{}, err
+		} else if err != nil {
+			break
+		}
+		proto.Merge(done.Findings, found)
+	}
+	return done, nil //nolint:nilerr // the name that failed is the first of the next call
 }
 
 // Remember stores the clearance of each hit.

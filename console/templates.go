@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -16,7 +17,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-var templates = parse("sign_in", "error", "overview", "list", "accounts", "account", "form", "process", "confirm")
+// They are parsed at the first page, so that the commands of this program do not wait for it.
+var templates = sync.OnceValue(func() map[string]*template.Template {
+	return parse("sign_in", "error", "overview", "list", "accounts", "account", "form", "process", "confirm")
+})
 
 func parse(pages ...string) map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{

@@ -130,7 +130,7 @@ func (v *visit) show(template string, s screen) error {
 		s.Here = v.r.URL.EscapedPath()
 	}
 	var html bytes.Buffer
-	if err := templates[template].Execute(&html, s); err != nil {
+	if err := templates()[template].Execute(&html, s); err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")

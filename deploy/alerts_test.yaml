@@ -7,7 +7,7 @@ tests:
       - {series: sluice_database_up, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="approval"}', values: 0x30}
       - {series: 'sluice_open_processes{kind="payment",state="waiting"}', values: 9x30}
-      - {series: 'sluice_step_late_attempts_total{step="Screen"}', values: 4x30}
+      - {series: 'sluice_step_late_attempts_total{step="ScreenNames"}', values: 4x30}
       - {series: 'temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"}', values: 1x30}
       - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="0.1"}', values: 0+9x30}
       - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="+Inf"}', values: 0+9x30}
@@ -20,7 +20,7 @@ tests:
       - {series: sluice_database_up, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="compliance"}', values: 1x30}
       - {series: 'sluice_open_processes{kind="payment",state="failed"}', values: 1x30}
-      - {series: 'sluice_step_late_attempts_total{step="Screen"}', values: 0+2x30}
+      - {series: 'sluice_step_late_attempts_total{step="ScreenNames"}', values: 0+2x30}
       - {series: 'temporal_workflow_task_execution_failed_total{failure_reason="NonDeterminismError"}', values: _x20 1x10}
       - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="0.5"}', values: 0x30}
       - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="1"}', values: 0+9x30}

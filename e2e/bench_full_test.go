@@ -100,6 +100,25 @@ func (w *world) holdLongPolls(watched []*pb.Status) (stop func()) {
 	return func() { cancel(); polls.Wait() }
 }
 
+// slowestList lists by each mix of filters, and returns the worst median.
+func (w *world) slowestList(b *testing.B) (worst float64) {
+	b.Helper()
+	for _, u := range []*user{w.maker, w.operator.in("-"), w.operator.in("platform")} {
+		for _, kind := range []pb.Kind{pb.Kind_KIND_UNSPECIFIED, pb.Kind_KIND_PAYMENT, pb.Kind_KIND_RETURN} {
+			for _, state := range append(process.States(), pb.State_STATE_UNSPECIFIED) {
+				for _, wait := range []pb.Wait{noWait, approval, compliance} {
+					took := alone(b, 3, func(context.Context, string) error {
+						u.list(&pb.ListRequest{Kind: kind, State: state, Wait: wait})
+						return nil
+					})
+					worst = max(worst, took)
+				}
+			}
+		}
+	}
+	return worst
+}
+
 // BenchmarkFullSystem holds a system with 20,000 waiting payments and a million ended records against an empty one.
 func BenchmarkFullSystem(b *testing.B) {
 	full := newWorld(b)
@@ -131,6 +150,7 @@ func BenchmarkFullSystem(b *testing.B) {
 		full.timeCalls(ofOld, full.maker.api(), waiting[i].GetId())
 	}
 	for w, watch := range map[*world]stopwatch{empty: whenEmpty, full: whenFull} {
+		watch["List-slowest-filter"] = []float64{w.slowestList(b)}
 		for range 7 {
 			w.timeCommands(watch, commands)
 		}

@@ -43,7 +43,7 @@ func TestACustomersWholeLife(t *testing.T) {
 		"holder": {"name": "Acme Ltd", "country": "GB"}, "owners": [{"name": "Acme Holdings"}]}}`)
 	require.Equal(t, http.StatusOK, code, body)
 	opened := maker.awaitEnd("acme-gbp", process.Completed)
-	assert.Equal(t, "screen, screen, verify, (verification), open account", story(opened))
+	assert.Equal(t, "screen, verify, (verification), open account", story(opened))
 	maker.assertBalance("gbp", "0.00", "0.00")
 	w.keepHistory("passed", opened)
 

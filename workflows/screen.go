@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -8,13 +9,11 @@ import (
 // screen checks each name, and returns the hits and the list's version. It gives up only if the
 // process is stopped, so that a failed call never counts as clean.
 func (r *run) screen(names ...string) (hits []*pb.Hit, listVersion string) {
-	for _, name := range names {
-		if r.stopped() {
-			break
-		}
-		found, err := do[*pb.Findings](r, step{name: pb.Step_STEP_SCREEN, options: untilAnswered, unless: r.stopped}, screener.Screen, r.org(), name)
-		if !r.stopped() {
-			hits, listVersion = append(hits, must(found, err).GetHits()...), found.GetListVersion()
+	for len(names) > 0 && !r.stopped() {
+		screening := step{name: pb.Step_STEP_SCREEN, options: untilAnswered, unless: r.stopped}
+		if done, err := do[activities.Screened](r, screening, screener.ScreenNames, r.org(), names); !r.stopped() {
+			names = names[must(done, err).Count:]
+			hits, listVersion = append(hits, done.Findings.GetHits()...), done.Findings.GetListVersion()
 		}
 	}
 	return hits, listVersion

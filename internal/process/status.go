@@ -1,6 +1,7 @@
 package process
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -24,6 +25,14 @@ var (
 
 // Rejected is the ending for a reason.
 func Rejected(reason pb.Reason) Ending { return Ending{pb.State_STATE_REJECTED, reason} }
+
+// States lists every state.
+func States() (states []pb.State) {
+	for _, number := range slices.Sorted(maps.Keys(pb.State_name))[1:] {
+		states = append(states, pb.State(number))
+	}
+	return states
+}
 
 // Ended reports whether the process has ended.
 func Ended(s *pb.Status) bool { return s.GetEndedAt() != nil }

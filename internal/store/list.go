@@ -28,6 +28,29 @@ type Filter struct {
 	From, Before process.Reference
 }
 
+func (f Filter) onlyWaiting() bool { return len(f.Waits) > 0 || !f.DueBefore.IsZero() }
+
+// sorts splits a filter by kind or state into one for each kind and state that it passes. Each of those is one range
+// of an index, so a page takes no longer for the records that it passes over.
+func (f Filter) sorts() (sorts []Filter) {
+	kinds, states := f.Kinds, []pb.State{f.State}
+	switch anyState := f.State == pb.State_STATE_UNSPECIFIED; {
+	case f.onlyWaiting() || f.Reference != "" || anyState && len(kinds) == 0:
+		return []Filter{f}
+	case anyState:
+		states = process.States()
+	case len(kinds) == 0:
+		kinds = process.Kinds()
+	}
+	for _, kind := range kinds {
+		for _, f.State = range states {
+			f.Kinds = []pb.Kind{kind}
+			sorts = append(sorts, f)
+		}
+	}
+	return sorts
+}
+
 func (f Filter) where(args *arguments) string {
 	where := []string{"TRUE"}
 	if !f.WithHidden {
@@ -36,11 +59,16 @@ func (f Filter) where(args *arguments) string {
 	if f.Org != "" {
 		where = append(where, "org = "+args.add(f.Org))
 	}
+	// Few processes wait, so the indexes of waits must win over those of kinds and states.
+	unindexed := ""
+	if f.onlyWaiting() {
+		unindexed = " + 0"
+	}
 	if len(f.Kinds) > 0 {
-		where = append(where, "kind IN "+list(args, numbers(f.Kinds)))
+		where = append(where, "kind"+unindexed+" IN "+list(args, numbers(f.Kinds)))
 	}
 	if f.State != pb.State_STATE_UNSPECIFIED {
-		where = append(where, "state = "+args.add(int32(f.State)))
+		where = append(where, "state"+unindexed+" = "+args.add(int32(f.State)))
 	}
 	if len(f.Waits) > 0 {
 		where = append(where, "wait > 0 AND wait IN "+list(args, numbers(f.Waits)))
@@ -66,7 +94,12 @@ func (f Filter) where(args *arguments) string {
 // List returns records, newest first.
 func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
 	var args arguments
-	query := `SELECT status, started FROM processes WHERE ` + f.where(&args) + ` ORDER BY reference DESC LIMIT ` + args.add(limit)
+	var ranges []string
+	newest := ` ORDER BY reference DESC LIMIT ` + args.add(limit)
+	for _, sort := range f.sorts() {
+		ranges = append(ranges, `SELECT * FROM (SELECT reference FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
+	}
+	query := `SELECT status, started FROM processes WHERE reference IN (` + strings.Join(ranges, ` UNION ALL `) + newest + `) ORDER BY reference DESC`
 	return allRecords(ctx, db, query, args...)
 }
 

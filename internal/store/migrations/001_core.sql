@@ -26,11 +26,11 @@ CREATE TABLE processes (
     UNIQUE (org, id, hidden)
 );
 CREATE INDEX processes_by_org ON processes (org, reference);
-CREATE INDEX processes_by_kind ON processes (kind, reference);
-CREATE INDEX processes_by_state ON processes (state, reference);
-CREATE INDEX processes_by_org_state ON processes (org, state, reference);
-CREATE INDEX processes_by_wait ON processes (wait, reference) WHERE wait > 0;
-CREATE INDEX processes_by_org_wait ON processes (org, reference, wait) WHERE wait > 0;
+-- A list by kind or by state reads these once for each value of the other.
+CREATE INDEX processes_by_sort ON processes (kind, state, reference, hidden);
+CREATE INDEX processes_by_org_sort ON processes (org, kind, state, reference, hidden);
+CREATE INDEX processes_by_wait ON processes (wait, reference, kind, state, hidden) WHERE wait > 0;
+CREATE INDEX processes_by_org_wait ON processes (org, reference, wait, kind, state, hidden) WHERE wait > 0;
 CREATE INDEX processes_open ON processes (reference, kind, state, wait, since, deadline, org, hidden) WHERE NOT ended;
 CREATE INDEX processes_unstarted ON processes (reference) WHERE NOT started;
 
