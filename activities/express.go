@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -69,6 +71,10 @@ func (e *Express) ScreenSubmit(ctx context.Context, o Order) (Progress, error) {
 	}
 	// The screening that counts is that of the attempt which passed, and may already have sent.
 	progress := Progress{Findings: &pb.Findings{ListVersion: passage.ListVersion}, Committed: passage.At}
+	// A rail that outlasts one attempt could outlast them all. The workflow's own tries have a deadline, and hear callbacks.
+	if activity.GetInfo(ctx).Attempt > 1 {
+		return progress, nil
+	}
 	if answer, err := e.Rails.Submit(ctx, o.Rail, o.Hold, o.Transfer); err == nil {
 		progress.Answer = &answer
 	}

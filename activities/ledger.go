@@ -37,6 +37,21 @@ func (l *Ledger) Release(ctx context.Context, hold ledger.Hold, c Closing, s *pb
 	return l.move(ctx, c, s, hold.Release)
 }
 
+// Submitted is the result of a Withdraw that came too late, and moved nothing.
+const Submitted ledger.Result = "submitted"
+
+// Withdraw is Release, unless the transfer may have been sent.
+func (l *Ledger) Withdraw(ctx context.Context, hold ledger.Hold, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		submitted, errSubmitted := tx.Submitted(ctx, hold.Reference)
+		held, errHeld := hold.IsOpen(ctx, tx)
+		if err := errors.Join(errSubmitted, errHeld); err != nil || submitted && held {
+			return ledger.Receipt{Result: Submitted}, err
+		}
+		return hold.Release(ctx, tx)
+	})
+}
+
 // Post records that held money left.
 func (l *Ledger) Post(ctx context.Context, hold ledger.Hold, moved money.Amount, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return hold.Post(ctx, tx, moved) })

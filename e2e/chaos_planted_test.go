@@ -36,8 +36,8 @@ var plantedBugs = []struct {
 		{"workflows/step.go", "r.block(func() bool {", "if !display {\nerr = future.Get(ctx, &result)\nreturn result, err\n}\nr.block(func() bool {"},
 		{"workflows/run.go", "for r.readDecisions(); r.saved < r.status.GetVersion(); r.readDecisions() {", "if r.saved < r.status.GetVersion() {"},
 	}},
-	{"a decision judged while express runs", checkReleases, []splice{
-		{"workflows/payment_express.go", "err := future.Get(", "p.block(future.IsReady, true)\nerr := future.Get("},
+	{"a decision judged while express runs", checkObeyed, []splice{
+		{"workflows/payment_express.go", "meanwhile := 0", "p.block(future.IsReady, true)\nmeanwhile := 0"},
 	}},
 	// These show that the other checks can fail too.
 	{"a hit that is ignored", checkObeyed, []splice{

@@ -9,6 +9,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -84,6 +88,44 @@ func TestASlowRailShowsAsASubmissionThatCannotBeCancelled(t *testing.T) {
 	w.maker.refusal(late, codes.FailedPrecondition, "NOT_CANCELLABLE")
 	w.keepHistory("cancelled-too-late", w.maker.awaitEnd("p", process.Completed))
 	w.assertPaid()
+}
+
+func TestAnOperatorsWordDuringASlowSendIsNotHeldForTheSettlement(t *testing.T) {
+	w, bank, _ := upWithSlowRail(t, "pending")
+	w.maker.pay("p")
+	<-bank.reached
+	guess := &pb.DecideRequest{Id: "p", Wait: settlement, WaitId: "1", Verdict: reject}
+	res, _ := w.operator.send(guess)
+	assert.NotEqual(t, process.Applied, res.GetOutcome())
+	bank.letGo()
+	w.operator.refusal(guess, codes.FailedPrecondition, "WAIT_NOT_OPEN")
+	assert.Equal(t, "1", w.operator.awaitWait("p", settlement).GetWait().GetId())
+	w.assertHeld()
+}
+
+func TestAResetToBeforeTheSendReleasesNothing(t *testing.T) {
+	w := up(t)
+	w.maker.pay("p", silent)
+	s := w.maker.awaitWait("p", settlement)
+	w.maker.refusal(&pb.DecideRequest{Id: "p", Verdict: cancel}, codes.FailedPrecondition, "NOT_CANCELLABLE")
+
+	// Temporal gives the new run the cancellation again, now before its first step.
+	const firstTaskCompleted = 4
+	_, err := w.temporal().ResetWorkflowExecution(t.Context(), &workflowservice.ResetWorkflowExecutionRequest{
+		Namespace: client.DefaultNamespace, WorkflowExecution: &common.WorkflowExecution{WorkflowId: process.WorkflowID(s)},
+		WorkflowTaskFinishEventId: firstTaskCompleted,
+	})
+	require.NoError(t, err)
+	temporal := w.engine()
+	eventually(t, "the new run has tried to release", func() bool {
+		live, _ := temporal.Query(t.Context(), s)
+		return live.GetWait() != nil && story(live) == "reserve, release, look up, (settlement)"
+	})
+	w.assertHeld()
+	assert.Equal(t, http.StatusOK, w.callBack(settled(s)))
+	eventually(t, "it completes", func() bool { return len(w.maker.list(&pb.ListRequest{State: pb.State_STATE_COMPLETED})) == 1 })
+	w.assertPaid()
+	assert.Len(t, w.transfers(), 1)
 }
 
 func TestASettlementThatOvertakesADeclineKeepsTheMoneyGone(t *testing.T) {

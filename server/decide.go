@@ -54,6 +54,8 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 // onceJudged returns the current status, and waits a little for one that has the decision. A payment
 // leaves its decisions unread while its express activity runs.
 func (s *Server) onceJudged(ctx context.Context, record store.Record, d *pb.Decision) (*pb.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, process.EngineTimeout+700*time.Millisecond)
+	defer cancel()
 	for giveUp := time.Now().Add(process.EngineTimeout); ; {
 		status, err := s.current(ctx, record)
 		if err != nil || process.Find(status, d) != nil || process.Ended(status) ||

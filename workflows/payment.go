@@ -34,7 +34,7 @@ func (p *payment) story() process.Ending {
 		!p.screenBeneficiary() || // 3
 		!p.compliance() || // 4
 		!p.commit() {
-		return p.release(*p.stop)
+		return p.withdraw(*p.stop)
 	}
 	answer := p.submit() // 5
 	if answer.State == rail.Withheld {
@@ -111,9 +111,7 @@ func (p *payment) screenBeneficiary() bool {
 	if p.policy.GetApprovals() > 0 {
 		p.runAhead(pb.Step_STEP_SCREEN, express.ScreenSubmit)
 	}
-	if found := p.ahead.Findings; found != nil {
-		p.order.Hits, p.order.ListVersion = found.GetHits(), found.GetListVersion()
-	} else {
+	if p.ahead.Findings == nil {
 		p.order.Hits, p.order.ListVersion = p.screen(p.order.GetBeneficiary().GetName())
 	}
 	return !p.stopped()
@@ -217,9 +215,23 @@ func (p *payment) record() process.Ending {
 }
 
 func (p *payment) release(ending process.Ending) process.Ending {
+	return p.giveBack(ending, books.Release)
+}
+
+// withdraw is release for a payment that this workflow has not submitted.
+func (p *payment) withdraw(ending process.Ending) process.Ending {
+	return p.giveBack(ending, books.Withdraw)
+}
+
+func (p *payment) giveBack(ending process.Ending, activity any) process.Ending {
 	closing := activities.Closing{Expect: ledger.Released, Ending: ending}
-	if must(p.closeWith(step{name: pb.Step_STEP_RELEASE, options: untilWritten}, closing, books.Release, p.hold)) == ledger.Posted {
+	switch must(p.closeWith(step{name: pb.Step_STEP_RELEASE, options: untilWritten}, closing, activity, p.hold)) {
+	case ledger.Posted:
 		return process.Completed
+	case activities.Submitted:
+		// The workflow was reset, or restored from a backup, to before a send.
+		return p.conclude(p.settlement(p.lookUp()))
+	default:
+		return ending
 	}
-	return ending
 }

@@ -24,6 +24,14 @@ func (p *payment) runAhead(from pb.Step, activity any) {
 	if p.shown < p.status.GetVersion() {
 		p.refresh()
 	}
+	// Those that come together with the result are left for what comes next, as in block.
+	meanwhile := 0
+	_ = workflow.Await(p.ctx, func() bool {
+		if !future.IsReady() {
+			meanwhile = p.inbox.Len()
+		}
+		return future.IsReady()
+	})
 	err := future.Get(p.ctx, &p.ahead)
 	ahead := must(p.ahead, err)
 
@@ -31,8 +39,13 @@ func (p *payment) runAhead(from pb.Step, activity any) {
 	if !refused {
 		process.CatchUp(p.status, ahead.Receipt.At, ahead.Committed)
 	}
+	p.order.Hits, p.order.ListVersion = ahead.Findings.GetHits(), ahead.Findings.GetListVersion()
+	// They came before any wait that is still to open, and must not be taken for its answers.
+	for range meanwhile {
+		p.readDecision()
+	}
 	// A screening that failed stays open on the timeline for the story to go on with, and so does a submission.
-	if refused || ahead.Findings != nil && ahead.Committed.IsZero() {
+	if refused || p.stopped() || ahead.Findings != nil && ahead.Committed.IsZero() {
 		process.CloseCurrent(p.status, p.now())
 	}
 }

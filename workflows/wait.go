@@ -98,15 +98,16 @@ func (r *run) sitOut(w wait) *pb.Decision {
 // readDecisions judges what has arrived. It stops when a wait closes: whatever is queued behind that
 // decision is judged against what the story does next.
 func (r *run) readDecisions() {
-	for waiting := r.status.GetWait(); r.status.GetWait() == waiting; {
-		var d *pb.Decision
-		if !r.inbox.ReceiveAsync(&d) {
-			return
-		}
-		if d.GetReference() == r.status.GetReference() && process.Find(r.status, d) == nil {
-			r.status.Decisions = append(r.status.Decisions, d)
-			r.judge(d)
-		}
+	for waiting := r.status.GetWait(); r.status.GetWait() == waiting && r.inbox.Len() > 0; {
+		r.readDecision()
+	}
+}
+
+func (r *run) readDecision() {
+	var d *pb.Decision
+	if r.inbox.ReceiveAsync(&d) && d.GetReference() == r.status.GetReference() && process.Find(r.status, d) == nil {
+		r.status.Decisions = append(r.status.Decisions, d)
+		r.judge(d)
 	}
 }
 

@@ -90,13 +90,14 @@ func serve(address, database, system, dir string) error {
 	if err = errors.Join(err, dbos.Launch(app)); err != nil {
 		return err
 	}
-	http.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ready") })
-	http.HandleFunc("POST /{id}", func(w http.ResponseWriter, r *http.Request) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ready") })
+	mux.HandleFunc("POST /{id}", func(w http.ResponseWriter, r *http.Request) {
 		if err := pay(r.Context(), app, r.PathValue("id")); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		}
 	})
-	return http.ListenAndServe(address, nil)
+	return http.ListenAndServe(address, mux)
 }
 
 func main() {

@@ -17,5 +17,5 @@ func (db *DB) NoteIntake(ctx context.Context, reference process.Reference, now t
 // them out oldest first. It is zero if none has been taken up since a time.
 func (db *DB) Backlog(ctx context.Context, since time.Time, limit int) (int, error) {
 	return One(ctx, db, Value[int], `SELECT COUNT(*) FROM (SELECT 1 FROM processes
-		WHERE reference > (SELECT reference FROM intake WHERE taken_at > $1) ORDER BY reference LIMIT $2) AS behind`, since.UnixMicro(), limit)
+		WHERE NOT ended AND wait = 0 AND reference > (SELECT reference FROM intake WHERE taken_at > $1) ORDER BY reference LIMIT $2) AS behind`, since.UnixMicro(), limit)
 }
