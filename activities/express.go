@@ -62,21 +62,27 @@ func (e *Express) ScreenSubmit(ctx context.Context, o Order) (Progress, error) {
 	hurried, cancel := context.WithTimeoutCause(ctx, ExpressScreening, errHurried)
 	defer cancel()
 	findings, err := e.Screening.Screen(hurried, o.Hold.Account.Org, o.Transfer.Beneficiary.Name)
+	passage := store.Passage{Open: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now()}
 
-	passage, err := e.Rails.DB.Pass(ctx, o.Hold.Reference, store.Passage{
-		Open: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now(),
-	})
-	if err != nil || !passage.Open {
+	// A rail that outlasts one attempt could outlast them all, so a later one leaves the send to the
+	// workflow, whose own tries have a deadline and hear callbacks.
+	sends := activity.GetInfo(ctx).Attempt == 1
+	var submission store.Submission
+	if err := e.Rails.DB.Write(ctx, func(tx store.Tx) (err error) {
+		if passage, err = tx.Pass(ctx, o.Hold.Reference, passage); err == nil && passage.Open && sends {
+			submission, _, err = e.Rails.begin(ctx, tx, o.Rail, o.Hold)
+		}
+		return err
+	}); err != nil || !passage.Open {
 		return Progress{Findings: findings}, err
 	}
+
 	// The screening that counts is that of the attempt which passed, and may already have sent.
 	progress := Progress{Findings: &pb.Findings{ListVersion: passage.ListVersion}, Committed: passage.At}
-	// A rail that outlasts one attempt could outlast them all. The workflow's own tries have a deadline, and hear callbacks.
-	if activity.GetInfo(ctx).Attempt > 1 {
-		return progress, nil
-	}
-	if answer, err := e.Rails.Submit(ctx, o.Rail, o.Hold, o.Transfer); err == nil {
-		progress.Answer = &answer
+	if sends {
+		if answer, err := e.Rails.send(ctx, o.Rail, o.Hold, o.Transfer, submission); err == nil {
+			progress.Answer = &answer
+		}
 	}
 	return progress, nil
 }

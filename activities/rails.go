@@ -22,16 +22,18 @@ type Rails struct {
 // Submit gets a transfer to the rail at most once, however often it runs. It answers rail.NotFound
 // when the rail has no such transfer and sending one is no longer safe, and rail.Withheld when
 // the account was frozen before the first send.
-func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (_ rail.Answer, err error) {
+func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (rail.Answer, error) {
+	submission, _, err := r.beginAlone(ctx, name, hold)
+	if err != nil {
+		return rail.Answer{}, err
+	}
+	return r.send(ctx, name, hold, t, submission)
+}
+
+// send is the part of Submit after begin.
+func (r *Rails) send(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer, submission store.Submission) (_ rail.Answer, err error) {
 	defer r.Calls.count(ctx, name, &err)
-	carrier, err := r.partner(name)
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	submission, _, err := r.begin(ctx, name, hold)
-	if err != nil {
-		return rail.Answer{}, err
-	}
+	carrier := r.Partners[name]
 	if submission.FirstSent.IsZero() {
 		return rail.Answer{State: rail.Withheld}, nil
 	}
@@ -45,7 +47,7 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 			return answer, err
 		}
 		// The look-up may have taken a while.
-		_, maySend, err := r.begin(ctx, name, hold)
+		_, maySend, err := r.beginAlone(ctx, name, hold)
 		if err != nil {
 			return rail.Answer{}, err
 		}
@@ -58,26 +60,33 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 
 // begin stores the time of the first send, if the money is held. A freeze ends the hold right here,
 // so that no straggling attempt can send after it has been lifted.
-func (r *Rails) begin(ctx context.Context, name process.Partner, hold ledger.Hold) (submission store.Submission, maySend bool, err error) {
+func (r *Rails) begin(ctx context.Context, tx store.Tx, name process.Partner, hold ledger.Hold) (submission store.Submission, maySend bool, err error) {
+	if _, err := r.partner(name); err != nil {
+		return submission, false, err
+	}
+	frozen, err := hold.IsFrozen(ctx, tx)
+	if err != nil {
+		return submission, false, err
+	}
+	submitted, err := tx.Submitted(ctx, hold.Reference)
+	if err != nil {
+		return submission, false, err
+	}
+	if frozen && !submitted {
+		_, err := hold.Release(ctx, tx)
+		return submission, false, err
+	}
+	held, err := hold.IsOpen(ctx, tx)
+	if err != nil || !held && !submitted {
+		return submission, false, err
+	}
+	submission, err = tx.BeginSubmission(ctx, hold.Reference, name, time.Now())
+	return submission, held && !frozen, err
+}
+
+func (r *Rails) beginAlone(ctx context.Context, name process.Partner, hold ledger.Hold) (submission store.Submission, maySend bool, err error) {
 	err = r.DB.Write(ctx, func(tx store.Tx) error {
-		frozen, err := hold.IsFrozen(ctx, tx)
-		if err != nil {
-			return err
-		}
-		submitted, err := tx.Submitted(ctx, hold.Reference)
-		if err != nil {
-			return err
-		}
-		if frozen && !submitted {
-			_, err := hold.Release(ctx, tx)
-			return err
-		}
-		held, err := hold.IsOpen(ctx, tx)
-		if err != nil || !held && !submitted {
-			return err
-		}
-		maySend = held && !frozen
-		submission, err = tx.BeginSubmission(ctx, hold.Reference, name, time.Now())
+		submission, maySend, err = r.begin(ctx, tx, name, hold)
 		return err
 	})
 	return submission, maySend, err

@@ -44,6 +44,8 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.VisibilityProcessorSchedulerWorkerCount.Key(): 8,
 	// The default of 128,000 workflows, ended ones included, would take some 10 GB.
 	dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 4000,
+	// One write gets ready while another waits for the disk.
+	dynamicconfig.ShardIOConcurrency.Key(): 4,
 	// At the default of 1, two callers reading a busy workflow push each other away.
 	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
 }

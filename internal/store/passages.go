@@ -24,15 +24,11 @@ func scanPassage(row Row) (p Passage, err error) {
 
 // Pass returns the passage that was asked for first, so that a straggling attempt cannot send what
 // another has handed back to the workflow as unsent. A decision that is yet to be judged closes it.
-func (db *DB) Pass(ctx context.Context, reference process.Reference, asked Passage) (p Passage, err error) {
-	err = db.Write(ctx, func(tx Tx) error {
-		p, err = One(ctx, tx, scanPassage, `INSERT INTO passages (reference, open, list_version, asked_at)
-			VALUES ($1, $2 AND NOT EXISTS (SELECT 1 FROM decisions WHERE reference = $1 AND pending), $3, $4)
-			ON CONFLICT (reference) DO UPDATE SET open = passages.open RETURNING open, list_version, asked_at`,
-			reference, asked.Open, asked.ListVersion, asked.At.UnixMicro())
-		return err
-	})
-	return p, err
+func (tx Tx) Pass(ctx context.Context, reference process.Reference, asked Passage) (Passage, error) {
+	return One(ctx, tx, scanPassage, `INSERT INTO passages (reference, open, list_version, asked_at)
+		VALUES ($1, $2 AND NOT EXISTS (SELECT 1 FROM decisions WHERE reference = $1 AND pending), $3, $4)
+		ON CONFLICT (reference) DO UPDATE SET open = passages.open RETURNING open, list_version, asked_at`,
+		reference, asked.Open, asked.ListVersion, asked.At.UnixMicro())
 }
 
 // Passage reads a payment's passage, or returns ErrNotFound.
