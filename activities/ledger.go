@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -43,9 +44,11 @@ const Submitted ledger.Result = "submitted"
 // Withdraw is Release, unless the transfer may have been sent.
 func (l *Ledger) Withdraw(ctx context.Context, hold ledger.Hold, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		// This takes the lock under which a submission begins.
+		_, errLock := hold.IsFrozen(ctx, tx)
 		submitted, errSubmitted := tx.Submitted(ctx, hold.Reference)
 		held, errHeld := hold.IsOpen(ctx, tx)
-		if err := errors.Join(errSubmitted, errHeld); err != nil || submitted && held {
+		if err := cmp.Or(errLock, errSubmitted, errHeld); err != nil || submitted && held {
 			return ledger.Receipt{Result: Submitted}, err
 		}
 		return hold.Release(ctx, tx)

@@ -32,7 +32,7 @@ var usual = map[pb.Kind][]stage{
 		{step: pb.Step_STEP_RESERVE}, {wait: pb.Wait_WAIT_APPROVAL}, {step: pb.Step_STEP_SCREEN},
 		{step: pb.Step_STEP_SUBMIT}, {wait: pb.Wait_WAIT_SETTLEMENT}, {step: pb.Step_STEP_RECORD},
 	},
-	pb.Kind_KIND_ONBOARDING:     {{step: pb.Step_STEP_VERIFY}, {wait: pb.Wait_WAIT_VERIFICATION}, {step: pb.Step_STEP_SCREEN}, {step: pb.Step_STEP_OPEN_ACCOUNT}},
+	pb.Kind_KIND_ONBOARDING:     {{step: pb.Step_STEP_SCREEN}, {step: pb.Step_STEP_VERIFY}, {wait: pb.Wait_WAIT_VERIFICATION}, {step: pb.Step_STEP_OPEN_ACCOUNT}},
 	pb.Kind_KIND_PAY_IN:         {{step: pb.Step_STEP_SCREEN}, {step: pb.Step_STEP_CREDIT}},
 	pb.Kind_KIND_RECONCILIATION: {{step: pb.Step_STEP_READ}, {step: pb.Step_STEP_MATCH}, {step: pb.Step_STEP_REPORT}},
 }

@@ -19,3 +19,9 @@ func TestAPaidPaymentsPageAsksEverLessOften(t *testing.T) {
 	}
 	assert.Equal(t, []int{1000, 30_000}, []int{pauseAfter(0), pauseAfter(time.Hour)})
 }
+
+func TestAnOnboardingThatIsScreenedHasItsVerificationAhead(t *testing.T) {
+	t.Parallel()
+	flow := flowOf(&pb.Status{Kind: pb.Kind_KIND_ONBOARDING, Timeline: []*pb.TimelineItem{{Step: pb.Step_STEP_SCREEN}}})
+	assert.Equal(t, []node{{"Screen", "current"}, {"Verify", "ahead"}, {"Verification", "ahead"}, {"Open account", "ahead"}, {"End", "ahead"}}, flow)
+}

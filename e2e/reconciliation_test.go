@@ -240,6 +240,9 @@ func TestOnlyAFinishedReconciliationHasAReport(t *testing.T) {
 	require.NoError(t, temporal.TerminateWorkflow(t.Context(), workflow, "", "by hand"))
 	resume()
 	failed := staff.awaitFailure("r", pb.Reason_REASON_TERMINATED)
+	code, body := staff.json(http.MethodGet, "/v1/orgs/platform/workflows/r/report.csv", "")
+	assert.Equal(t, http.StatusBadRequest, code)
+	assert.Contains(t, body, "NO_REPORT")
 	w.watch("other")
 	for id, want := range map[string]string{"r": "r is failed: terminated", "other": "only a reconciliation has a report"} {
 		for _, csv := range []string{"--csv=false", "--csv"} {

@@ -32,6 +32,7 @@ const (
 	notFound            reason = "NOT_FOUND"
 	noSuchRoute         reason = "NO_SUCH_ROUTE"
 	idReused            reason = "ID_REUSED"
+	noReport            reason = "NO_REPORT"
 	rateLimited         reason = "RATE_LIMITED"
 	overloaded          reason = "OVERLOADED"
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"

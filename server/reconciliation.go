@@ -80,6 +80,10 @@ func (s *Server) ListReportLines(ctx context.Context, req *pb.ListReportLinesReq
 	if record.GetReconciliation() == nil {
 		return nil, process.Invalid("id", "is a %s, and only a reconciliation has a report", process.Word(record.GetKind()))
 	}
+	// Some of the lines would pass for all of them.
+	if record.GetReconciliation().GetTally() == nil {
+		return nil, fail(codes.FailedPrecondition, noReport, "the reconciliation is %s, and has not finished a report", process.Word(record.GetState()))
+	}
 	run := reconcile.Run{DB: s.db, Reference: process.ReferenceOf(record.Status)}
 	lines, next, err := pageByNumber(req, 0, (*pb.ReportLine).GetNumber, func(after int64, limit int) ([]*pb.ReportLine, error) {
 		return run.Lines(ctx, req.GetBreaksOnly(), after, limit)

@@ -24,6 +24,8 @@ func Payment(ctx workflow.Context, status *pb.Status) error {
 	})
 }
 
+// story is told in order, though steps 3 and 5 may have been done along with an earlier one: see runAhead.
+// A payment that has run ahead to its submission can no longer be stopped.
 func (p *payment) story() process.Ending {
 	// The money is the customer's to spend.
 	if !p.reserve() { // 1
