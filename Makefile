@@ -25,7 +25,7 @@ test: build
 
 BENCH ?= SideBySide|Calls
 bench: build ## Sluice beside its peers, and its calls. BENCH=. runs every benchmark, and BENCH=Overload one.
-	PATH="$$PATH:$(CI_TOOLS)" go test -run '^$$' -bench '$(BENCH)' -timeout 90m -p 1 ./...
+	PATH="$$PATH:$(CI_TOOLS)" go test -run '^$$' -bench '$(BENCH)' -timeout 90m -p 1 $(if $(filter file,$(origin BENCH)),./e2e,./...)
 
 SEED ?= 1
 chaos: build ## The full fault campaign, on PostgreSQL and on the embedded stack.

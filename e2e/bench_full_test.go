@@ -24,8 +24,8 @@ import (
 
 var fullWaiting = flag.Int("full.waiting", 20_000, "how many payments wait in BenchmarkFullSystem")
 
-// copyRecords stores copies of real records and their decisions, older than any of them. The SQL
-// expression which gives the id to copy for each i.
+// copyRecords stores copies of real records and their decisions, older than any of them.
+// which is an SQL expression for the id to copy, given the copy's number i.
 func (w *world) copyRecords(count int, which string) {
 	w.t.Helper()
 	const reference = `printf('SL%026d', i)`

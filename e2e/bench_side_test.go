@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -75,10 +76,13 @@ func raceEmbedded(b *testing.B) []figures {
 	b.Helper()
 	w := newWorld(b)
 	ours := newPeerEngine(b, func(dir, port string) []string { return engineCommand(b, filepath.Join(dir, "engine.db"), port) })
-	stock := newPeerEngine(b, stockTemporal(b))
-	return race(b, append(w.contenders(w.up.Process.Pid),
-		ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b),
-		stock.plain(b, "plain-on-stock", filepath.Join(b.TempDir(), "plain.db")))...)
+	contenders := append(w.contenders(w.up.Process.Pid), ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b))
+	if _, err := exec.LookPath("temporal"); err != nil {
+		fmt.Println("The stock server is left out:", err)
+	} else {
+		contenders = append(contenders, newPeerEngine(b, stockTemporal(b)).plain(b, "plain-on-stock", filepath.Join(b.TempDir(), "plain.db")))
+	}
+	return race(b, contenders...)
 }
 
 // racePostgres has the engine's data in PostgreSQL, as well as the ledger.

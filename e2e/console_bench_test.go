@@ -31,12 +31,7 @@ func BenchmarkConsolePages(b *testing.B) {
 	w.maker.awaitWait("approval", approval)
 	w.maker.awaitWait("compliance", compliance)
 	w.maker.awaitFailure("failed", pb.Reason_REASON_SETTLEMENT_MISMATCH)
-	w.exec("sluice.db", `
-		INSERT INTO processes (reference, org, id, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended, status)
-		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
-		SELECT printf('SL%026d', i), org, 'copy-' || i, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended,
-			CAST(replace(status, reference, printf('SL%026d', i)) AS BLOB)
-		FROM n CROSS JOIN processes ON org = 'demo' AND id = CASE i % 30 WHEN 0 THEN 'approval' WHEN 1 THEN 'compliance' WHEN 2 THEN 'failed' ELSE 'paid' END`)
+	w.copyRecords(100_000, `CASE i % 30 WHEN 0 THEN 'approval' WHEN 1 THEN 'compliance' WHEN 2 THEN 'failed' ELSE 'paid' END`)
 
 	for _, page := range []struct{ name, user, path string }{
 		{"approver-inbox", "demo-approver", "/queues/inbox"}, {"operator-inbox", "demo-operator", "/queues/inbox"},
