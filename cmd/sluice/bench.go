@@ -70,9 +70,16 @@ func (b *bench) load(ctx context.Context, progress io.Writer) error {
 		}
 		fmt.Fprintf(progress, "%4.0f s  %d%s completed, %.1f a second\n", elapsed.Seconds(), done.Load(), goal, float64(done.Load())/elapsed.Seconds())
 	})
-	result, err := b.plan.Run(ctx, func(ctx context.Context, id string) error {
+	// After Ctrl-C, the payments under way get a while to finish. One left waiting for its approval would hold money for days.
+	finishing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	context.AfterFunc(ctx, func() { time.AfterFunc(10*time.Second, giveUp) })
+	result, err := b.plan.Run(ctx, func(running context.Context, id string) error {
+		if err := running.Err(); err != nil {
+			return err
+		}
 		defer done.Add(1)
-		return payer.Pay(ctx, id)
+		return payer.Pay(finishing, id)
 	})
 	stopTelling()
 	// Ctrl-C ends the run early, and what was finished still counts.

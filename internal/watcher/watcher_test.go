@@ -142,12 +142,12 @@ func TestTheTroubledAreFoundWithoutReadingEndedRecords(t *testing.T) {
 	db, err := store.Open(t.Context(), t.TempDir()+"/sluice.db")
 	require.NoError(t, err)
 	defer db.Close()
-	for query, index := range map[string]string{latestOverdue: "processes_open", latestFailed: "processes_by_state"} {
+	for _, query := range []string{latestOverdue, latestFailed} {
 		plan, err := store.One(t.Context(), db, func(row store.Row) (step string, err error) {
 			err = row.Scan(new(int), new(int), new(int), &step)
 			return step, err
 		}, `EXPLAIN QUERY PLAN `+query, 1, 1, 1)
 		require.NoError(t, err)
-		assert.Contains(t, plan, index)
+		assert.Contains(t, plan, "processes_open")
 	}
 }
