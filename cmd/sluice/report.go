@@ -36,7 +36,7 @@ func reportCommand() *cobra.Command {
 			}
 			return export.Report(c.out, func(token string) (*pb.ListReportLinesResponse, error) {
 				return c.ListReportLines(c.as(ctx, process.Auditor),
-					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: 500, PageToken: token})
+					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: largestPage, PageToken: token})
 			})
 		}),
 	})

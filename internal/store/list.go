@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -20,22 +19,18 @@ type Filter struct {
 	Reference process.Reference
 	// ApprovalOf, if set, narrows WAIT_APPROVAL to the processes of one kind.
 	ApprovalOf pb.Kind
-	// DueBefore passes only an open wait with an earlier deadline.
-	DueBefore time.Time
 	// WithHidden includes what only staff see.
 	WithHidden bool
 	// From and Before bound the references, and so the ages.
 	From, Before process.Reference
 }
 
-func (f Filter) onlyWaiting() bool { return len(f.Waits) > 0 || !f.DueBefore.IsZero() }
-
 // sorts splits a filter by kind or state into one for each kind and state that it passes. Each of those is one range
 // of an index, so a page takes no longer for the records that it passes over.
 func (f Filter) sorts() (sorts []Filter) {
 	kinds, states := f.Kinds, []pb.State{f.State}
 	switch anyState := f.State == pb.State_STATE_UNSPECIFIED; {
-	case f.onlyWaiting() || f.Reference != "" || anyState && len(kinds) == 0:
+	case len(f.Waits) > 0 || f.Reference != "" || anyState && len(kinds) == 0:
 		return []Filter{f}
 	case anyState:
 		states = process.States()
@@ -61,7 +56,7 @@ func (f Filter) where(args *arguments) string {
 	}
 	// Few processes wait, so the indexes of waits must win over those of kinds and states.
 	unindexed := ""
-	if f.onlyWaiting() {
+	if len(f.Waits) > 0 {
 		unindexed = " + 0"
 	}
 	if len(f.Kinds) > 0 {
@@ -84,9 +79,6 @@ func (f Filter) where(args *arguments) string {
 	}
 	if f.Before != "" {
 		where = append(where, "reference < "+args.add(f.Before))
-	}
-	if !f.DueBefore.IsZero() {
-		where = append(where, "NOT ended AND deadline BETWEEN 1 AND "+args.add(f.DueBefore.UnixMicro()))
 	}
 	return strings.Join(where, " AND ")
 }
