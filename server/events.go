@@ -20,6 +20,8 @@ type event struct {
 	id      string
 }
 
+func (e event) actor() *pb.Actor { return &pb.Actor{Subject: string(e.partner), Partner: true} }
+
 // handler returns what acts on a type of event, or nil.
 func (s *Server) handler(t callback.Type) func(context.Context, event) error {
 	decision := func(wait pb.Wait, verdict pb.Verdict) func(context.Context, event) error {
@@ -30,6 +32,8 @@ func (s *Server) handler(t callback.Type) func(context.Context, event) error {
 		return decision(pb.Wait_WAIT_SETTLEMENT, process.Approve)
 	case callback.TransferDeclined:
 		return decision(pb.Wait_WAIT_SETTLEMENT, process.Reject)
+	case callback.TransferNoted:
+		return s.takeNote
 	case callback.VerificationPassed:
 		return decision(pb.Wait_WAIT_VERIFICATION, process.Approve)
 	case callback.VerificationFailed:
@@ -70,7 +74,7 @@ func (s *Server) subject(ctx context.Context, e event, wait pb.Wait) (store.Reco
 
 // takeWord turns an event into the partner's decision.
 func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb.Verdict) error {
-	d := &pb.Decision{DecisionId: e.id, Actor: &pb.Actor{Subject: string(e.partner), Partner: true}, Wait: wait, Verdict: verdict, Comment: e.Reason}
+	d := &pb.Decision{DecisionId: e.id, Actor: e.actor(), Wait: wait, Verdict: verdict, Comment: e.Reason}
 	if wait == pb.Wait_WAIT_SETTLEMENT && verdict == process.Approve {
 		if e.Amount.Minor <= 0 {
 			return errNoAmount
@@ -82,6 +86,19 @@ func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb
 		return err
 	}
 	_, err = s.accept(ctx, process.ReferenceOf(record.Status), d)
+	return err
+}
+
+// takeNote keeps a rail's remark on a payment, such as the result of checking the payee. It decides nothing.
+func (s *Server) takeNote(ctx context.Context, e event) error {
+	if e.Reason == "" {
+		return process.Invalid("data.reason", "is required")
+	}
+	record, err := s.subject(ctx, e, pb.Wait_WAIT_SETTLEMENT)
+	if err != nil {
+		return err
+	}
+	_, err = s.accept(ctx, process.ReferenceOf(record.Status), &pb.Decision{DecisionId: e.id, Actor: e.actor(), Verdict: process.Note, Comment: e.Reason})
 	return err
 }
 
@@ -119,7 +136,7 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 	// Money that came back must have left, whether or not the rail has said so yet.
 	settled := e
 	settled.Amount, settled.Reason = process.Moved(payment.GetPayment()), process.ImpliedByReturn
-	told := process.Find(payment.Status, &pb.Decision{DecisionId: e.id, Actor: &pb.Actor{Subject: string(e.partner)}}) != nil
+	told := process.Find(payment.Status, &pb.Decision{DecisionId: e.id, Actor: e.actor()}) != nil
 	if !process.Paid(payment.Status) && !told {
 		if err := s.takeWord(ctx, settled, pb.Wait_WAIT_SETTLEMENT, process.Approve); err != nil {
 			return err

@@ -15,6 +15,7 @@ type Type string
 const (
 	TransferSettled    Type = "transfer.settled"
 	TransferDeclined   Type = "transfer.declined"
+	TransferNoted      Type = "transfer.noted"
 	TransferReceived   Type = "transfer.received"
 	TransferReturned   Type = "transfer.returned"
 	VerificationPassed Type = "verification.passed"

@@ -71,6 +71,9 @@ func (in *Inbox) event(ctx context.Context, n news) (Event, error) {
 		e.ID = "settled " + e.Amount.String()
 	case callback.TransferDeclined:
 		e.ID, e.Reason = "declined", process.Tidy(n.reason, process.MaxMemo)
+	case callback.TransferNoted:
+		e.Reason = process.Tidy(n.reason, process.MaxMemo)
+		e.ID = "noted " + digest(e.Reason)
 	default:
 		e.ID, e.Amount = n.credit.id, n.amount
 	}

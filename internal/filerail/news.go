@@ -57,7 +57,7 @@ func read(content []byte, account string) (all []news, err error) {
 	}
 	switch {
 	case notifications > 0:
-		entries, err := readNotifications(content, account)
+		entries, err := readNotifications(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, account)
 		if err != nil {
 			return nil, err
 		}

@@ -1,11 +1,9 @@
 package filerail
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 	"time"
@@ -36,9 +34,8 @@ type notifications struct {
 	alike map[string]int
 }
 
-func readNotifications(content []byte, account string) ([]news, error) {
+func readNotifications(open statement.Source, account string) ([]news, error) {
 	n := &notifications{account: account, alike: map[string]int{}}
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
 	err := statement.Read(open, statement.Options{}, n)
 	return n.news, err
 }

@@ -14,7 +14,7 @@ import (
 // and to tell a real decision from a flood.
 func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	switch early := kinds[s.GetKind()].early; {
-	case d.GetVerdict() == Cancel && s.GetCancellable(), d.GetVerdict() == Note && s.GetCase() != nil && !Ended(s):
+	case d.GetVerdict() == Cancel && s.GetCancellable(), d.GetVerdict() == Note && takesNote(s, d):
 		return Applied, nil
 	case ownApproval(s, d.GetWait(), d.GetActor()):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "whoever started a process, or acted in starting it, cannot decide its approval")
@@ -29,6 +29,10 @@ func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	default:
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_VERDICT_NOT_ALLOWED, "%s is no answer to %s", d.GetVerdict(), d.GetWait())
 	}
+}
+
+func takesNote(s *pb.Status, d *pb.Decision) bool {
+	return d.GetActor().GetPartner() || s.GetCase() != nil && !Ended(s)
 }
 
 // Answers reports whether a decision is addressed to the open wait.

@@ -10,6 +10,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -47,6 +48,10 @@ type Payment struct {
 	Returns []string `protobuf:"bytes,24,rep,name=returns,proto3" json:"returns,omitempty"`
 	// Output only. What they credited in all.
 	ReturnedAmount *Money `protobuf:"bytes,25,opt,name=returned_amount,json=returnedAmount,proto3" json:"returned_amount,omitempty"`
+	// Output only. When each of the returns was credited.
+	ReturnedAt []*timestamppb.Timestamp `protobuf:"bytes,26,rep,name=returned_at,json=returnedAt,proto3" json:"returned_at,omitempty"`
+	// Output only, for staff. The operator whose release awaits a second one, and any backends that acted for them.
+	ReleaseAskedBy []string `protobuf:"bytes,27,rep,name=release_asked_by,json=releaseAskedBy,proto3" json:"release_asked_by,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -165,6 +170,20 @@ func (x *Payment) GetReturnedAmount() *Money {
 	return nil
 }
 
+func (x *Payment) GetReturnedAt() []*timestamppb.Timestamp {
+	if x != nil {
+		return x.ReturnedAt
+	}
+	return nil
+}
+
+func (x *Payment) GetReleaseAskedBy() []string {
+	if x != nil {
+		return x.ReleaseAskedBy
+	}
+	return nil
+}
+
 // Who is paid: a name, with either an IBAN or a US routing and account number.
 type Beneficiary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -239,7 +258,7 @@ var File_sluice_v1_payment_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xa1\x04\n" +
+	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\x98\x05\n" +
 	"\aPayment\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12(\n" +
 	"\x06amount\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x128\n" +
@@ -252,7 +271,10 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
 	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersion\x12\x1e\n" +
 	"\areturns\x18\x18 \x03(\tB\x04\x88\xb5\x18\x01R\areturns\x12?\n" +
-	"\x0freturned_amount\x18\x19 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\x0ereturnedAmount\"\x83\x01\n" +
+	"\x0freturned_amount\x18\x19 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\x0ereturnedAmount\x12A\n" +
+	"\vreturned_at\x18\x1a \x03(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\n" +
+	"returnedAt\x122\n" +
+	"\x10release_asked_by\x18\x1b \x03(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x0ereleaseAskedBy\"\x83\x01\n" +
 	"\vBeneficiary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04iban\x18\x02 \x01(\tR\x04iban\x12%\n" +
@@ -273,11 +295,12 @@ func file_sluice_v1_payment_proto_rawDescGZIP() []byte {
 
 var file_sluice_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_sluice_v1_payment_proto_goTypes = []any{
-	(*Payment)(nil),             // 0: sluice.v1.Payment
-	(*Beneficiary)(nil),         // 1: sluice.v1.Beneficiary
-	(*Money)(nil),               // 2: sluice.v1.Money
-	(*durationpb.Duration)(nil), // 3: google.protobuf.Duration
-	(*Hit)(nil),                 // 4: sluice.v1.Hit
+	(*Payment)(nil),               // 0: sluice.v1.Payment
+	(*Beneficiary)(nil),           // 1: sluice.v1.Beneficiary
+	(*Money)(nil),                 // 2: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 3: google.protobuf.Duration
+	(*Hit)(nil),                   // 4: sluice.v1.Hit
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 }
 var file_sluice_v1_payment_proto_depIdxs = []int32{
 	2, // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
@@ -286,11 +309,12 @@ var file_sluice_v1_payment_proto_depIdxs = []int32{
 	2, // 3: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
 	4, // 4: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
 	2, // 5: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	5, // 6: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_payment_proto_init() }

@@ -202,6 +202,16 @@ const (
 	// A watcher's planner gave no answer, or reached a limit.
 	Reason_REASON_PLANNER_FAILED Reason = 23
 	Reason_REASON_PLANNER_LIMIT  Reason = 24
+	// One operator would release money that may have left, and a second must agree.
+	Reason_REASON_RELEASE_UNCONFIRMED Reason = 25
+	// The rail would not take the order. That is no decline: it has not said that the money stays.
+	Reason_REASON_RAIL_REFUSED Reason = 26
+	// A pay-in may be money that the bank has reported before.
+	Reason_REASON_POSSIBLE_DUPLICATE Reason = 27
+	// The bank reported a pay-in's money again, and it is booked under the other report.
+	Reason_REASON_BOOKED_ELSEWHERE Reason = 28
+	// An operator gave a pay-in to an account of another org.
+	Reason_REASON_DIRECTED_ELSEWHERE Reason = 29
 )
 
 // Enum value maps for Reason.
@@ -232,6 +242,11 @@ var (
 		22: "REASON_STATEMENT_UNREADABLE",
 		23: "REASON_PLANNER_FAILED",
 		24: "REASON_PLANNER_LIMIT",
+		25: "REASON_RELEASE_UNCONFIRMED",
+		26: "REASON_RAIL_REFUSED",
+		27: "REASON_POSSIBLE_DUPLICATE",
+		28: "REASON_BOOKED_ELSEWHERE",
+		29: "REASON_DIRECTED_ELSEWHERE",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":          0,
@@ -259,6 +274,11 @@ var (
 		"REASON_STATEMENT_UNREADABLE": 22,
 		"REASON_PLANNER_FAILED":       23,
 		"REASON_PLANNER_LIMIT":        24,
+		"REASON_RELEASE_UNCONFIRMED":  25,
+		"REASON_RAIL_REFUSED":         26,
+		"REASON_POSSIBLE_DUPLICATE":   27,
+		"REASON_BOOKED_ELSEWHERE":     28,
+		"REASON_DIRECTED_ELSEWHERE":   29,
 	}
 )
 
@@ -368,7 +388,7 @@ const (
 	Verdict_VERDICT_ASK Verdict = 6
 	// Answers it, in the comment.
 	Verdict_VERDICT_ANSWER Verdict = 7
-	// Adds the comment to a case. Names no wait.
+	// Adds the comment to a case, or a rail's remark to a payment. Names no wait.
 	Verdict_VERDICT_NOTE Verdict = 8
 	// Proposes a correction in an operator's case.
 	Verdict_VERDICT_PROPOSE Verdict = 9
@@ -515,6 +535,8 @@ const (
 	Step_STEP_USE_TOOL     Step = 19
 	Step_STEP_JUDGE        Step = 20
 	Step_STEP_ALERT        Step = 21
+	// Takes back a transfer that the bank does not have yet.
+	Step_STEP_RECALL Step = 22
 )
 
 // Enum value maps for Step.
@@ -542,6 +564,7 @@ var (
 		19: "STEP_USE_TOOL",
 		20: "STEP_JUDGE",
 		21: "STEP_ALERT",
+		22: "STEP_RECALL",
 	}
 	Step_value = map[string]int32{
 		"STEP_UNSPECIFIED":  0,
@@ -566,6 +589,7 @@ var (
 		"STEP_USE_TOOL":     19,
 		"STEP_JUDGE":        20,
 		"STEP_ALERT":        21,
+		"STEP_RECALL":       22,
 	}
 )
 
@@ -1693,7 +1717,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xe3\x05\n" +
+	"\x0eSTATE_RETURNED\x10\a*\xf7\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -1720,7 +1744,12 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x16REASON_RETURN_REJECTED\x10\x15\x12\x1f\n" +
 	"\x1bREASON_STATEMENT_UNREADABLE\x10\x16\x12\x19\n" +
 	"\x15REASON_PLANNER_FAILED\x10\x17\x12\x18\n" +
-	"\x14REASON_PLANNER_LIMIT\x10\x18*\x9b\x01\n" +
+	"\x14REASON_PLANNER_LIMIT\x10\x18\x12\x1e\n" +
+	"\x1aREASON_RELEASE_UNCONFIRMED\x10\x19\x12\x17\n" +
+	"\x13REASON_RAIL_REFUSED\x10\x1a\x12\x1d\n" +
+	"\x19REASON_POSSIBLE_DUPLICATE\x10\x1b\x12\x1b\n" +
+	"\x17REASON_BOOKED_ELSEWHERE\x10\x1c\x12\x1d\n" +
+	"\x19REASON_DIRECTED_ELSEWHERE\x10\x1d*\x9b\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -1746,7 +1775,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\fOUTCOME_HELD\x10\x02\x12\x13\n" +
 	"\x0fOUTCOME_PENDING\x10\x03\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x04\x12\x12\n" +
-	"\x0eOUTCOME_UNUSED\x10\x05*\x8c\x03\n" +
+	"\x0eOUTCOME_UNUSED\x10\x05*\x9d\x03\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSTEP_RESERVE\x10\x01\x12\x0f\n" +
@@ -1774,7 +1803,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
 	"STEP_JUDGE\x10\x14\x12\x0e\n" +
 	"\n" +
-	"STEP_ALERT\x10\x15*\xc2\x02\n" +
+	"STEP_ALERT\x10\x15\x12\x0f\n" +
+	"\vSTEP_RECALL\x10\x16*\xc2\x02\n" +
 	"\fRefusalCause\x12\x1d\n" +
 	"\x19REFUSAL_CAUSE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dREFUSAL_CAUSE_ALREADY_DECIDED\x10\x01\x12\x1f\n" +

@@ -4,24 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"google.golang.org/protobuf/types/known/durationpb"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 )
-
-// NewPayIn returns the first status of a pay-in. The money has arrived whatever its address, so an
-// address that is no org's makes the pay-in the platform's.
-func NewPayIn(in *pb.PayIn, rules Rules) *pb.Status {
-	org := in.GetOrg()
-	if CheckName(org) != nil || Org(org) == AllOrgs {
-		org = string(Platform)
-	}
-	return begin(&pb.Status{
-		Org: org, Id: derivedID("in", in.GetRail(), in.GetTransferId()), Kind: pb.Kind_KIND_PAY_IN, StartedBy: in.GetRail(),
-		Policy: &pb.Policy{ComplianceTimeout: durationpb.New(rules.Compliance)}, Process: &pb.Status_PayIn{PayIn: in},
-	})
-}
 
 // NewReturn returns the first status of a return. With no amount, the whole payment has come back.
 func NewReturn(payment *pb.Status, eventID string, amount *pb.Money, reason string) *pb.Status {
