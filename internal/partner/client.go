@@ -94,7 +94,7 @@ func (c Client) do(ctx context.Context, method, path string, header http.Header,
 	defer res.Body.Close()
 	content, err := io.ReadAll(io.LimitReader(res.Body, maxAnswerBytes))
 	if res.StatusCode/100 != 2 {
-		return StatusError(res.StatusCode)
+		return pause{StatusError(res.StatusCode), RetryAfter(res.Header, time.Now())}
 	}
 	if err == nil && answer != nil {
 		err = json.Unmarshal(content, answer)
