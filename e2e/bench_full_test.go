@@ -32,9 +32,10 @@ func (w *world) copyRecords(count int, which string) {
 	originals := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 		SELECT %s AS copy, i, processes.* FROM n CROSS JOIN processes ON org = 'demo' AND id = %s`, count, reference, which)
 	w.exec("sluice.db", `
-		INSERT INTO processes (reference, org, id, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended, status)
-		SELECT copy, org, 'copy-' || i, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended,
-			CAST(replace(status, reference, copy) AS BLOB) FROM (`+originals+`);
+		INSERT INTO processes (reference, org, id, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended, position, status)
+		SELECT copy, org, 'copy-' || i, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended, copy,
+			-- The id is field 2, and a field's last value counts.
+			CAST(replace(status, reference, copy) || char(18, length('copy-' || i)) || 'copy-' || i AS BLOB) FROM (`+originals+`);
 		INSERT INTO decisions SELECT copy, actor, d.id, stamped_at, pending, undelivered, decision
 			FROM (`+originals+`) CROSS JOIN decisions d USING (reference)`)
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
@@ -17,6 +19,8 @@ type changes struct {
 	db      *store.DB
 	added   chan struct{}
 	stopped chan struct{}
+	// timeouts lets the polls that time out together share one query.
+	timeouts singleflight.Group
 
 	mu       sync.Mutex
 	watchers map[process.Reference]map[*watcher]struct{}

@@ -38,6 +38,7 @@ const (
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
 	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
 	databaseUnavailable reason = "DATABASE_UNAVAILABLE"
+	recordDamaged       reason = "RECORD_DAMAGED"
 	stopping            reason = "STOPPING"
 	callerGone          reason = "CALLER_GONE"
 	internal            reason = "INTERNAL"
@@ -100,6 +101,10 @@ func (s *Server) translate(ctx context.Context, err error) *apiError {
 	}
 	if problems, ok := errors.AsType[process.Problems](err); ok {
 		return invalid(problems)
+	}
+	if damage, ok := errors.AsType[*store.DamageError](err); ok {
+		s.log.ErrorContext(ctx, "a call met a damaged record", "error", damage)
+		return fail(codes.DataLoss, recordDamaged, "the record of this process is damaged, and an operator must restore it: %s", damage.Cause)
 	}
 	switch {
 	case status.Code(err) == codes.Unimplemented:

@@ -45,8 +45,9 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 				res.NextPageToken = string(filter.Before)
 				return res, nil
 			}
-			filter.Before = process.ReferenceOf(record.Status)
-			if !req.GetDecidable() || caller.MayDecide(record.Status) {
+			if filter.Before = record.Position; record.Damage != nil {
+				s.log.ErrorContext(ctx, "a list passes over a process", "error", record.Damage)
+			} else if !req.GetDecidable() || caller.MayDecide(record.Status) {
 				res.Statuses = append(res.Statuses, process.Show(record.Status, caller, now))
 				bytes += proto.Size(record.Status)
 			}
@@ -77,7 +78,7 @@ func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (stor
 		State:      req.GetState(),
 		WithHidden: caller.IsStaff(),
 		Reference:  process.Reference(strings.ToUpper(process.Tidy(req.GetReference(), process.MaxName))),
-		Before:     process.Reference(req.GetPageToken()),
+		Before:     process.Position(req.GetPageToken()),
 	}
 	if org := process.Org(req.GetOrg()); org != process.AllOrgs {
 		f.Org = org
@@ -104,10 +105,10 @@ func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (stor
 		return f, process.Invalid("newerThan", "must not be negative")
 	default:
 		if older > 0 && f.Before == "" {
-			f.Before = process.FirstReferenceAt(now.Add(-older))
+			f.Before = process.FirstPositionAt(now.Add(-older))
 		}
 		if newer > 0 {
-			f.From = process.FirstReferenceAt(now.Add(-newer))
+			f.From = process.FirstPositionAt(now.Add(-newer))
 		}
 		return f, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -30,13 +31,10 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 		return nil, err
 	}
 
-	status, justWritten := record.Status, false
-	if req.AfterVersion != nil && !process.Ended(status) && status.GetVersion() <= req.GetAfterVersion() {
-		justWritten = s.changes.await(ctx, process.ReferenceOf(status), req.GetAfterVersion(), timeout)
-		record, err = s.db.Record(ctx, process.KeyOf(status))
-		status = record.Status
-	}
-	if err == nil && !justWritten {
+	var status *pb.Status
+	if req.AfterVersion != nil && !process.Ended(record.Status) && record.GetVersion() <= req.GetAfterVersion() {
+		status, err = s.next(ctx, record, req.GetAfterVersion(), timeout)
+	} else {
 		status, err = s.current(ctx, record)
 	}
 	if err != nil {
@@ -50,6 +48,31 @@ func longPoll(req *pb.GetStatusRequest) time.Duration {
 		return defaultLongPoll
 	}
 	return req.GetTimeout().AsDuration()
+}
+
+// next waits for a record to pass a version. If it does not, either nothing has happened or no worker is there
+// to write it down. One query tells which, for all the polls that time out while it is under way.
+func (s *Server) next(ctx context.Context, seen store.Record, after int64, timeout time.Duration) (*pb.Status, error) {
+	justWritten := s.changes.await(ctx, process.ReferenceOf(seen.Status), after, timeout)
+	record, err := s.db.Record(ctx, process.KeyOf(seen.Status))
+	if err != nil || justWritten || process.Ended(record.Status) {
+		return record.Status, err
+	}
+	var own *pb.Status
+	_, err, _ = s.changes.timeouts.Do("", func() (_ any, err error) {
+		// The others depend on it, whether or not this caller stays.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+		defer cancel()
+		if own, err = s.current(ctx, record); own.GetStale() {
+			err = engine.ErrNoWorker
+		}
+		return nil, err
+	})
+	unjudged := slices.ContainsFunc(record.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending })
+	if own == nil {
+		own, record.Stale = record.Status, err != nil || unjudged || !record.Started
+	}
+	return own, nil
 }
 
 // current returns the freshest status there is: the workflow's own, or else its record.

@@ -16,10 +16,10 @@ import (
 // more than can be done.
 type intake struct {
 	interceptor.WorkerInterceptorBase
-	taken chan process.Reference
+	taken chan process.Position
 }
 
-func newIntake() *intake { return &intake{taken: make(chan process.Reference, 1)} }
+func newIntake() *intake { return &intake{taken: make(chan process.Position, 1)} }
 
 func (i *intake) InterceptWorkflow(_ workflow.Context, next interceptor.WorkflowInboundInterceptor) interceptor.WorkflowInboundInterceptor {
 	return &takenUp{WorkflowInboundInterceptorBase: interceptor.WorkflowInboundInterceptorBase{Next: next}, intake: i}
@@ -33,20 +33,20 @@ type takenUp struct {
 func (t *takenUp) ExecuteWorkflow(ctx workflow.Context, in *interceptor.ExecuteWorkflowInput) (any, error) {
 	if len(in.Args) > 0 && !workflow.IsReplaying(ctx) {
 		if s, ok := in.Args[0].(*pb.Status); ok && s.GetRecoveries() == 0 {
-			t.intake.note(process.ReferenceOf(s))
+			t.intake.note(process.PositionOf(s))
 		}
 	}
 	return t.Next.ExecuteWorkflow(ctx, in)
 }
 
-// note replaces the reference that waits to be saved. It never blocks, as workflow code must not.
-func (i *intake) note(reference process.Reference) {
+// note replaces the position that waits to be saved. It never blocks, as workflow code must not.
+func (i *intake) note(position process.Position) {
 	for {
 		select {
-		case i.taken <- reference:
+		case i.taken <- position:
 			return
 		case earlier := <-i.taken:
-			reference = max(reference, earlier)
+			position = max(position, earlier)
 		}
 	}
 }
@@ -55,8 +55,8 @@ func (i *intake) note(reference process.Reference) {
 func (i *intake) save(ctx context.Context, db *store.DB) {
 	for ; ; time.Sleep(200 * time.Millisecond) {
 		select {
-		case reference := <-i.taken:
-			_ = db.NoteIntake(ctx, reference, time.Now())
+		case position := <-i.taken:
+			_ = db.NoteIntake(ctx, position, time.Now())
 		case <-ctx.Done():
 			return
 		}

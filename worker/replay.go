@@ -30,6 +30,8 @@ type Divergence struct {
 type ReplayReport struct {
 	Replayed int          `json:"replayed"`
 	Diverged []Divergence `json:"diverged"`
+	// Damaged names the records that could not be read, whose processes were not replayed.
+	Damaged []string `json:"damaged,omitempty"`
 }
 
 // Replay runs the history of every open process against this program's workflows. No step is run.
@@ -38,7 +40,11 @@ func Replay(ctx context.Context, db *store.DB, temporal *engine.Engine) (ReplayR
 	report := ReplayReport{Diverged: []Divergence{}}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
-	err := db.EachOpen(ctx, func(record store.Record) {
+	err := db.EachOpen(ctx, func(record store.Entry) {
+		if record.Damage != nil {
+			report.Damaged = append(report.Damaged, record.Damage.Error())
+			return
+		}
 		group.Go(func() error {
 			history, err := temporal.History(ctx, record.Status)
 			// The SDK cannot replay a history in which no workflow task has begun, and no code has chosen anything yet.

@@ -82,8 +82,14 @@ func replayCommand() *cobra.Command {
 			for _, d := range report.Diverged {
 				fmt.Fprintf(out, "%s: %s\n", d.Process, d.Cause)
 			}
+			for _, damage := range report.Damaged {
+				fmt.Fprintln(out, "Not replayed:", damage)
+			}
 			if len(report.Diverged) > 0 {
 				return fmt.Errorf("%d of %d open processes would diverge: do not deploy this program", len(report.Diverged), report.Replayed)
+			}
+			if len(report.Damaged) > 0 {
+				return fmt.Errorf("%d open processes replay, and %d could not be checked", report.Replayed, len(report.Damaged))
 			}
 			fmt.Fprintf(out, "Every open process replays (%d checked).\n", report.Replayed)
 			return nil

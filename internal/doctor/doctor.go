@@ -30,6 +30,7 @@ const (
 	NoWorkflow   Check = "no workflow"
 	OrphanHold   Check = "hold without a process"
 	OutOfBalance Check = "out of balance"
+	Damaged      Check = "damaged record"
 )
 
 const (
@@ -68,7 +69,7 @@ type examination struct {
 func Examine(ctx context.Context, db *store.DB, temporal *engine.Engine) (Report, error) {
 	e := &examination{db: db, engine: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.processes, e.books} {
+	for _, check := range []func(context.Context) error{e.workers, e.processes, e.records, e.books} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()
@@ -97,9 +98,10 @@ func (e *examination) workers(ctx context.Context) error {
 func (e *examination) processes(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
-	err := e.db.EachOpen(ctx, func(record store.Record) {
-		e.report.Open++
-		group.Go(func() error { return e.process(ctx, record) })
+	err := e.db.EachOpen(ctx, func(entry store.Entry) {
+		if e.report.Open++; entry.Damage == nil {
+			group.Go(func() error { return e.process(ctx, entry.Record) })
+		}
 	})
 	return cmp.Or(group.Wait(), err)
 }
@@ -120,6 +122,14 @@ func (e *examination) process(ctx context.Context, record store.Record) error {
 			e.found(NoWorkflow, name, reference, "it has not ended, and no workflow runs it; any money that it holds stays held. `sluice status` hands it to an operator")
 		}
 		return err
+	}
+	return err
+}
+
+func (e *examination) records(ctx context.Context) error {
+	damaged, err := e.db.Damaged(ctx)
+	for _, d := range damaged {
+		e.found(Damaged, fmt.Sprintf("%s/%s", d.Key.Org, d.Key.ID), d.Reference, "%s; its reference is %s", d.Cause, d.Reference)
 	}
 	return err
 }

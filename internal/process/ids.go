@@ -4,15 +4,10 @@ package process
 
 import (
 	"crypto/sha256"
-	"encoding/base32"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
-
-	"github.com/google/uuid"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
@@ -26,7 +21,7 @@ type (
 	AccountID string
 	// Partner names a rail or another outside party in the config.
 	Partner string
-	// Reference is Sluice's own name for a process. References sort by the time of their making.
+	// Reference is Sluice's own name for a process.
 	Reference string
 )
 
@@ -111,28 +106,4 @@ func derivedID(parts ...string) string {
 		}
 	}
 	return strings.Join(parts, "~")
-}
-
-// Upper-case letters and digits survive every bank, and this alphabet keeps the bytes' order.
-var referenceEncoding = base32.HexEncoding.WithPadding(base32.NoPadding)
-
-// ReferencePattern is a regular expression for a reference.
-const ReferencePattern = `SL[0-9A-V]{26}`
-
-// QuotedReferencePattern finds a reference in prose without its spaces, which often fits ReferencePattern. It asks
-// for the bits that every UUIDv7 has: the top of its time, its version, its variant and the padding.
-const QuotedReferencePattern = `SL0[0-9A-V]{8}[159DHLPT][O-V][0-9A-V][13579BDFHJLNPRTV][0-9A-F][0-9A-V]{11}[048CGKOS]`
-
-// NewReference makes a reference of 28 characters.
-func NewReference() Reference { return referenceFrom(uuid.Must(uuid.NewV7())) }
-
-// FirstReferenceAt sorts before every reference made at t or later, and after all earlier ones.
-func FirstReferenceAt(t time.Time) Reference {
-	var id uuid.UUID
-	binary.BigEndian.PutUint64(id[:], uint64(max(0, t.UnixMilli()))<<16)
-	return referenceFrom(id)
-}
-
-func referenceFrom(id uuid.UUID) Reference {
-	return Reference("SL" + referenceEncoding.EncodeToString(id[:]))
 }

@@ -148,6 +148,9 @@ func Origin(s *pb.Status) string {
 
 func begin(s *pb.Status) *pb.Status {
 	s.Reference = string(NewReference())
+	if s.GetKind() == pb.Kind_KIND_PAYMENT {
+		s.Reference = string(PaymentReference(KeyOf(s)))
+	}
 	s.State = pb.State_STATE_RUNNING
 	s.Version = 1
 	s.StartedAt = timestamppb.Now()

@@ -5,22 +5,7 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/process"
 )
-
-// EachOpen visits every record that has not ended, oldest first, without its decisions.
-func (db *DB) EachOpen(ctx context.Context, visit func(Record)) error {
-	for after := process.Reference(""); ; {
-		records, err := All(ctx, db, scanRecord, `SELECT status, started FROM processes WHERE NOT ended AND reference > $1 ORDER BY reference LIMIT 500`, after)
-		if err != nil || len(records) == 0 {
-			return err
-		}
-		for _, record := range records {
-			visit(record)
-			after = process.ReferenceOf(record.Status)
-		}
-	}
-}
 
 // Census counts the open processes that pass a filter of orgs and kinds.
 func (db *DB) Census(ctx context.Context, f Filter, now time.Time) ([]*pb.WaitCount, error) {

@@ -7,15 +7,15 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// NoteIntake stores the process that a worker has just taken up.
-func (db *DB) NoteIntake(ctx context.Context, reference process.Reference, now time.Time) error {
+// NoteIntake stores the position of the process that a worker has just taken up.
+func (db *DB) NoteIntake(ctx context.Context, position process.Position, now time.Time) error {
 	return db.Exec(ctx, `INSERT INTO intake (one, reference, taken_at) VALUES (1, $1, $2)
-		ON CONFLICT (one) DO UPDATE SET reference = $1, taken_at = $2`, reference, now.UnixMicro())
+		ON CONFLICT (one) DO UPDATE SET reference = $1, taken_at = $2`, position, now.UnixMicro())
 }
 
 // Backlog counts, up to a limit, the processes that wait behind the last one taken up: the engine hands
 // them out oldest first. It is zero if none has been taken up since a time.
 func (db *DB) Backlog(ctx context.Context, since time.Time, limit int) (int, error) {
 	return One(ctx, db, Value[int], `SELECT COUNT(*) FROM (SELECT 1 FROM processes
-		WHERE NOT ended AND wait = 0 AND reference > (SELECT reference FROM intake WHERE taken_at > $1) ORDER BY reference LIMIT $2) AS behind`, since.UnixMicro(), limit)
+		WHERE NOT ended AND wait = 0 AND position > (SELECT reference FROM intake WHERE taken_at > $1) ORDER BY position LIMIT $2) AS behind`, since.UnixMicro(), limit)
 }

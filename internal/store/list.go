@@ -21,8 +21,8 @@ type Filter struct {
 	ApprovalOf pb.Kind
 	// WithHidden includes what only staff see.
 	WithHidden bool
-	// From and Before bound the references, and so the ages.
-	From, Before process.Reference
+	// From and Before bound the positions, and so the ages.
+	From, Before process.Position
 }
 
 // sorts splits a filter by kind or state into one for each kind and state that it passes. Each of those is one range
@@ -75,24 +75,35 @@ func (f Filter) where(args *arguments) string {
 		where = append(where, "reference = "+args.add(f.Reference))
 	}
 	if f.From != "" {
-		where = append(where, "reference >= "+args.add(f.From))
+		where = append(where, "position >= "+args.add(f.From))
 	}
 	if f.Before != "" {
-		where = append(where, "reference < "+args.add(f.Before))
+		where = append(where, "position < "+args.add(f.Before))
 	}
 	return strings.Join(where, " AND ")
 }
 
 // List returns records, newest first.
-func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Record, error) {
+func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
 	var args arguments
 	var ranges []string
-	newest := ` ORDER BY reference DESC LIMIT ` + args.add(limit)
+	newest := ` ORDER BY position DESC LIMIT ` + args.add(limit)
 	for _, sort := range f.sorts() {
-		ranges = append(ranges, `SELECT * FROM (SELECT reference FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
+		ranges = append(ranges, `SELECT * FROM (SELECT position FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
 	}
-	query := `SELECT status, started FROM processes WHERE reference IN (` + strings.Join(ranges, ` UNION ALL `) + newest + `) ORDER BY reference DESC`
-	return allRecords(ctx, db, query, args...)
+	// Rows that have no position yet would all pass for one another.
+	query := `SELECT ` + recordColumns + `, position FROM processes WHERE position IN (` + strings.Join(ranges, ` UNION ALL `) + newest + `)
+		AND position <> '' ORDER BY position DESC`
+	entries, err := All(ctx, db, func(row Row) (Entry, error) {
+		var position process.Position
+		e, err := scanEntryAnd(row, &position)
+		e.Position = position
+		return e, err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return entries, complete(ctx, db, entries)
 }
 
 // RecordByReference reads one record, or returns ErrNotFound.

@@ -1,9 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -18,49 +18,47 @@ type Record struct {
 	Started bool
 }
 
-func scanRecord(row Row) (Record, error) {
-	record := Record{Status: &pb.Status{}}
-	var blob []byte
-	if err := row.Scan(&blob, &record.Started); err != nil {
-		return Record{}, err
-	}
-	return record, proto.Unmarshal(blob, record.Status)
-}
-
-const selectByReference = `SELECT status, started FROM processes WHERE reference = $1`
+const selectByReference = `SELECT ` + recordColumns + ` FROM processes WHERE reference = $1`
 
 func oneRecord(ctx context.Context, q Querier, query string, args ...any) (Record, error) {
-	record, err := One(ctx, q, scanRecord, query, args...)
-	if err != nil {
-		return Record{}, err
+	records, err := allRecords(ctx, q, query, args...)
+	if len(records) == 0 {
+		return Record{}, cmp.Or(err, ErrNotFound)
 	}
-	return record, attachDecisions(ctx, q, record)
+	return records[0], nil
 }
 
-func allRecords(ctx context.Context, q Querier, query string, args ...any) ([]Record, error) {
-	records, err := All(ctx, q, scanRecord, query, args...)
+// allRecords fails with a DamageError if any of them is damaged.
+func allRecords(ctx context.Context, q Querier, query string, args ...any) (records []Record, err error) {
+	entries, err := allEntries(ctx, q, query, args...)
 	if err != nil {
 		return nil, err
 	}
-	return records, attachDecisions(ctx, q, records...)
+	for _, e := range entries {
+		if e.Damage != nil {
+			return nil, e.Damage
+		}
+		records = append(records, e.Record)
+	}
+	return records, nil
 }
 
 // Record reads a process's record, or returns ErrNotFound.
 func (db *DB) Record(ctx context.Context, key process.Key) (Record, error) {
-	return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden = $3`, key.Org, key.ID, key.Hidden)
+	return oneRecord(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE org = $1 AND id = $2 AND hidden = $3`, key.Org, key.ID, key.Hidden)
 }
 
 // Claimant reads the record that stands in the way of a claim, or returns ErrNotFound.
 func (db *DB) Claimant(ctx context.Context, s *pb.Status) (Record, error) {
 	if origin := process.Origin(s); origin != "" {
-		return oneRecord(ctx, db, `SELECT status, started FROM processes WHERE origin = $1`, origin)
+		return oneRecord(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE origin = $1`, origin)
 	}
 	// A hidden process does not take an id that is in use, but a customer may take a hidden one's.
 	key := process.KeyOf(s)
 	return oneRecord(ctx, db, selectByID+` ORDER BY hidden DESC LIMIT 1`, key.Org, key.ID, key.Hidden)
 }
 
-const selectByID = `SELECT status, started FROM processes WHERE org = $1 AND id = $2 AND hidden <= $3`
+const selectByID = `SELECT ` + recordColumns + ` FROM processes WHERE org = $1 AND id = $2 AND hidden <= $3`
 
 // Find reads the records with an id. For staff there may be two, one of them hidden.
 func (db *DB) Find(ctx context.Context, org process.Org, id process.ID, withHidden bool) ([]Record, error) {
@@ -69,7 +67,7 @@ func (db *DB) Find(ctx context.Context, org process.Org, id process.ID, withHidd
 
 // Lock reads a record, and keeps other writers from it until the transaction ends.
 func (tx Tx) Lock(ctx context.Context, reference process.Reference) (Record, error) {
-	return oneRecord(ctx, tx, `UPDATE processes SET turn = turn WHERE reference = $1 RETURNING status, started`, reference)
+	return oneRecord(ctx, tx, `UPDATE processes SET turn = turn WHERE reference = $1 RETURNING `+recordColumns, reference)
 }
 
 func marshalWithoutDecisions(s *pb.Status) ([]byte, error) {
@@ -86,22 +84,16 @@ func (tx Tx) Claim(ctx context.Context, s *pb.Status) (bool, error) {
 		return false, err
 	}
 	return tx.Changed(ctx, `
-		INSERT INTO processes (reference, org, id, kind, state, wait, version, recoveries, turn, started, ended, status, hidden, origin)
-		VALUES ($1, $2, $3, $4, $5, 0, $6, 0, 0, FALSE, FALSE, $7, $8, NULLIF($9, '')) ON CONFLICT DO NOTHING`,
+		INSERT INTO processes (reference, org, id, kind, state, wait, version, recoveries, turn, started, ended, status, hidden, origin, position)
+		VALUES ($1, $2, $3, $4, $5, 0, $6, 0, 0, FALSE, FALSE, $7, $8, NULLIF($9, ''), $10) ON CONFLICT DO NOTHING`,
 		s.GetReference(), s.GetOrg(), s.GetId(), int32(s.GetKind()), int32(s.GetState()), s.GetVersion(), blob,
-		process.KeyOf(s).Hidden, process.Origin(s))
+		process.KeyOf(s).Hidden, process.Origin(s), process.PositionOf(s))
 }
 
 // MarkStarted notes that the workflow of this status exists.
 func (db *DB) MarkStarted(ctx context.Context, s *pb.Status) error {
 	return db.Exec(ctx, `UPDATE processes SET started = TRUE WHERE reference = $1 AND recoveries = $2 AND NOT started`,
 		s.GetReference(), s.GetRecoveries())
-}
-
-// Unstarted lists processes claimed before a time whose workflow is not known to exist.
-func (db *DB) Unstarted(ctx context.Context, before time.Time, limit int) ([]Record, error) {
-	return allRecords(ctx, db, `SELECT status, started FROM processes WHERE NOT started AND reference < $1
-		ORDER BY reference LIMIT $2`, process.FirstReferenceAt(before), limit)
 }
 
 // Input is the status that the record's workflow starts from. Pending decisions reach it as signals.

@@ -141,8 +141,8 @@ func TestSaveKeepsADecisionThatTheWorkflowHasNotSeen(t *testing.T) {
 func TestUnstartedListsOldClaimsUntilTheyStart(t *testing.T) {
 	t.Parallel()
 	db, s := claimed(t)
-	unstarted := func(age time.Duration) []store.Record {
-		records, err := db.Unstarted(t.Context(), time.Now().Add(-age), 10)
+	unstarted := func(age time.Duration) []process.Reference {
+		records, err := db.Unstarted(t.Context(), time.Now().Add(-age))
 		require.NoError(t, err)
 		return records
 	}
@@ -187,8 +187,8 @@ func TestAPendingDecisionIsOwedAgainToARecoveredWorkflow(t *testing.T) {
 	t.Parallel()
 	db, s := claimed(t)
 	d := decision("bob", process.Pending)
-	undelivered := func() []store.Addressed {
-		all, err := db.Undelivered(t.Context(), time.Now().Add(time.Hour), 10)
+	undelivered := func() []process.Reference {
+		all, err := db.OwedDecisions(t.Context(), time.Now().Add(time.Hour))
 		require.NoError(t, err)
 		return all
 	}
@@ -246,7 +246,7 @@ func TestListFiltersNewestFirst(t *testing.T) {
 		{store.Filter{Waits: []pb.Wait{pb.Wait_WAIT_APPROVAL}}, 9, "b"},
 		{store.Filter{Reference: process.ReferenceOf(c)}, 9, "c"},
 		{store.Filter{Org: "acme", Reference: process.ReferenceOf(c)}, 9, ""},
-		{store.Filter{From: process.ReferenceOf(b), Before: process.ReferenceOf(c)}, 9, "b"},
+		{store.Filter{From: process.PositionOf(b), Before: process.PositionOf(c)}, 9, "b"},
 	} {
 		records, err := db.List(t.Context(), row.filter, row.limit)
 		require.NoError(t, err)

@@ -48,7 +48,7 @@ func (tx Tx) BeginSubmission(ctx context.Context, reference process.Reference, p
 
 // SentTo reads the record of a process that was sent to this partner. Any other is ErrNotFound.
 func (db *DB) SentTo(ctx context.Context, partner process.Partner, reference process.Reference) (Record, error) {
-	return oneRecord(ctx, db, `SELECT status, started FROM processes JOIN submissions USING (reference)
+	return oneRecord(ctx, db, `SELECT `+recordColumns+` FROM processes JOIN submissions USING (reference)
 		WHERE reference = $1 AND partner = $2`, reference, partner)
 }
 

@@ -18,7 +18,7 @@ const maxOpenRuns = 200
 func (w *Watcher) ClaimScheduled(ctx context.Context, tick time.Time) error {
 	for _, state := range []pb.State{pb.State_STATE_RUNNING, pb.State_STATE_WAITING} {
 		open, err := w.DB.List(ctx, store.Filter{WithHidden: true, Kinds: []pb.Kind{pb.Kind_KIND_WATCHER}, State: state}, maxOpenRuns)
-		if err != nil || slices.ContainsFunc(open, func(r store.Record) bool { return process.Origin(r.Status) != "" }) {
+		if err != nil || slices.ContainsFunc(open, func(r store.Entry) bool { return process.Origin(r.Status) != "" }) {
 			return err
 		}
 	}

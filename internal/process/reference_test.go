@@ -1,0 +1,36 @@
+package process_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"pgregory.net/rapid"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+func TestAPaymentsReferenceNeverChanges(t *testing.T) {
+	t.Parallel()
+	require.EqualValues(t, "SL0DOOSVBT9PQST5HOLCN0AIUF4S", process.PaymentReference(process.Key{Org: "acme", ID: "inv-1042"}))
+	require.NotEqual(t, process.PaymentReference(process.Key{Org: "ab", ID: "c"}), process.PaymentReference(process.Key{Org: "a", ID: "bc"}))
+}
+
+func TestPaymentsCanBeQuotedAndSortByTheirStart(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		startedAt := func(at time.Time) process.Position {
+			s := &pb.Status{Org: "acme", Id: rapid.StringMatching(`[a-z0-9]{1,20}`).Draw(t, "id"), StartedAt: timestamppb.New(at)}
+			s.Reference = string(process.PaymentReference(process.KeyOf(s)))
+			require.Regexp(t, "^"+process.QuotedReferencePattern+"$", s.GetReference())
+			return process.PositionOf(s)
+		}
+		at := time.UnixMicro(rapid.Int64Range(1e15, 4e15).Draw(t, "start"))
+		position := startedAt(at)
+		require.Less(t, position, startedAt(at.Add(time.Microsecond)))
+		require.LessOrEqual(t, process.FirstPositionAt(at), position)
+		require.Less(t, position, process.FirstPositionAt(at.Add(time.Millisecond)))
+	})
+}
