@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
 	"github.com/sluice-gateway/sluice/internal/store"
@@ -43,6 +44,8 @@ type Progress struct {
 	Committed time.Time
 	// Answer is nil unless the rail gave one.
 	Answer *rail.Answer
+	// Pause is how long a partner has asked to be left alone.
+	Pause time.Duration
 }
 
 // ReserveScreenSubmit is for a payment that needs no approval.
@@ -62,25 +65,31 @@ func (e *Express) ScreenSubmit(ctx context.Context, o Order) (Progress, error) {
 	hurried, cancel := context.WithTimeoutCause(ctx, ExpressScreening, errHurried)
 	defer cancel()
 	findings, err := e.Screening.Screen(hurried, o.Hold.Account.Org, o.Transfer.Beneficiary.Name)
+	pause := partner.Pause(err)
 	passage := store.Passage{Open: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now()}
 
 	// A rail that outlasts one attempt could outlast them all, so a later one leaves the send to the
 	// workflow, whose own tries have a deadline and hear callbacks.
 	sends := activity.GetInfo(ctx).Attempt == 1
-	var submission store.Submission
+	var allowed permit
 	if err := e.Rails.DB.Write(ctx, func(tx store.Tx) (err error) {
+		// Every transaction locks an account before a record.
+		if _, err := o.Hold.IsFrozen(ctx, tx); err != nil {
+			return err
+		}
 		if passage, err = tx.Pass(ctx, o.Hold.Reference, passage); err == nil && passage.Open && sends {
-			submission, _, err = e.Rails.begin(ctx, tx, o.Rail, o.Hold)
+			allowed, err = e.Rails.begin(ctx, tx, o.Rail, o.Hold)
 		}
 		return err
 	}); err != nil || !passage.Open {
-		return Progress{Findings: findings}, err
+		return Progress{Findings: findings, Pause: pause}, err
 	}
 
 	// The screening that counts is that of the attempt which passed, and may already have sent.
 	progress := Progress{Findings: &pb.Findings{ListVersion: passage.ListVersion}, Committed: passage.At}
 	if sends {
-		if answer, err := e.Rails.send(ctx, o.Rail, o.Hold, o.Transfer, submission); err == nil {
+		answer, err := e.Rails.send(ctx, o.Rail, o.Hold, o.Transfer, allowed)
+		if progress.Pause = partner.Pause(err); err == nil {
 			progress.Answer = &answer
 		}
 	}

@@ -42,6 +42,10 @@ func (p *partners) LookUp(context.Context, process.Reference) (rail.Answer, erro
 	return rail.Answer{State: rail.Pending}, nil
 }
 
+func (p *partners) Recall(ctx context.Context, reference process.Reference) (rail.Answer, error) {
+	return p.LookUp(ctx, reference)
+}
+
 func (*partners) KeyLife() time.Duration { return keyLife }
 
 var (
@@ -122,5 +126,21 @@ func TestExpressSendsNothingWithoutTheMoney(t *testing.T) {
 	progress := p.express(t, outside)
 	assert.Equal(t, ledger.InsufficientFunds, progress.Receipt.Result)
 	assert.Nil(t, progress.Findings)
+	assert.Zero(t, outside.sent)
+}
+
+func TestExpressWaitsForADecisionThatIsBeingStored(t *testing.T) {
+	t.Parallel()
+	p, outside := reserved(t), &partners{list: clean}
+	done := make(chan activities.Progress, 1)
+	require.NoError(t, p.db.Write(t.Context(), func(tx store.Tx) error {
+		_, err := tx.Lock(t.Context(), p.hold.Reference)
+		require.NoError(t, err)
+		require.NoError(t, tx.PutDecision(t.Context(), p.hold.Reference, &pb.Decision{DecisionId: "d", Verdict: process.Reject, Outcome: process.Pending}))
+		go func() { done <- p.express(t, outside) }()
+		assert.Never(t, func() bool { return len(done) > 0 }, 300*time.Millisecond, 10*time.Millisecond)
+		return nil
+	}))
+	assert.Zero(t, (<-done).Committed)
 	assert.Zero(t, outside.sent)
 }

@@ -19,6 +19,7 @@ type Identity struct {
 
 // Verify asks for a verification. The submission is stored first, so that the callback finds it.
 func (i *Identity) Verify(ctx context.Context, name process.Partner, r identity.Request) (err error) {
+	defer heed(&err)
 	defer i.Calls.count(ctx, name, &err)
 	verifier, ok := i.Partners[name]
 	if !ok {

@@ -88,14 +88,25 @@ func (l *Ledger) Refund(ctx context.Context, r ledger.Refund, c Closing, s *pb.S
 			return receipt, err
 		}
 		return receipt, tx.Amend(ctx, r.Of.Reference, func(payment *pb.Status) {
-			process.MarkReturned(payment, process.KeyOf(s).ID, receipt.Change(r.Of.Account))
+			process.MarkReturned(payment, process.KeyOf(s).ID, receipt.Change(r.Of.Account), receipt.At)
 		})
 	})
 }
 
 // Correct makes a case's correction.
 func (l *Ledger) Correct(ctx context.Context, correction ledger.Correction, try string, c Closing, s *pb.Status) (ledger.Receipt, error) {
-	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return correction.Make(ctx, tx, try) })
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		receipt, err := correction.Make(ctx, tx, try)
+		if err != nil {
+			return receipt, err
+		}
+		// The workflow that has taken over may have put another correction to its operators, or none.
+		record, err := tx.Lock(ctx, correction.Reference)
+		if err == nil && record.GetRecoveries() != s.GetRecoveries() {
+			err = store.ErrTerminated
+		}
+		return receipt, err
+	})
 }
 
 func (l *Ledger) move(

@@ -69,7 +69,7 @@ func TestAnUnclearFirstSendIsLookedUpAndNotRepeated(t *testing.T) {
 	p, start := reserved(t), time.Now().Truncate(time.Microsecond)
 	_, calls, err := p.submit(t, rail.NotFound, broken)
 	require.Error(t, err)
-	assert.Equal(t, []string{send}, calls)
+	assert.Equal(t, []string{lookUp, send}, calls)
 	end := time.Now()
 
 	state, calls, err := p.submit(t, rail.Settled, rail.Pending)
@@ -153,4 +153,12 @@ func TestAFrozenAccountsPaymentIsNotSentAgain(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, rail.NotFound, state, "the first send may yet arrive, so the money stays held")
 	assert.NotContains(t, calls, send)
+}
+
+func TestAFirstSendFindsATransferThatARestoreHasLost(t *testing.T) {
+	t.Parallel()
+	state, calls, err := reserved(t).submit(t, rail.Settled, rail.Pending)
+	require.NoError(t, err)
+	assert.Equal(t, rail.Settled, state)
+	assert.Equal(t, []string{lookUp}, calls)
 }

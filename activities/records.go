@@ -4,8 +4,10 @@ package activities
 
 import (
 	"context"
+	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
@@ -15,4 +17,17 @@ type Records struct{ DB *store.DB }
 // Save writes a status to its record.
 func (r *Records) Save(ctx context.Context, turn store.Turn, s *pb.Status) error {
 	return r.DB.Write(ctx, func(tx store.Tx) error { return tx.Save(ctx, turn, s) })
+}
+
+// Unjudged returns, in an otherwise empty status, the decisions that are stored as pending.
+func (r *Records) Unjudged(ctx context.Context, reference process.Reference) (*pb.Status, error) {
+	var record store.Record
+	// The lock waits for a decision that is being stored.
+	if err := r.DB.Write(ctx, func(tx store.Tx) (err error) {
+		record, err = tx.Lock(ctx, reference)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return &pb.Status{Decisions: slices.DeleteFunc(record.Decisions, func(d *pb.Decision) bool { return d.GetOutcome() != process.Pending })}, nil
 }

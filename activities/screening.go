@@ -52,6 +52,7 @@ func (s *Screening) ScreenNames(ctx context.Context, org process.Org, names []st
 	for began := time.Now(); done.Count < len(names) && time.Since(began) < time.Second; done.Count++ {
 		found, err := s.Screen(ctx, org, names[done.Count])
 		if err != nil && done.Count == 0 {
+			heed(&err)
 			return Screened{}, err
 		} else if err != nil {
 			break

@@ -60,7 +60,8 @@ func meanings(s *pb.Status) (approve, reject meaning) {
 	switch {
 	case s.GetPayment() != nil && (resolving || wait == pb.Wait_WAIT_SETTLEMENT):
 		return meaning{"Approve: the money left", "The payment is recorded as paid, and the held money leaves the account."},
-			meaning{"Reject: the money did not leave", "The held money is released. If the bank did pay, the customer can spend it a second time."}
+			meaning{"Reject: the money did not leave", "Sluice calls the transfer back. Unless it is certain never to have left, a second operator must agree. " +
+				"The held money is then released, and if the bank did pay, the customer can spend it a second time."}
 	case s.GetPayment() != nil:
 		return meaning{"Approve", "The payment goes on. Once it is sent to the bank, it cannot be called back."},
 			meaning{"Reject", "The payment ends as rejected, and the held money is released."}
@@ -94,7 +95,7 @@ func meanings(s *pb.Status) (approve, reject meaning) {
 func decisionFields(s *pb.Status, actions []action) (fields []field) {
 	comment := field{Name: "comment", Label: "Comment", Type: "textarea"}
 	resolving := s.GetWait().GetKind() == pb.Wait_WAIT_RESOLUTION
-	if resolving {
+	if resolving || s.GetWait().GetKind() == pb.Wait_WAIT_SETTLEMENT {
 		comment.Required, comment.Hint = true, "Say what you found. It stays in the audit trail."
 	}
 	for _, a := range actions {

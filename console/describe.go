@@ -88,8 +88,8 @@ func whoMustAct(s *pb.Status) string {
 		return "The bank"
 	case wait == pb.Wait_WAIT_INFORMATION:
 		return "The applicant, with an answer"
-	case len(s.GetCase().GetProposedBy()) > 0 && s.GetCase().GetProposal() != nil:
-		return "An operator other than " + s.GetCase().GetProposedBy()[0]
+	case len(process.Proposer(s)) > 0:
+		return "An operator other than " + process.Proposer(s)[0]
 	default:
 		return "An operator"
 	}

@@ -72,6 +72,8 @@ func flowOf(s *pb.Status) (flow []node) {
 	switch {
 	case s.GetState() == pb.State_STATE_COMPLETED:
 		return append(flow, node{"Completed", "done"})
+	case s.GetState() == pb.State_STATE_RETURNED:
+		return append(flow, node{"Completed", "done"}, node{"Returned", "stopped"})
 	case process.Ended(s):
 		return append(flow, node{label(s.GetState()), "stopped"})
 	}

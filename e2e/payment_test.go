@@ -181,9 +181,13 @@ func TestOperatorDecidesSettlement(t *testing.T) {
 	w.maker.pay("left", silent)
 	w.maker.pay("stayed", silent)
 	w.operator.resolve(w.operator.awaitWait("left", settlement), approve)
-	w.operator.resolve(w.operator.awaitWait("stayed", settlement), reject)
+	stayed := w.operator.awaitWait("stayed", settlement)
+	unexplained := verdictOn(stayed, reject)
+	unexplained.Comment = ""
+	w.operator.refusal(unexplained, codes.InvalidArgument, "INVALID_REQUEST")
+	w.releaseByTwo(stayed)
 	w.keepHistory("settled-by-operator", w.maker.awaitEnd("left", process.Completed))
-	w.maker.awaitEnd("stayed", settlementDeclined)
+	w.keepHistory("released-by-two", w.maker.awaitEnd("stayed", settlementDeclined))
 	w.assertPaid()
 }
 
@@ -195,7 +199,7 @@ func TestSilenceFailsWithTheMoneyHeld(t *testing.T) {
 		want process.Ending
 	}{
 		"approved":      {func(w *world, s *pb.Status) { w.operator.resolve(s, approve) }, process.Completed},
-		"rejected":      {func(w *world, s *pb.Status) { w.operator.resolve(s, reject) }, settlementDeclined},
+		"rejected":      {(*world).releaseByTwo, settlementDeclined},
 		"settled-late":  {func(w *world, s *pb.Status) { assert.Equal(w.t, http.StatusOK, w.callBack(settled(s))) }, process.Completed},
 		"declined-late": {func(w *world, s *pb.Status) { assert.Equal(w.t, http.StatusOK, w.callBack(declined(s))) }, settlementDeclined},
 		"retried": {func(w *world, first *pb.Status) {

@@ -42,7 +42,7 @@ func (p *payment) story() process.Ending {
 	if answer.State == rail.Withheld {
 		return p.release(process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN))
 	}
-	// The money is held, and may be leaving. Only the rail's decline, or an operator, gives it back.
+	// The money is held, and may be leaving. Only the rail's decline, a recall or two operators give it back.
 	return p.conclude(p.settlement(answer)) // 6
 }
 
@@ -139,9 +139,11 @@ func (p *payment) submit() rail.Answer {
 		process.CloseCurrent(p.status, p.now())
 		return *answer
 	}
-	sending := step{name: pb.Step_STEP_SUBMIT, options: within(p.policy.GetSettlementTimeout().AsDuration()), unless: p.calledBack}
-	answer, _ := do[rail.Answer](p.run, sending, rails.Submit, p.rail, p.hold, p.transfer())
-	return answer
+	return p.send(within(p.policy.GetSettlementTimeout().AsDuration()))
+}
+
+func (p *payment) send(options workflow.ActivityOptions) rail.Answer {
+	return answerOf(do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, p.transfer()))
 }
 
 func (p *payment) transfer() rail.Transfer {
@@ -152,60 +154,6 @@ func (p *payment) transfer() rail.Transfer {
 			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
 		},
 	}
-}
-
-// settlement reports whether the money left. It returns only when the rail or an operator has said.
-func (p *payment) settlement(answer rail.Answer) bool {
-	if answer.State == rail.Pending || p.calledBack() {
-		if d := p.wait(wait{kind: pb.Wait_WAIT_SETTLEMENT, verdicts: yesOrNo, timeout: p.policy.GetSettlementTimeout().AsDuration()}); d != nil {
-			return p.follow(d)
-		}
-		answer = p.lookUp()
-	}
-	switch {
-	case p.calledBack():
-	case answer.Left():
-		p.agree(answer.Amount)
-		return true
-	case answer.State == rail.Declined:
-		return false
-	}
-	return p.follow(p.resolve(pb.Reason_REASON_SETTLEMENT_UNKNOWN, process.Approve, process.Reject, process.Retry))
-}
-
-// follow acts on the word of the rail, or of an operator, on whether the money left.
-func (p *payment) follow(d *pb.Decision) bool {
-	switch {
-	case d.GetVerdict() == process.Reject:
-		return false
-	case d.GetVerdict() == process.Retry:
-		answer := p.lookUp()
-		if !answer.Left() && answer.State != rail.Declined {
-			answer.State = rail.Pending // wait again
-		}
-		return p.settlement(answer)
-	case d.GetActor().GetPartner():
-		p.agree(money.Of(d.GetAmount()))
-	}
-	return true
-}
-
-// agree holds the payment until what the rail moved is what was ordered, or an operator accepts it.
-func (p *payment) agree(moved money.Amount) {
-	p.order.SettledAmount = moved.Proto()
-	for process.Moved(p.order) != p.hold.Amount {
-		if p.resolve(pb.Reason_REASON_SETTLEMENT_MISMATCH, process.Approve, process.Retry).GetVerdict() == process.Approve {
-			return
-		}
-		if answer := p.lookUp(); answer.Left() {
-			p.order.SettledAmount = answer.Amount.Proto()
-		}
-	}
-}
-
-func (p *payment) lookUp() rail.Answer {
-	answer, _ := do[rail.Answer](p.run, step{name: pb.Step_STEP_LOOK_UP, options: askOrGiveUp}, rails.LookUp, p.rail, p.hold.Reference)
-	return answer
 }
 
 func (p *payment) record() process.Ending {

@@ -48,4 +48,11 @@ func (p *payment) runAhead(from pb.Step, activity any) {
 	if refused || p.stopped() || ahead.Findings != nil && ahead.Committed.IsZero() {
 		process.CloseCurrent(p.status, p.now())
 	}
+	if ahead.Pause > 0 {
+		over := workflow.NewTimer(p.ctx, ahead.Pause)
+		p.block(func() bool { return over.IsReady() || p.stopped() || p.calledBack() }, true)
+		if p.stopped() {
+			process.CloseCurrent(p.status, p.now())
+		}
+	}
 }

@@ -3,6 +3,7 @@ package workflows_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -34,6 +35,9 @@ type partners struct {
 	hits  []screening.Hit
 	state rail.State
 	err   error
+	// sendErr fails only a send, which is then as if it had not been made.
+	sendErr error
+	sent    int
 }
 
 func (p *partners) Screen(context.Context, string) (screening.Result, error) {
@@ -41,11 +45,23 @@ func (p *partners) Screen(context.Context, string) (screening.Result, error) {
 }
 
 func (p *partners) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
+	if p.sendErr != nil {
+		return rail.Answer{}, p.sendErr
+	}
+	p.sent++
 	return p.LookUp(ctx, t.Reference)
 }
 
 func (p *partners) LookUp(_ context.Context, reference process.Reference) (rail.Answer, error) {
+	if p.sent == 0 {
+		return rail.Answer{Reference: reference, State: rail.NotFound}, p.err
+	}
 	return rail.Answer{Reference: reference, State: p.state, Amount: money.Amount{Minor: 100, Currency: "EUR"}}, p.err
+}
+
+func (p *partners) Recall(ctx context.Context, reference process.Reference) (rail.Answer, error) {
+	answer, _ := p.LookUp(ctx, reference)
+	return answer, nil
 }
 
 func (*partners) KeyLife() time.Duration { return time.Hour }
@@ -106,13 +122,31 @@ func (r *rig) record() *pb.Status {
 	return record.Status
 }
 
+// decision is one on the open wait, stamped now.
+func (r *rig) decision(by string, verdict pb.Verdict) *pb.Decision {
+	wait := r.record().GetWait()
+	return &pb.Decision{
+		Reference: r.status.GetReference(), DecisionId: "d" + wait.GetId(), Actor: &pb.Actor{Subject: by, Org: "demo"},
+		Time: timestamppb.New(r.Now()), Wait: wait.GetKind(), WaitId: wait.GetId(), Verdict: verdict,
+	}
+}
+
 // decide signals a decision on the open wait, stamped some time before now.
 func (r *rig) decide(verdict pb.Verdict, ago time.Duration) {
-	wait := r.record().GetWait()
-	r.SignalWorkflow(process.DecideSignal, &pb.Decision{
-		Reference: r.status.GetReference(), DecisionId: "d" + wait.GetId(), Actor: &pb.Actor{Subject: "bob", Org: "demo"},
-		Time: timestamppb.New(r.Now().Add(-ago)), Wait: wait.GetKind(), WaitId: wait.GetId(), Verdict: verdict,
-	})
+	d := r.decision("bob", verdict)
+	d.Time = timestamppb.New(r.Now().Add(-ago))
+	r.SignalWorkflow(process.DecideSignal, d)
+}
+
+// on has someone decide on a day, and expects the reason for which the process then waits.
+func (r *rig) on(days time.Duration, reason pb.Reason, by string, verdict pb.Verdict) {
+	r.RegisterDelayedCallback(func() {
+		assert.Equal(r.t, reason, r.record().GetReason(), "on day %d", days)
+		held, err := r.hold.IsOpen(r.t.Context(), r.db)
+		require.NoError(r.t, err)
+		assert.True(r.t, held)
+		r.SignalWorkflow(process.DecideSignal, r.decision(by, verdict))
+	}, days*day)
 }
 
 func (r *rig) assertEnds(want process.Ending, available int64) {
@@ -153,23 +187,20 @@ func TestComplianceWaitsForAYear(t *testing.T) {
 	r.assertEnds(process.Completed, 0)
 }
 
-func TestOnlyAnOperatorEndsADoubt(t *testing.T) {
+func TestOnlyTwoOperatorsReleaseMoneyThatMayHaveLeft(t *testing.T) {
 	t.Parallel()
 	for name, outside := range map[string]*partners{
 		"the rail stays silent":     {state: rail.Pending},
-		"the rail only ever fails":  {err: errors.New("400 Bad Request")},
+		"the rail only ever fails":  {err: errors.New("502 Bad Gateway")},
 		"the rail lost the request": {state: rail.NotFound},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, outside, false)
 			r.status.Policy.SettlementTimeout.Seconds = 300
-			r.RegisterDelayedCallback(func() {
-				assert.Equal(t, pb.Reason_REASON_SETTLEMENT_UNKNOWN, r.record().GetReason())
-				held, err := r.hold.IsOpen(t.Context(), r.db)
-				require.NoError(t, err)
-				assert.True(t, held)
-				r.decide(process.Reject, 0)
-			}, 365*day)
+			r.on(365, pb.Reason_REASON_SETTLEMENT_UNKNOWN, "olga", process.Reject)
+			r.on(366, pb.Reason_REASON_RELEASE_UNCONFIRMED, "olga", process.Reject)
+			r.on(367, pb.Reason_REASON_RELEASE_UNCONFIRMED, "OL\u200bGA", process.Reject)
+			r.on(368, pb.Reason_REASON_RELEASE_UNCONFIRMED, "otto", process.Reject)
 			r.assertEnds(process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED), 100)
 		})
 	}
@@ -197,4 +228,46 @@ func TestAPostFollowsAHoldThatWasReleased(t *testing.T) {
 		r.decide(process.Approve, 0)
 	}, day)
 	r.assertEnds(process.Rejected(pb.Reason_REASON_ALREADY_RELEASED), 100)
+}
+
+func TestAnOperatorCannotReleaseWhatTheRailHasPaid(t *testing.T) {
+	outside := &partners{state: rail.Pending}
+	r := newRig(t, outside, false)
+	r.RegisterDelayedCallback(func() { outside.state = rail.Settled }, time.Hour)
+	r.on(1, pb.Reason_REASON_UNSPECIFIED, "olga", process.Reject)
+	r.assertEnds(process.Completed, 0)
+}
+
+func TestARefusedOrderWaitsForAnOperatorWhoseRetrySendsIt(t *testing.T) {
+	outside := &partners{state: rail.Settled, sendErr: fmt.Errorf("%w: 400", rail.ErrRefused)}
+	r := newRig(t, outside, false)
+	r.on(1, pb.Reason_REASON_RAIL_REFUSED, "olga", process.Retry)
+	r.RegisterDelayedCallback(func() { outside.sendErr = nil }, day+time.Hour)
+	r.on(2, pb.Reason_REASON_RAIL_REFUSED, "olga", process.Retry)
+	r.assertEnds(process.Completed, 0)
+	assert.Equal(t, 1, outside.sent)
+}
+
+func TestARetryDoesNotWaitForWhatTheRailDoesNotHave(t *testing.T) {
+	r := newRig(t, &partners{state: rail.NotFound}, false)
+	r.on(1, pb.Reason_REASON_SETTLEMENT_UNKNOWN, "olga", process.Retry)
+	r.on(2, pb.Reason_REASON_SETTLEMENT_UNKNOWN, "olga", process.Approve)
+	r.assertEnds(process.Completed, 0)
+}
+
+func TestAStoredRejectionStopsTheSendThoughItsSignalIsLost(t *testing.T) {
+	for name, hits := range map[string][]screening.Hit{"clean": nil, "after a review": {{ID: "1"}}} {
+		t.Run(name, func(t *testing.T) {
+			outside := &partners{state: rail.Settled, hits: hits}
+			r := newRig(t, outside, false)
+			d := r.decision("bob", process.Reject)
+			d.Wait, d.Outcome = pb.Wait_WAIT_APPROVAL, process.Pending
+			r.write(func(tx store.Tx) error { return tx.PutDecision(t.Context(), r.hold.Reference, d) })
+			if hits != nil {
+				r.on(1, pb.Reason_REASON_UNSPECIFIED, "carol", process.Approve)
+			}
+			r.assertEnds(process.Rejected(pb.Reason_REASON_APPROVAL_REJECTED), 100)
+			assert.Zero(t, outside.sent)
+		})
+	}
 }

@@ -22,7 +22,7 @@ var (
 	writeOrGiveUp   = unlessRefused(attempts(5*time.Second, 25))
 	askOrGiveUp     = attempts(partner.Timeout+5*time.Second, 5)
 	untilHandedBack = workflow.ActivityOptions{
-		StartToCloseTimeout: untilAnswered.StartToCloseTimeout + activities.ExpressScreening, HeartbeatTimeout: 5 * time.Second,
+		StartToCloseTimeout: untilAnswered.StartToCloseTimeout + partner.Timeout + activities.ExpressScreening, HeartbeatTimeout: 5 * time.Second,
 		RetryPolicy: untilWritten.RetryPolicy,
 	}
 	// For work that takes as long as its input is large.

@@ -1,6 +1,14 @@
 package workflows
 
-import "go.temporal.io/sdk/workflow"
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
 
 // change is something that a workflow does otherwise than it did in the release. A history that passed the
 // place under the release replays as it went. Any other process, also one that was open then, goes the new way.
@@ -11,6 +19,8 @@ const (
 	secondOperator change = "second-operator"
 	// honestRetry: an operator's retry sends what never arrived, and waits only for what the rail has.
 	honestRetry change = "honest-retry"
+	// storedDecisions: the database is asked for decisions before the point of no return.
+	storedDecisions change = "stored-decisions"
 	// samePerson: subjects that differ only in case or in invisible characters are one person.
 	samePerson change = "same-person"
 	// directedElsewhere: a pay-in that goes to another org does not end as credited to its own.
@@ -22,4 +32,17 @@ const (
 // has adds events to the history, so ask only where the two ways part.
 func (r *run) has(c change) bool {
 	return workflow.GetVersion(r.ctx, string(c), workflow.DefaultVersion, 1) == 1
+}
+
+// judgement is process.Judge, but for a look-alike of the first person whom the release let through.
+func (r *run) judgement(d *pb.Decision) (pb.Outcome, *pb.Refusal) {
+	outcome, refusal := process.Judge(r.status, d)
+	spelledAlike := func(name string) bool { return slices.Contains(process.PersonOf(d.GetActor()), name) }
+	if refusal.GetCause() != pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS ||
+		slices.ContainsFunc(process.Barred(r.status, d.GetWait(), d.GetVerdict()), spelledAlike) || r.has(samePerson) {
+		return outcome, refusal
+	}
+	byStranger := proto.CloneOf(d)
+	byStranger.Actor.Subject, byStranger.Actor.Through = d.GetReference(), nil
+	return process.Judge(r.status, byStranger)
 }

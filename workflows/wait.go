@@ -105,14 +105,20 @@ func (r *run) readDecisions() {
 
 func (r *run) readDecision() {
 	var d *pb.Decision
-	if r.inbox.ReceiveAsync(&d) && d.GetReference() == r.status.GetReference() && process.Find(r.status, d) == nil {
+	if r.inbox.ReceiveAsync(&d) {
+		r.take(d)
+	}
+}
+
+func (r *run) take(d *pb.Decision) {
+	if d.GetReference() == r.status.GetReference() && process.Find(r.status, d) == nil {
 		r.status.Decisions = append(r.status.Decisions, d)
 		r.judge(d)
 	}
 }
 
 func (r *run) judge(d *pb.Decision) {
-	d.Outcome, d.Refusal = process.Judge(r.status, d)
+	d.Outcome, d.Refusal = r.judgement(d)
 	r.status.Version++
 	r.judgedAt[d] = r.status.GetVersion()
 	if d.GetOutcome() != process.Applied {
@@ -147,9 +153,16 @@ func (r *run) stopWith(ending process.Ending) {
 
 func (r *run) stopped() bool { return r.stop != nil }
 
-// commit passes the point of no return, unless a decision that has already arrived stops the process.
+// commit passes the point of no return, unless a decision that the server has accepted stops the process.
 func (r *run) commit() bool {
-	r.readDecisions()
+	// Its signal may be late, as when the server died after storing it.
+	if r.readDecisions(); !r.stopped() && r.has(storedDecisions) {
+		stored := must(await[*pb.Status](r, step{options: untilWritten}, false, records.Unjudged, process.ReferenceOf(r.status)))
+		for _, d := range stored.GetDecisions() {
+			r.take(d)
+		}
+		r.readDecisions()
+	}
 	r.status.Cancellable = false
 	return !r.stopped()
 }

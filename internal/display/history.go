@@ -45,10 +45,29 @@ func History(s *pb.Status) []Event {
 			Detail: fmt.Sprintf("%s/%s: available %s, held %s", e.GetOrg(), e.GetAccount(), Amount(e.GetAvailableChange()), Amount(e.GetHeldChange())),
 		})
 	}
-	if process.Ended(s) {
-		events = append(events, Event{Time: s.GetEndedAt().AsTime(), Type: "end", What: State(s)})
-	}
+	events = append(events, endings(s)...)
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	return events
+}
+
+// endings is how a process ended. A payment that came back had first been completed.
+func endings(s *pb.Status) []Event {
+	if !process.Ended(s) {
+		return nil
+	}
+	events := []Event{{Time: s.GetEndedAt().AsTime(), Type: "end", What: State(s)}}
+	returns, times := s.GetPayment().GetReturns(), s.GetPayment().GetReturnedAt()
+	if len(returns) > 0 {
+		events[0].What = process.Word(pb.State_STATE_COMPLETED)
+	}
+	// Records from before these times were kept have none for their first returns.
+	undated := len(returns) - len(times)
+	if undated > 0 {
+		events[0].Detail = "Returned later: see " + strings.Join(returns[:undated], ", ")
+	}
+	for i, at := range times {
+		events = append(events, Event{Time: at.AsTime(), Type: "end", What: process.Word(pb.State_STATE_RETURNED), Detail: returns[undated+i]})
+	}
 	return events
 }
 

@@ -35,3 +35,14 @@ func TestHistoryIsInOrderWithinASecondAndWhatNamesNobody(t *testing.T) {
 		{"screen", "", "Attempt 0: Ada"},
 	}, lines)
 }
+
+func TestAReturnFollowsItsPaymentsCompletionAtItsOwnTime(t *testing.T) {
+	t.Parallel()
+	paid, back := time.Unix(100, 0).UTC(), time.Unix(900, 0).UTC()
+	s := &pb.Status{Process: &pb.Status_Payment{Payment: &pb.Payment{Amount: &pb.Money{Value: "1.00", Currency: "EUR"}}}}
+	process.End(s, process.Completed, paid)
+	process.MarkReturned(s, "r1", 100, back)
+	assert.Equal(t, []display.Event{{Time: paid, Type: "end", What: "completed"}, {Time: back, Type: "end", What: "returned", Detail: "r1"}}, display.History(s)[1:])
+	s.Org = "demo"
+	assert.Equal(t, back, process.Events(s, nil, time.Now())[0].GetTimestamp().AsTime())
+}

@@ -3,14 +3,12 @@ package filerail
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/config"
@@ -45,98 +43,101 @@ func New(db *store.DB, c config.Files) (rail.Rail, error) {
 func (outbox) KeyLife() time.Duration { return math.MaxInt64 }
 
 func (o outbox) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
-	draft, err := o.storedDraft(ctx, t.Reference)
+	d, err := o.storedDraft(ctx, t.Reference)
 	if errors.Is(err, store.ErrNotFound) {
-		if draft, err = o.writeDraft(t); err == nil {
-			draft, err = o.storeDraft(ctx, t.Reference, draft)
+		if d, err = o.writeDraft(t); err == nil {
+			d, err = o.storeDraft(ctx, t.Reference, d)
 		}
-	}
-	if err == nil {
-		err = o.deliver(t.Reference, draft)
 	}
 	if err != nil {
 		return rail.Answer{}, err
 	}
-	o.discardDrafts(t.Reference)
-	return rail.Answer{Reference: t.Reference, Amount: t.Amount, State: rail.Pending}, nil
+	var failure error
+	if !d.delivered && !d.recalled {
+		failure = os.Rename(o.path(d.name), o.inOutbox(t.Reference))
+	}
+	// The rename fails alike for a missing outbox, and for a draft that another attempt has delivered.
+	answer, err := o.LookUp(ctx, t.Reference)
+	if err == nil && answer.State == rail.NotFound {
+		err = failure
+	}
+	return answer, err
 }
 
 // LookUp knows only whether the file was delivered. What became of it arrives in the inbox.
 func (o outbox) LookUp(ctx context.Context, reference process.Reference) (rail.Answer, error) {
-	answer := rail.Answer{Reference: reference, State: rail.NotFound}
-	draft, err := o.storedDraft(ctx, reference)
+	delivered, err := o.isDelivered(ctx, reference)
+	if delivered {
+		return rail.Answer{Reference: reference, State: rail.Pending}, err
+	}
+	return rail.Answer{Reference: reference, State: rail.NotFound}, err
+}
+
+var errDraftLost = fmt.Errorf("%w: its draft is gone from the drafts folder, and nothing shows that it reached the outbox", rail.ErrRefused)
+
+func (o outbox) isDelivered(ctx context.Context, reference process.Reference) (bool, error) {
+	d, err := o.storedDraft(ctx, reference)
 	if errors.Is(err, store.ErrNotFound) {
-		return answer, nil
-	} else if err != nil {
-		return rail.Answer{}, err
+		return false, nil
+	} else if err != nil || d.recalled {
+		return false, err
+	} else if d.delivered {
+		o.discardDrafts(reference)
+		return true, nil
 	}
-	gone, err := o.isGone(draft)
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	if gone {
-		answer.State = rail.Pending
-	}
-	return answer, nil
-}
-
-func (o outbox) storedDraft(ctx context.Context, reference process.Reference) (string, error) {
-	return store.One(ctx, o.db, store.Value[string], `SELECT name FROM file_drafts WHERE reference = $1`, reference)
-}
-
-func (o outbox) writeDraft(t rail.Transfer) (string, error) {
-	content, err := initiation(o.files, t, time.Now())
-	if err != nil {
-		return "", err
-	}
-	draft := string(t.Reference) + "-" + rand.Text() + ".tmp"
-	return draft, writeNew(o.path(draft), content)
-}
-
-// storeDraft returns the draft that was stored first. A failed insert may have committed, so its draft stays.
-func (o outbox) storeDraft(ctx context.Context, reference process.Reference, draft string) (string, error) {
-	if err := o.db.Exec(ctx, `INSERT INTO file_drafts (reference, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`, reference, draft); err != nil {
-		return "", err
-	}
-	return o.storedDraft(ctx, reference)
-}
-
-func (o outbox) deliver(reference process.Reference, draft string) error {
-	if err := os.Rename(o.path(draft), filepath.Join(o.files.Outbox, string(reference)+".xml")); err != nil {
-		// A missing outbox gives the same error as a missing draft.
-		if gone, doubt := o.isGone(draft); !gone {
-			return errors.Join(err, doubt)
-		}
-	}
-	return errors.Join(syncFolder(o.files.Outbox), syncFolder(o.files.Drafts))
-}
-
-// isGone takes a missing folder for an outage, not for a delivery.
-func (o outbox) isGone(draft string) (bool, error) {
-	_, err := os.Lstat(o.path(draft))
-	if !errors.Is(err, fs.ErrNotExist) {
+	if waiting, err := o.has(d.name); err != nil || waiting {
 		return false, err
 	}
-	_, err = os.Stat(o.files.Drafts)
-	return err == nil, err
-}
-
-// draftsLookedAt keeps a backlog, such as a missing outbox leaves, from slowing every send.
-const draftsLookedAt = 256
-
-// discardDrafts removes what dead and slower attempts wrote for a delivered payment. Any that stay do no harm.
-func (o outbox) discardDrafts(reference process.Reference) {
-	folder, err := os.Open(o.files.Drafts)
-	if err != nil {
-		return
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(draftsLookedAt)
-	for _, name := range names {
-		if strings.HasPrefix(name, string(reference)+"-") {
-			_ = os.Remove(o.path(name))
+	renamed, err := o.has(d.stub)
+	if err == nil && renamed {
+		if err = errors.Join(syncFolder(o.files.Outbox), syncFolder(o.files.Drafts)); err == nil {
+			err = o.db.Exec(ctx, `UPDATE file_drafts SET delivered = NOT recalled WHERE reference = $1`, reference)
 		}
 	}
+	if err != nil {
+		return false, err
+	}
+	// Another attempt may have noted the delivery and removed the stub, or a recall have taken the draft.
+	if d, err = o.storedDraft(ctx, reference); err != nil || d.recalled {
+		return false, err
+	}
+	if !d.delivered {
+		return false, errDraftLost
+	}
+	o.discardDrafts(reference)
+	return true, nil
 }
 
-func (o outbox) path(draft string) string { return filepath.Join(o.files.Drafts, draft) }
+// Recall moves the file among the drafts, under a name that says how far it had come. One from the outbox is not
+// certain to be unsent, since many agents copy a file first and remove it later.
+func (o outbox) Recall(ctx context.Context, reference process.Reference) (rail.Answer, error) {
+	if err := o.db.Exec(ctx, `INSERT INTO file_drafts (reference, name, recalled) VALUES ($1, $1, TRUE)
+		ON CONFLICT (reference) DO UPDATE SET recalled = TRUE`, reference); err != nil {
+		return rail.Answer{}, err
+	}
+	d, err := o.storedDraft(ctx, reference)
+	if err != nil {
+		return rail.Answer{}, err
+	}
+	// The draft goes first, so that a straggling send has nothing to put in the outbox afterwards.
+	unsent := string(reference) + ".unsent"
+	if err := moveIfThere(o.path(d.name), o.path(unsent)); err != nil {
+		return rail.Answer{}, err
+	}
+	if certain, err := o.has(unsent); err != nil || certain {
+		return rail.Answer{Reference: reference, State: rail.Withheld}, err
+	}
+	return rail.Answer{Reference: reference, State: rail.NotFound}, moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))
+}
+
+// moveIfThere fails for a missing folder, which may come back with the file in it.
+func moveIfThere(from, to string) error {
+	if err := os.Rename(from, to); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return errors.Join(syncFolder(filepath.Dir(from)), syncFolder(filepath.Dir(to)))
+}
+
+func (o outbox) inOutbox(reference process.Reference) string {
+	return filepath.Join(o.files.Outbox, string(reference)+".xml")
+}

@@ -75,11 +75,11 @@ func TestOneFileIsDeliveredWhereverASendDies(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			o, state := newOutbox(t), rail.NotFound
-			var draft string
+			var draft draft
 			for _, step := range []func() error{
 				func() (err error) { draft, err = o.writeDraft(transfer); return err },
 				func() (err error) { draft, err = o.storeDraft(t.Context(), ours, draft); return err },
-				func() error { state = rail.Pending; return o.deliver(ours, draft) },
+				func() error { state = rail.Pending; return os.Rename(o.path(draft.name), o.inOutbox(ours)) },
 			}[:steps] {
 				require.NoError(t, step())
 			}
@@ -115,7 +115,9 @@ func TestAStalledSendDeliversNoSecondFile(t *testing.T) {
 	require.NoError(t, err)
 	stored, err := o.storeDraft(t.Context(), ours, late)
 	require.NoError(t, err)
-	require.NoError(t, o.deliver(ours, stored))
+	assert.NotEqual(t, late.name, stored.name)
+	_, err = o.Send(t.Context(), transfer)
+	require.NoError(t, err)
 	assert.Zero(t, collect(t, o))
 }
 
@@ -146,4 +148,68 @@ func TestASendDoesNotListABacklogOfDrafts(t *testing.T) {
 		_, err := o.Send(t.Context(), transfer)
 		require.NoError(t, err)
 	}), float64(backlog))
+}
+
+func TestARecalledFileNeverGoes(t *testing.T) {
+	t.Parallel()
+	draft := func(t *testing.T, o outbox) {
+		t.Helper()
+		d, err := o.writeDraft(transfer)
+		require.NoError(t, err)
+		_, err = o.storeDraft(t.Context(), ours, d)
+		require.NoError(t, err)
+	}
+	send := func(t *testing.T, o outbox) {
+		t.Helper()
+		_, err := o.Send(t.Context(), transfer)
+		require.NoError(t, err)
+	}
+	for name, c := range map[string]struct {
+		before func(*testing.T, outbox)
+		want   rail.State
+	}{
+		"not written":   {func(*testing.T, outbox) {}, rail.NotFound},
+		"a draft":       {draft, rail.Withheld},
+		"in the outbox": {send, rail.NotFound},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			o := newOutbox(t)
+			c.before(t, o)
+			for range 2 {
+				answer, err := o.Recall(t.Context(), ours)
+				require.NoError(t, err)
+				assert.Equal(t, c.want, answer.State, "only a file that no agent could see is certain to be unsent")
+				send(t, o)
+				assert.Zero(t, collect(t, o))
+				assertState(t, o, rail.NotFound)
+			}
+		})
+	}
+}
+
+func TestARecallFailsWhileTheOutboxIsAway(t *testing.T) {
+	t.Parallel()
+	o := newOutbox(t)
+	_, err := o.Send(t.Context(), transfer)
+	require.NoError(t, err)
+	require.NoError(t, os.Rename(o.files.Outbox, o.files.Outbox+".away"))
+	_, err = o.Recall(t.Context(), ours)
+	require.Error(t, err, "the file would go once the folder is back")
+}
+
+func TestALostDraftIsNoDelivery(t *testing.T) {
+	t.Parallel()
+	o := newOutbox(t)
+	d, err := o.writeDraft(transfer)
+	require.NoError(t, err)
+	_, err = o.storeDraft(t.Context(), ours, d)
+	require.NoError(t, err)
+	for _, name := range filesIn(t, o.files.Drafts) {
+		require.NoError(t, os.Remove(name))
+	}
+	_, err = o.Send(t.Context(), transfer)
+	require.ErrorIs(t, err, errDraftLost)
+	_, err = o.LookUp(t.Context(), ours)
+	require.ErrorIs(t, err, errDraftLost)
 }

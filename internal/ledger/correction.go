@@ -21,17 +21,28 @@ type Correction struct {
 	Payer   Key
 }
 
-// Make answers Done, NoSuchAccount, OtherCurrency, InsufficientFunds or Blocked. A freeze does not stop it.
+// Make answers Done, NoSuchAccount, OtherCurrency, InsufficientFunds, Blocked or OtherCorrection. A freeze does not stop it.
 func (c Correction) Make(ctx context.Context, tx store.Tx, try string) (Receipt, error) {
 	m := movement{
 		key: string(c.Reference) + "/correct", reference: c.Reference, knownAs: string(c.Payment),
 		kind: pb.EntryKind_ENTRY_KIND_CORRECTION, result: Done, legs: transfer(c.From, c.To, c.Amount),
 	}
 	receipt, err := attempt(ctx, tx, m, try, func(*movement) (Result, error) { return c.refusal(ctx, tx) })
-	if err != nil || receipt.Result != Done || c.Payment == "" {
+	switch {
+	case err != nil || receipt.Result != Done:
 		return receipt, err
+	case !c.made(receipt):
+		receipt.Result = OtherCorrection
+		return receipt, nil
+	case c.Payment == "":
+		return receipt, nil
 	}
 	return receipt, noteRefund(ctx, tx, c.Payment, c.Reference, receipt.Change(c.Payer))
+}
+
+// made tells by the entries whether a receipt is this correction's. A case has one key for whatever it proposes.
+func (c Correction) made(r Receipt) bool {
+	return r.Change(c.To) == c.Amount.Minor && r.Change(c.From) == -c.Amount.Minor && r.Entries[0].Currency == c.Amount.Currency
 }
 
 func (c Correction) refusal(ctx context.Context, tx store.Tx) (Result, error) {

@@ -30,6 +30,7 @@ const (
 	Credited          Result = "credited"
 	SetAside          Result = "set aside"
 	Blocked           Result = "blocked money goes only back to the rail"
+	OtherCorrection   Result = "the case has already made another correction"
 	Suspended         Result = "suspended"
 	Frozen            Result = "the account is frozen"
 	NoSuchAccount     Result = "no such account"

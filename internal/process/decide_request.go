@@ -79,8 +79,9 @@ func CheckOperatorDecision(s *pb.Status, d *pb.Decision) error {
 		problems.Add("waitId", "is required for %s: give the open wait's id", d.GetWait())
 	}
 	resolves := d.GetWait() == pb.Wait_WAIT_RESOLUTION
-	if resolves && d.GetComment() == "" {
-		problems.Add("comment", "is required for WAIT_RESOLUTION: say what you found")
+	releases := d.GetWait() == pb.Wait_WAIT_SETTLEMENT && d.GetVerdict() == Reject
+	if (resolves || releases) && !IsName(d.GetComment()) {
+		problems.Add("comment", "is required for this %s: say what you found", d.GetWait())
 	}
 	if d.GetAccount() != "" {
 		_, err := ParseAccountKey(d.GetAccount())

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
@@ -32,7 +31,10 @@ func Events(s *pb.Status, known []string, now time.Time) (events []*pb.Event) {
 		what, at := Word(s.GetState()), s.GetEndedAt()
 		// Each return ends the payment anew.
 		if returns := len(s.GetPayment().GetReturns()); returns > 0 {
-			what, at = fmt.Sprint(what, "_", returns), timestamppb.New(now)
+			what = fmt.Sprint(what, "_", returns)
+		}
+		if times := s.GetPayment().GetReturnedAt(); len(times) > 0 {
+			at = times[len(times)-1]
 		}
 		add(what, &pb.Event{Type: "process.ended", Timestamp: at, Data: &pb.EventData{}})
 	}

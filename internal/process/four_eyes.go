@@ -2,6 +2,11 @@ package process
 
 import (
 	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
@@ -19,12 +24,20 @@ func StarterOf(s *pb.Status) Person {
 
 // is counts a backend as the same person as anyone it acts for, since it could speak for them both.
 func (p Person) is(other Person) bool {
-	return slices.ContainsFunc(p, func(name string) bool { return slices.Contains(other, name) })
+	return slices.ContainsFunc(p, func(a string) bool {
+		return slices.ContainsFunc(other, func(b string) bool { return lookOf(a) == lookOf(b) })
+	})
 }
 
-// ownApproval does not bind a watcher run: what is approved there is the planner's finding, not the starter's.
-func ownApproval(s *pb.Status, wait pb.Wait, a *pb.Actor) bool {
-	return wait == pb.Wait_WAIT_APPROVAL && s.GetWatcher() == nil && StarterOf(s).is(PersonOf(a))
+// lookOf is what a reader sees of a subject. Two that differ only in case, width, spaces or invisible characters are one person.
+func lookOf(subject string) string {
+	visible := strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.C, unicode.White_Space, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(subject))
+	return norm.NFKD.String(cases.Fold().String(visible))
 }
 
 func approvers(s *pb.Status) (all []Person) {
@@ -36,10 +49,44 @@ func approvers(s *pb.Status) (all []Person) {
 	return all
 }
 
-// hasHadTheirSay reports whether the open wait is for a second person, and the actor is the first.
-func hasHadTheirSay(s *pb.Status, a *pb.Actor) bool {
-	if s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL {
-		return slices.ContainsFunc(approvers(s), PersonOf(a).is)
+// Proposer is the operator whose correction, or release of a payment, awaits a second one.
+func Proposer(s *pb.Status) Person {
+	switch {
+	case s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED:
+		return s.GetPayment().GetReleaseAskedBy()
+	case s.GetState() == pb.State_STATE_WAITING:
+		return s.GetCase().GetProposedBy()
+	default:
+		return nil
 	}
-	return s.GetState() == pb.State_STATE_WAITING && PersonOf(a).is(s.GetCase().GetProposedBy())
+}
+
+// starterBarred is the starter, if a wait is not theirs to decide. What is approved in a watcher run is the
+// planner's finding, not the starter's.
+func starterBarred(s *pb.Status, wait pb.Wait) Person {
+	if wait == pb.Wait_WAIT_APPROVAL && s.GetWatcher() == nil {
+		return StarterOf(s)
+	}
+	return nil
+}
+
+// saidFirst lists those who have given a verdict that the open wait needs from a second person.
+func saidFirst(s *pb.Status, verdict pb.Verdict) Person {
+	seconded := Approve
+	if s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED {
+		seconded = Reject
+	}
+	switch {
+	case verdict != seconded:
+		return nil
+	case s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL:
+		return slices.Concat(approvers(s)...)
+	default:
+		return Proposer(s)
+	}
+}
+
+// Barred lists everyone who may not give a verdict on a wait, because it is for a second person.
+func Barred(s *pb.Status, wait pb.Wait, verdict pb.Verdict) Person {
+	return slices.Concat(starterBarred(s, wait), saidFirst(s, verdict))
 }

@@ -16,7 +16,7 @@ func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	switch early := kinds[s.GetKind()].early; {
 	case d.GetVerdict() == Cancel && s.GetCancellable(), d.GetVerdict() == Note && takesNote(s, d):
 		return Applied, nil
-	case ownApproval(s, d.GetWait(), d.GetActor()):
+	case starterBarred(s, d.GetWait()).is(PersonOf(d.GetActor())):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "whoever started a process, or acted in starting it, cannot decide its approval")
 	case Answers(s, d):
 		return judgeAnswer(s, d)
@@ -45,7 +45,9 @@ func Answers(s *pb.Status, d *pb.Decision) bool {
 		return d.GetWait() == wait.GetKind() && d.GetWaitId() == wait.GetId()
 	case d.GetActor().GetPartner() && d.GetWait() == pb.Wait_WAIT_SETTLEMENT:
 		// The rail's late word ends any doubt about whether the money left.
-		doubts := []pb.Reason{pb.Reason_REASON_SETTLEMENT_UNKNOWN, pb.Reason_REASON_TERMINATED}
+		doubts := []pb.Reason{
+			pb.Reason_REASON_SETTLEMENT_UNKNOWN, pb.Reason_REASON_RAIL_REFUSED, pb.Reason_REASON_RELEASE_UNCONFIRMED, pb.Reason_REASON_TERMINATED,
+		}
 		return wait.GetKind() == pb.Wait_WAIT_SETTLEMENT || slices.Contains(doubts, s.GetReason())
 	default:
 		return d.GetWait() == wait.GetKind()
@@ -62,11 +64,9 @@ func judgeAnswer(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_DEADLINE_PASSED, "the deadline passed at %s", clock(wait.GetDeadline().AsTime()))
 	}
 	switch {
-	case d.GetVerdict() != Approve:
-		return Applied, nil
-	case hasHadTheirSay(s, d.GetActor()):
+	case !d.GetActor().GetPartner() && saidFirst(s, d.GetVerdict()).is(PersonOf(d.GetActor())):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "this needs the approval of a second person")
-	case wait.GetKind() == pb.Wait_WAIT_COMPLIANCE:
+	case d.GetVerdict() == Approve && wait.GetKind() == pb.Wait_WAIT_COMPLIANCE:
 		return judgeClearing(s, d)
 	default:
 		return Applied, nil

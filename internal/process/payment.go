@@ -90,7 +90,7 @@ func admitPayment(ctx context.Context, s *pb.Status, desk Desk) error {
 
 func earlyForPayment(s *pb.Status, d *pb.Decision) bool {
 	if d.GetActor().GetPartner() {
-		talking := []pb.Step{pb.Step_STEP_SUBMIT, pb.Step_STEP_LOOK_UP}
+		talking := []pb.Step{pb.Step_STEP_SUBMIT, pb.Step_STEP_LOOK_UP, pb.Step_STEP_RECALL}
 		return d.GetWait() == pb.Wait_WAIT_SETTLEMENT && slices.Contains(talking, Current(s).GetStep())
 	}
 	return stillToOpen(s, d, pb.Wait_WAIT_APPROVAL, pb.Wait_WAIT_COMPLIANCE)

@@ -95,19 +95,24 @@ func (p *Problems) Line(field, text string, limit int) string {
 
 // Text checks text that may have several lines.
 func (p *Problems) Text(field, text string, limit int) string {
-	text = norm.NFC.String(strings.TrimSpace(text))
+	if strings.ContainsFunc(strings.TrimSpace(text), misleading) {
+		p.Add(field, "contains a control character")
+	}
+	text = norm.NFC.String(strings.TrimSpace(undirected(text)))
 	if n := utf8.RuneCountInString(text); n > limit {
 		p.Add(field, "has %d characters, and the limit is %d", n, limit)
-	}
-	if strings.ContainsFunc(text, misleading) {
-		p.Add(field, "contains a control character")
 	}
 	return text
 }
 
 // Name checks the name of a person or a company.
 func (p *Problems) Name(field, name string) string {
-	name = p.Line(field, name, MaxName)
+	// Dropping these would leave a name that was stored backwards, and that its maker saw forwards.
+	if i := strings.IndexFunc(name, directs); i >= 0 {
+		mark, _ := utf8.DecodeRuneInString(name[i:])
+		p.Add(field, "contains the invisible control character %U, which changes the direction of text: type the name without it", mark)
+	}
+	name = p.Line(field, undirected(name), MaxName)
 	if !IsName(name) {
 		p.Add(field, "is required, and needs a letter or a digit")
 	}
@@ -125,8 +130,14 @@ func misleading(r rune) bool {
 	return unicode.IsControl(r) && !slices.Contains([]rune("\t\r\n"), r) || r == leftToRightOverride || r == rightToLeftOverride
 }
 
+// directs reports whether a character is one of Unicode's marks, embeddings, overrides and isolates.
+func directs(r rune) bool { return unicode.Is(unicode.Bidi_Control, r) }
+
+// undirected makes a text read in the order in which it is stored, and screened.
+func undirected(text string) string { return strings.Join(strings.FieldsFunc(text, directs), "") }
+
 // Tidy makes a partner's text fit to store and show. An event about money is never refused for its prose.
 func Tidy(text string, limit int) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || misleading(r) })
+	words := strings.FieldsFunc(undirected(text), func(r rune) bool { return unicode.IsSpace(r) || misleading(r) })
 	return fmt.Sprintf("%.*s", limit, norm.NFC.String(strings.Join(words, " ")))
 }

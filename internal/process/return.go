@@ -3,6 +3,9 @@ package process
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -21,13 +24,14 @@ func NewReturn(payment *pb.Status, eventID string, amount *pb.Money, reason stri
 }
 
 // MarkReturned links a credited return to its payment.
-func MarkReturned(payment *pb.Status, returnID ID, credited int64) {
+func MarkReturned(payment *pb.Status, returnID ID, credited int64, at time.Time) {
 	p := payment.GetPayment()
 	if slices.Contains(p.GetReturns(), string(returnID)) {
 		return
 	}
 	total := money.Amount{Minor: money.Of(p.GetReturnedAmount()).Minor + credited, Currency: money.Of(p.GetAmount()).Currency}
 	p.Returns, p.ReturnedAmount = append(p.Returns, string(returnID)), total.Proto()
+	p.ReturnedAt = append(p.ReturnedAt, timestamppb.New(at))
 	payment.State, payment.Reason = pb.State_STATE_RETURNED, pb.Reason_REASON_UNSPECIFIED
 	payment.Version++
 }

@@ -106,7 +106,7 @@ func (c Caller) Waits() (waits []pb.Wait) {
 // MayDecide reports whether the process's open wait is the caller's to decide.
 func (c Caller) MayDecide(s *pb.Status) bool {
 	wait := s.GetWait().GetKind()
-	return c.MaySend(s.GetKind(), wait, Approve) && !ownApproval(s, wait, c.Actor()) && !hasHadTheirSay(s, c.Actor())
+	return c.MaySend(s.GetKind(), wait, Approve) && !slices.Concat(Barred(s, wait, Approve), Barred(s, wait, Reject)).is(PersonOf(c.Actor()))
 }
 
 // Decider is a role that may send a decision in an org.

@@ -35,7 +35,10 @@ func Show(s *pb.Status, c Caller, now time.Time) *pb.Status {
 	s.Timeline = slices.DeleteFunc(s.Timeline, func(item *pb.TimelineItem) bool { return item.GetStep() == pb.Step_STEP_REMEMBER })
 	for _, item := range s.GetTimeline() {
 		if item.GetLastError() != "" {
-			item.LastError = "the " + Word(item.GetStep()) + " step failed, and is being tried again"
+			item.LastError = "the " + Word(item.GetStep()) + " step failed"
+			if item.GetEndedAt() == nil {
+				item.LastError += ", and is being tried again"
+			}
 		}
 	}
 	return s

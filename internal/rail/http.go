@@ -29,7 +29,7 @@ func (h HTTP) KeyLife() time.Duration { return h.keyLife }
 func (h HTTP) Send(ctx context.Context, t Transfer) (Answer, error) {
 	var answer Answer
 	if err := h.client.Post(ctx, "/transfers", http.Header{"Idempotency-Key": {string(t.Reference)}}, t, &answer); err != nil {
-		return Answer{}, err
+		return Answer{}, failure(err)
 	}
 	return answer, check(answer, t.Reference)
 }
@@ -41,9 +41,24 @@ func (h HTTP) LookUp(ctx context.Context, reference process.Reference) (Answer, 
 	case partner.IsNotFound(err):
 		return Answer{Reference: reference, State: NotFound}, nil
 	case err != nil:
-		return Answer{}, err
+		return Answer{}, failure(err)
 	}
 	return answer, check(answer, reference)
+}
+
+// Recall implements Rail. Nothing waits on Sluice's side, so it only asks.
+func (h HTTP) Recall(ctx context.Context, reference process.Reference) (Answer, error) {
+	if answer, err := h.LookUp(ctx, reference); err == nil {
+		return answer, nil
+	}
+	return Answer{Reference: reference}, nil
+}
+
+func failure(err error) error {
+	if partner.Refused(err) {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	return err
 }
 
 func check(a Answer, reference process.Reference) error {
@@ -52,7 +67,7 @@ func check(a Answer, reference process.Reference) error {
 		return errors.New("the partner's answer does not carry this transfer's reference")
 	case a.Left() && a.Amount.Minor <= 0:
 		return errors.New("the partner's answer says settled, without an amount")
-	case !a.Left() && a.State != Pending && a.State != Declined:
+	case !a.Known():
 		return fmt.Errorf("the partner's answer has the unknown state %.30q", a.State)
 	}
 	return nil

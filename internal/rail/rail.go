@@ -3,6 +3,7 @@ package rail
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -15,9 +16,16 @@ type Rail interface {
 	Send(ctx context.Context, t Transfer) (Answer, error)
 	// LookUp says what became of a transfer.
 	LookUp(ctx context.Context, reference process.Reference) (Answer, error)
+	// Recall takes back whatever of a transfer is still on Sluice's side, for good. It answers Withheld if the
+	// transfer is certain never to have left, and otherwise says what is known, which may be nothing.
+	// After an error the transfer may yet go.
+	Recall(ctx context.Context, reference process.Reference) (Answer, error)
 	// KeyLife is how long after a first Send another is certain to be recognised.
 	KeyLife() time.Duration
 }
+
+// ErrRefused marks an error that trying again cannot mend. It is no decline either.
+var ErrRefused = errors.New("the rail cannot take the order")
 
 // Transfer is an order to pay.
 type Transfer struct {
@@ -51,6 +59,8 @@ const (
 	NotFound State = "not found"
 	// Withheld is Sluice's own word, never a rail's: nothing was sent, and nothing will be.
 	Withheld State = "withheld"
+	// Refused is Sluice's own word for a call that ended in ErrRefused.
+	Refused State = "refused"
 )
 
 // Answer is the rail's word on a transfer.
@@ -63,3 +73,6 @@ type Answer struct {
 
 // Left reports whether the money left.
 func (a Answer) Left() bool { return a.State == Settled || a.State == Returned }
+
+// Known reports whether the rail has the transfer, and so has said or will say what became of it.
+func (a Answer) Known() bool { return a.Left() || a.State == Pending || a.State == Declined }
