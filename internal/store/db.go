@@ -30,18 +30,18 @@ type DB struct {
 	Querier
 	readers, writers *sql.DB
 	dialect          dialect
+	probed           lastProbe
 }
 
 // Close closes every connection.
 func (db *DB) Close() error { return errors.Join(db.readers.Close(), db.writers.Close()) }
 
-// Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error {
-	_, err := One(ctx, db, Value[int], `SELECT 1`)
-	return err
+// Reclaim clears a table's deleted and replaced rows off the disk, as far as that can be done while others work.
+func (db *DB) Reclaim(ctx context.Context, table string) error {
+	return db.dialect.reclaim(ctx, db, table)
 }
 
-// Write runs change in a transaction, and commits it unless change fails.
+// Write runs change in a transaction, and commits it unless change fails. On PostgreSQL it is read committed.
 func (db *DB) Write(ctx context.Context, change func(Tx) error) error {
 	tx, err := db.writers.BeginTx(ctx, nil)
 	if err != nil {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,28 +12,69 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-const chunkBytes = 512 << 10
+const (
+	chunkBytes    = 512 << 10
+	longestUpload = time.Hour
+)
 
 // FileHash is a stored file's SHA-256, in hexadecimal.
 type FileHash string
 
-// PutFile stores a file, unless it is there already. An error of the reader is returned as it is.
+// PutFile stores a file, unless it is there already. An error of the reader is passed on.
+// A failure leaves nothing behind, even if ctx has ended.
 func (db *DB) PutFile(ctx context.Context, r io.Reader) (hash FileHash, size int64, err error) {
-	upload, digest := process.NewReference(), sha256.New()
-	for number := 0; err == nil; number++ {
-		var chunk []byte
-		if chunk, err = io.ReadAll(io.LimitReader(io.TeeReader(r, digest), chunkBytes)); err != nil || len(chunk) == 0 {
+	staged, err := db.dialect.stage(ctx, db, until{ctx, r})
+	if err != nil {
+		return "", 0, err
+	}
+	defer staged.Close()
+	// A write that was cancelled halfway could still land after the tidying.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), longestUpload)
+	defer cancel()
+	upload := process.NewReference()
+	hash, size, err = db.putChunks(ctx, upload, staged)
+	return hash, size, errors.Join(err, db.tidyChunks(ctx, upload, err != nil))
+}
+
+// until reads until its context ends.
+type until struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (u until) Read(p []byte) (int, error) {
+	if err := u.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return u.Reader.Read(p)
+}
+
+func (db *DB) putChunks(ctx context.Context, upload process.Reference, r io.Reader) (hash FileHash, size int64, err error) {
+	digest := sha256.New()
+	for number := 0; ; number++ {
+		chunk, err := io.ReadAll(io.LimitReader(io.TeeReader(r, digest), chunkBytes))
+		if err != nil {
+			return "", 0, err
+		} else if len(chunk) == 0 {
 			break
 		}
 		size += int64(len(chunk))
-		err = db.Exec(ctx, `INSERT INTO file_chunks (upload, number, data) VALUES ($1, $2, $3)`, upload, number, chunk)
+		if err := db.Exec(ctx, `INSERT INTO file_chunks (upload, number, data) VALUES ($1, $2, $3)`, upload, number, chunk); err != nil {
+			return "", 0, err
+		}
 	}
-	if hash = FileHash(hex.EncodeToString(digest.Sum(nil))); err == nil {
-		err = db.Exec(ctx, `INSERT INTO files (hash, upload) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, upload)
+	hash = FileHash(hex.EncodeToString(digest.Sum(nil)))
+	return hash, size, db.Exec(ctx, `INSERT INTO files (hash, upload) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, upload)
+}
+
+// tidyChunks drops an upload that failed or is a second copy, and what a crash has left of others.
+func (db *DB) tidyChunks(ctx context.Context, upload process.Reference, failed bool) error {
+	err := db.Exec(ctx, `DELETE FROM file_chunks WHERE (upload = $1 OR upload < $2) AND upload NOT IN (SELECT upload FROM files)`,
+		upload, process.FirstReferenceAt(time.Now().Add(-2*longestUpload)))
+	if err != nil || !failed {
+		return err
 	}
-	// This drops a second copy, and what a crash or a failure has left of other uploads.
-	return hash, size, cmp.Or(err, db.Exec(ctx, `DELETE FROM file_chunks WHERE (upload = $1 OR upload < $2) AND upload NOT IN (SELECT upload FROM files)`,
-		upload, process.FirstReferenceAt(time.Now().Add(-24*time.Hour))))
+	return db.Reclaim(ctx, "file_chunks")
 }
 
 // OpenFile reads a stored file a chunk at a time, or returns ErrNotFound.

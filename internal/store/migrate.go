@@ -5,8 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
@@ -18,18 +18,24 @@ var migrations embed.FS
 // dialect is the little in which the two databases differ.
 type dialect struct {
 	name goose.Dialect
-	// lock keeps other processes from migrating at the same time.
-	lock func(context.Context) (unlock func() error, err error)
+	// alone runs migrate while no other process does.
+	alone func(ctx context.Context, migrate func(*sql.DB) error) error
+	// probe fails unless the database takes a write that needs room.
+	probe func(context.Context, *DB) error
+	// stage is the way of an upload into the database.
+	stage func(ctx context.Context, db *DB, upload io.Reader) (io.ReadCloser, error)
+	// reclaim does DB.Reclaim.
+	reclaim func(ctx context.Context, db *DB, table string) error
 	// appendOnly makes the database refuse any change to a table's rows.
 	appendOnly func(table string) []string
 }
 
-func (db *DB) migrator() (*goose.Provider, error) {
+func (db *DB) migrator(on *sql.DB) (*goose.Provider, error) {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(db.dialect.name, db.readers, files, goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
+	return goose.NewProvider(db.dialect.name, on, files, goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
 }
 
 func notNewer(current, known int64) error {
@@ -41,7 +47,7 @@ func notNewer(current, known int64) error {
 
 // checkVersion only reads. Asking goose would make its table.
 func (db *DB) checkVersion(ctx context.Context) error {
-	provider, err := db.migrator()
+	provider, err := db.migrator(db.readers)
 	if err != nil {
 		return err
 	}
@@ -53,23 +59,19 @@ func (db *DB) checkVersion(ctx context.Context) error {
 	return notNewer(current, sources[len(sources)-1].Version)
 }
 
-func (db *DB) migrate(ctx context.Context) (err error) {
-	provider, err := db.migrator()
-	if err != nil {
+func (db *DB) migrate(ctx context.Context) error {
+	return db.dialect.alone(ctx, func(locked *sql.DB) error {
+		provider, err := db.migrator(locked)
+		if err != nil {
+			return err
+		}
+		current, known, err := provider.GetVersions(ctx)
+		if err = cmp.Or(err, notNewer(current, known)); err != nil || current == known {
+			return err
+		}
+		_, err = provider.Up(ctx)
 		return err
-	}
-	unlock, err := db.dialect.lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
-
-	current, known, err := provider.GetVersions(ctx)
-	if err = cmp.Or(err, notNewer(current, known)); err != nil || current == known {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
+	})
 }
 
 func (db *DB) protectLedger(ctx context.Context, tx *sql.Tx) error {

@@ -2,9 +2,9 @@ package store
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -28,20 +28,31 @@ func openPostgres(url string) (*DB, error) {
 		return nil, errors.New("the PostgreSQL URL cannot be read")
 	}
 	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 2*time.Second)
-	// A process that is cut off in mid-transaction must not keep an account locked.
+	// A process that is cut off in mid-transaction must not keep an account locked. A pooler would refuse this as a start-up parameter.
 	const idle = "idle_in_transaction_session_timeout"
-	c.RuntimeParams[idle] = cmp.Or(c.RuntimeParams[idle], "10s")
+	patience := cmp.Or(c.RuntimeParams[idle], "10s")
+	delete(c.RuntimeParams, idle)
+	// Whoever has waited for a lock must see what its holder wrote, whatever the database's default level is.
+	begin := fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL %s = '%s'`, idle, strings.ReplaceAll(patience, `'`, `''`))
 	// After a failover the old address may lead to a standby, and its connections must not fill the pool.
 	if c.ValidateConnect == nil {
 		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
-	pool := stdlib.OpenDB(*c)
+	pooled := c.Copy()
+	if pooled.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		pooled.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	connector := postgresConnector{Connector: stdlib.GetConnector(*c), pooled: stdlib.GetConnector(*pooled), begin: begin}
+	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxLifetime(time.Hour)
 	return &DB{Querier: pool, readers: pool, writers: pool, dialect: dialect{
-		name: goose.DialectPostgres,
-		lock: func(ctx context.Context) (func() error, error) { return lockPostgres(ctx, pool) },
+		name:    goose.DialectPostgres,
+		alone:   connector.alone,
+		probe:   probePostgres,
+		stage:   stagePostgres,
+		reclaim: reclaimPostgres,
 		appendOnly: func(table string) []string {
 			return []string{
 				`CREATE OR REPLACE FUNCTION append_only() RETURNS trigger LANGUAGE plpgsql AS
@@ -50,22 +61,6 @@ func openPostgres(url string) (*DB, error) {
 			}
 		},
 	}}, nil
-}
-
-// lockPostgres waits in line. The lock ends with its session, so a crash cannot leave it behind.
-func lockPostgres(ctx context.Context, pool *sql.DB) (unlock func() error, err error) {
-	const migrations = 0x736c75696365 // "sluice"
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, migrations); err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return func() error {
-		_, err := conn.ExecContext(ctx, `SELECT pg_advisory_unlock($1)`, migrations)
-		return errors.Join(err, conn.Close())
-	}, nil
 }
 
 func refusedByPostgres(err error) bool {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -35,24 +36,48 @@ func OpenSQLite(file string) (*DB, error) {
 		return nil, err
 	}
 	dsn := "file:" + url.PathEscape(file) + "?_txlock=immediate&_pragma=busy_timeout(2500)" +
-		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)"
+		"&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=recursive_triggers(on)" +
+		"&_pragma=secure_delete(fast)"
 	readers, writers := sql.OpenDB(connector{dsn: dsn}), sql.OpenDB(connector{dsn: dsn + writerTuning, writes: true})
 	readers.SetMaxOpenConns(4)
 	readers.SetMaxIdleConns(4)
 	// SQLite has one writer. Within a process they queue here.
 	writers.SetMaxOpenConns(1)
+	folder := disk(filepath.Dir(file))
 	return &DB{Querier: readers, readers: readers, writers: writers, dialect: dialect{
 		name: goose.DialectSQLite3,
-		lock: func(ctx context.Context) (func() error, error) {
+		alone: func(ctx context.Context, migrate func(*sql.DB) error) error {
 			lock := flock.New(file + ".lock")
-			_, err := lock.TryLockContext(ctx, 10*time.Millisecond)
-			return lock.Close, err
+			if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+				return err
+			}
+			return errors.Join(migrate(readers), lock.Close())
+		},
+		probe: func(ctx context.Context, db *DB) error { return probeSQLite(ctx, db, folder) },
+		stage: folder.stage,
+		reclaim: func(ctx context.Context, _ *DB, _ string) error {
+			_, err := readers.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+			return err
 		},
 		appendOnly: func(table string) []string {
 			const trigger = `CREATE TRIGGER %[1]s_no_%[2]s BEFORE %[2]s ON %[1]s BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END`
 			return []string{fmt.Sprintf(trigger, table, "update"), fmt.Sprintf(trigger, table, "delete")}
 		},
 	}}, nil
+}
+
+// probeSQLite also looks at the disk, since a small write may fit into the log when nothing else does.
+func probeSQLite(ctx context.Context, db *DB, folder disk) error {
+	if err := folder.checkRoom(leastRoom); err != nil {
+		return err
+	}
+	return db.Write(ctx, func(tx Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO probes VALUES ('')`); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM probes`)
+		return err
+	})
 }
 
 func refusedBySQLite(err error) bool { return hasCode(err, sqlite3.SQLITE_CONSTRAINT) }

@@ -55,3 +55,6 @@ func Open(t testing.TB) *store.DB {
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db
 }
+
+// Server is the PostgreSQL of a suite's second run, and nil in the first.
+func Server() *Postgres { return postgres }
