@@ -66,7 +66,11 @@ func (o *oidc) verify(ctx context.Context, token string) (process.Caller, error)
 	}
 
 	subject, _ := claim(content, cmp.Or(o.Claims.Subject, "sub")).(string)
-	org, _ := claim(content, cmp.Or(o.Claims.Org, "org")).(string)
+	orgClaim := cmp.Or(o.Claims.Org, "org")
+	org, err := oneOrg(orgClaim, claim(content, orgClaim))
+	if err != nil {
+		return process.Caller{}, err
+	}
 	if _, mapped := o.Orgs[org]; len(o.Orgs) > 0 && !mapped && process.Org(org) == process.Platform {
 		return process.Caller{}, errors.New("with auth.oidc.orgs set, only what it maps to platform is staff")
 	}

@@ -101,7 +101,12 @@ func check(c process.Caller) error {
 
 // ClaimedOrg is the org that a token names, unverified: a client's default, never a server's evidence.
 func ClaimedOrg(token string) process.Org {
-	var content claims
-	_, _, _ = jwt.NewParser().ParseUnverified(token, &content)
-	return content.Org
+	content := jwt.MapClaims{}
+	_, _, _ = jwt.NewParser().ParseUnverified(token, content)
+	for _, name := range []string{"org", "organization"} {
+		if org, err := oneOrg(name, content[name]); err == nil {
+			return process.Org(org)
+		}
+	}
+	return ""
 }
