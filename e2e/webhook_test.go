@@ -129,6 +129,9 @@ func TestRotationAndResendOnPostgreSQL(t *testing.T) {
 	}
 	old := command("add", "erp", erp.URL)
 	assert.Equal(t, old, command("add", "erp", erp.URL))
+	code, body := c.user("mia", "demo", process.Maker).json(http.MethodPost, "/v1/orgs/demo/endpoints", `{"id": "erp", "url": "`+erp.URL+`"}`)
+	assert.Equal(t, http.StatusConflict, code)
+	assert.NotContains(t, body, "whsec")
 	c.maker.pay("p")
 	erp.take(t, 2, old)
 	eventually(t, "the log has both", func() bool { return strings.Count(command("log", "erp"), "delivered") == 2 })

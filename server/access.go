@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"strings"
-	"unicode"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -25,6 +24,7 @@ func callerOf(ctx context.Context) process.Caller {
 // authenticate lets a call through only with a token that sees the request's org.
 func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 	if strings.HasPrefix(info.FullMethod, "/"+grpc_health_v1.Health_ServiceDesc.ServiceName+"/") {
+		prolong(ctx)
 		return next(ctx, req)
 	}
 	limit := s.reads
@@ -69,6 +69,7 @@ func (s *Server) identify(ctx context.Context, authorization string, limit limit
 	if err != nil {
 		return caller, fail(codes.Unauthenticated, unauthenticated, "the token is not valid: %s", err)
 	}
+	welcome(ctx)
 	if !caller.HasRole() {
 		return caller, fail(codes.PermissionDenied, roleRequired, "the token has no role that counts in org %s", caller.Org)
 	}
@@ -77,9 +78,6 @@ func (s *Server) identify(ctx context.Context, authorization string, limit limit
 
 // visibleRecord reads a record by its id, or else by its reference, if the caller may know of it.
 func (s *Server) visibleRecord(ctx context.Context, org, id string) (store.Record, error) {
-	if strings.ContainsFunc(id, unicode.IsControl) {
-		return store.Record{}, store.ErrNotFound
-	}
 	staff := callerOf(ctx).IsStaff()
 	switch found, err := s.db.Find(ctx, process.Org(org), process.ID(id), staff); {
 	case err != nil:

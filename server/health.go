@@ -29,7 +29,7 @@ type health struct {
 	server *Server
 }
 
-// Check asks the database and the engine each time, so the answer is never old.
+// Check asks the database and the engine each time.
 func (h health) Check(ctx context.Context, req *grpc_health_v1.HealthCheckRequest) (*grpc_health_v1.HealthCheckResponse, error) {
 	services := []string{"", pb.WorkflowService_ServiceDesc.ServiceName, pb.AccountService_ServiceDesc.ServiceName}
 	if !slices.Contains(services, req.GetService()) {

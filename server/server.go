@@ -24,12 +24,14 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/auth"
+	"github.com/sluice-gateway/sluice/internal/codec"
 	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
 	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
+	"github.com/sluice-gateway/sluice/internal/webhook"
 )
 
 const (
@@ -51,6 +53,7 @@ type Server struct {
 	config  config.Config
 	desk    process.Desk
 	tokens  auth.Verifier
+	keys    codec.Codec
 	db      *store.DB
 	engine  *engine.Engine
 	changes *changes
@@ -79,6 +82,9 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 			return nil, err
 		}
 	}
+	if s.keys, err = codec.New(c.Encryption.Keys); err != nil {
+		return nil, err
+	}
 	if s.tokens, err = auth.NewVerifier(ctx, c.Auth, t.Log); err != nil {
 		return nil, err
 	}
@@ -90,7 +96,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, err
 	}
 	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)
-	if err := errors.Join(s.engine.Await(ctx, s.db), s.openAccounts(ctx), s.registerMetrics(t.Meter)); err != nil {
+	if err := errors.Join(s.engine.Await(ctx, s.db), s.openAccounts(ctx), webhook.Reseal(ctx, s.db, s.keys, s.log), s.registerMetrics(t.Meter)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -119,7 +125,7 @@ func (s *Server) Close() error {
 
 // Serve answers on both listeners until ctx ends, and then lets the calls under way finish.
 func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Listener) error {
-	options := []grpc.ServerOption{grpc.ChainUnaryInterceptor(s.translateErrors, bound, s.authenticate, checkForm)}
+	options := append(connectionLimits(), grpc.ChainUnaryInterceptor(s.translateErrors, bound, s.authenticate, checkForm))
 	if s.tracing {
 		options = append(options, grpc.StatsHandler(otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))))
 	}
@@ -156,7 +162,9 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	group, ctx := errgroup.WithContext(ctx)
 	s.serving.Store(true)
 	group.Go(func() error { return ignore(grpcServer.Serve(inMemory), grpc.ErrServerStopped) })
-	group.Go(func() error { return ignore(grpcServer.Serve(s.secure(grpcListener, "h2")), grpc.ErrServerStopped) })
+	group.Go(func() error {
+		return ignore(grpcServer.Serve(s.secure(doorman{grpcListener}, "h2")), grpc.ErrServerStopped)
+	})
 	group.Go(func() error {
 		return ignore(httpServer.Serve(s.secure(httpListener, "h2", "http/1.1")), http.ErrServerClosed)
 	})

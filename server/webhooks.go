@@ -40,11 +40,11 @@ func (s *Server) CreateEndpoint(ctx context.Context, req *pb.CreateEndpointReque
 	if err := webhook.Guard(s.config.Webhooks.AllowPrivate).CheckURL(req.GetUrl()); err != nil {
 		return nil, process.Invalid("url", "%s", err)
 	}
-	e, err := webhook.Create(ctx, s.db, key, req.GetUrl(), callerOf(ctx).Subject)
-	if errors.Is(err, webhook.ErrOtherURL) {
+	e, secret, err := webhook.Create(ctx, s.db, s.keys, key, req.GetUrl(), callerOf(ctx).Subject)
+	if errors.Is(err, webhook.ErrOtherURL) || errors.Is(err, webhook.ErrOthersSecret) {
 		return nil, fail(codes.AlreadyExists, idReused, "%s", err)
 	}
-	return &pb.CreateEndpointResponse{Endpoint: e.Proto(), Secret: e.Secret}, err
+	return &pb.CreateEndpointResponse{Endpoint: e.Proto(), Secret: secret}, err
 }
 
 // ListEndpoints lists an org's endpoints.
@@ -72,7 +72,7 @@ func (s *Server) RotateSecret(ctx context.Context, req *pb.RotateSecretRequest) 
 	if err != nil {
 		return nil, err
 	}
-	secret, err := webhook.Rotate(ctx, s.db, key)
+	secret, err := webhook.Rotate(ctx, s.db, s.keys, key, callerOf(ctx).Subject)
 	return &pb.RotateSecretResponse{Secret: secret}, err
 }
 
@@ -92,14 +92,15 @@ func (s *Server) Resend(ctx context.Context, req *pb.ResendRequest) (*pb.ResendR
 // ListDeliveries reads an endpoint's log.
 func (s *Server) ListDeliveries(ctx context.Context, req *pb.ListDeliveriesRequest) (*pb.ListDeliveriesResponse, error) {
 	key, err := endpointKey(req)
-	if err == nil {
-		_, err = webhook.Get(ctx, s.db, key)
+	if err != nil {
+		return nil, err
 	}
+	e, err := webhook.Get(ctx, s.db, key)
 	if err != nil {
 		return nil, err
 	}
 	deliveries, next, err := pageByNumber(req, math.MaxInt64, (*pb.Delivery).GetEventNumber, func(before int64, limit int) ([]*pb.Delivery, error) {
-		return webhook.Log(ctx, s.db, key, before, limit)
+		return webhook.Log(ctx, s.db, e, before, limit)
 	})
 	return &pb.ListDeliveriesResponse{Deliveries: deliveries, NextPageToken: next}, err
 }

@@ -1,4 +1,4 @@
-// Package codec encrypts everything that Sluice hands to Temporal.
+// Package codec encrypts everything that Sluice hands to Temporal, and the secrets in its database.
 package codec
 
 import (
@@ -74,46 +74,58 @@ func cipherFor(key, salt []byte) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-// Encode implements converter.PayloadCodec.
-func (c Codec) Encode(payloads []*common.Payload) ([]*common.Payload, error) {
+func (c Codec) seal(plain, owner []byte) ([]byte, error) {
 	if c.current == "" {
 		return nil, errors.New("encryption.keys is empty")
 	}
+	salt := make([]byte, saltBytes)
+	_, _ = rand.Read(salt) // never fails
+	aead, err := cipherFor(c.keys[c.current], salt)
+	if err != nil {
+		return nil, err
+	}
+	return aead.Seal(salt, nil, plain, owner), nil
+}
+
+func (c Codec) open(keyID string, data, owner []byte) ([]byte, error) {
+	if keyID == "" || len(data) < saltBytes {
+		return nil, ErrForeign
+	}
+	if c.keys[keyID] == nil {
+		return nil, fmt.Errorf("%w: %.32q", ErrUnknownKey, keyID)
+	}
+	aead, err := cipherFor(c.keys[keyID], data[:saltBytes])
+	if err != nil {
+		return nil, err
+	}
+	plain, err := aead.Open(nil, nil, data[saltBytes:], owner)
+	if err != nil {
+		return nil, ErrForeign
+	}
+	return plain, nil
+}
+
+// Encode implements converter.PayloadCodec.
+func (c Codec) Encode(payloads []*common.Payload) ([]*common.Payload, error) {
 	return each(payloads, func(p *common.Payload) (*common.Payload, error) {
 		plain, err := proto.Marshal(p)
 		if err != nil {
 			return nil, err
 		}
-		salt := make([]byte, saltBytes)
-		_, _ = rand.Read(salt) // never fails
-		aead, err := cipherFor(c.keys[c.current], salt)
-		if err != nil {
-			return nil, err
-		}
-		return &common.Payload{
-			Metadata: map[string][]byte{converter.MetadataEncoding: []byte(encoding), metadataKey: []byte(c.current)},
-			Data:     aead.Seal(salt, nil, plain, nil),
-		}, nil
+		data, err := c.seal(plain, nil)
+		return &common.Payload{Metadata: map[string][]byte{converter.MetadataEncoding: []byte(encoding), metadataKey: []byte(c.current)}, Data: data}, err
 	})
 }
 
 // Decode implements converter.PayloadCodec.
 func (c Codec) Decode(payloads []*common.Payload) ([]*common.Payload, error) {
 	return each(payloads, func(p *common.Payload) (*common.Payload, error) {
-		id := string(p.GetMetadata()[metadataKey])
-		if string(p.GetMetadata()[converter.MetadataEncoding]) != encoding || id == "" || len(p.GetData()) < saltBytes {
+		if string(p.GetMetadata()[converter.MetadataEncoding]) != encoding {
 			return nil, ErrForeign
 		}
-		if c.keys[id] == nil {
-			return nil, fmt.Errorf("%w: %.32q", ErrUnknownKey, id)
-		}
-		aead, err := cipherFor(c.keys[id], p.GetData()[:saltBytes])
+		plain, err := c.open(string(p.GetMetadata()[metadataKey]), p.GetData(), nil)
 		if err != nil {
 			return nil, err
-		}
-		plain, err := aead.Open(nil, nil, p.GetData()[saltBytes:], nil)
-		if err != nil {
-			return nil, ErrForeign
 		}
 		decoded := &common.Payload{}
 		return decoded, proto.Unmarshal(plain, decoded)

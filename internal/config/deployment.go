@@ -18,7 +18,7 @@ type Temporal struct {
 	Adopt string `yaml:"adopt"`
 }
 
-// Encryption holds the keys for what goes to Temporal. The first encrypts, and all decrypt.
+// Encryption holds the keys for what goes to Temporal, and for endpoints' secrets. The first encrypts, and all decrypt.
 type Encryption struct {
 	Keys []Secret `yaml:"keys"`
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/codec"
+	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
@@ -22,18 +24,23 @@ const (
 // Courier makes the deliveries. Any number can share a database.
 type Courier struct {
 	db     *store.DB
+	keys   codec.Codec
 	client *http.Client
 	log    *slog.Logger
 }
 
 // NewCourier uses no proxy and follows no redirect, either of which would lead past the guard.
-func NewCourier(db *store.DB, guard Guard, log *slog.Logger) *Courier {
+func NewCourier(db *store.DB, c config.Config, log *slog.Logger) (*Courier, error) {
+	keys, err := codec.New(c.Encryption.Keys)
+	if err != nil {
+		return nil, err
+	}
 	client := *partner.HTTP
 	client.Transport = &http.Transport{
-		DialContext: (&net.Dialer{Control: guard.Control}).DialContext, ForceAttemptHTTP2: true,
+		DialContext: (&net.Dialer{Control: Guard(c.Webhooks.AllowPrivate).Control}).DialContext, ForceAttemptHTTP2: true,
 		MaxIdleConnsPerHost: atOnce, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: 64 << 10,
 	}
-	return &Courier{db: db, client: &client, log: log}
+	return &Courier{db: db, keys: keys, client: &client, log: log}, nil
 }
 
 // Run delivers until ctx ends. Each endpoint has a goroutine of its own while something is due.

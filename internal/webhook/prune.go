@@ -21,6 +21,10 @@ func (c *Courier) keepPruning(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			c.log.WarnContext(ctx, "old webhook deliveries were not removed", "error", err)
 		}
+		// A server that had not been restarted yet may have stored a secret under the key before.
+		if err := Reseal(ctx, c.db, c.keys, c.log); err != nil && ctx.Err() == nil {
+			c.log.WarnContext(ctx, "webhook secrets were not put under the first key", "error", err)
+		}
 		select {
 		case <-ticker:
 		case <-ctx.Done():

@@ -26,7 +26,7 @@ const (
 const selectDue = `WITH RECURSIVE owed (org) AS (
 		SELECT MIN(org) FROM deliveries WHERE state = 1
 		UNION ALL SELECT (SELECT MIN(org) FROM deliveries WHERE state = 1 AND org > owed.org) FROM owed WHERE org IS NOT NULL)
-	` + selectEndpoints + `e WHERE org IN (SELECT org FROM owed) AND (
+	` + selectEndpoints + `e WHERE org IN (SELECT org FROM owed) AND quiet_until <= $1 AND (
 		(SELECT MIN(due_at) FROM deliveries WHERE state = 1 AND org = e.org AND endpoint = e.id AND retry = 0) <= $1 OR rests_until <= $1 AND
 		(SELECT MIN(due_at) FROM deliveries WHERE state = 1 AND org = e.org AND endpoint = e.id AND retry = 1) <= $1)`
 
@@ -56,7 +56,7 @@ func (c *Courier) take(ctx context.Context, k Key) (e Endpoint, taken []delivery
 		if _, err := tx.ExecContext(ctx, `UPDATE endpoints SET url = url WHERE org = $1 AND id = $2`, k.Org, k.ID); err != nil {
 			return err
 		}
-		if e, err = Get(ctx, tx, k); err != nil {
+		if e, err = Get(ctx, tx, k); err != nil || e.quietUntil > now.UnixMicro() {
 			return err
 		}
 		fill := func(retry int) error {
@@ -93,6 +93,9 @@ func (c *Courier) note(ctx context.Context, e Endpoint, attempts []attempt) erro
 		if err := noteHealth(ctx, tx, e, anyTaken(attempts), now); err != nil {
 			return err
 		}
+		if err := noteAsked(ctx, tx, e, attempts, now); err != nil {
+			return err
+		}
 		for _, a := range attempts {
 			state, pause := Next(now.Sub(time.UnixMicro(a.owedSince)))
 			if a.taken {
@@ -107,6 +110,16 @@ func (c *Courier) note(ctx context.Context, e Endpoint, attempts []attempt) erro
 		}
 		return nil
 	})
+}
+
+// noteAsked holds back all deliveries to an endpoint that answered with Retry-After, new events too.
+func noteAsked(ctx context.Context, tx store.Tx, e Endpoint, attempts []attempt, now time.Time) error {
+	longest := slices.MaxFunc(attempts, func(a, b attempt) int { return cmp.Compare(a.asked, b.asked) }).asked
+	if longest <= 0 {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, `UPDATE endpoints SET quiet_until = $3 WHERE org = $1 AND id = $2 AND quiet_until < $3`, e.Org, e.ID, now.Add(longest).UnixMicro())
+	return err
 }
 
 // noteHealth rests an endpoint for as long as it has been failing, so a dead one's backlog costs few writes.

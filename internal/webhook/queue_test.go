@@ -13,13 +13,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice-gateway/sluice/internal/codec"
+	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/store"
 	"github.com/sluice-gateway/sluice/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
-var erp = Key{Org: "acme", ID: "erp"}
+var (
+	erp      = Key{Org: "acme", ID: "erp"}
+	firstKey = codec.NewKey()
+)
 
 // fixture is a courier with one endpoint, which is down.
 type fixture struct {
@@ -27,18 +32,30 @@ type fixture struct {
 	t        *testing.T
 	up       atomic.Bool
 	requests atomic.Int64
+	// retryAfter is the header of its refusals.
+	retryAfter  atomic.Value
+	url, secret string
 }
 
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
-	f := &fixture{t: t, Courier: NewCourier(storetest.Open(t), Guard{netip.MustParsePrefix("127.0.0.0/8")}, slog.New(slog.DiscardHandler))}
+	courier, err := NewCourier(storetest.Open(t), config.Config{
+		Encryption: config.Encryption{Keys: []config.Secret{config.Secret(firstKey)}},
+		Webhooks:   config.Webhooks{AllowPrivate: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}},
+	}, slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	f := &fixture{t: t, Courier: courier}
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if f.requests.Add(1); !f.up.Load() {
+			if pause, ok := f.retryAfter.Load().(string); ok {
+				w.Header().Set("Retry-After", pause)
+			}
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	}))
 	t.Cleanup(receiver.Close)
-	_, err := Create(t.Context(), f.db, erp, receiver.URL, "alice")
+	f.url = receiver.URL
+	_, f.secret, err = Create(t.Context(), f.db, f.keys, erp, f.url, "alice")
 	require.NoError(t, err)
 	return f
 }
@@ -86,6 +103,30 @@ func TestADeadEndpointsBacklogRestsAndHoldsUpNothingNew(t *testing.T) {
 	require.NoError(t, Resend(t.Context(), f.db, erp, 1))
 	f.look()
 	assert.Zero(t, f.count(`attempts = 0`), "one success ends the rest")
+}
+
+func TestAnEndpointGetsThePauseThatItAsksFor(t *testing.T) {
+	t.Parallel()
+	for header, want := range map[string]time.Duration{
+		"600": 10 * time.Minute, time.Now().Add(30 * time.Minute).UTC().Format(http.TimeFormat): 30 * time.Minute, "9999999": longestPause,
+	} {
+		f := newFixture(t)
+		f.retryAfter.Store(header)
+		f.backlog(20, 0)
+		f.exec(`UPDATE deliveries SET retry = 0`)
+		assert.Equal(t, []int64{atOnce, 0}, []int64{f.look(), f.look()}, "first attempts wait too")
+		log, err := Log(t.Context(), f.db, f.endpoint(), 100, 100)
+		require.NoError(t, err)
+		require.Len(t, log, 20)
+		for _, d := range log {
+			assert.WithinDuration(t, time.Now().Add(want), d.GetNextAttemptAt().AsTime(), 2*time.Minute)
+		}
+
+		f.exec(`UPDATE endpoints SET quiet_until = quiet_until - $1`, want.Microseconds())
+		assert.EqualValues(t, atOnce, f.look(), "the pause is over")
+		require.NoError(t, Resend(t.Context(), f.db, erp, 1))
+		assert.Positive(t, f.look(), "a resend ends it")
+	}
 }
 
 func TestABacklogIsGivenUpWithoutAnAttemptAtEach(t *testing.T) {

@@ -20,12 +20,12 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-const oldSecretFor = 24 * time.Hour
-
 type attempt struct {
 	delivery
 	taken  bool
 	result string
+	// asked is the pause that a refusal asked for.
+	asked time.Duration
 }
 
 // send returns an error only for Sluice's own failure.
@@ -34,7 +34,7 @@ func (c *Courier) send(ctx context.Context, e Endpoint, d delivery) (attempt, er
 	if err != nil {
 		return attempt{}, err
 	}
-	req, err := signed(ctx, e, event)
+	req, err := c.signed(ctx, e, event)
 	if err != nil {
 		return attempt{}, err
 	}
@@ -44,10 +44,14 @@ func (c *Courier) send(ctx context.Context, e Endpoint, d delivery) (attempt, er
 	}
 	defer res.Body.Close()
 	_, _ = io.CopyN(io.Discard, res.Body, 4<<10)
-	return attempt{delivery: d, taken: res.StatusCode/100 == 2, result: strconv.Itoa(res.StatusCode)}, nil
+	a := attempt{delivery: d, taken: res.StatusCode/100 == 2, result: strconv.Itoa(res.StatusCode)}
+	if !a.taken {
+		a.asked = min(longestPause, partner.RetryAfter(res.Header, time.Now()))
+	}
+	return a, nil
 }
 
-func signed(ctx context.Context, e Endpoint, event *pb.Event) (*http.Request, error) {
+func (c *Courier) signed(ctx context.Context, e Endpoint, event *pb.Event) (*http.Request, error) {
 	body, err := protojson.MarshalOptions{EmitUnpopulated: true}.Marshal(event)
 	if err != nil {
 		return nil, err
@@ -56,11 +60,11 @@ func signed(ctx context.Context, e Endpoint, event *pb.Event) (*http.Request, er
 	if err != nil {
 		return nil, err
 	}
-	var older []string
-	if time.Since(time.UnixMicro(e.rotatedAt)) < oldSecretFor {
-		older = []string{e.oldSecret}
+	secret, older, err := e.signers(c.keys)
+	if err != nil {
+		return nil, err
 	}
-	req.Header, err = callback.Sign(e.Secret, event.GetId(), time.Now(), body, older...)
+	req.Header, err = callback.Sign(secret, event.GetId(), time.Now(), body, older...)
 	return req, err
 }
 

@@ -34,7 +34,7 @@ const (
 //
 // Tells an org's systems of each wait that opens and each ending. Every role reads; a maker changes.
 type WebhookServiceClient interface {
-	// Registers an endpoint for all later events. Only this and RotateSecret show its secret.
+	// Registers an endpoint for all later events. Only this and RotateSecret show its secret, and only to whoever made that secret.
 	CreateEndpoint(ctx context.Context, in *CreateEndpointRequest, opts ...grpc.CallOption) (*CreateEndpointResponse, error)
 	ListEndpoints(ctx context.Context, in *ListEndpointsRequest, opts ...grpc.CallOption) (*ListEndpointsResponse, error)
 	// Removes an endpoint, with its log and what it is still owed.
@@ -133,7 +133,7 @@ func (c *webhookServiceClient) ListEvents(ctx context.Context, in *ListEventsReq
 //
 // Tells an org's systems of each wait that opens and each ending. Every role reads; a maker changes.
 type WebhookServiceServer interface {
-	// Registers an endpoint for all later events. Only this and RotateSecret show its secret.
+	// Registers an endpoint for all later events. Only this and RotateSecret show its secret, and only to whoever made that secret.
 	CreateEndpoint(context.Context, *CreateEndpointRequest) (*CreateEndpointResponse, error)
 	ListEndpoints(context.Context, *ListEndpointsRequest) (*ListEndpointsResponse, error)
 	// Removes an endpoint, with its log and what it is still owed.
