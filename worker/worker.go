@@ -75,7 +75,9 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, errors.Join(err, w.Close())
 	}
 
-	w.courier = webhook.NewCourier(w.db, c.Webhooks.AllowPrivate, t.Log)
+	if w.courier, err = webhook.NewCourier(w.db, c, t.Log); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
 	sdk.SetStickyWorkflowCacheSize(cachedWorkflows)
 	options := sdk.Options{
 		// How long a killed worker stalls its workflows. It must leave a query time to find another.
