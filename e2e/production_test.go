@@ -13,6 +13,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store/storetest"
 	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
@@ -104,4 +105,58 @@ func TestShutdownAnswersTheCallsUnderWay(t *testing.T) {
 
 	worker.signal(syscall.SIGTERM)
 	assert.Zero(t, server.ProcessState.ExitCode()+worker.ProcessState.ExitCode())
+}
+
+func TestReplicasWorkBehindPgBouncer(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, clusterOptions{config: allowLoopback, route: func(part, address string) string {
+		if part == "database" {
+			return storetest.PgBouncer(t, address, "")
+		}
+		return address
+	}})
+	c.start(sluicePath(t), c.firstServer(), c.newNode("server"), c.newNode("worker"), c.newNode("worker"))
+	erp := newReceiver(t)
+	secret := c.mustSluice("webhooks", "add", "erp", erp.URL, "--addr", c.GRPCAddr, "--token", c.maker.token)
+	concurrently(10, func(i int) {
+		_, err := c.maker.tryPay(fmt.Sprint("p", i))
+		assert.NoError(t, err)
+	})
+	for i := range 10 {
+		c.maker.awaitEnd(fmt.Sprint("p", i), process.Completed)
+	}
+	assert.Len(t, c.transfers(), 10)
+	erp.take(t, 10, secret)
+	assert.Contains(t, c.mustSluice("doctor"), "All is well")
+}
+
+func TestNobodyIsReadyWhileTheDiskIsFull(t *testing.T) {
+	t.Parallel()
+	disk := storetest.NewDisk(t, 32)
+	c := newCluster(t, clusterOptions{})
+	c.database = disk.Location()
+	c.writeConfig()
+	server, worker := c.firstServer(), c.newNode("worker")
+	c.start(sluicePath(t), server, worker)
+	empty := disk.Fill()
+	eventually(t, "neither is ready", func() bool { return !c.isReady(server) && !c.isReady(worker) })
+	empty()
+	eventually(t, "both are ready again", func() bool { return c.isReady(server) && c.isReady(worker) })
+	c.maker.awaitEnd(c.maker.pay("p").GetId(), process.Completed)
+}
+
+func TestAControlCharacterIsTheCallersMistakeOnPostgreSQLToo(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, clusterOptions{config: allowLoopback})
+	c.start(sluicePath(t), c.firstServer())
+	for _, control := range []string{`\u0000`, `\n`, `\u001b`, `\u0085`} {
+		code, body := c.maker.json(http.MethodPost, "/v1/orgs/demo/endpoints", `{"id": "erp", "url": "http://127.0.0.1:1/#`+control+`"}`)
+		assert.Equal(t, http.StatusBadRequest, code)
+		assert.Contains(t, body, "url: contains a control character")
+	}
+	for _, path := range []string{"workflows/a%00", "workflows/a%0A", "workflows?pageToken=%00", "accounts/a%00", "accounts/a%00/entries", "endpoints/a%00/deliveries"} {
+		code, body := c.maker.json(http.MethodGet, "/v1/orgs/demo/"+path, "")
+		assert.Equal(t, http.StatusBadRequest, code, path)
+		assert.Contains(t, body, "contains a control character")
+	}
 }

@@ -3,6 +3,9 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -14,13 +17,14 @@ import (
 
 // checkForm holds gRPC to the rules of JSON. Protobuf passes over a field or an enum value that it
 // does not know, and a newer client's "ask for approval" must not be passed over.
+// It also keeps control characters from every handler, and so from every query.
 func checkForm(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 	if message, ok := req.(proto.Message); ok {
 		if proto.Size(message) > maxRequestBytes {
 			return nil, overLimit(maxRequestBytes)
 		}
 		var problems process.Problems
-		findUnknown(message.ProtoReflect(), "", &problems)
+		checkMessage(message.ProtoReflect(), "", &problems)
 		if err := problems.Err(); err != nil {
 			return nil, err
 		}
@@ -28,7 +32,7 @@ func checkForm(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.
 	return next(ctx, req)
 }
 
-func findUnknown(m protoreflect.Message, path string, problems *process.Problems) {
+func checkMessage(m protoreflect.Message, path string, problems *process.Problems) {
 	if unknown := m.GetUnknown(); len(unknown) > 0 {
 		number, _, _ := protowire.ConsumeTag(unknown)
 		problems.Add(fmt.Sprintf("%s#%d", path, number), "is not a field of %s", m.Descriptor().Name())
@@ -36,16 +40,39 @@ func findUnknown(m protoreflect.Message, path string, problems *process.Problems
 	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		name := path + field.JSONName()
 		switch {
-		case field.Message() != nil && field.IsList():
+		case field.IsList():
 			for i := range value.List().Len() {
-				findUnknown(value.List().Get(i).Message(), fmt.Sprintf("%s[%d].", name, i), problems)
+				checkValue(field, value.List().Get(i), fmt.Sprintf("%s[%d]", name, i), problems)
 			}
-		case field.IsList() || field.IsMap():
-		case field.Message() != nil:
-			findUnknown(value.Message(), name+".", problems)
-		case field.Enum() != nil && field.Enum().Values().ByNumber(value.Enum()) == nil:
-			problems.Add(name, "%d is not a value of %s", value.Enum(), field.Enum().Name())
+		case field.IsMap():
+			value.Map().Range(func(key protoreflect.MapKey, value protoreflect.Value) bool {
+				checkValue(field.MapKey(), key.Value(), name, problems)
+				checkValue(field.MapValue(), value, fmt.Sprintf("%s[%.64q]", name, key.String()), problems)
+				return true
+			})
+		default:
+			checkValue(field, value, name, problems)
 		}
 		return true
+	})
+}
+
+func checkValue(field protoreflect.FieldDescriptor, value protoreflect.Value, name string, problems *process.Problems) {
+	switch {
+	case field.Message() != nil:
+		checkMessage(value.Message(), name+".", problems)
+	case field.Enum() != nil && field.Enum().Values().ByNumber(value.Enum()) == nil:
+		problems.Add(name, "%d is not a value of %s", value.Enum(), field.Enum().Name())
+	case field.Kind() == protoreflect.StringKind && hasControl(field.Name(), value.String()):
+		problems.Add(name, "contains a control character")
+	}
+}
+
+// verbatim fields are looked up or stored as they are. The others may be prose, with its tabs and line ends.
+var verbatim = []protoreflect.Name{"id", "url", "page_token", "account", "file"}
+
+func hasControl(field protoreflect.Name, text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.IsControl(r) && (!unicode.IsSpace(r) || slices.Contains(verbatim, field))
 	})
 }
