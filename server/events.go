@@ -115,7 +115,7 @@ func (s *Server) takePayIn(ctx context.Context, e event) error {
 		Rail: string(e.partner), TransferId: process.Tidy(e.ID, process.MaxMemo), Amount: e.Amount.Proto(),
 		StatementReference: process.Tidy(string(e.Reference), process.MaxName),
 		Org:                process.Tidy(string(e.Org), process.MaxName), Account: process.Tidy(string(e.Account), process.MaxName),
-		Sender: &pb.Party{Name: process.Tidy(e.Sender.Name, process.MaxMemo)},
+		Sender: &pb.Party{Name: process.Tidy(e.Sender.Name, process.MaxMemo)}, Resembles: e.Resembles,
 	}, s.desk.Rules))
 	return err
 }
@@ -130,6 +130,12 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 	payment, err := s.subject(ctx, e, pb.Wait_WAIT_SETTLEMENT)
 	if err != nil {
 		return err
+	}
+	if e.Resembles != "" {
+		// A pay-in can ask whether it is a second credit, and brings it to the same account.
+		e.Org, e.Account = process.Org(payment.GetOrg()), process.AccountID(payment.GetPayment().GetAccount())
+		e.Sender.Name = cmp.Or(e.Sender.Name, payment.GetPayment().GetBeneficiary().GetName())
+		return s.takePayIn(ctx, e)
 	}
 	asked := process.NewReturn(payment.Status, cmp.Or(e.ID, e.id), amount, e.Reason)
 

@@ -52,12 +52,16 @@ func (s *Server) watchInbox(ctx context.Context, inbox *filerail.Inbox) {
 func (s *Server) takeFromFile(ctx context.Context, partner process.Partner, e filerail.Event) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	err := s.handler(e.Type)(ctx, event{Data: e.Data, partner: partner, id: e.ID})
+	told := event{Data: e.Data, partner: partner, id: e.ID}
+	free, err := s.replace(ctx, told)
+	if free && e.Type != "" {
+		err = s.handler(e.Type)(ctx, told)
+	}
 	refusal, isRefused := errors.AsType[*apiError](err)
 	_, isInvalid := errors.AsType[process.Problems](err)
 	switch {
-	case isRefused && refusal.reason == idReused && e.Type == callback.TransferDeclined:
-		// The same decline, in other words.
+	case isRefused && refusal.reason == idReused && (e.Type == callback.TransferDeclined || e.Type == callback.TransferReceived):
+		// The same decline in other words, or the same credit now that the account in its text exists.
 		return nil
 	case isRefused || isInvalid:
 		return filerail.Unplaced(err.Error())

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"slices"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -26,15 +27,27 @@ func PayIn(ctx workflow.Context, status *pb.Status) error {
 
 func (p payIn) story() process.Ending {
 	// The money is at the bank, and in no account yet.
+	to := p.addressee
+	if p.replaced() {
+		return p.unbook()
+	}
+	if p.in.GetResembles() != "" {
+		d := p.resolve(pb.Reason_REASON_POSSIBLE_DUPLICATE, process.Approve, process.Reject)
+		if d.GetVerdict() == process.Reject {
+			return p.unbook()
+		}
+		to = p.chosenBy(d)
+	}
+
 	var result ledger.Result
-	if p.senderIsClean() {
-		result = p.credit(books.Credit, p.money, p.addressee)
+	if clean := p.senderIsClean(); clean && to == p.addressee {
+		result = p.credit(books.Credit, p.money, to)
 	} else if result = p.suspend(); result != ledger.Credited {
 		// The money is held in suspense. Rejected, it is blocked: it must not simply be sent back.
-		if p.review().GetVerdict() == process.Reject {
+		if !clean && p.review().GetVerdict() == process.Reject {
 			return p.setAside(pb.Reason_REASON_COMPLIANCE_REJECTED)
 		}
-		result = p.credit(books.Direct, p.money, p.addressee, p.try())
+		result = p.direct(to)
 	}
 
 	for result != ledger.Credited {
@@ -43,11 +56,7 @@ func (p payIn) story() process.Ending {
 		if d.GetVerdict() == process.Reject {
 			return p.setAside(pb.Reason_REASON_LEFT_IN_SUSPENSE)
 		}
-		to := p.addressee
-		if d.GetAccount() != "" {
-			to = must(process.ParseAccountKey(d.GetAccount()))
-		}
-		result = p.credit(books.Direct, p.money, to, p.try())
+		result = p.direct(p.chosenBy(d))
 	}
 	return process.Completed
 }
@@ -73,11 +82,53 @@ func (p payIn) credit(activity any, args ...any) ledger.Result {
 	return p.book(step{name: pb.Step_STEP_CREDIT, options: writeOrGiveUp}, untilCredited, activity, args...)
 }
 
+func (p payIn) chosenBy(d *pb.Decision) ledger.Key {
+	if d.GetAccount() == "" {
+		return p.addressee
+	}
+	return must(process.ParseAccountKey(d.GetAccount()))
+}
+
+// direct gives the money in suspense to an account. One of another org gets a pay-in of its own.
+func (p payIn) direct(to ledger.Key) ledger.Result {
+	if to.Org == p.org() || !p.has(directedElsewhere) {
+		return p.credit(books.Direct, p.money, to, p.try())
+	}
+	closing := untilCredited
+	if p.org() != process.Platform {
+		closing.Ending = process.Rejected(pb.Reason_REASON_DIRECTED_ELSEWHERE)
+	}
+	return p.book(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, books.Redirect, p.money, to, p.try())
+}
+
+// replaced reports whether the bank has withdrawn this report for one that says more.
+func (p payIn) replaced() bool {
+	return slices.ContainsFunc(p.status.GetDecisions(), func(d *pb.Decision) bool {
+		return d.GetActor().GetPartner() && d.GetVerdict() == process.Reject && d.GetOutcome() == process.Applied
+	})
+}
+
+// unbook leaves the money to another report of it, unless a terminated workflow has dealt with it.
+func (p payIn) unbook() process.Ending {
+	closing := activities.Closing{Expect: ledger.Unbooked, Ending: process.Rejected(pb.Reason_REASON_BOOKED_ELSEWHERE)}
+	switch p.book(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, books.Unbook, p.money) {
+	case ledger.Credited:
+		return process.Completed
+	case ledger.SetAside:
+		return process.Rejected(pb.Reason_REASON_LEFT_IN_SUSPENSE)
+	default:
+		return closing.Ending
+	}
+}
+
 func (p payIn) suspend() ledger.Result {
 	return p.book(step{name: pb.Step_STEP_SUSPEND, options: writeOrGiveUp}, untilCredited, books.Suspend, p.money)
 }
 
 func (p payIn) setAside(reason pb.Reason) process.Ending {
+	if p.replaced() {
+		return p.unbook()
+	}
 	closing, block := activities.Closing{Expect: ledger.SetAside, Ending: process.Rejected(reason)}, reason == pb.Reason_REASON_COMPLIANCE_REJECTED
 	if p.book(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, books.SetAside, p.money, block) == ledger.Credited {
 		return process.Completed

@@ -41,6 +41,13 @@ type Data struct {
 	Sender  Sender            `json:"sender,omitzero"`
 	// Reason is the partner's own explanation.
 	Reason string `json:"reason,omitempty"`
+
+	// Only a bank's files give the rest.
+
+	// Resembles is the ID of earlier money that this may be.
+	Resembles string `json:"-"`
+	// Replaces has the IDs under which vaguer reports told of this money, oldest first.
+	Replaces []string `json:"-"`
 }
 
 // Sender is who sent received money.

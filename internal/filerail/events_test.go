@@ -1,12 +1,15 @@
 package filerail
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 func camt054(id string, entries ...string) string {
@@ -56,37 +59,36 @@ func TestACreditGoesToTheOneAccountThatItNames(t *testing.T) {
 		detail("not ours", "acme/eur", sentBack):    "/",
 	} {
 		b.taken = nil
-		b.send(camt054("n", entry("CRDT", "5", "b", details)))
+		b.send(camt054("n", entry("CRDT", "5", digest(details), details)))
 		require.Len(t, b.taken, 1)
 		assert.Equal(t, callback.TransferReceived, b.taken[0].Type)
 		assert.Equal(t, want, string(b.taken[0].Org)+"/"+string(b.taken[0].Account), details)
 	}
 }
 
-func TestCreditsAreNeitherMergedNorDoubled(t *testing.T) {
+func TestFeesAndChargesSettleNothing(t *testing.T) {
 	t.Parallel()
-	five := detail("", "", amount("5"))
-	named, batch, unnamed := entry("CRDT", "5", "b", five), entry("CRDT", "10", "b", five, five), entry("CRDT", "5", "", five)
-	for name, c := range map[string]struct {
-		files          []string
-		credits, notes int
-	}{
-		"told again":                  {[]string{camt054("1", named), camt054("2", named)}, 1, 0},
-		"one reference twice":         {[]string{camt054("1", named, named)}, 1, 1},
-		"equal parts":                 {[]string{camt054("1", batch), camt054("2", batch)}, 2, 0},
-		"twins in a repeated file":    {[]string{camt054("1", unnamed, unnamed), camt054("1", unnamed, unnamed)}, 2, 0},
-		"twins in two files":          {[]string{camt054("1", unnamed), camt054("2", unnamed)}, 1, 1},
-		"parts that exceed the entry": {[]string{camt054("1", entry("CRDT", "9", "b", five, five))}, 0, 1},
-		"a credit taken back":         {[]string{camt054("1", entry("DBIT", "5", "b", detail(ours, "", sentBack)))}, 0, 1},
-	} {
-		b, ids := newBank(t), map[string]bool{}
-		for _, file := range c.files {
-			b.send(file)
-		}
-		for _, e := range b.taken {
-			ids[e.Data.ID] = true
-		}
-		assert.Len(t, ids, c.credits, name)
-		assert.Len(t, b.notes(), c.notes, name)
+	b := newBank(t)
+	for _, name := range []string{"fee-then-debit", "debit-with-charges", "debit-by-instruction-id"} {
+		b.taken = nil
+		b.send(fault(t, name))
+		require.Len(t, b.taken, 1, name)
+		assert.Equal(t, callback.Data{Reference: ours, Amount: euros(100000)}, b.taken[0].Data, name)
 	}
+	b.taken = nil
+	b.send(fault(t, "return-by-instruction-id"))
+	refund := tag("BkTxCd", tag("Domn", tag("Fmly", tag("SubFmlyCd", "CHRG"))))
+	b.send(camt054("n", entry("CRDT", "5", "b", detail(ours, "", sentBack, refund))))
+	require.Len(t, b.taken, 2)
+	assert.Equal(t, callback.TransferReturned, b.taken[0].Type)
+	assert.EqualValues(t, ours, b.taken[0].Reference)
+	assert.Equal(t, callback.TransferReceived, b.taken[1].Type, "a fee that is refunded is no return")
+	assert.Empty(t, b.notes())
+}
+
+func fault(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(testenv.Data(t, "..", "faults", name+".xml"))
+	require.NoError(t, err)
+	return strings.NewReplacer("REFERENCE", ours, "DE89370400440532013000", ourIBAN).Replace(string(content))
 }

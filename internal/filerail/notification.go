@@ -2,40 +2,58 @@ package filerail
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/credits"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
 // credit is what only news of money that arrived has.
 type credit struct {
-	// id is the same in every file that tells of it.
-	id string
+	// entry is shared by the credits of one entry, and part is this one's place among them.
+	entry *creditEntry
+	part  int
+	// nth counts the credits in its notification that are told of in just this way.
+	nth int
 	// knownAs is what a statement will call it.
 	knownAs string
-	// notification is set if the id is only a digest of what the entry says, which a twin would share.
-	notification string
-	sender       string
+	sender  string
 	// text may name the account that it is for.
-	text string
+	text     string
+	released releasedID
+}
+
+// creditEntry is an entry with credits in it. They are judged together.
+type creditEntry struct {
+	credits.Entry
+	// notification is the same for the entries of one notification.
+	notification *notification
+	news         []news
+	verdicts     []credits.Verdict
+}
+
+// notification is one account's part of a camt.054.
+type notification struct {
+	// alike counts the credits that nothing tells apart.
+	alike  map[string]int
+	report *credits.Report
 }
 
 // notifications turns the entries of a camt.054 into news.
 type notifications struct {
 	account string
 	news    []news
-	// alike counts the credits that nothing tells apart.
+	current *notification
+	// alike is for releasedIDs, which count through the file.
 	alike map[string]int
 }
 
 func readNotifications(open statement.Source, account string) ([]news, error) {
-	n := &notifications{account: account, alike: map[string]int{}}
+	n := &notifications{account: account, current: &notification{alike: map[string]int{}}, alike: map[string]int{}}
 	err := statement.Read(open, statement.Options{}, n)
 	return n.news, err
 }
@@ -45,6 +63,7 @@ func (n *notifications) isOurs(s statement.Statement) bool {
 }
 
 func (n *notifications) End(s statement.Statement) error {
+	n.current = &notification{alike: map[string]int{}}
 	if !n.isOurs(s) {
 		n.news = append(n.news, news{place: fmt.Sprintf("notification %q", s.ID), doubt: "is for another account than the debtor's: " + s.Account})
 	}
@@ -56,10 +75,11 @@ func (n *notifications) Line(s statement.Statement, line statement.Line) error {
 		return nil
 	}
 	parts, sound := line.Transfers()
-	inBatch := map[string]int{}
+	entry, inBatch := &creditEntry{Entry: credits.Entry{Date: line.Date}, notification: n.current}, map[string]int{}
+	tellings := credits.Tell(line, parts)
 	for i, part := range parts {
-		item := news{place: line.Place, reference: referenceIn(part.Reference, line.Batch), amount: part.Amount}
-		if len(parts) > 1 {
+		item := news{place: line.Place, reference: referenceIn(part.Reference), amount: part.Amount}
+		if len(line.Parts) > 1 {
 			item.place += fmt.Sprintf(", part %d", i+1)
 		}
 		switch sign := cmp.Or(part.Amount.Minor, line.Amount.Minor); {
@@ -69,11 +89,20 @@ func (n *notifications) Line(s statement.Statement, line statement.Line) error {
 			item.doubt = "is a credit in a batch whose parts do not add up to " + line.Amount.String()
 		case sign > 0:
 			item = credited(item, part)
-			n.identify(&item, s, line, part, inBatch)
+			item.credit.knownAs = cmp.Or(part.BankReference, line.BankReference, part.Reference)
+			item.credit.released = n.releasedID(s, line, line.Written()[i], inBatch)
+			entry.add(&item, tellings[i])
 		}
 		n.news = append(n.news, item)
 	}
 	return nil
+}
+
+func (e *creditEntry) add(item *news, t credits.Telling) {
+	twin := t.In("", 0).Key
+	e.notification.alike[twin]++
+	item.credit.entry, item.credit.part, item.credit.nth = e, len(e.Parts), e.notification.alike[twin]
+	e.Parts, e.news = append(e.Parts, t.In(item.credit.released.notification, item.credit.nth)), append(e.news, *item)
 }
 
 var sluiceReference = regexp.MustCompile("^" + process.ReferencePattern + "$")
@@ -94,36 +123,15 @@ func debited(item news, part statement.Part) news {
 
 func credited(item news, part statement.Part) news {
 	item.kind, item.credit.sender = callback.TransferReceived, part.Counterparty
-	if part.Reversal {
-		// Its text is the original payment's, and no address.
+	// The text of a return or of a refunded fee is the original payment's, and no address.
+	switch {
+	case part.Fee:
+	case part.Reversal:
 		item.kind = callback.TransferReturned
-	} else {
+	default:
 		item.credit.text = part.Reference + " " + part.Text
 	}
 	return item
 }
 
-func (n *notifications) identify(item *news, s statement.Statement, line statement.Line, part statement.Part, inBatch map[string]int) {
-	// Some banks count from one each morning.
-	day := line.Date.Format(time.DateOnly)
-	if line.Undated {
-		day = ""
-	}
-	c := &item.credit
-	c.knownAs = cmp.Or(part.BankReference, line.BankReference, part.Reference)
-	if banks := cmp.Or(part.BankReference, line.BankReference); banks != "" {
-		inBatch[banks]++
-		c.id = digest(day, banks, fmt.Sprint(inBatch[banks]))
-		if n.alike[c.id]++; n.alike[c.id] > 1 {
-			item.doubt = "has the bank's reference of an earlier credit in this file; it was not credited again"
-		}
-		return
-	}
-	content := digest(day, part.Amount.String(), part.Reference, part.Counterparty, part.Text)
-	n.alike[content]++
-	c.id, c.notification = digest(content, fmt.Sprint(n.alike[content])), digest(s.ID, s.Created.UTC().String())
-}
-
-func digest(fields ...string) string {
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", fields)))
-}
+func digest(fields ...string) string { return credits.Digest(fields...) }

@@ -22,7 +22,7 @@ type Arrival struct {
 func (a Arrival) movement(part string, result Result, from, to leg) movement {
 	from.available, from.held = -from.available, -from.held
 	return movement{
-		key: string(a.Reference) + "/" + part, request: a.Amount.String(), reference: a.Reference, knownAs: a.KnownAs,
+		key: a.key(part), request: a.Amount.String(), reference: a.Reference, knownAs: a.KnownAs,
 		kind: pb.EntryKind_ENTRY_KIND_PAY_IN, result: result, legs: []leg{from, to},
 	}
 }
@@ -78,6 +78,20 @@ func (a Arrival) SetAside(ctx context.Context, tx store.Tx, block bool) (Receipt
 	return a.end(ctx, tx, SetAside, to.in(a.Amount.Currency), "", func(*movement) (Result, error) { return "", nil })
 }
 
+// Unbooked is the result for money that is booked under another report of it.
+const Unbooked Result = "booked elsewhere"
+
+// Unbook takes back the money's arrival, or keeps it from ever being booked. If the money has been
+// given to someone or set aside, it answers so and moves nothing.
+func (a Arrival) Unbook(ctx context.Context, tx store.Tx) (Receipt, error) {
+	never := a.arrive(Unbooked, leg{})
+	never.legs = nil
+	if arrived, err := move(ctx, tx, never); err != nil || arrived.Result == Unbooked {
+		return arrived, err
+	}
+	return a.end(ctx, tx, Unbooked, rail.in(a.Amount.Currency), "", func(*movement) (Result, error) { return "", nil })
+}
+
 // end has one key for all its callers, so the hold ends once.
 func (a Arrival) end(ctx context.Context, tx store.Tx, result Result, to Key, try string, decide func(*movement) (Result, error)) (Receipt, error) {
 	arrived, err := replay(ctx, tx, a.arrive("", leg{}))
@@ -86,3 +100,8 @@ func (a Arrival) end(ctx context.Context, tx store.Tx, result Result, to Key, tr
 	}
 	return attempt(ctx, tx, a.movement("end", result, a.inSuspense(), a.in(to)), try, decide)
 }
+
+// Keys are those of the arrival, and of the end of its hold.
+func (a Arrival) Keys() []string { return []string{a.key("arrive"), a.key("end")} }
+
+func (a Arrival) key(part string) string { return string(a.Reference) + "/" + part }

@@ -18,3 +18,14 @@ func NewPayIn(in *pb.PayIn, rules Rules) *pb.Status {
 		Policy: &pb.Policy{ComplianceTimeout: durationpb.New(rules.Compliance)}, Process: &pb.Status_PayIn{PayIn: in},
 	})
 }
+
+// DirectedPayIn returns the first status of the pay-in that shows an org the money that another's has sent it.
+func DirectedPayIn(from *pb.Status, to AccountKey) *pb.Status {
+	in := from.GetPayIn()
+	s := NewPayIn(&pb.PayIn{
+		Org: string(to.Org), Account: string(to.ID), Amount: in.GetAmount(), Sender: in.GetSender(), Rail: in.GetRail(),
+		TransferId: in.GetTransferId(), StatementReference: in.GetStatementReference(), DirectedFrom: from.GetOrg() + "/" + from.GetId(),
+	}, Rules{})
+	s.Id, s.Policy = s.GetId()+"~directed", from.GetPolicy()
+	return s
+}

@@ -46,10 +46,11 @@ func (a camtAmount) parse() (money.Amount, error) {
 
 // camtEntry is an Ntry as it is written.
 type camtEntry struct {
-	amount                                    camtAmount
-	booked, valued                            time.Time
-	status, reversal, code, id, batch, remark string
-	transfers                                 []camtTransfer
+	amount                                       camtAmount
+	booked, valued                               time.Time
+	status, reversal, id, batch, message, remark string
+	camtCosts
+	transfers []camtTransfer
 }
 
 func (r camtReader) entry(created time.Time) (Line, error) {
@@ -85,8 +86,8 @@ func (r camtReader) entryElement(e *camtEntry, path []byte) error {
 		return r.moment(&e.valued)
 	case "AcctSvcrRef":
 		return r.text(&e.id)
-	case "BkTxCd/Domn/Fmly/SubFmlyCd":
-		return r.text(&e.code)
+	case "NtryDtls/Btch/MsgId":
+		return r.text(&e.message)
 	case "NtryDtls/Btch/PmtInfId":
 		return r.text(&e.batch)
 	case "AddtlNtryInf":
@@ -96,7 +97,7 @@ func (r camtReader) entryElement(e *camtEntry, path []byte) error {
 		e.transfers = append(e.transfers, transfer)
 		return err
 	}
-	return r.refuseStrayEntry()
+	return r.cost(&e.camtCosts, path)
 }
 
 // status is the element's own text in early versions, and that of its one child in later ones.
@@ -115,23 +116,31 @@ func (e camtEntry) line(created time.Time) (Line, error) {
 	year, month, day := cmp.Or(date, created).Date()
 	line := Line{
 		Date: time.Date(year, month, day, 0, 0, 0, 0, time.UTC), Undated: date.IsZero(),
-		Amount: amount, Pending: e.status != "BOOK" && e.status != "", Batch: reference(e.batch),
+		Amount: amount, Pending: e.status != "BOOK" && e.status != "", Batch: reference(e.batch), EntryReference: reference(e.id),
 	}
-	reversal := e.reversal == "true" || e.reversal == "1" || slices.Contains(returnCodes, e.code)
-	if len(e.transfers) == 1 {
-		line.Detail = e.transfers[0].detail(e.amount.direction, reversal)
-		line.Batch = cmp.Or(line.Batch, reference(e.transfers[0].batch))
-	} else {
+	if len(e.transfers) > 1 {
 		for _, transfer := range e.transfers {
-			part, err := transfer.part(e.amount.direction, reversal)
+			part, err := transfer.part(e)
 			if err != nil {
 				return Line{}, err
 			}
 			line.Parts = append(line.Parts, part)
 		}
+		line.Reversal = e.isReversal()
+		e.chargeBatch(&line)
+	} else {
+		var only camtTransfer
+		if len(e.transfers) == 1 {
+			only = e.transfers[0]
+		}
+		line.Detail = only.detail(e, e.amount.direction)
+		line.Batch, line.Charges = cmp.Or(line.Batch, reference(only.batch)), only.costs(e).within(amount)
 	}
-	line.Reversal = line.Reversal || reversal
 	line.BankReference = cmp.Or(reference(e.id), line.BankReference)
 	line.Text = cmp.Or(line.Text, oneLine(e.remark))
 	return line, nil
+}
+
+func (e camtEntry) isReversal() bool {
+	return isTrue(e.reversal) || slices.Contains(returnCodes, e.code)
 }

@@ -7,8 +7,9 @@ import (
 
 // camtTransfer is a TxDtls as it is written.
 type camtTransfer struct {
-	amount, transacted, instructed         camtAmount
-	direction, code                        string
+	camtCosts
+	amount                                 camtAmount
+	direction, instruction, message        string
 	endToEnd, creditorReference, id, batch string
 	debtor, creditor, remittance, remark   string
 	returned                               bool
@@ -44,14 +45,12 @@ func (r camtReader) transferElement(t *camtTransfer, path []byte) error {
 		return r.text(&t.batch)
 	case "Amt":
 		return r.amount(&t.amount)
-	case "AmtDtls/TxAmt/Amt":
-		return r.amount(&t.transacted)
-	case "AmtDtls/InstdAmt/Amt":
-		return r.amount(&t.instructed)
+	case "Refs/InstrId":
+		return r.text(&t.instruction)
+	case "Refs/MsgId":
+		return r.text(&t.message)
 	case "CdtDbtInd":
 		return r.text(&t.direction)
-	case "BkTxCd/Domn/Fmly/SubFmlyCd":
-		return r.text(&t.code)
 	case "RltdPties/Dbtr/Nm", "RltdPties/Dbtr/Pty/Nm", "RltdPties/Dbtr/Agt/FinInstnId/Nm":
 		return r.text(&t.debtor)
 	case "RltdPties/Cdtr/Nm", "RltdPties/Cdtr/Pty/Nm", "RltdPties/Cdtr/Agt/FinInstnId/Nm":
@@ -63,16 +62,21 @@ func (r camtReader) transferElement(t *camtTransfer, path []byte) error {
 	case "RtrInf/Rsn", "RtrInf/AddtlInf", "RtrInf/OrgnlBkTxCd", "RtrInf/Orgtr":
 		t.returned = true
 	}
-	return nil
+	return r.cost(&t.camtCosts, path)
 }
 
-func (t camtTransfer) detail(direction string, reversal bool) Detail {
+func (t camtTransfer) detail(e camtEntry, direction string) Detail {
 	d := Detail{
 		Reference:     cmp.Or(reference(t.endToEnd), reference(t.creditorReference)),
-		BankReference: reference(t.id),
-		Counterparty:  t.debtor,
-		Text:          cmp.Or(t.remittance, oneLine(t.remark)),
-		Reversal:      reversal || t.returned || slices.Contains(returnCodes, t.code),
+		BankReference: reference(t.id), TransferReference: reference(t.id),
+		Counterparty: t.debtor,
+		Text:         cmp.Or(t.remittance, oneLine(t.remark)),
+		Reversal:     e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
+		Order:        orderIn(t.endToEnd, t.instruction, t.batch, t.message),
+		Fee:          t.isFee() || t.code == "" && e.isFee(),
+	}
+	if d.Reference == "" || len(e.transfers) == 1 {
+		d.Order = cmp.Or(d.Order, orderIn(e.batch, e.message))
 	}
 	// The parties of a return keep the roles that they had in the original transfer.
 	if (direction == "DBIT") != d.Reversal {
@@ -81,12 +85,22 @@ func (t camtTransfer) detail(direction string, reversal bool) Detail {
 	return d
 }
 
-func (t camtTransfer) part(entryDirection string, reversal bool) (part Part, err error) {
+// costs are those of an entry's only transfer.
+func (t camtTransfer) costs(e camtEntry) camtCosts {
+	t.transacted = cmp.Or(t.transacted, t.amount)
+	return t.or(e.camtCosts)
+}
+
+func (t camtTransfer) part(e camtEntry) (part Part, err error) {
 	amount := cmp.Or(t.amount, t.transacted, t.instructed)
-	amount.direction = cmp.Or(t.direction, entryDirection)
-	part.Detail = t.detail(amount.direction, reversal)
+	amount.direction = cmp.Or(t.direction, e.amount.direction)
+	part.Detail = t.detail(e, amount.direction)
 	if amount.value != "" {
 		part.Amount, err = amount.parse()
+	}
+	// Any other amount is the transfer's alone.
+	if t.amount.value != "" && cmp.Or(t.instructed, t.transacted).minor(part.Amount.Currency) != -part.Amount.Minor {
+		part.Charges = t.within(part.Amount)
 	}
 	return part, err
 }

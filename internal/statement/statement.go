@@ -17,6 +17,7 @@ const (
 	// maxEntryBytes bounds the XML of one entry, with all of its parts.
 	maxEntryBytes = 128 << 20
 	maxParts      = 100_000
+	maxCharges    = 100
 	maxDepth      = 64
 )
 
@@ -45,6 +46,8 @@ type Line struct {
 	Detail
 	// Pending is set for an entry that is not booked.
 	Pending bool
+	// EntryReference is the bank's id for a camt entry, and never that of a transfer in it.
+	EntryReference string
 	// Batch is the payer's id for the payment block, such as a PmtInfId.
 	Batch string
 	// Parts are the transfers of a batch entry, if it has more than one.
@@ -70,6 +73,17 @@ type Detail struct {
 	Text string
 	// Reversal is set for a reversal or a return of an earlier transfer.
 	Reversal bool
+
+	// Only camt gives the rest.
+
+	// TransferReference is the bank's id for the transfer, and never that of its entry.
+	TransferReference string
+	// Order is a reference of Sluice's in any of the payer's ids: EndToEndId, InstrId, PmtInfId or MsgId.
+	Order string
+	// Fee is set for the bank's own charge, or its refund.
+	Fee bool
+	// Charges is how much of the amount the bank took for itself, in minor units. A batch's are those that are in none of its parts.
+	Charges int64
 }
 
 // Options say what a CSV file leaves open. Other formats ignore them.

@@ -45,21 +45,3 @@ func (t *Tally) AddsUp(s Statement) (addsUp, known bool) {
 	oneCurrency := !t.foreign && s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency
 	return oneCurrency && t.booked.Cmp(big.NewInt(s.Closing.Minor-s.Opening.Minor)) == 0, true
 }
-
-// Whole is a line as one transfer, whatever parts it has.
-func (l Line) Whole() Part { return Part{Amount: l.Amount, Detail: l.Detail} }
-
-// Transfers gives a batch's parts, or else the whole line, and tells whether they make up its amount.
-func (l Line) Transfers() (parts []Part, addUp bool) {
-	if len(l.Parts) == 0 {
-		return []Part{l.Whole()}, true
-	}
-	rest := big.NewInt(l.Amount.Minor)
-	for _, part := range l.Parts {
-		if part.Amount.Currency != l.Amount.Currency {
-			return l.Parts, false
-		}
-		rest.Sub(rest, big.NewInt(part.Amount.Minor))
-	}
-	return l.Parts, rest.Sign() == 0
-}

@@ -34,6 +34,11 @@ type PayIn struct {
 	TransferId string `protobuf:"bytes,6,opt,name=transfer_id,json=transferId,proto3" json:"transfer_id,omitempty"`
 	// What the rail's statements call it, if not by that id.
 	StatementReference string `protobuf:"bytes,7,opt,name=statement_reference,json=statementReference,proto3" json:"statement_reference,omitempty"`
+	// For staff. The transfer_id, or the end of a return's id, of earlier money that this may be. Nothing is
+	// booked until an operator has said whether it is.
+	Resembles string `protobuf:"bytes,8,opt,name=resembles,proto3" json:"resembles,omitempty"`
+	// For staff. ORG/ID of the pay-in whose money an operator directed to this org.
+	DirectedFrom string `protobuf:"bytes,9,opt,name=directed_from,json=directedFrom,proto3" json:"directed_from,omitempty"`
 	// For staff.
 	Hits []*Hit `protobuf:"bytes,22,rep,name=hits,proto3" json:"hits,omitempty"`
 	// For staff.
@@ -121,6 +126,20 @@ func (x *PayIn) GetStatementReference() string {
 	return ""
 }
 
+func (x *PayIn) GetResembles() string {
+	if x != nil {
+		return x.Resembles
+	}
+	return ""
+}
+
+func (x *PayIn) GetDirectedFrom() string {
+	if x != nil {
+		return x.DirectedFrom
+	}
+	return ""
+}
+
 func (x *PayIn) GetHits() []*Hit {
 	if x != nil {
 		return x.Hits
@@ -139,7 +158,7 @@ var File_sluice_v1_pay_in_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_pay_in_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/pay_in.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xc8\x02\n" +
+	"\x16sluice/v1/pay_in.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\x97\x03\n" +
 	"\x05PayIn\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12(\n" +
@@ -148,7 +167,9 @@ const file_sluice_v1_pay_in_proto_rawDesc = "" +
 	"\x04rail\x18\x05 \x01(\tR\x04rail\x12\x1f\n" +
 	"\vtransfer_id\x18\x06 \x01(\tR\n" +
 	"transferId\x12/\n" +
-	"\x13statement_reference\x18\a \x01(\tR\x12statementReference\x12,\n" +
+	"\x13statement_reference\x18\a \x01(\tR\x12statementReference\x12\"\n" +
+	"\tresembles\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\tresembles\x12)\n" +
+	"\rdirected_from\x18\t \x01(\tB\x04\x90\xb5\x18\x01R\fdirectedFrom\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
 	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersionB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
