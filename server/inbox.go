@@ -52,10 +52,9 @@ func (s *Server) watchInbox(ctx context.Context, inbox *filerail.Inbox) {
 func (s *Server) takeFromFile(ctx context.Context, partner process.Partner, e filerail.Event) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	told := event{Data: e.Data, partner: partner, id: e.ID}
-	free, err := s.replace(ctx, told)
+	free, err := s.replace(ctx, partner, e)
 	if free && e.Type != "" {
-		err = s.handler(e.Type)(ctx, told)
+		err = s.handler(e.Type)(ctx, event{Data: e.Data, partner: partner, id: e.ID})
 	}
 	refusal, isRefused := errors.AsType[*apiError](err)
 	_, isInvalid := errors.AsType[process.Problems](err)

@@ -13,14 +13,18 @@ import (
 
 // replace has the pay-ins of vaguer reports take their money back, and reports whether it is free to be booked
 // as the event tells. Until they have answered, the file stays in the inbox.
-func (s *Server) replace(ctx context.Context, e event) (free bool, err error) {
+func (s *Server) replace(ctx context.Context, partner process.Partner, e filerail.Event) (free bool, err error) {
 	for _, id := range e.Replaces {
-		vague, err := s.withdrawReport(ctx, e, id)
+		vague, err := s.withdrawReport(ctx, event{partner: partner}, id)
 		if err != nil {
 			return false, err
 		}
 		if vague.GetReason() == pb.Reason_REASON_BOOKED_ELSEWHERE {
 			continue
+		}
+		if e.Type == "" {
+			return false, filerail.Unplaced(fmt.Sprintf("shows that the pay-in %s/%s is money that is booked under another report too; "+
+				"only a correction can take it back", vague.GetOrg(), vague.GetId()))
 		}
 		in := vague.GetPayIn()
 		sameSender := e.Sender.Name == "" || in.GetSender().GetName() == process.Tidy(e.Sender.Name, process.MaxMemo)

@@ -77,6 +77,12 @@ func (m *memory) judge(t *Telling) (v Verdict) {
 	}
 	if len(kin[same]) > 0 {
 		known := kin[same][0]
+		for _, other := range kin[same][1:] {
+			// This telling has the references of both, and so shows them to be one.
+			if slices.ContainsFunc(other.tellings, func(o *Telling) bool { return meet(t.names(), o.names()) }) {
+				v.Replaces = append(v.Replaces, other.lineage()...)
+			}
+		}
 		// One that was held back because of the whole would be lost with it.
 		if !t.saysMore(known.first()) && !slices.Contains(v.Replaces, known.first().Resembles) {
 			v.Credit = known.first().Credit

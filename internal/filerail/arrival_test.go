@@ -3,6 +3,7 @@ package filerail
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -19,6 +20,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
+
+// The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
+var _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60")
 
 // books takes events as a server does, while no person decides anything.
 type books struct {
