@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.yaml.in/yaml/v3"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
@@ -108,7 +106,7 @@ func (c *campaign) onEmbeddedStack(sluice string) {
 }
 
 func (c *campaign) onPostgres(sluice string) {
-	cl := newCluster(c.t, clusterOptions{route: func(part, address string) string {
+	cl := newCluster(c.t, clusterOptions{business: c.config(), route: func(part, address string) string {
 		if part != "database" && part != "engine" {
 			return address
 		}
@@ -116,14 +114,6 @@ func (c *campaign) onPostgres(sluice string) {
 		c.mayBreak("Sluice to "+part, l)
 		return l.addr()
 	}})
-	// The campaign's partner and accounts take the place of the cluster's own.
-	config, err := cl.dir.Config()
-	require.NoError(c.t, err)
-	require.NoError(c.t, yaml.Unmarshal([]byte(c.config()), &config))
-	content, err := yaml.Marshal(config)
-	require.NoError(c.t, err)
-	require.NoError(c.t, os.WriteFile(cl.dir.ConfigFile(), content, 0o600))
-
 	servers, workers := []*node{cl.firstServer(), cl.newNode("server")}, []*node{cl.newNode("worker"), cl.newNode("worker")}
 	cl.start(sluice, append(servers, workers...)...)
 	c.hire(cl.world)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -45,8 +46,12 @@ type clusterOptions struct {
 	temporal func(dir, port string) []string
 	// engineOnPostgres keeps the engine's data there too. Such an engine cannot be started again.
 	engineOnPostgres bool
+	// engineProgram is another build of Sluice's own engine.
+	engineProgram string
 	// config is added to the config file.
 	config string
+	// business takes the place of the config's thresholds, accounts, screening and partners.
+	business string
 }
 
 // node is a server or a worker. Started again, it has the same addresses.
@@ -111,16 +116,18 @@ func (c *cluster) writeConfig() {
 	if c.clusterOptions.temporal != nil {
 		temporal, c.env = "temporal: {namespace: payments}", []string{"TEMPORAL_ADDRESS=" + c.engineRoute}
 	}
+	business := cmp.Or(c.business, fmt.Sprintf(`
+approval: {thresholds: {EUR: 10000}}
+accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]
+screening: {url: %[1]q, dataset: sandbox}
+partners: {sandbox: {secrets: [%[2]s], url: %[1]q, currencies: ["*"], keyLife: 30m, identity: true}}`, c.partnerURL, c.CallbackSecret))
 	require.NoError(c.t, os.WriteFile(c.dir.ConfigFile(), fmt.Appendf(nil, `
 database: %q
 %s
 encryption: {keys: [%s]}
 auth: {secret: "a secret of more than 32 characters"}
-approval: {thresholds: {EUR: 10000}}
-accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]
-screening: {url: %[4]q, dataset: sandbox}
-partners: {sandbox: {secrets: [%[5]s], url: %[4]q, currencies: ["*"], keyLife: 30m, identity: true}}
-%[6]s`, c.database, temporal, strings.Join(c.keys, ", "), c.partnerURL, c.CallbackSecret, c.config), 0o600))
+%s
+%s`, c.database, temporal, strings.Join(c.keys, ", "), business, c.config), 0o600))
 }
 
 func engineCommand(t testing.TB, db, port string) []string {
@@ -147,7 +154,7 @@ func (c *cluster) startEngine() {
 	} else if c.clusterOptions.temporal != nil {
 		command = c.clusterOptions.temporal(string(c.dir), port)
 	}
-	c.engine = spawn(c.t, command[0], command[1:]...)
+	c.engine = spawn(c.t, cmp.Or(c.engineProgram, command[0]), command[1:]...)
 }
 
 // firstServer is the one that the users and the partner call. It is not started yet.

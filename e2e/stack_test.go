@@ -81,7 +81,7 @@ func spawnWith(t testing.TB, env []string, path string, args ...string) *program
 		close(p.exited)
 	}()
 	t.Cleanup(func() {
-		p.signal(syscall.SIGTERM)
+		p.stop()
 		if t.Failed() {
 			t.Logf("%v printed:\n%.4000s", args, p.output)
 		}
@@ -94,6 +94,8 @@ func (p *program) signal(sig syscall.Signal) {
 	_ = p.Process.Signal(sig)
 	<-p.exited
 }
+
+func (p *program) stop() { p.signal(syscall.SIGTERM) }
 
 func (p *program) awaitLine(t testing.TB, text string) {
 	t.Helper()

@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/testenv"
+)
+
+// upgrade is a company that runs the release, and all around it that the upgrade leaves as it is.
+type upgrade struct {
+	*world
+	test    *testing.T
+	release string
+
+	// The partner is the sandbox, as a real rail. Francs go to a bank by file.
+	partner       *httptest.Server
+	partnerSecret string
+	partnerDown   atomic.Bool
+	bank          fileBank
+	endpoint      *receiver
+
+	secondApprover, secondOperator *user
+}
+
+// installation is one way of running Sluice. It keeps its data and its addresses from one start to the next.
+type installation struct {
+	start            func(sluice, config string)
+	loseWorker, stop func()
+}
+
+func newUpgrade(t *testing.T) *upgrade {
+	t.Helper()
+	t.Parallel()
+	u := &upgrade{
+		world: &world{t: t}, test: t, release: testenv.Release(t, released), partner: httptest.NewUnstartedServer(nil),
+		partnerSecret: callback.NewSecret(), endpoint: newReceiver(t),
+	}
+	u.bank = fileBank{world: u.world, folder: t.TempDir()}
+	u.partnerDown.Store(true)
+	return u
+}
+
+// config is in the release's words, and is never brought up to date.
+func (u *upgrade) config(settlement string) string {
+	return fmt.Sprintf(`
+deadlines: {settlement: %[1]s}
+approval: {thresholds: {EUR: 10000, USD: 10000, CHF: 10000}, twoApprovers: {EUR: 50000}}
+screening: {url: %[2]q, dataset: sandbox}
+watcher: {alertUrl: "%[2]s/alerts"}
+webhooks: {allowPrivate: [127.0.0.0/8]}
+partners:
+  sandbox: {url: %[2]q, secrets: [%[3]q], currencies: ["*"], keyLife: 30m, identity: true}
+  bank:
+    currencies: [CHF]
+    files: {outbox: "%[4]s/out", inbox: "%[4]s/in", debtor: {name: Acme, iban: NL91ABNA0417164300}}
+accounts:
+  - {org: demo, id: eur, currency: EUR, opening: 1000000}
+  - {org: demo, id: usd, currency: USD, opening: 1000}
+  - {org: demo, id: chf, currency: CHF, opening: 1000}
+  - {org: demo, id: frozen, currency: EUR, opening: 1000}
+  - {org: demo, id: suspect, currency: EUR, opening: 1000}
+`, settlement, u.partner.URL, u.partnerSecret, u.bank.folder)
+}
+
+// openPartner starts the partner. While it is down, it fails the calls that a name marks for it.
+func (u *upgrade) openPartner() {
+	books, err := sandbox.Open(u.t.Context(), filepath.Join(u.t.TempDir(), "sandbox.db"), u.HTTPURL+"/v1/callbacks/sandbox", u.partnerSecret)
+	require.NoError(u.t, err)
+	marks := map[string]string{"/match/sandbox": "Unscreened", "/transfers": "Unsent", "/verifications": "Unasked", "/alerts": "text"}
+	u.partner.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if mark := marks[r.URL.Path]; u.partnerDown.Load() && mark != "" && bytes.Contains(body, []byte(mark)) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		books.ServeHTTP(w, r)
+	})
+	u.partner.Start()
+	u.t.Cleanup(func() { u.partner.Close(); assert.NoError(u.t, books.Close()) })
+	u.SandboxURL, u.CallbackSecret = u.partner.URL, u.partnerSecret
+}
+
+func (u *upgrade) onEmbeddedStack() installation {
+	address, resume := freeAddress(u.t), func() {}
+	u.dir, u.HTTPURL = stack.Dir(u.t.TempDir()), "http://"+address
+	u.openPartner()
+	return installation{
+		start: func(sluice, config string) {
+			u.args = []string{withConfig(u.t, config), "--http-addr", address}
+			u.boot(sluice)
+			u.SandboxURL, u.CallbackSecret = u.partner.URL, u.partnerSecret
+		},
+		loseWorker: func() { resume = u.withoutWorker() },
+		stop:       func() { u.up.stop(); resume() },
+	}
+}
+
+func (u *upgrade) onPostgres() installation {
+	c := newCluster(u.t, clusterOptions{engineProgram: u.release + "-engine"})
+	u.dir, u.Runtime = c.dir, c.Runtime
+	u.openPartner()
+	server, worker := c.firstServer(), c.newNode("worker")
+	return installation{
+		start: func(sluice, config string) {
+			if engine := sluice + "-engine"; engine != c.engineProgram {
+				c.engine.stop()
+				c.engineProgram = engine
+				c.startEngine()
+			}
+			c.business = config
+			c.writeConfig()
+			c.start(sluice, worker, server)
+			u.conn = dial(u.t, c.GRPCAddr)
+		},
+		loseWorker: func() { worker.signal(syscall.SIGKILL) },
+		stop:       func() { server.stop(); worker.stop() },
+	}
+}
+
+// hire has the release make the tokens, which then serve throughout.
+func (u *upgrade) hire() {
+	hire := func(subject, org, role string) *user {
+		token, err := u.run(u.release, "token", "--subject", subject, "--org", org, "--roles", role)
+		require.NoError(u.t, err, token)
+		return &user{w: u.world, token: strings.TrimSpace(token), org: "demo"}
+	}
+	u.maker, u.approver, u.secondApprover = hire("alice", "demo", "maker"), hire("bob", "demo", "approver"), hire("bea", "demo", "approver")
+	u.analyst = hire("carol", "platform", "compliance")
+	u.operator, u.secondOperator = hire("olga", "platform", "operator"), hire("otto", "platform", "operator")
+}

@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/testenv"
+)
+
+// released is the commit whose users must be able to upgrade. These tests know both programs only as
+// users do: by their commands, their config file and their API.
+const released = "f2890f3"
+
+// leftover is a process that the release leaves behind, and how the current build must end it.
+type leftover struct {
+	id string
+	// leave runs under the release.
+	leave func(u *upgrade, id string) *pb.Status
+	// finish runs under the current build, if the process needs anybody.
+	finish func(u *upgrade, s *pb.Status)
+	ends   process.Ending
+	// eur is what it adds to demo/eur over its whole life.
+	eur int
+}
+
+func TestUpgradeOnSQLite(t *testing.T) {
+	u := newUpgrade(t)
+	u.rehearse(u.onEmbeddedStack)
+}
+
+func TestUpgradeOnPostgres(t *testing.T) {
+	u := newUpgrade(t)
+	u.rehearse(u.onPostgres)
+}
+
+func (u *upgrade) rehearse(install func() installation) {
+	site, left := install(), map[string]*pb.Status{}
+	leave := func(all ...leftover) {
+		for _, l := range all {
+			u.t.Log("leaving", l.id)
+			left[l.id] = l.leave(u, l.id)
+		}
+	}
+
+	// A payment keeps the deadline that it was started with.
+	site.start(u.release, u.config("1s"))
+	u.hire()
+	secrets := u.registerEndpoint()
+	leave(timedOutPayments...)
+	site.stop()
+	site.start(u.release, u.config("120h"))
+	waiting := slices.Concat(waitingPayments, filePayments, waitingOnboardings, waitingPayIns, waitingReturns, staffsWork, endedProcesses)
+	leave(waiting...)
+	u.endpoint.down.Store(true)
+	leave(retriedSteps...)
+	before := u.readRecords()
+	assert.Contains(u.t, u.mustSluice("replay"), "checked")
+	site.loseWorker()
+	leave(unreadWork...)
+	site.stop()
+
+	site.start(sluicePath(u.t), u.config("120h"))
+	u.assertKept(before, u.readRecords())
+	u.partnerDown.Store(false)
+	u.endpoint.down.Store(false)
+	all, eur := slices.Concat(timedOutPayments, waiting, retriedSteps, unreadWork), 1_000_000
+	for _, l := range all {
+		if l.finish != nil {
+			u.t.Log("finishing", l.id)
+			s := u.staffOf(left[l.id]).status(left[l.id].GetReference())
+			require.Equal(u.t, left[l.id].GetWait().GetId(), s.GetWait().GetId(), "%s is still in its wait: %v", l.id, s)
+			l.finish(u, s)
+		}
+	}
+	for _, l := range all {
+		u.staffOf(left[l.id]).awaitEnd(left[l.id].GetReference(), l.ends)
+		eur += l.eur
+	}
+
+	u.maker.assertBalance("eur", fmt.Sprint(eur, ".00"), "0.00")
+	u.assertBooksAreClosed()
+	u.assertEachWasSentOnce()
+	u.assertEveryEndingWasTold(secrets)
+	assert.Contains(u.t, u.mustSluice("doctor"), "All is well")
+}
+
+func (u *upgrade) staffOf(s *pb.Status) *user { return u.operator.in(s.GetOrg()) }
+
+func TestUpgradeOfASandboxFolder(t *testing.T) {
+	t.Parallel()
+	w := &world{t: t, dir: stack.Dir(t.TempDir())}
+	old := testenv.Release(t, released)
+	w.boot(old)
+	pay := strings.Fields("start payment p --account eur --amount 100 --to Ada --iban DE89370400440532013000 --watch")
+	out, err := w.run(old, pay...)
+	require.NoError(t, err, out)
+	w.up.stop()
+
+	w.boot(sluicePath(t))
+	w.meetUsers()
+	w.mustSluice(pay...)
+	w.assertPaid()
+	w.mustSluice("sandbox", "return", "p")
+	w.maker.awaitEnd(w.maker.awaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
+	w.assertUntouched()
+	assert.Len(t, w.transfers(), 1)
+}
