@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -81,14 +83,23 @@ type figures struct {
 
 const callers = 32
 
+var (
+	sideRounds  = flag.Int("side.rounds", 5, "how many rounds BenchmarkSideBySide has")
+	sideAgainst = flag.String("side.against", "", "the rows that BenchmarkSideBySide has beside sluice, with commas (default all)")
+)
+
+func wanted(name string) bool {
+	return *sideAgainst == "" || name == "sluice" || slices.Contains(strings.Split(*sideAgainst, ","), name)
+}
+
 // race has the contenders take turns, round after round, so that a change in the machine's speed meets them all.
 func race(b *testing.B, contenders ...*contender) (all []figures) {
 	b.Helper()
-	const rounds = 5
+	contenders = slices.DeleteFunc(contenders, func(c *contender) bool { return !wanted(c.name) })
 	for _, c := range contenders {
 		follow(b, load.Plan{Callers: callers, Count: 2 * callers, Duration: time.Second}, c.job)
 	}
-	for range rounds {
+	for range *sideRounds {
 		for _, c := range contenders {
 			c.round(b)
 		}

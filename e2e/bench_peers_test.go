@@ -19,7 +19,6 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/bench/peer"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/codec"
@@ -27,41 +26,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/engine"
 	"github.com/sluice-gateway/sluice/internal/load"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/internal/testenv"
 	sluice "github.com/sluice-gateway/sluice/worker"
 )
-
-// plainPayment is the payment as a tutorial would write it, with no more writes of the record than Sluice has.
-func plainPayment(ctx workflow.Context, s *pb.Status) (err error) {
-	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: time.Minute})
-	do := func(activity string, args ...any) {
-		if err == nil {
-			err = workflow.ExecuteActivity(ctx, activity, args...).Get(ctx, nil)
-		}
-	}
-	hold := peer.Hold(process.ReferenceOf(s))
-
-	do("Reserve", hold)
-	do("Screen", s.GetOrg(), peer.Beneficiary)
-	do("Submit", sandbox.Name, hold, rail.Transfer{Reference: hold.Reference, Amount: hold.Amount})
-	process.OpenWait(s, &pb.OpenWait{Kind: settlement}, pb.Reason_REASON_UNSPECIFIED, workflow.Now(ctx))
-	do("Save", 0, s)
-	workflow.GetSignalChannel(ctx, "settled").Receive(ctx, nil)
-	do("Post", hold, hold.Amount, activities.Closing{}, &pb.Status{})
-	process.End(s, process.Completed, workflow.Now(ctx))
-	do("Save", 0, s)
-	do("Notify")
-	return err
-}
-
-// floor is the least that a process with a callback can cost.
-func floor(ctx workflow.Context) error {
-	workflow.GetSignalChannel(ctx, "settled").Receive(ctx, nil)
-	return nil
-}
 
 // peerEngine is a Temporal server for the peers, which run inside the benchmark's own process.
 type peerEngine struct {
@@ -99,14 +67,33 @@ func (e peerEngine) plain(b *testing.B, name, database string) *contender {
 	})
 	require.NoError(b, err)
 	b.Cleanup(temporal.Close)
+	return e.paying(b, name, database, temporal, worker.Options{}, plainPayment)
+}
+
+// sluiceOptions are those of Sluice's own worker that bear on speed.
+var sluiceOptions = worker.Options{MaxConcurrentWorkflowTaskPollers: sluice.Pollers, StickyScheduleToStartTimeout: time.Second}
+
+// tuned has Sluice's own client and pollers.
+func (e peerEngine) tuned(b *testing.B, database string) *contender {
+	b.Helper()
+	return e.paying(b, "tuned", database, e.SDK, sluiceOptions, tunedPayment)
+}
+
+func (e peerEngine) paying(
+	b *testing.B, name, database string, temporal client.Client, options worker.Options, payment func(workflow.Context, *pb.Status) error,
+) *contender {
+	b.Helper()
 	steps, err := peer.Open(b.Context(), database, b.TempDir(), func(ctx context.Context, reference process.Reference) error {
 		return temporal.SignalWorkflow(ctx, string(reference), "", "settled", nil)
 	})
 	require.NoError(b, err)
-	b.Cleanup(func() { assert.NoError(b, steps.Close()) })
+	b.Cleanup(func() {
+		assert.NoError(b, steps.CheckEnded(context.Background()), name)
+		assert.NoError(b, steps.Close())
+	})
 
-	w := worker.New(temporal, "plain", worker.Options{})
-	w.RegisterWorkflow(plainPayment)
+	w := worker.New(temporal, name, options)
+	w.RegisterWorkflow(payment)
 	for _, activity := range []any{steps.Records, steps.Ledger, steps.Screening, steps.Rails, peer.Notify} {
 		w.RegisterActivity(activity)
 	}
@@ -116,7 +103,7 @@ func (e peerEngine) plain(b *testing.B, name, database string) *contender {
 		if err != nil {
 			return "", err
 		}
-		run, err := temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: s.GetReference(), TaskQueue: "plain"}, plainPayment, s)
+		run, err := temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: s.GetReference(), TaskQueue: name}, payment, s)
 		if err != nil {
 			return "", err
 		}
@@ -127,7 +114,7 @@ func (e peerEngine) plain(b *testing.B, name, database string) *contender {
 // floor has Sluice's own client and pollers, so that it gains from their tuning too.
 func (e peerEngine) floor(b *testing.B) *contender {
 	b.Helper()
-	w := worker.New(e.SDK, "floor", worker.Options{MaxConcurrentWorkflowTaskPollers: sluice.Pollers})
+	w := worker.New(e.SDK, "floor", sluiceOptions)
 	w.RegisterWorkflow(floor)
 	startWorker(b, w)
 	return &contender{name: "floor", pids: e.pids, temporal: e.SDK, run: func(ctx context.Context, id string) (string, error) {

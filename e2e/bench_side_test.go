@@ -51,7 +51,7 @@ type heat struct {
 func newHeat(rows []figures) heat {
 	h, ours := heat{rows, map[string]float64{}}, rows[0]
 	for _, theirs := range rows {
-		if name := map[string]string{"plain": "Plain", "floor": "Floor", "plain-on-stock": "Stock", "dbos": "Dbos"}[theirs.Name]; name != "" {
+		if name := map[string]string{"tuned": "Tuned", "plain": "Plain", "floor": "Floor", "plain-on-stock": "Stock", "dbos": "Dbos"}[theirs.Name]; name != "" {
 			h.Ratios["throughputVs"+name], h.Ratios["latencyVs"+name] = ours.PerSecond/theirs.PerSecond, theirs.AloneMS/ours.AloneMS
 		}
 	}
@@ -76,10 +76,11 @@ func raceEmbedded(b *testing.B) []figures {
 	b.Helper()
 	w := newWorld(b)
 	ours := newPeerEngine(b, func(dir, port string) []string { return engineCommand(b, filepath.Join(dir, "engine.db"), port) })
-	contenders := append(w.contenders(w.up.Process.Pid), ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b))
+	contenders := append(w.contenders(w.up.Process.Pid),
+		ours.tuned(b, filepath.Join(b.TempDir(), "tuned.db")), ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b))
 	if _, err := exec.LookPath("temporal"); err != nil {
 		fmt.Println("The stock server is left out:", err)
-	} else {
+	} else if wanted("plain-on-stock") {
 		contenders = append(contenders, newPeerEngine(b, stockTemporal(b)).plain(b, "plain-on-stock", filepath.Join(b.TempDir(), "plain.db")))
 	}
 	return race(b, contenders...)
@@ -92,8 +93,12 @@ func racePostgres(b *testing.B) []figures {
 	server, worker := c.firstServer(), c.newNode("worker")
 	c.start(sluicePath(b), server, worker)
 	ours := newPeerEngine(b, func(_, port string) []string { return engineCommand(b, c.newDatabase(), port) }, c.postgres.PID())
-	return race(b, append(c.contenders(server.Process.Pid, worker.Process.Pid, c.engine.Process.Pid, c.postgres.PID()),
-		ours.plain(b, "plain", c.newDatabase()), ours.floor(b), dbos(b, c))...)
+	contenders := append(c.contenders(server.Process.Pid, worker.Process.Pid, c.engine.Process.Pid, c.postgres.PID()),
+		ours.tuned(b, c.newDatabase()), ours.plain(b, "plain", c.newDatabase()), ours.floor(b))
+	if wanted("dbos") {
+		contenders = append(contenders, dbos(b, c))
+	}
+	return race(b, contenders...)
 }
 
 // BenchmarkSideBySide measures Sluice and its peers, and writes bench/out/results.json.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -43,7 +44,7 @@ type Steps struct {
 	Records   *activities.Records
 	Ledger    *activities.Ledger
 	Screening *activities.Screening
-	Rails     *activities.Rails
+	Rails     *Rails
 
 	db             *store.DB
 	partner        *sandbox.Sandbox
@@ -79,7 +80,7 @@ func Open(ctx context.Context, database, dir string, settled func(context.Contex
 
 	s.Records, s.Ledger = &activities.Records{DB: s.db}, &activities.Ledger{DB: s.db}
 	s.Screening = &activities.Screening{DB: s.db, Screener: screening.NewYente(s.web.URL, "", string(sandbox.Name))}
-	s.Rails = &activities.Rails{DB: s.db, Partners: map[process.Partner]rail.Rail{sandbox.Name: rail.NewHTTP(s.web.URL, "", sandbox.KeyLife)}}
+	s.Rails = &Rails{db: s.db, carrier: rail.NewHTTP(s.web.URL, "", sandbox.KeyLife)}
 	return s, nil
 }
 
@@ -96,6 +97,15 @@ func (s *Steps) Claim(ctx context.Context, id string) (*pb.Status, error) {
 
 // Notify is empty, since the record's last write stores the notification too.
 func Notify(context.Context) error { return nil }
+
+// CheckEnded fails if a payment has no final record, since a peer must not win by leaving work out.
+func (s *Steps) CheckEnded(ctx context.Context) error {
+	open, err := store.One(ctx, s.db, store.Value[int], `SELECT COUNT(*) FROM processes WHERE NOT ended`)
+	if err == nil && open > 0 {
+		err = fmt.Errorf("%d payments have no final record", open)
+	}
+	return err
+}
 
 // Close stops the partner, and closes the database.
 func (s *Steps) Close() error {

@@ -1,0 +1,33 @@
+package peer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// Rails sends as an ordinary application would: it trusts the idempotency key, and looks nothing up first.
+type Rails struct {
+	db      *store.DB
+	carrier rail.Rail
+}
+
+// Submit notes the send, unless the account is frozen, and makes it.
+func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (rail.Answer, error) {
+	if err := r.db.Write(ctx, func(tx store.Tx) error {
+		if frozen, err := hold.IsFrozen(ctx, tx); err != nil || frozen {
+			return cmp.Or(err, errors.New("the account is frozen"))
+		}
+		_, err := tx.BeginSubmission(ctx, hold.Reference, name, time.Now())
+		return err
+	}); err != nil {
+		return rail.Answer{}, err
+	}
+	return r.carrier.Send(ctx, t)
+}
