@@ -42,6 +42,12 @@ func (w *Watching) JudgeFinding(ctx context.Context, said *watcher.Finding) (wat
 	return w.Watcher.Judge(ctx, said)
 }
 
+// RecheckAlert holds an approved alert against the facts again.
+func (w *Watching) RecheckAlert(ctx context.Context, approved watcher.Verdict) (watcher.Verdict, error) {
+	defer keepAlive(ctx)()
+	return w.Watcher.Recheck(ctx, approved)
+}
+
 // PostAlert tells the operators.
 func (w *Watching) PostAlert(ctx context.Context, id process.ID, reference process.Reference, v watcher.Verdict) (pb.Alert, error) {
 	return w.Watcher.Post(ctx, id, reference, v)

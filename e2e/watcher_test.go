@@ -21,7 +21,8 @@ import (
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 )
 
-// modelServer speaks OpenAI's chat protocol, and holds its callers to the rule that every tool call is answered.
+// modelServer speaks OpenAI's chat protocol, and holds its callers to the rules that every tool call is
+// answered, and comes back with its reasoning and its signature.
 type modelServer struct {
 	*httptest.Server
 	mu sync.Mutex
@@ -40,8 +41,12 @@ func newModel(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, 
 			Tools    []struct{ Type string }
 			Messages []struct {
 				Role      string
-				CallID    string                `json:"tool_call_id"`
-				ToolCalls []struct{ ID string } `json:"tool_calls"`
+				Reasoning string `json:"reasoning_content"`
+				CallID    string `json:"tool_call_id"`
+				ToolCalls []struct {
+					ID    string
+					Extra json.RawMessage `json:"extra_content"`
+				} `json:"tool_calls"`
 			}
 		}
 		assert.NoError(t, json.Unmarshal(body, &request))
@@ -54,6 +59,8 @@ func newModel(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, 
 			}
 			for _, call := range said.ToolCalls {
 				owed = call.ID
+				assert.Equal(t, thought, said.Reasoning)
+				assert.JSONEq(t, signature, string(call.Extra))
 			}
 		}
 		m.mu.Lock()
@@ -78,9 +85,12 @@ func (m *modelServer) config(t *testing.T, more string) string {
 	return withConfig(t, "watcher: {model: {url: "+m.URL+"/v1, name: small, apiKey: sk-test}"+more+"}")
 }
 
+const thought, signature = "Let me look.", `{"google": {"thought_signature": "c2lnbmVk"}}`
+
 func callTool(w io.Writer, tool, arguments string) {
-	fmt.Fprintf(w, `{"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant", "content": null, "tool_calls":
-		[{"id": "call_1", "type": "function", "function": {"name": %q, "arguments": %q}}]}}], "usage": {"total_tokens": 100}}`, tool, arguments)
+	fmt.Fprintf(w, `{"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant", "content": null, "reasoning_content": %q, "tool_calls":
+		[{"id": "call_1", "type": "function", "function": {"name": %q, "arguments": %q}, "extra_content": %s}]}}], "usage": {"total_tokens": 100}}`,
+		thought, tool, arguments, signature)
 }
 
 // watch starts a run over JSON, and returns the operator in its org.
@@ -152,7 +162,7 @@ func TestAFailedPaymentIsAlertedOnceAfterApproval(t *testing.T) {
 	w.analyst.in("platform").refusal(yes, codes.PermissionDenied, "ROLE_REQUIRED")
 	assert.Equal(t, []pb.Outcome{process.Applied, process.Applied}, []pb.Outcome{staff.outcome(yes), staff.outcome(yes)})
 	staff.refusal(&pb.DecideRequest{Id: "w1", Wait: approval, Verdict: approve}, codes.FailedPrecondition, "ALREADY_DECIDED")
-	w.keepHistory("approved", staff.awaitEnd("w1", process.Completed))
+	w.keepHistory("approved-and-rechecked", staff.awaitEnd("w1", process.Completed))
 	assert.Len(t, w.alerts(), 1)
 	assert.Contains(t, w.mustSluice("transcript", "w1"), "settlement mismatch")
 
@@ -166,6 +176,22 @@ func TestAFailedPaymentIsAlertedOnceAfterApproval(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, counts.GetCounts(), 2)
 	assert.Equal(t, []int64{1, 2}, []int64{counts.GetCounts()[0].GetUnderAnHour(), counts.GetCounts()[1].GetAll()})
+}
+
+func TestAnApprovedAlertIsNotPostedOnceItsProblemHasGone(t *testing.T) {
+	w := up(t)
+	w.maker.pay("p", memo("sandbox:wrong-amount"))
+	failed := w.maker.awaitWait("p", resolution)
+	staff := w.watch("w1")
+	staff.awaitWait("w1", approval)
+	w.operator.resolve(failed, approve)
+	w.maker.awaitEnd("p", process.Completed)
+
+	staff.decide("w1", approval, approve)
+	s := staff.awaitEnd("w1", process.Completed)
+	assert.Equal(t, pb.Alert_ALERT_PROBLEM_GONE, s.GetWatcher().GetAlert())
+	assert.Empty(t, w.alerts())
+	w.keepHistory("problem-gone", s)
 }
 
 func TestAModelSeesNoNamesAndCannotTalkAFailureAway(t *testing.T) {
@@ -215,9 +241,9 @@ func TestABadModelGivesABoundedRun(t *testing.T) {
 		"broken-json":  {calling("timeline", `{"refer`), "", limit, 3, "not a JSON object"},
 		"bad-report":   {calling("report", `{"severity": "dire"}`), "", limit, 3, "clear, warning or critical"},
 		"chatter":      {answering(200, `{"choices": [{"message": {"content": "Hmm."}}]}`), "", limit, 3, "To finish"},
-		"429":          {answering(429, `{"error": {"code": "rate_limit_exceeded"}}`), "", failed, 4, "429 Too Many Requests rate_limit_exceeded"},
+		"429":          {answering(429, `{"error": {"code": "rate_limit_exceeded"}}`), "", failed, 4, "rate_limit_exceeded"},
 		"quota":        {answering(429, `{"error": {"type": "insufficient_quota"}}`), "", failed, 1, "429"},
-		"401":          {answering(401, `{"error": {"message": "Incorrect API key: sk-test"}}`), "", failed, 1, "401 Unauthorized"},
+		"401":          {answering(401, `{"error": {"message": "Incorrect API key: sk-test"}}`), "", failed, 1, "401 Unauthorized: Incorrect API key: [key]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := newModel(t, func(w http.ResponseWriter, _ *http.Request, _ int) { c.answer(w) })

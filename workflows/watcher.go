@@ -28,11 +28,13 @@ func Watcher(ctx workflow.Context, status *pb.Status) error {
 			w.report.Alert = pb.Alert_ALERT_NOT_NEEDED
 		case !verdict.News:
 			w.report.Alert = pb.Alert_ALERT_ALREADY_POSTED
-		case verdict.Severity == pb.Severity_SEVERITY_CRITICAL && !w.approval():
+		case verdict.Severity != pb.Severity_SEVERITY_CRITICAL:
+			w.report.Alert = w.post(verdict)
+		case !w.approval():
 			w.report.Alert = pb.Alert_ALERT_NOT_APPROVED
 			return *r.stop
 		default:
-			w.report.Alert = w.post(verdict)
+			w.report.Alert = w.postApproved(verdict)
 		}
 		return ending
 	})
@@ -72,6 +74,18 @@ func (w watch) approval() bool {
 		w.stopWith(process.StoppedBy(d))
 	}
 	return !w.stopped()
+}
+
+// postApproved looks again first, since an approval can take an hour.
+func (w watch) postApproved(verdict watcher.Verdict) pb.Alert {
+	if w.has(freshAlert) {
+		verdict = must(do[watcher.Verdict](w.run, step{name: pb.Step_STEP_JUDGE, options: whileAlive}, watching.RecheckAlert, verdict))
+		if verdict.Severity == pb.Severity_SEVERITY_CLEAR {
+			return pb.Alert_ALERT_PROBLEM_GONE
+		}
+		w.report.Severity, w.report.Finding = verdict.Severity, verdict.Text
+	}
+	return w.post(verdict)
 }
 
 func (w watch) post(verdict watcher.Verdict) pb.Alert {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/doctor"
 	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
@@ -31,38 +32,59 @@ type Verdict struct {
 // Judge holds a planner's finding, if there is one, against the facts. A planner can raise the
 // severity that they give, and never lower it.
 func (w *Watcher) Judge(ctx context.Context, said *Finding) (v Verdict, err error) {
-	var f facts
-	if err := errors.Join(w.troubled(ctx, &f, maxProblems, true), w.partners(ctx, &f)); err != nil {
+	f, err := w.gather(ctx, cmp.Or(said, &Finding{}).Run)
+	if err != nil {
 		return v, err
 	}
-	found, failure := w.examine(ctx, cmp.Or(said, &Finding{}).Run)
-	if f.DoctorCount, f.Doctor = found.Count, found.Findings; failure != nil {
-		f.Error, v.Problems = "the doctor failed", []string{"the doctor failed"}
+	v = f.verdict(said)
+	v.News, err = w.isNews(ctx, w.DB, "", v)
+	return v, err
+}
+
+// gather reads all the facts. With a run, it may reuse what the doctor found for that.
+func (w *Watcher) gather(ctx context.Context, run string) (f facts, err error) {
+	if err := errors.Join(w.troubled(ctx, &f, maxProblems, true), w.partners(ctx, &f)); err != nil {
+		return f, err
 	}
-	v.Finding = f.Finding()
+	found, failure := w.examine(ctx, run)
+	if f.DoctorCount, f.Doctor = found.Count, found.Findings; failure != nil {
+		f.Error = "the doctor failed"
+	}
+	return f, nil
+}
+
+// ownFinding is the problem of a worry that only the planner has. A model words it differently each time.
+const ownFinding = "the planner's own finding"
+
+func (s summary) problem() string                { return string(s.Reference) + " wait " + s.waitID }
+func doctorProblem(d doctor.Finding) string      { return string(d.Check) + " " + d.Subject }
+func partnerProblem(p store.PartnerCalls) string { return "partner " + string(p.Partner) }
+
+func (f facts) verdict(said *Finding) Verdict {
+	v := Verdict{Finding: f.Finding()}
 	if said != nil && said.Severity >= v.Severity {
 		v.Finding = *said
 	}
-
+	if f.Error != "" {
+		v.Problems = []string{f.Error}
+	}
 	var ids []string
 	for _, p := range slices.Concat(f.Failed, f.Overdue) {
-		v.Problems, ids = append(v.Problems, string(p.Reference)+" wait "+p.waitID), append(ids, p.ID)
+		v.Problems, ids = append(v.Problems, p.problem()), append(ids, p.ID)
 	}
 	if len(ids) > 0 {
 		v.Text += " See " + strings.Join(ids[:min(5, len(ids))], ", ") + "."
 	}
 	for _, d := range f.Doctor {
-		v.Problems = append(v.Problems, string(d.Check)+" "+d.Subject)
+		v.Problems = append(v.Problems, doctorProblem(d))
 	}
 	for _, p := range f.failingPartners() {
-		v.Problems = append(v.Problems, "partner "+string(p.Partner))
+		v.Problems = append(v.Problems, partnerProblem(p))
 	}
 	if len(v.Problems) == 0 {
-		// A model words the same worry differently each time.
-		v.Problems = []string{"the planner's own finding"}
+		v.Problems = []string{ownFinding}
 	}
-	v.News, err = w.isNews(ctx, w.DB, "", v)
-	return v, err
+	return v
 }
 
 func (w *Watcher) isNews(ctx context.Context, q store.Querier, by process.Reference, v Verdict) (bool, error) {

@@ -9,12 +9,12 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/config"
@@ -26,24 +26,13 @@ const (
 	ModelTimeout   = 3 * time.Minute
 	maxReplyTokens = 4096
 	maxReplyRunes  = 8000
+	maxReplyBytes  = 256 << 10
 )
-
-// Refusal is a model's error reply. It leaves out the reply's own words, which may repeat the key.
-type Refusal struct {
-	Status int
-	Code   string
-	// Final is set if asking again cannot help. If not, RetryAfter may say when to.
-	Final      bool
-	RetryAfter time.Duration
-}
-
-func (r Refusal) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("the model answered %d %s %.60s", r.Status, http.StatusText(r.Status), r.Code))
-}
 
 // Model is a planner behind an OpenAI-compatible chat endpoint.
 type Model struct {
 	name string
+	key  apiKey
 	chat openai.ChatCompletionService
 }
 
@@ -51,12 +40,14 @@ type Model struct {
 func NewModel(c config.Model) *Model {
 	client := *partner.HTTP
 	client.Timeout = ModelTimeout
+	m := &Model{name: c.Name, key: apiKey(c.APIKey)}
 	// Temporal does the retrying.
-	options := []option.RequestOption{option.WithBaseURL(c.URL), option.WithHTTPClient(&client), option.WithMaxRetries(0)}
+	options := []option.RequestOption{option.WithBaseURL(c.URL), option.WithHTTPClient(&client), option.WithMaxRetries(0), option.WithMiddleware(m.catchRefusal)}
 	if c.APIKey != "" {
 		options = append(options, option.WithAPIKey(string(c.APIKey)))
 	}
-	return &Model{name: c.Name, chat: openai.NewChatCompletionService(options...)}
+	m.chat = openai.NewChatCompletionService(options...)
+	return m
 }
 
 // Name implements Planner.
@@ -67,40 +58,34 @@ func (m *Model) Next(ctx context.Context, transcript []*pb.Message) (*pb.Message
 	request := openai.ChatCompletionNewParams{Model: m.name, MaxCompletionTokens: openai.Int(maxReplyTokens)}
 	characters := 0
 	for _, said := range transcript {
-		request.Messages, characters = append(request.Messages, toOpenAI(said)), characters+len(said.GetText())
+		request.Messages, characters = append(request.Messages, toOpenAI(said)), characters+len(cmp.Or(said.GetOriginal(), said.GetText()))
 	}
 	for _, t := range tools {
 		request.Tools = append(request.Tools, t.definition())
 	}
 	completion, err := m.chat.New(ctx, request)
-	if failure, ok := errors.AsType[*openai.Error](err); ok {
-		return nil, refusalOf(failure)
+	if refusal, ok := errors.AsType[Refusal](err); ok {
+		return nil, refusal
 	} else if err != nil {
-		return nil, fmt.Errorf("the model did not answer: %w", err)
+		return nil, errors.New("the model did not answer: " + m.key.hideIn(err.Error()))
 	}
+	// A router may have sent its 200 before the model failed.
 	if len(completion.Choices) == 0 {
-		return nil, errors.New("the model's answer has no choices")
+		return nil, Refusal{Status: http.StatusOK, Text: m.key.hideIn(complaintIn([]byte(completion.RawJSON())))}
+	}
+	said := completion.Choices[0].Message
+	if len(said.RawJSON()) > maxReplyBytes {
+		return nil, Refusal{Status: http.StatusOK, Text: fmt.Sprintf("its message is over the limit of %d bytes", maxReplyBytes), Final: true}
 	}
 
-	said := completion.Choices[0].Message
-	clip := func(text string) string { return fmt.Sprintf("%.*s", maxReplyRunes, strings.ToValidUTF8(text, "?")) }
+	valid := func(text string) string { return strings.ToValidUTF8(text, "?") }
+	reply := &pb.Message{Text: fmt.Sprintf("%.*s", maxReplyRunes, valid(said.Content)), Original: valid(said.RawJSON())}
 	// A server that reports no usage is charged a token for every four characters.
-	reply := &pb.Message{Text: clip(said.Content), Tokens: cmp.Or(max(0, completion.Usage.TotalTokens), int64(characters+len(said.RawJSON()))/4)}
+	reply.Tokens = cmp.Or(max(0, completion.Usage.TotalTokens), int64(characters+len(said.RawJSON()))/4)
 	for _, call := range said.ToolCalls {
-		reply.Calls = append(reply.Calls, &pb.ToolCall{Id: clip(call.ID), Tool: clip(call.Function.Name), Arguments: clip(call.Function.Arguments)})
+		reply.Calls = append(reply.Calls, &pb.ToolCall{Id: valid(call.ID), Tool: valid(call.Function.Name), Arguments: valid(call.Function.Arguments)})
 	}
 	return reply, nil
-}
-
-func refusalOf(failure *openai.Error) Refusal {
-	r := Refusal{Status: failure.StatusCode, Code: failure.Code}
-	passing := r.Status >= 500 || slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, r.Status)
-	// A spent quota is a 429 too.
-	r.Final = !passing || failure.Type == "insufficient_quota" || failure.Code == "insufficient_quota"
-	if seconds, err := strconv.Atoi(failure.Response.Header.Get("Retry-After")); err == nil {
-		r.RetryAfter = time.Duration(max(0, min(seconds, 60))) * time.Second
-	}
-	return r
 }
 
 func toOpenAI(m *pb.Message) openai.ChatCompletionMessageParamUnion {
@@ -110,23 +95,51 @@ func toOpenAI(m *pb.Message) openai.ChatCompletionMessageParamUnion {
 	case pb.Speaker_SPEAKER_TOOL:
 		return openai.ToolMessage(m.GetText(), m.GetCallId())
 	case pb.Speaker_SPEAKER_PLANNER:
-		said := openai.AssistantMessage(m.GetText())
-		for _, call := range m.GetCalls() {
-			// A server may parse the arguments that it is sent back, and refuse the request for broken ones.
-			arguments := call.GetArguments()
-			if json.Unmarshal([]byte(arguments), new(map[string]json.RawMessage)) != nil {
-				arguments = "{}"
-			}
-			said.OfAssistant.ToolCalls = append(said.OfAssistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{
-				OfFunction: &openai.ChatCompletionMessageFunctionToolCallParam{
-					ID: call.GetId(), Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.GetTool(), Arguments: arguments},
-				},
-			})
-		}
-		return said
+		return openai.ChatCompletionMessageParamUnion{OfAssistant: new(param.Override[openai.ChatCompletionAssistantMessageParam](asGiven(m)))}
 	default:
 		return openai.UserMessage(m.GetText())
 	}
+}
+
+// asGiven is a planner's message with every field that the model put in it: one that reasons refuses to go on
+// without its thoughts and their signatures. Only what a server would refuse to take back is mended.
+func asGiven(m *pb.Message) json.RawMessage {
+	var said map[string]any
+	decoder := json.NewDecoder(strings.NewReader(m.GetOriginal()))
+	if decoder.UseNumber(); decoder.Decode(&said) != nil || said == nil {
+		// It comes from the rules, or from a release that kept no original.
+		said = map[string]any{"content": m.GetText()}
+	}
+	said["role"] = "assistant"
+	given, _ := said["tool_calls"].([]any)
+	delete(said, "tool_calls")
+
+	// Each call must be answered, so those that were dropped are left out.
+	var calls []any
+	for i, call := range m.GetCalls() {
+		whole := map[string]any{}
+		if i < len(given) {
+			fields, _ := given[i].(map[string]any)
+			maps.Copy(whole, fields)
+		}
+		arguments := call.GetArguments()
+		if json.Unmarshal([]byte(arguments), new(map[string]json.RawMessage)) != nil {
+			arguments = "{}"
+		}
+		function := map[string]any{}
+		fields, _ := whole["function"].(map[string]any)
+		maps.Copy(function, fields)
+		function["name"], function["arguments"] = call.GetTool(), arguments
+		whole["id"], whole["type"], whole["function"] = call.GetId(), "function", function
+		calls = append(calls, whole)
+	}
+	if len(calls) > 0 {
+		said["tool_calls"] = calls
+	} else if said["content"] == nil {
+		said["content"] = ""
+	}
+	whole, _ := json.Marshal(said) // what came from JSON goes back into it
+	return whole
 }
 
 func (t tool) definition() openai.ChatCompletionToolUnionParam {

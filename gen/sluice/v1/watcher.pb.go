@@ -86,6 +86,8 @@ const (
 	Alert_ALERT_NOT_APPROVED Alert = 4
 	// No webhook is configured, or it did not take the alert.
 	Alert_ALERT_UNDELIVERED Alert = 5
+	// It was approved, and by then its problems had gone. Nothing was posted.
+	Alert_ALERT_PROBLEM_GONE Alert = 6
 )
 
 // Enum value maps for Alert.
@@ -97,6 +99,7 @@ var (
 		3: "ALERT_ALREADY_POSTED",
 		4: "ALERT_NOT_APPROVED",
 		5: "ALERT_UNDELIVERED",
+		6: "ALERT_PROBLEM_GONE",
 	}
 	Alert_value = map[string]int32{
 		"ALERT_UNSPECIFIED":    0,
@@ -105,6 +108,7 @@ var (
 		"ALERT_ALREADY_POSTED": 3,
 		"ALERT_NOT_APPROVED":   4,
 		"ALERT_UNDELIVERED":    5,
+		"ALERT_PROBLEM_GONE":   6,
 	}
 )
 
@@ -326,7 +330,9 @@ type Message struct {
 	// The id of the call that a tool answers.
 	CallId string `protobuf:"bytes,5,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
 	// What the planner's turn took.
-	Tokens        int64 `protobuf:"varint,6,opt,name=tokens,proto3" json:"tokens,omitempty"`
+	Tokens int64 `protobuf:"varint,6,opt,name=tokens,proto3" json:"tokens,omitempty"`
+	// A model's message in its own JSON, reasoning and signatures included. This is what it is sent back.
+	Original      string `protobuf:"bytes,7,opt,name=original,proto3" json:"original,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +407,13 @@ func (x *Message) GetTokens() int64 {
 		return x.Tokens
 	}
 	return 0
+}
+
+func (x *Message) GetOriginal() string {
+	if x != nil {
+		return x.Original
+	}
+	return ""
 }
 
 type ToolCall struct {
@@ -576,14 +589,15 @@ const file_sluice_v1_watcher_proto_rawDesc = "" +
 	"\bseverity\x18\x19 \x01(\x0e2\x13.sluice.v1.SeverityB\x04\x88\xb5\x18\x01R\bseverity\x12\x1e\n" +
 	"\afinding\x18\x1a \x01(\tB\x04\x88\xb5\x18\x01R\afinding\x12,\n" +
 	"\x05alert\x18\x1b \x01(\x0e2\x10.sluice.v1.AlertB\x04\x88\xb5\x18\x01R\x05alert\x12\x1e\n" +
-	"\aproblem\x18\x1c \x01(\tB\x04\x88\xb5\x18\x01R\aproblem\"\xbb\x01\n" +
+	"\aproblem\x18\x1c \x01(\tB\x04\x88\xb5\x18\x01R\aproblem\"\xd7\x01\n" +
 	"\aMessage\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\x05R\x04step\x12,\n" +
 	"\aspeaker\x18\x02 \x01(\x0e2\x12.sluice.v1.SpeakerR\aspeaker\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12)\n" +
 	"\x05calls\x18\x04 \x03(\v2\x13.sluice.v1.ToolCallR\x05calls\x12\x17\n" +
 	"\acall_id\x18\x05 \x01(\tR\x06callId\x12\x16\n" +
-	"\x06tokens\x18\x06 \x01(\x03R\x06tokens\"L\n" +
+	"\x06tokens\x18\x06 \x01(\x03R\x06tokens\x12\x1a\n" +
+	"\boriginal\x18\a \x01(\tR\boriginal\"L\n" +
 	"\bToolCall\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x1c\n" +
@@ -597,14 +611,15 @@ const file_sluice_v1_watcher_proto_rawDesc = "" +
 	"\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSEVERITY_CLEAR\x10\x01\x12\x14\n" +
 	"\x10SEVERITY_WARNING\x10\x02\x12\x15\n" +
-	"\x11SEVERITY_CRITICAL\x10\x03*\x8f\x01\n" +
+	"\x11SEVERITY_CRITICAL\x10\x03*\xa7\x01\n" +
 	"\x05Alert\x12\x15\n" +
 	"\x11ALERT_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ALERT_NOT_NEEDED\x10\x01\x12\x10\n" +
 	"\fALERT_POSTED\x10\x02\x12\x18\n" +
 	"\x14ALERT_ALREADY_POSTED\x10\x03\x12\x16\n" +
 	"\x12ALERT_NOT_APPROVED\x10\x04\x12\x15\n" +
-	"\x11ALERT_UNDELIVERED\x10\x05*o\n" +
+	"\x11ALERT_UNDELIVERED\x10\x05\x12\x16\n" +
+	"\x12ALERT_PROBLEM_GONE\x10\x06*o\n" +
 	"\aSpeaker\x12\x17\n" +
 	"\x13SPEAKER_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSPEAKER_SYSTEM\x10\x01\x12\x10\n" +
