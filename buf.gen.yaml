@@ -12,11 +12,3 @@ plugins:
     opt:
       - paths=source_relative
       - grpc_api_configuration=proto/http.yaml
-  - local: [go, tool, -modfile=tools/go.mod, protoc-gen-openapiv2]
-    out: gen
-    strategy: all
-    opt:
-      - grpc_api_configuration=proto/http.yaml
-      - openapi_configuration=proto/openapi.yaml
-      - allow_merge=true
-      - merge_file_name=sluice

@@ -235,6 +235,7 @@ func (u *user) json(method, path, body string) (int, string) {
 	return code, answer
 }
 
+// fetch makes a request, and holds an answer of the API against the OpenAPI document.
 func fetch(t testing.TB, method, url string, header http.Header, body string) (int, http.Header, string) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
@@ -245,6 +246,7 @@ func fetch(t testing.TB, method, url string, header http.Header, body string) (i
 	defer res.Body.Close()
 	answer, err := io.ReadAll(res.Body)
 	require.NoError(t, err)
+	assertDocumented(t, res, string(answer))
 	return res.StatusCode, res.Header, string(answer)
 }
 

@@ -1,18 +1,227 @@
-openapiOptions:
-  file:
-    - file: sluice/v1/account.proto
-      option:
-        info:
-          title: Sluice
-          description: A gateway in front of durable money processes.
-          version: v1
-        securityDefinitions:
-          security:
-            bearer:
-              type: TYPE_API_KEY
-              in: IN_HEADER
-              name: Authorization
-              description: The word Bearer, a space, and a JWT.
-        security:
-          - securityRequirement:
-              bearer: {}
+# What the protos and http.yaml cannot say. internal/openapi adds their routes and messages to this.
+openapi: 3.0.3
+info:
+  title: Sluice
+  description: A gateway in front of durable money processes.
+  version: v1
+servers: [{url: /}]
+security: [{bearer: []}]
+
+# Fields that every request must give, and every answer has. An answer also has each of its scalars and lists.
+x-required:
+  Account: [available, held]
+  Beneficiary: [name]
+  Case: [title]
+  Correction: [from, to, amount]
+  CreateEndpointRequest: [id, url]
+  CreateEndpointResponse: [endpoint]
+  DecideRequest: [decisionId, verdict]
+  DecideResponse: [status]
+  Entry: [availableChange, heldChange, available, held, time]
+  Event: [timestamp, data]
+  EventData: [status]
+  GetAccountResponse: [account]
+  GetStatusResponse: [status]
+  Money: [value, currency]
+  Onboarding: [account, currency, holder]
+  Party: [name]
+  Payment: [account, amount, beneficiary]
+  Reconciliation: [file]
+  ResendRequest: [eventNumber]
+  StartRequest: [id]
+  StartResponse: [status]
+
+# The routes that server/http.go serves by hand. Each gets the error answer too.
+paths:
+  /v1/orgs/platform/statements:
+    post:
+      operationId: ReconciliationService_UploadStatement
+      tags: [ReconciliationService]
+      description: Stores a statement, for an operator. The body is the file itself, of at most 1 GiB.
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {type: string, format: binary}}
+      responses:
+        "200":
+          description: The file is stored.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [file]
+                properties:
+                  file: {type: string, description: "The file's SHA-256, in hexadecimal."}
+                  size: {type: string, format: int64, description: In bytes. Left out for an empty file.}
+
+  /v1/orgs/{org}/workflows/{id}/report.csv:
+    get:
+      operationId: ReconciliationService_DownloadReport
+      tags: [ReconciliationService]
+      description: Gives all of a reconciliation's report.
+      parameters:
+        - {name: org, in: path, required: true, schema: {type: string}}
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: A row of headings, and a row for each line.
+          content:
+            text/csv: {schema: {type: string}}
+
+  /v1/callbacks/{partner}:
+    post:
+      operationId: Callback
+      tags: [Partners]
+      description: Takes a partner's event, signed as Standard Webhooks.
+      security: []
+      parameters:
+        - {name: partner, in: path, required: true, schema: {type: string}, description: Its name in the config.}
+        - {name: webhook-id, in: header, required: true, schema: {type: string, maxLength: 256}, description: The same on every attempt.}
+        - {name: webhook-timestamp, in: header, required: true, schema: {type: string}, description: Unix seconds.}
+        - {name: webhook-signature, in: header, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Callback"}}
+      responses:
+        "200":
+          description: The event is on disk.
+          content:
+            application/json: {schema: {type: object, properties: {}}}
+
+  /v1/codec/decode:
+    post:
+      operationId: DecodePayloads
+      tags: [Operations]
+      description: Decrypts payloads for Temporal's own tools. For staff.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/TemporalPayloads"}}
+      responses:
+        "200":
+          description: The same payloads, with Sluice's decrypted.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/TemporalPayloads"}}
+
+  /healthz:
+    get:
+      operationId: Alive
+      tags: [Operations]
+      description: Answers while the server is running.
+      security: []
+      responses:
+        "200": &ok
+          description: All is well.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, enum: [ok]}}}
+
+  /readyz:
+    get:
+      operationId: Ready
+      tags: [Operations]
+      description: Says whether calls can be served right now.
+      security: []
+      responses:
+        "200": *ok
+
+  /openapi.json:
+    get:
+      operationId: OpenAPI
+      tags: [Operations]
+      description: Gives this document.
+      security: []
+      responses:
+        "200":
+          description: An OpenAPI 3 document.
+          content:
+            application/json: {schema: {type: object, additionalProperties: true}}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, bearerFormat: JWT}
+
+  responses:
+    Error:
+      description: The request failed. Branch on the reason in the first detail.
+      headers:
+        Retry-After: {schema: {type: integer}, description: "In seconds, if sending it again later will help."}
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Error"}}
+
+  schemas:
+    Error:
+      type: object
+      description: A google.rpc.Status.
+      required: [code, message, details]
+      properties:
+        code: {type: integer, description: The gRPC code.}
+        message: {type: string, description: For people.}
+        details:
+          type: array
+          minItems: 1
+          items:
+            oneOf:
+              - $ref: "#/components/schemas/ErrorInfo"
+              - $ref: "#/components/schemas/BadRequest"
+              - $ref: "#/components/schemas/RetryInfo"
+    ErrorInfo:
+      type: object
+      required: ["@type", reason, domain]
+      properties:
+        "@type": {type: string, enum: [type.googleapis.com/google.rpc.ErrorInfo]}
+        reason: {type: string, example: INVALID_REQUEST}
+        domain: {type: string, enum: [sluice]}
+    BadRequest:
+      type: object
+      required: ["@type", fieldViolations]
+      properties:
+        "@type": {type: string, enum: [type.googleapis.com/google.rpc.BadRequest]}
+        fieldViolations:
+          type: array
+          items:
+            type: object
+            required: [description]
+            properties:
+              field: {type: string, example: payment.amount.value}
+              description: {type: string}
+    RetryInfo:
+      type: object
+      required: ["@type", retryDelay]
+      properties:
+        "@type": {type: string, enum: [type.googleapis.com/google.rpc.RetryInfo]}
+        retryDelay: {type: string, example: 2s}
+
+    Callback:
+      type: object
+      required: [type]
+      properties:
+        type:
+          type: string
+          description: >-
+            Sluice acts on transfer.settled, .declined, .received and .returned, and on verification.passed, .failed
+            and .review, which all need data. Any other is only stored.
+        data:
+          type: object
+          additionalProperties: true
+          properties:
+            reference: {type: string, description: Required for all but transfer.received.}
+            amount: {$ref: "#/components/schemas/MoneyInput"}
+            id: {type: string, description: The partner's own id for money that it received or that came back.}
+            org: {type: string, description: Where received money is addressed.}
+            account: {type: string}
+            sender: {type: object, properties: {name: {type: string}}}
+            reason: {type: string}
+
+    TemporalPayloads:
+      type: object
+      properties:
+        payloads:
+          type: array
+          items:
+            type: object
+            additionalProperties: true
+            properties:
+              metadata: {type: object, additionalProperties: {type: string, format: byte}}
+              data: {type: string, format: byte}

@@ -18,15 +18,15 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/sluice-gateway/sluice/gen"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/openapi"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handler, error) {
 	gateway := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{
-			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitUnpopulated: true}},
+			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}},
 		}),
 		runtime.SetQueryParameterParser(strictQuery{}),
 		runtime.WithMiddlewares(guard),
@@ -50,6 +50,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 		return nil, err
 	}
 
+	// proto/openapi.yaml describes these by hand.
 	mux := http.NewServeMux()
 	mux.Handle("/", gateway)
 	mux.Handle("POST /v1/callbacks/{partner}", otelhttp.NewHandler(http.HandlerFunc(s.serveCallback), "callback"))
@@ -58,7 +59,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/report.csv", serveReport(pb.NewReconciliationServiceClient(loop)))
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
-	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, gen.OpenAPI) })
+	mux.HandleFunc("GET /openapi.json", serveOpenAPI)
 
 	return cors.New(cors.Options{
 		// An empty AllowedOrigins would allow every origin.
@@ -68,6 +69,15 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 		ExposedHeaders:  []string{"Retry-After"},
 		MaxAge:          600,
 	}).Handler(mux), nil
+}
+
+func serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
+	document, err := openapi.Document()
+	if err != nil {
+		writeError(w, fail(codes.Internal, internal, "the OpenAPI document cannot be made: %s", err))
+		return
+	}
+	writeJSON(w, http.StatusOK, document)
 }
 
 // guard bounds a request's body, and refuses what the gateway would pass over in silence.
