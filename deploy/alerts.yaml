@@ -17,6 +17,12 @@ groups:
         annotations:
           summary: "{{ $value }} of kind {{ $labels.kind }} have failed, and wait for an operator"
 
+      - alert: SluiceSendsStopped
+        expr: max(sluice_sends_stopped) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The database and Temporal are from different moments, and nothing is sent: run sluice compare"
+
       - alert: SluiceStepKeepsRetrying
         expr: sum by (step) (increase(sluice_step_late_attempts_total[2m])) > 0
         for: 5m
@@ -57,7 +63,7 @@ groups:
         annotations:
           summary: "No worker reports, so no process moves"
 
-      # While this fires, the first two cannot.
+      # While this fires, the first three cannot.
       - alert: SluiceNoServerOrDatabase
         expr: absent(sluice_database_up)
         for: 2m

@@ -71,14 +71,15 @@ func (w *world) percentOfACore(b *testing.B) float64 {
 	return 100 * (cpuMS(b, w.up.Process.Pid) - before) / ms(window)
 }
 
-// engineCalls counts the server's calls to the engine, but for the sweep's search for terminated workflows.
+// engineCalls counts the server's calls to the engine, but for the sweep's search for terminated workflows and its marks.
 func (w *world) engineCalls() (calls float64) {
 	w.t.Helper()
+	sweeps := regexp.MustCompile(`^(List|Describe|Start|Terminate)WorkflowExecutions?$`)
 	_, _, metrics := fetch(w.t, http.MethodGet, w.MetricsURL, nil, "")
 	for _, found := range regexp.MustCompile(`(?m)^temporal_request_total\{.*operation="(\w+)".*\} (\S+)$`).FindAllStringSubmatch(metrics, -1) {
 		count, err := strconv.ParseFloat(found[2], 64)
 		require.NoError(w.t, err)
-		if found[1] != "ListWorkflowExecutions" {
+		if !sweeps.MatchString(found[1]) {
 			calls += count
 		}
 	}

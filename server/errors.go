@@ -38,6 +38,7 @@ const (
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
 	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
 	databaseUnavailable reason = "DATABASE_UNAVAILABLE"
+	storesDiffer        reason = "STORES_DIFFER"
 	recordDamaged       reason = "RECORD_DAMAGED"
 	stopping            reason = "STOPPING"
 	callerGone          reason = "CALLER_GONE"
@@ -104,11 +105,14 @@ func (s *Server) translate(ctx context.Context, err error) *apiError {
 	}
 	if damage, ok := errors.AsType[*store.DamageError](err); ok {
 		s.log.ErrorContext(ctx, "a call met a damaged record", "error", damage)
-		return fail(codes.DataLoss, recordDamaged, "the record of this process is damaged, and an operator must restore it: %s", damage.Cause)
+		return fail(codes.DataLoss, recordDamaged, "%s", damage)
 	}
 	switch {
 	case status.Code(err) == codes.Unimplemented:
 		return fail(codes.Unimplemented, noSuchRoute, "there is no such method")
+	case errors.Is(err, store.ErrStopped):
+		// The cause may name another org's process.
+		return fail(codes.Unavailable, storesDiffer, "%s; send the same request again once an operator has run `sluice compare --mend`", store.ErrStopped)
 	case errors.Is(err, store.ErrNotFound):
 		return fail(codes.NotFound, notFound, "not found")
 	case ctx.Err() != nil:

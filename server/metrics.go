@@ -19,12 +19,18 @@ func (s *Server) registerMetrics(meter metric.Meter) error {
 	open, errOpen := meter.Int64ObservableGauge("sluice_open_processes", metric.WithDescription("Processes that have not ended."))
 	overdue, errOverdue := meter.Int64ObservableGauge("sluice_overdue_waits", metric.WithDescription("Open waits past their deadline."))
 	up, errUp := meter.Int64ObservableGauge("sluice_database_up", metric.WithDescription("1, or absent if the counts could not be read."))
+	stopped, errStopped := meter.Int64ObservableGauge("sluice_sends_stopped", metric.WithDescription("1 while the database and Temporal are from different moments."))
 	_, errCensus := meter.RegisterCallback(func(ctx context.Context, o metric.Observer) error {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		counts, err := s.db.Census(ctx, store.Filter{WithHidden: true}, time.Now())
 		if err == nil {
 			o.ObserveInt64(up, 1)
+		}
+		if stop := store.Stopped(ctx, s.db); stop == nil {
+			o.ObserveInt64(stopped, 0)
+		} else if errors.Is(stop, store.ErrStopped) {
+			o.ObserveInt64(stopped, 1)
 		}
 		for _, c := range counts {
 			wait := ""
@@ -37,11 +43,11 @@ func (s *Server) registerMetrics(meter metric.Meter) error {
 			o.ObserveInt64(overdue, c.GetOverdue(), labels)
 		}
 		return err
-	}, open, overdue, up)
+	}, open, overdue, up, stopped)
 
 	var errCalls error
 	s.calls, errCalls = meter.Float64Histogram("sluice_call_duration", metric.WithUnit("s"), metric.WithDescription("API calls and callbacks."))
-	return errors.Join(errOpen, errOverdue, errUp, errCensus, errCalls)
+	return errors.Join(errOpen, errOverdue, errUp, errStopped, errCensus, errCalls)
 }
 
 func (s *Server) observe(ctx context.Context, method string, code codes.Code, began time.Time) {

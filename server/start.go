@@ -33,6 +33,9 @@ func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResp
 }
 
 func (s *Server) start(ctx context.Context, asked *pb.Status) (record store.Record, created bool, err error) {
+	if err := s.engine.Stopped(ctx, s.db); err != nil {
+		return record, false, err
+	}
 	// Looking first gives a repeated request its process, whatever has changed in the world since.
 	record, err = s.db.Claimant(ctx, asked)
 	if errors.Is(err, store.ErrNotFound) {
@@ -69,7 +72,7 @@ func (s *Server) startNew(ctx context.Context, asked *pb.Status) (record store.R
 		return record, false, err
 	}
 	if record.Status = asked; created {
-		return record, true, s.launch(ctx, record)
+		return record, true, s.engine.StartNew(ctx, s.db, asked)
 	}
 	if record, err = s.db.Claimant(ctx, asked); err != nil {
 		return record, false, err

@@ -27,6 +27,10 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 		return nil, process.Invalid("timeout", "must be from 0s to %.0fs", maxLongPoll.Seconds())
 	}
 	record, err := s.visibleRecord(ctx, req.GetOrg(), req.GetId())
+	if errors.Is(err, store.ErrNotFound) {
+		// A restore may have lost it.
+		err = cmp.Or(s.engine.Stopped(ctx, s.db), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -53,32 +57,41 @@ func longPoll(req *pb.GetStatusRequest) time.Duration {
 // next waits for a record to pass a version. If it does not, either nothing has happened or no worker is there
 // to write it down. One query tells which, for all the polls that time out while it is under way.
 func (s *Server) next(ctx context.Context, seen store.Record, after int64, timeout time.Duration) (*pb.Status, error) {
-	justWritten := s.changes.await(ctx, process.ReferenceOf(seen.Status), after, timeout)
-	record, err := s.db.Record(ctx, process.KeyOf(seen.Status))
-	if err != nil || justWritten || process.Ended(record.Status) {
+	if s.changes.await(ctx, process.ReferenceOf(seen.Status), after, timeout) {
+		record, err := s.db.Record(ctx, process.KeyOf(seen.Status))
 		return record.Status, err
 	}
 	var own *pb.Status
-	_, err, _ = s.changes.timeouts.Do("", func() (_ any, err error) {
+	_, err, _ := s.changes.timeouts.Do("", func() (any, error) {
 		// The others depend on it, whether or not this caller stays.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		defer cancel()
+		record, err := s.db.Record(ctx, process.KeyOf(seen.Status))
+		if err != nil {
+			return nil, err
+		}
 		if own, err = s.current(ctx, record); own.GetStale() {
 			err = engine.ErrNoWorker
 		}
 		return nil, err
 	})
-	unjudged := slices.ContainsFunc(record.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending })
-	if own == nil {
-		own, record.Stale = record.Status, err != nil || unjudged || !record.Started
+	if own != nil {
+		return own, nil
 	}
-	return own, nil
+	unjudged := slices.ContainsFunc(seen.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending })
+	seen.Stale = err != nil || unjudged || !seen.Started
+	return seen.Status, nil
 }
 
 // current returns the freshest status there is: the workflow's own, or else its record.
 func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, error) {
 	if process.Ended(record.Status) {
 		return record.Status, nil
+	}
+	// Until the stores are mended, nobody knows which of them is right.
+	if err := s.engine.Stopped(ctx, s.db); err != nil {
+		record.Stale = true
+		return record.Status, ignore(err, store.ErrStopped)
 	}
 	live, err := s.engine.Query(ctx, record.Status)
 	// The SDK answers a query without checking its replay, so after a bad deploy the answer can be fiction.
@@ -140,9 +153,15 @@ func (s *Server) afterClose(ctx context.Context, seen store.Record) (store.Recor
 	if err != nil || process.Ended(record.Status) {
 		return record, err
 	}
+	if err := s.engine.Stopped(ctx, s.db); err != nil {
+		return record, err
+	}
 	// Only a workflow that existed before the engine was asked can have been lost. This one is yet to start.
 	if !seen.Started {
 		return record, s.launch(ctx, record)
+	}
+	if err := s.engine.ConfirmLoss(ctx, s.db, seen.Status); err != nil {
+		return record, err
 	}
 	if record, err = s.db.Recover(ctx, seen.Status); err != nil {
 		return record, err

@@ -24,6 +24,7 @@ const (
 type sweeper struct {
 	*Server
 	abortedSince time.Time
+	surveyed     bool
 	// warned holds the items that have been logged since warnedSince.
 	warned      map[string]bool
 	warnedSince time.Time
@@ -47,6 +48,12 @@ func (w *sweeper) round(ctx context.Context, now time.Time) error {
 	if now.Sub(w.warnedSince) > warnOfItemGap {
 		w.warned, w.warnedSince = map[string]bool{}, now
 	}
+	if err := w.keepInStep(ctx); errors.Is(err, store.ErrStopped) {
+		w.warn(ctx, "", "the sweep waits for an operator", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
 	// Anything younger may still be in the hands of the call that stored it.
 	settled := now.Add(-process.EngineTimeout)
 	listing, cancel := context.WithTimeout(ctx, callTimeout)
@@ -58,6 +65,19 @@ func (w *sweeper) round(ctx context.Context, now time.Time) error {
 	_, errStarts := sweepEach(ctx, w, unstarted, sweepBatch, w.finishStart)
 	_, errDecisions := sweepEach(ctx, w, owed, sweepBatch, w.finishDecisions)
 	return errors.Join(errUnstarted, errOwed, errPositions, errStarts, errDecisions, w.recoverAborted(ctx, now))
+}
+
+// keepInStep surveys once more than the start did, when an engine that had crashed has caught up with its list.
+func (w *sweeper) keepInStep(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*callTimeout)
+	defer cancel()
+	if !w.surveyed {
+		if err := w.engine.Survey(ctx, w.db); err != nil {
+			return err
+		}
+		w.surveyed = true
+	}
+	return w.engine.KeepInStep(ctx, w.db)
 }
 
 // sweepEach passes over an item that fails, unless the database or the engine is down for all. It reports
@@ -80,12 +100,16 @@ func sweepEach[Item ~string](ctx context.Context, w *sweeper, items []Item, limi
 				return false, err
 			}
 		}
-		if !w.warned[string(item)] {
-			w.warned[string(item)] = true
-			w.log.ErrorContext(ctx, "the sweep passes over a process", "process", item, "error", err)
-		}
+		w.warn(ctx, string(item), "the sweep passes over "+string(item), err)
 	}
 	return all, nil
+}
+
+func (w *sweeper) warn(ctx context.Context, item, message string, err error) {
+	if !w.warned[item] {
+		w.warned[item] = true
+		w.log.ErrorContext(ctx, message, "error", err)
+	}
 }
 
 func (s *Server) finishStart(ctx context.Context, reference process.Reference) error {

@@ -13,13 +13,20 @@ import (
 )
 
 // intake tells the servers how far the workers have come with new processes, so that they take on no
-// more than can be done.
+// more than can be done. It takes up no step during a pause.
 type intake struct {
 	interceptor.WorkerInterceptorBase
 	taken chan process.Position
+	pause pause
 }
 
-func newIntake() *intake { return &intake{taken: make(chan process.Position, 1)} }
+func newIntake() *intake {
+	return &intake{taken: make(chan process.Position, 1), pause: pause{known: make(chan struct{})}}
+}
+
+func (i *intake) InterceptActivity(_ context.Context, next interceptor.ActivityInboundInterceptor) interceptor.ActivityInboundInterceptor {
+	return &pausable{ActivityInboundInterceptorBase: interceptor.ActivityInboundInterceptorBase{Next: next}, pause: &i.pause}
+}
 
 func (i *intake) InterceptWorkflow(_ workflow.Context, next interceptor.WorkflowInboundInterceptor) interceptor.WorkflowInboundInterceptor {
 	return &takenUp{WorkflowInboundInterceptorBase: interceptor.WorkflowInboundInterceptorBase{Next: next}, intake: i}
@@ -53,6 +60,7 @@ func (i *intake) note(position process.Position) {
 
 // save writes five times a second at most. A write that fails is made up for by the next.
 func (i *intake) save(ctx context.Context, db *store.DB) {
+	go i.pause.follow(ctx, db)
 	for ; ; time.Sleep(200 * time.Millisecond) {
 		select {
 		case position := <-i.taken:

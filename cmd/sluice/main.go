@@ -45,7 +45,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Run:", upCommand(), serverCommand(), workerCommand(), consoleCommand(), tokenCommand())
-	group("Check:", doctorCommand(), replayCommand())
+	group("Check:", doctorCommand(), replayCommand(), compareCommand())
 	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand(),
 		reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand())
 	group("Try:", sandboxCommand(), benchCommand(), screenCommand(), statementCommand())

@@ -1,4 +1,5 @@
-// Package doctor looks for what is wrong and would not mend itself. It changes nothing.
+// Package doctor looks for what is wrong and would not mend itself. It changes nothing, but to stop
+// sends if it is the first to see that the stores differ.
 package doctor
 
 import (
@@ -31,6 +32,7 @@ const (
 	OrphanHold   Check = "hold without a process"
 	OutOfBalance Check = "out of balance"
 	Damaged      Check = "damaged record"
+	StoresDiffer Check = "stores differ"
 )
 
 const (
@@ -69,7 +71,7 @@ type examination struct {
 func Examine(ctx context.Context, db *store.DB, temporal *engine.Engine) (Report, error) {
 	e := &examination{db: db, engine: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.processes, e.records, e.books} {
+	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.books} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()
@@ -90,6 +92,18 @@ func (e *examination) workers(ctx context.Context) error {
 	}
 	if errors.Is(err, engine.ErrNoWorker) {
 		e.found(NoWorker, process.TaskQueue, "", "no worker took a task from this queue within %s", workerPatience)
+		return nil
+	}
+	return err
+}
+
+func (e *examination) stores(ctx context.Context) error {
+	marked, err := e.db.HasMarks(ctx)
+	if marked {
+		err = e.engine.Survey(ctx, e.db)
+	}
+	if errors.Is(err, store.ErrStopped) {
+		e.found(StoresDiffer, "all", "", "%s", err)
 		return nil
 	}
 	return err

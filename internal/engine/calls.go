@@ -64,10 +64,16 @@ func execution(s *pb.Status) *common.WorkflowExecution {
 
 // Start makes sure that the workflow of a status has been started.
 func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
+	_, err := e.start(ctx, s)
+	return err
+}
+
+func (e *Engine) start(ctx context.Context, s *pb.Status) (existed bool, err error) {
 	input, err := e.converters.Data.ToPayloads(s)
 	if err != nil {
-		return err
+		return false, err
 	}
+	defer e.worked.Store(true)
 	_, err = call(ctx, e.SDK.WorkflowService().StartWorkflowExecution, &api.StartWorkflowExecutionRequest{
 		Namespace:             e.namespace,
 		WorkflowId:            process.WorkflowID(s),
@@ -79,9 +85,9 @@ func (e *Engine) Start(ctx context.Context, s *pb.Status) error {
 		WorkflowIdReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 	})
 	if _, exists := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); exists {
-		return nil
+		return true, nil
 	}
-	return translate(err)
+	return false, translate(err)
 }
 
 // Signal hands a decision to the workflow. Sent again, it adds nothing to the history.
@@ -90,6 +96,7 @@ func (e *Engine) Signal(ctx context.Context, s *pb.Status, d *pb.Decision) error
 	if err != nil {
 		return err
 	}
+	defer e.worked.Store(true)
 	_, err = call(ctx, e.SDK.WorkflowService().SignalWorkflowExecution, &api.SignalWorkflowExecutionRequest{
 		Namespace:         e.namespace,
 		WorkflowExecution: execution(s),
@@ -103,12 +110,21 @@ func (e *Engine) Signal(ctx context.Context, s *pb.Status, d *pb.Decision) error
 
 // Query asks a worker for the status. The answer reflects every signal that was accepted before.
 func (e *Engine) Query(ctx context.Context, s *pb.Status) (*pb.Status, error) {
+	// A terminated workflow would answer, and look healthy.
+	return e.query(ctx, s, enums.QUERY_REJECT_CONDITION_NOT_OPEN)
+}
+
+// LastStatus is Query for a workflow that may have closed.
+func (e *Engine) LastStatus(ctx context.Context, s *pb.Status) (*pb.Status, error) {
+	return e.query(ctx, s, enums.QUERY_REJECT_CONDITION_NONE)
+}
+
+func (e *Engine) query(ctx context.Context, s *pb.Status, reject enums.QueryRejectCondition) (*pb.Status, error) {
 	res, err := call(ctx, e.SDK.WorkflowService().QueryWorkflow, &api.QueryWorkflowRequest{
-		Namespace: e.namespace,
-		Execution: execution(s),
-		Query:     &query.WorkflowQuery{QueryType: process.StatusQuery},
-		// A terminated workflow would answer, and look healthy.
-		QueryRejectCondition: enums.QUERY_REJECT_CONDITION_NOT_OPEN,
+		Namespace:            e.namespace,
+		Execution:            execution(s),
+		Query:                &query.WorkflowQuery{QueryType: process.StatusQuery},
+		QueryRejectCondition: reject,
 	})
 	if failed, ok := errors.AsType[*serviceerror.QueryFailed](err); ok {
 		cause := failed.Message

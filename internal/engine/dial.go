@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"sync/atomic"
 	"time"
 
 	retry "github.com/cenkalti/backoff/v5"
@@ -32,6 +34,9 @@ type Engine struct {
 
 	namespace, adopt string
 	converters       Converters
+	log              *slog.Logger
+	// worked is set if a process was started or signalled since the last mark; stopped, if a stop was last seen in force.
+	worked, stopped atomic.Bool
 }
 
 // Dial makes a client, which connects when it is first used.
@@ -44,7 +49,7 @@ func Dial(c config.Config, t *telemetry.Telemetry) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Codec: keys, ForWorkflows: NewConverters(insistent{keys}), converters: NewConverters(keys), namespace: options.Namespace, adopt: c.Temporal.Adopt}
+	e := &Engine{Codec: keys, ForWorkflows: NewConverters(insistent{keys}), converters: NewConverters(keys), namespace: options.Namespace, adopt: c.Temporal.Adopt, log: t.Log}
 
 	options.DataConverter, options.FailureConverter = e.ForWorkflows.Data, e.ForWorkflows.Failure
 	options.Logger = log.NewStructuredLogger(t.SDKLog)
@@ -88,11 +93,24 @@ func connection(c config.Temporal) (options client.Options, err error) {
 func (e *Engine) Close() { e.SDK.Close() }
 
 // Await waits up to half a minute for the engine, which may be starting at the same time, and then binds the database to it.
+// If the two are from different moments, sends are stopped by the time that it returns.
 func (e *Engine) Await(ctx context.Context, db *store.DB) error {
 	_, err := retry.Retry(ctx, func() (struct{}, error) {
 		err := e.Bind(ctx, db)
 		if errors.Is(err, errOtherNamespace) {
-			err = retry.Permanent(err)
+			return struct{}{}, retry.Permanent(err)
+		}
+		if err == nil {
+			err = e.Survey(ctx, db)
+		}
+		if err == nil {
+			// A new mark tells this run from any backup that was taken before it.
+			e.worked.Store(true)
+			err = e.KeepInStep(ctx, db)
+		}
+		if errors.Is(err, store.ErrStopped) {
+			e.log.ErrorContext(ctx, err.Error())
+			err = nil
 		}
 		return struct{}{}, err
 	}, retry.WithBackOff(retry.NewConstantBackOff(20*time.Millisecond)), retry.WithMaxElapsedTime(30*time.Second))

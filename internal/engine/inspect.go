@@ -3,11 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/failure/v1"
 	"go.temporal.io/api/history/v1"
@@ -99,8 +99,12 @@ func Diagnose(message string) string {
 
 // History returns a workflow's events so far, encrypted as they are stored.
 func (e *Engine) History(ctx context.Context, s *pb.Status) (*history.History, error) {
+	return e.history(ctx, process.WorkflowID(s))
+}
+
+func (e *Engine) history(ctx context.Context, workflowID string) (*history.History, error) {
 	all := &history.History{}
-	req := &api.GetWorkflowExecutionHistoryRequest{Namespace: e.namespace, Execution: execution(s)}
+	req := &api.GetWorkflowExecutionHistoryRequest{Namespace: e.namespace, Execution: &common.WorkflowExecution{WorkflowId: workflowID}}
 	for {
 		res, err := call(ctx, e.SDK.WorkflowService().GetWorkflowExecutionHistory, req)
 		if err != nil {
@@ -109,27 +113,6 @@ func (e *Engine) History(ctx context.Context, s *pb.Status) (*history.History, e
 		all.Events = append(all.Events, res.GetHistory().GetEvents()...)
 		if req.NextPageToken = res.GetNextPageToken(); len(req.GetNextPageToken()) == 0 {
 			return all, nil
-		}
-	}
-}
-
-// Aborted lists the ids of workflows that have closed since a time without running to their end.
-func (e *Engine) Aborted(ctx context.Context, since time.Time) (ids []string, err error) {
-	req := &api.ListWorkflowExecutionsRequest{
-		Namespace: e.namespace,
-		Query: fmt.Sprintf(`ExecutionStatus IN ('Terminated', 'Failed', 'TimedOut', 'Canceled') AND CloseTime > '%s'`,
-			since.UTC().Format(time.RFC3339)),
-	}
-	for {
-		res, err := call(ctx, e.SDK.WorkflowService().ListWorkflowExecutions, req)
-		if err != nil {
-			return nil, translate(err)
-		}
-		for _, info := range res.GetExecutions() {
-			ids = append(ids, info.GetExecution().GetWorkflowId())
-		}
-		if req.NextPageToken = res.GetNextPageToken(); len(req.GetNextPageToken()) == 0 {
-			return ids, nil
 		}
 	}
 }

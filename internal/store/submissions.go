@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -29,16 +30,17 @@ type Submission struct {
 }
 
 // BeginSubmission stores the time of the first send. It must commit before anything is sent.
+// It fails with ErrStopped while the stores are from different moments.
 func (tx Tx) BeginSubmission(ctx context.Context, reference process.Reference, partner process.Partner, now time.Time) (Submission, error) {
-	live, err := tx.Changed(ctx, `UPDATE processes SET turn = turn WHERE reference = $1 AND recoveries = 0`, reference)
+	live, err := tx.Changed(ctx, `UPDATE processes SET turn = turn WHERE reference = $1 AND recoveries = 0
+		AND NOT EXISTS (SELECT 1 FROM stops WHERE in_force)`, reference)
 	if err != nil {
 		return Submission{}, err
 	}
 	if !live {
-		return Submission{}, ErrTerminated
+		return Submission{}, cmp.Or(Stopped(ctx, tx), ErrTerminated)
 	}
-	first, err := tx.Changed(ctx, `INSERT INTO submissions (reference, partner, first_sent_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		reference, partner, now.UnixMicro())
+	first, err := tx.NoteSubmission(ctx, reference, partner, now)
 	if err != nil || first {
 		return Submission{FirstSent: now, First: first}, err
 	}
@@ -48,8 +50,13 @@ func (tx Tx) BeginSubmission(ctx context.Context, reference process.Reference, p
 
 // SentTo reads the record of a process that was sent to this partner. Any other is ErrNotFound.
 func (db *DB) SentTo(ctx context.Context, partner process.Partner, reference process.Reference) (Record, error) {
-	return oneRecord(ctx, db, `SELECT `+recordColumns+` FROM processes JOIN submissions USING (reference)
+	record, err := oneRecord(ctx, db, `SELECT `+recordColumns+` FROM processes JOIN submissions USING (reference)
 		WHERE reference = $1 AND partner = $2`, reference, partner)
+	if errors.Is(err, ErrNotFound) {
+		// A restore may have lost it, and then the partner must call again.
+		err = cmp.Or(Stopped(ctx, db), err)
+	}
+	return record, err
 }
 
 // KeepEvent stores a partner's callback that Sluice does not act on.

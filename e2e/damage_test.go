@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+func TestDamagedRecordsAreNamedAndStopNoOther(t *testing.T) {
+	w := up(t)
+	damage := map[string]string{
+		"garbage":  `UPDATE processes SET status = x'ffffff', started = FALSE WHERE id = 'garbage'`,
+		"empty":    `UPDATE processes SET status = x'' WHERE id = 'empty'`,
+		"amount":   `UPDATE processes SET status = CAST(replace(status, '100.00', '1x0.00') AS BLOB) WHERE id = 'amount'`,
+		"decision": `INSERT INTO decisions SELECT reference, 'a', 'd', 1, TRUE, TRUE, x'ffffff' FROM processes WHERE id = 'decision'`,
+		"nobody":   `INSERT INTO decisions SELECT reference, 'a', 'd', 1, TRUE, TRUE, x'' FROM processes WHERE id = 'nobody'`,
+	}
+	w.maker.pay("healthy", needsApproval)
+	for id := range damage {
+		w.maker.pay(id, needsApproval)
+	}
+	eventually(t, "all are recorded", func() bool { return len(w.maker.list(&pb.ListRequest{Wait: approval})) == 1+len(damage) })
+	healthy := w.maker.status("healthy")
+	for _, statement := range damage {
+		w.exec("sluice.db", statement)
+	}
+
+	assert.Equal(t, []string{"healthy"}, w.maker.list(&pb.ListRequest{PageSize: 1}))
+	examined, err := w.sluice("doctor")
+	require.Error(t, err)
+	replayed, err := w.sluice("replay")
+	require.Error(t, err)
+	assert.Contains(t, replayed, "1 open processes replay")
+	for id := range damage {
+		assert.Contains(t, examined, "damaged record: demo/"+id)
+		assert.Contains(t, replayed, "demo/"+id)
+		assert.Contains(t, w.up.output.String(), "the record of demo/"+id)
+		_, err := w.maker.tryStatus(id)
+		assert.Contains(t, requireError(t, err, codes.DataLoss, "RECORD_DAMAGED"), "demo/"+id)
+	}
+	_, _, metrics := fetch(t, http.MethodGet, w.MetricsURL, nil, "")
+	assert.Regexp(t, `(?m)^sluice_open_processes.*approval.* 6$`, metrics)
+
+	// Only the sweep delivers this decision, which is behind the damaged ones.
+	db, err := store.OpenSQLite(w.file("sluice.db"))
+	require.NoError(t, err)
+	defer db.Close()
+	require.NoError(t, db.Write(t.Context(), func(tx store.Tx) error {
+		return tx.PutDecision(t.Context(), process.ReferenceOf(healthy), &pb.Decision{
+			DecisionId: "d", Reference: healthy.GetReference(), Actor: &pb.Actor{Org: "demo", Subject: "alice"},
+			Verdict: cancel, Outcome: process.Pending, Time: healthy.GetStartedAt(),
+		})
+	}))
+	w.maker.awaitEnd("healthy", process.Cancelled)
+	eventually(t, "the sweep names them", func() bool { return strings.Count(w.up.output.String(), "the sweep passes over") == 3 })
+}
+
+func TestLongPollsThatTimeOutTogetherAllGetTheirStatus(t *testing.T) {
+	w := up(t)
+	w.maker.pay("p", needsApproval)
+	version := w.maker.awaitWait("p", approval).GetVersion()
+	poll := func(callers int) int {
+		var stale, failed atomic.Int64
+		together := time.Now().Add(3 * time.Second)
+		concurrently(callers, func(int) {
+			res, err := w.maker.api().GetStatus(w.maker.ctx(),
+				&pb.GetStatusRequest{Org: "demo", Id: "p", AfterVersion: &version, Timeout: durationpb.New(max(0, time.Until(together)))})
+			if err != nil || res.GetStatus().GetVersion() != version {
+				failed.Add(1)
+			} else if res.GetStatus().GetStale() {
+				stale.Add(1)
+			}
+		})
+		require.Zero(t, failed.Load())
+		return int(stale.Load())
+	}
+	// On a busy machine a worker may miss a query, and then stale is true.
+	eventually(t, "none is stale", func() bool { return poll(2000) == 0 })
+	resume := w.withoutWorker()
+	defer resume()
+	assert.Equal(t, 50, poll(50))
+}

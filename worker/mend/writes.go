@@ -1,0 +1,142 @@
+package mend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/sluice-gateway/sluice/activities"
+	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/store"
+)
+
+// write is something that a step once did to the database. None reaches a partner.
+type write struct {
+	of *subject
+	at time.Time
+	do func(context.Context) error
+}
+
+var errOtherResult = errors.New("the ledger answers otherwise than it did")
+
+// refused reports whether a write failed for a reason that another try would meet again.
+func refused(err error) bool {
+	_, byLedger := errors.AsType[*temporal.ApplicationError](err)
+	_, damaged := errors.AsType[*store.DamageError](err)
+	return byLedger || damaged || store.Refused(err) ||
+		errors.Is(err, errOtherResult) || errors.Is(err, ledger.ErrInvalid) || errors.Is(err, ledger.ErrStillHeld) || errors.Is(err, store.ErrNotFound)
+}
+
+func (s stores) writesOf(p *subject) (all []write, err error) {
+	for _, story := range p.stories {
+		for _, step := range story.Steps {
+			var writes []write
+			switch step.Name {
+			case "ReserveScreenSubmit", "ScreenSubmit":
+				writes, err = s.express(p, step)
+			case "Submit", "Verify":
+				var answer rail.Answer
+				if err = step.Result(&answer); answer.State != rail.Withheld {
+					writes = []write{s.submission(p, step.Scheduled)}
+				}
+			case "Remember":
+				writes, err = s.again(p, step, &activities.Screening{DB: s.db})
+			default:
+				writes, err = s.again(p, step, &activities.Ledger{DB: s.db})
+			}
+			if err != nil {
+				return all, err
+			}
+			all = append(all, writes...)
+		}
+	}
+	return all, nil
+}
+
+// express counts a step whose result is unknown as one that reserved and sent. The rail is then asked before
+// anything is sent or released.
+func (s stores) express(p *subject, step *engine.Step) (writes []write, err error) {
+	var order activities.Order
+	var progress activities.Progress
+	if err := cmp.Or(step.Arguments(&order), step.Result(&progress)); err != nil {
+		return nil, err
+	}
+	if !step.Completed {
+		progress.Receipt.At, progress.Committed = step.Scheduled, step.Scheduled
+	}
+	if step.Name == "ReserveScreenSubmit" && (!step.Completed || progress.Receipt.Result == ledger.Reserved) {
+		writes = append(writes, write{p, progress.Receipt.At, func(ctx context.Context) error {
+			receipt, err := (&activities.Ledger{DB: s.db}).Reserve(ctx, order.Hold)
+			return cmp.Or(err, sameResult(step, progress.Receipt, receipt))
+		}})
+	}
+	if !progress.Committed.IsZero() && (progress.Answer == nil || progress.Answer.State != rail.Withheld) {
+		writes = append(writes, s.submission(p, progress.Committed))
+	}
+	return writes, nil
+}
+
+func (s stores) submission(p *subject, at time.Time) write {
+	partner := process.Partner(cmp.Or(p.live.GetPayment().GetRail(), p.live.GetOnboarding().GetVerifier()))
+	return write{p, at, func(ctx context.Context) error {
+		return s.db.Write(ctx, func(tx store.Tx) error {
+			_, err := tx.NoteSubmission(ctx, process.ReferenceOf(p.live), partner, at)
+			return err
+		})
+	}}
+}
+
+// again runs a completed step once more if it is a method of steps, which it finds by name as a worker does.
+// One that is still under way is left to its workflow.
+func (s stores) again(p *subject, step *engine.Step, steps any) ([]write, error) {
+	method := reflect.ValueOf(steps).MethodByName(step.Name)
+	if !method.IsValid() || !step.Completed {
+		return nil, nil
+	}
+	args, pointers := make([]reflect.Value, method.Type().NumIn()), []any{}
+	for i := 1; i < len(args); i++ {
+		pointer := reflect.New(method.Type().In(i))
+		args[i], pointers = pointer.Elem(), append(pointers, pointer.Interface())
+	}
+	first := ledger.Receipt{At: step.Ended}
+	if err := cmp.Or(step.Arguments(pointers...), step.Result(&first)); err != nil {
+		return nil, err
+	}
+	// A refusal moved nothing, and must not turn into a movement now.
+	if first.Result != "" && first.Result != ledger.Done && len(first.Entries) == 0 {
+		return nil, nil
+	}
+	for _, pointer := range pointers {
+		// The record is put back whole, with its own times.
+		if closing, ok := pointer.(*activities.Closing); ok {
+			*closing = activities.Closing{}
+		}
+	}
+	return []write{{p, first.At, func(ctx context.Context) error {
+		args[0] = reflect.ValueOf(ctx)
+		results := method.Call(args)
+		if err, failed := results[len(results)-1].Interface().(error); failed {
+			return err
+		}
+		if step.Name == "Freeze" {
+			return ledger.BackdateFreeze(ctx, s.db, process.ReferenceOf(p.live), first.At)
+		}
+		receipt, _ := results[0].Interface().(ledger.Receipt)
+		return sameResult(step, first, receipt)
+	}}}, nil
+}
+
+func sameResult(step *engine.Step, first, now ledger.Receipt) error {
+	if first.Result == "" || first.Result == now.Result {
+		return nil
+	}
+	return fmt.Errorf("%w: %s was %q, and is now %q", errOtherResult, step.Name, first.Result, now.Result)
+}
