@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -28,12 +27,8 @@ func openPostgres(url string) (*DB, error) {
 		return nil, errors.New("the PostgreSQL URL cannot be read")
 	}
 	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 2*time.Second)
-	// A process that is cut off in mid-transaction must not keep an account locked. A pooler would refuse this as a start-up parameter.
-	const idle = "idle_in_transaction_session_timeout"
-	patience := cmp.Or(c.RuntimeParams[idle], "10s")
-	delete(c.RuntimeParams, idle)
-	// Whoever has waited for a lock must see what its holder wrote, whatever the database's default level is.
-	begin := fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL %s = '%s'`, idle, strings.ReplaceAll(patience, `'`, `''`))
+	idleLimit := `'` + strings.ReplaceAll(cmp.Or(c.RuntimeParams[idleSetting], "10s"), `'`, `''`) + `'`
+	delete(c.RuntimeParams, idleSetting)
 	// After a failover the old address may lead to a standby, and its connections must not fill the pool.
 	if c.ValidateConnect == nil {
 		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
@@ -42,7 +37,7 @@ func openPostgres(url string) (*DB, error) {
 	if pooled.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
 		pooled.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	connector := postgresConnector{Connector: stdlib.GetConnector(*c), pooled: stdlib.GetConnector(*pooled), begin: begin}
+	connector := postgresConnector{Connector: stdlib.GetConnector(*c), pooled: stdlib.GetConnector(*pooled), idleLimit: idleLimit}
 	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)

@@ -16,31 +16,42 @@ type postgresConnector struct {
 	// Connector is for PostgreSQL itself, and pooled prepares no statements.
 	driver.Connector
 	pooled driver.Connector
-	// begin opens a transaction, and gives it its settings.
-	begin string
+	// idleLimit is how long a transaction may be silent, as an SQL literal.
+	idleLimit string
 }
 
+// A process that is cut off in mid-transaction must not keep an account locked. A pooler refuses this as a start-up parameter.
+const idleSetting = "idle_in_transaction_session_timeout"
+
+// Connect pins read committed, whatever the database's default: whoever has waited for a lock must see what its holder wrote.
 func (c postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	const isolation = `ISOLATION LEVEL READ COMMITTED`
+	limit := idleSetting + ` = ` + c.idleLimit
 	conn, err := c.Connector.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if own, err := ownsSession(ctx, conn.(*stdlib.Conn).Conn()); err != nil {
+	switch own, err := claimSession(ctx, conn.(*stdlib.Conn).Conn(), `SET SESSION CHARACTERISTICS AS TRANSACTION `+isolation+`; SET `+limit); {
+	case err != nil:
 		return nil, errors.Join(err, conn.Close())
-	} else if !own {
-		_ = conn.Close()
-		if conn, err = c.pooled.Connect(ctx); err != nil {
-			return nil, err
-		}
+	case own:
+		return postgresConn{Conn: conn.(*stdlib.Conn), begin: `BEGIN`}, nil
 	}
-	return postgresConn{Conn: conn.(*stdlib.Conn), begin: c.begin}, nil
+	_ = conn.Close()
+	if conn, err = c.pooled.Connect(ctx); err != nil {
+		return nil, err
+	}
+	return postgresConn{Conn: conn.(*stdlib.Conn), begin: `BEGIN ` + isolation + `; SET LOCAL ` + limit}, nil
 }
 
-// ownsSession tells a pooler by the process id in its greeting, which it has to make up.
-func ownsSession(ctx context.Context, conn *pgx.Conn) (bool, error) {
+// claimSession gives a session its settings, unless it is a pooler's. That shows in its greeting, whose process id it has to make up.
+func claimSession(ctx context.Context, conn *pgx.Conn, settings string) (own bool, err error) {
 	var pid uint32
-	err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid)
-	return pid == conn.PgConn().PID(), err
+	if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid); err != nil || pid != conn.PgConn().PID() {
+		return false, err
+	}
+	_, err = conn.Exec(ctx, settings)
+	return true, err
 }
 
 type postgresConn struct {
