@@ -27,7 +27,7 @@ func (w *world) releaseByTwo(s *pb.Status) {
 	unconfirmed := w.operator.await(s.GetId(), "it needs a second operator", func(s *pb.Status) bool {
 		return s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED
 	})
-	w.operator.refusal(verdictOn(unconfirmed, reject), codes.FailedPrecondition, "OWN_PROCESS")
+	w.operator.refusal(verdictOn(unconfirmed, reject), codes.PermissionDenied, "OWN_PROCESS")
 	w.user("otto", process.Platform, process.Operator).resolve(unconfirmed, reject)
 }
 
