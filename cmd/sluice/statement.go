@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/statement"
 )
@@ -27,20 +27,24 @@ func statementCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	options := statementFlags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		source, err := statementSource(args[0], cmd.InOrStdin())
-		if err != nil {
-			return err
-		}
-		// The printout waits in a file, so that an error leaves none and a long one takes no memory.
+		// A pipe's content and then the printout wait in a file, so that an error prints nothing and length takes no memory.
 		spool, err := os.CreateTemp("", "sluice-statement-")
 		if err != nil {
 			return err
 		}
 		defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
+		source, err := statementSource(args[0], cmd.InOrStdin(), spool)
+		if err != nil {
+			return err
+		}
+		printout, err := spool.Seek(0, io.SeekCurrent)
+		if err != nil {
+			return err
+		}
 		if err := printStatements(cmd.Context(), spool, source, options(), *asJSON); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
-		_, err = io.Copy(cmd.OutOrStdout(), io.NewSectionReader(spool, 0, 1<<62))
+		_, err = io.Copy(cmd.OutOrStdout(), io.NewSectionReader(spool, printout, 1<<62))
 		return err
 	}
 	return cmd
@@ -59,8 +63,8 @@ func statementFlags(flags *pflag.FlagSet) func() statement.Options {
 	return func() statement.Options { return o }
 }
 
-// statementSource keeps a pipe's content, because a statement is read more than once.
-func statementSource(path string, in io.Reader) (statement.Source, error) {
+// statementSource copies a pipe's content to a file, because a statement is read more than once.
+func statementSource(path string, in io.Reader, spool *os.File) (statement.Source, error) {
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -72,8 +76,8 @@ func statementSource(path string, in io.Reader) (statement.Source, error) {
 		}
 		in = file
 	}
-	content, err := io.ReadAll(io.LimitReader(in, statement.MaxBytes+1))
-	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, err
+	size, err := io.Copy(spool, &bounded.File{Content: in, Limit: bounded.StatementBytes})
+	return func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, 0, size)), nil }, err
 }
 
 func printStatements(ctx context.Context, to io.Writer, source statement.Source, o statement.Options, asJSON bool) error {

@@ -5,12 +5,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -64,7 +64,7 @@ func (in *Inbox) Poll(ctx context.Context, now time.Time) error {
 
 // look returns the files that have stopped changing, oldest first.
 func (in *Inbox) look(now time.Time) (still []*sighting, err error) {
-	if err := makeFolders(in.path(doneFolder), in.path(failedFolder)); err != nil {
+	if err := makeFolders(in.path(doneFolder), in.path(failedFolder), in.path(readingFolder)); err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(in.Files.Inbox)
@@ -90,12 +90,30 @@ func (in *Inbox) look(now time.Time) (still []*sighting, err error) {
 	return still, nil
 }
 
-func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) error {
+func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) (err error) {
 	mayGrow := now.Sub(file.since) < in.Files.WithDefaults().UnreadableAfter
 	if file.unreadable && mayGrow {
 		return nil
 	}
-	all, err := in.readFile(file.Name())
+	switch begun, abandoned, err := in.readings(file, now.Add(-longestReading)); {
+	case err != nil:
+		return err
+	case abandoned >= maxReadings:
+		return in.fail(ctx, file, now, "Nothing in this file was acted on.", "The server stopped twice while it was reading it.")
+	case begun >= maxReadings:
+		return nil
+	}
+	mark, err := in.markReading(file, now)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = in.fail(ctx, file, now, "Some of this file may have been acted on. It met a fault in Sluice:", fmt.Sprint(cause), string(debug.Stack()))
+		}
+	}()
+	all, err := in.readFile(file)
+	_ = os.Remove(mark) // another server may have put the file away, with its marks
 	if file.unreadable = err != nil; file.unreadable {
 		if mayGrow {
 			return nil
@@ -113,20 +131,17 @@ func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) erro
 	}
 }
 
-func (in *Inbox) readFile(name string) ([]news, error) {
-	file, err := os.Open(in.path(name))
+func (in *Inbox) readFile(file *sighting) ([]news, error) {
+	content, err := os.Open(in.path(file.Name()))
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
-	if err != nil {
-		return nil, err
+	defer content.Close()
+	all, err := readNews(content, file.Size(), in.Files.Debtor.Account())
+	if err == nil && !in.holds(file) {
+		return nil, errChanged
 	}
-	if len(content) > maxBytes {
-		return nil, fmt.Errorf("is over the limit of %d MiB", maxBytes>>20)
-	}
-	return read(content, in.Files.Debtor.Account())
+	return all, err
 }
 
 const (
@@ -166,7 +181,7 @@ func (in *Inbox) move(file *sighting, folder, tag string) error {
 	if moved, err := os.Lstat(in.path(folder, name)); err == nil && !unchanged(file.FileInfo, moved) {
 		return errors.Join(errChanged, os.Rename(in.path(folder, name), in.path(name)))
 	}
-	return nil
+	return in.forgetReadings(file)
 }
 
 func (in *Inbox) holds(file *sighting) bool {

@@ -1,12 +1,16 @@
 package filerail
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -14,7 +18,7 @@ import (
 )
 
 // maxBytes is the size of the largest file that is read from an inbox.
-const maxBytes = 32 << 20
+const maxBytes = bounded.InboxBytes
 
 // news is one thing that a file says, before it is held against what Sluice has sent.
 type news struct {
@@ -31,47 +35,65 @@ type news struct {
 	credit credit
 }
 
-// read returns all that a file says about an account, or nothing and an error.
-func read(content []byte, account string) (all []news, err error) {
-	var reports, notifications int
-	for decoder := statement.XMLDecoder(bytes.NewReader(content)); ; {
+// records are the elements of which something is kept until the file has been read.
+var records = slices.Concat(statement.CamtRecords, []string{"CstmrPmtStsRpt", "FIToFIPmtStsRpt", "OrgnlGrpInfAndSts", "OrgnlPmtInfAndSts", "TxInfAndSts"})
+
+// readNews returns all that a file says about an account, or nothing and an error.
+func readNews(file io.ReaderAt, size int64, account string) ([]news, error) {
+	if size > maxBytes {
+		return nil, bounded.TooLarge(maxBytes)
+	}
+	fromStart := func() io.Reader { return io.NewSectionReader(file, 0, size) }
+	tokens := bounded.NewXML(&bounded.Pieces{Text: bounded.Decoded(fromStart(), encoding.Nop)}, records...)
+	tokens.Held = true
+	all, notifications, err := readReports(xml.NewTokenDecoder(tokens))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("line %d: %w", tokens.Line(), err)
+	case notifications:
+		entries, err := readNotifications(func() (io.ReadCloser, error) { return io.NopCloser(fromStart()), nil }, account)
+		if err != nil {
+			return nil, err
+		}
+		return append(all, entries...), nil
+	case len(all) == 0:
+		return nil, errors.New("holds no pain.002, pacs.002 or camt.054")
+	}
+	return all, nil
+}
+
+// readReports goes through a whole file. It reads the status reports, and tells whether there are notifications too.
+func readReports(decoder *xml.Decoder) (all []news, notifications bool, err error) {
+	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			break
+			return all, notifications, nil
 		} else if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		// Namespaces and envelopes differ from bank to bank. These names do not.
 		switch start, _ := token.(xml.StartElement); start.Name.Local {
 		case "CstmrPmtStsRpt", "FIToFIPmtStsRpt":
 			var r report
 			if err := decoder.DecodeElement(&r, &start); err != nil {
-				return nil, err
+				return nil, false, err
 			}
-			all, reports = append(all, r.news()...), reports+1
+			all = r.appendNews(all)
 		case "BkToCstmrDbtCdtNtfctn":
-			notifications++
+			notifications = true
 		case "BkToCstmrStmt", "BkToCstmrAcctRpt":
-			return nil, errors.New("is a statement: give it to `sluice reconcile`")
+			return nil, false, errors.New("is a statement: give it to `sluice reconcile`")
 		}
 	}
-	switch {
-	case notifications > 0:
-		entries, err := readNotifications(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, account)
-		if err != nil {
-			return nil, err
-		}
-		return append(all, entries...), nil
-	case reports == 0:
-		return nil, errors.New("holds no pain.002, pacs.002 or camt.054")
-	}
-	return all, nil
 }
+
+// longestID is more than any reference has. One id may be copied for each transfer of a batch.
+const longestID = 64
 
 // referenceIn returns the first id that is given. Some banks change its case.
 func referenceIn(ids ...string) process.Reference {
 	for _, id := range ids {
-		if id = strings.ToUpper(strings.TrimSpace(id)); id != "" && id != notProvided {
+		if id = strings.ToUpper(fmt.Sprintf("%.*s", longestID, strings.TrimSpace(id))); id != "" && id != notProvided {
 			return process.Reference(id)
 		}
 	}

@@ -1,6 +1,7 @@
 package filerail
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +27,10 @@ func tag(name string, content ...string) string {
 }
 
 func because(code string) string { return tag("StsRsnInf", tag("Rsn", tag("Cd", code))) }
+
+func read(content []byte, account string) ([]news, error) {
+	return readNews(bytes.NewReader(content), int64(len(content)), account)
+}
 
 func meaning(t *testing.T, content []byte, account string) string {
 	t.Helper()
@@ -112,6 +117,26 @@ func TestTheInnermostStatusDecides(t *testing.T) {
 		tag("Envelope", pain002(rejected, ""), pain002("", settled("1"))): "declined REF, settled REF 1.00 EUR",
 	} {
 		assert.Equal(t, strings.ReplaceAll(want, "REF", ours), meaning(t, []byte(file), ""), file)
+	}
+}
+
+func TestAPayeeCheckIsANoteInPlainWords(t *testing.T) {
+	t.Parallel()
+	for status, words := range map[string]string{
+		"RCVC": "name matches", "RVMC": "is close", "RVNM": "does not match", "RVNA": "could not be checked", "RVCM": "mismatch", "RVNC": "not finished",
+	} {
+		told := tag("StsRsnInf", tag("AddtlInf", "Ada King"))
+		for _, file := range []string{
+			pain002(tag("GrpSts", status)+told, ""),
+			pain002(tag("GrpSts", "RVCM"), tag("OrgnlPmtInfAndSts", tag("TxInfAndSts", tag("TxSts", status), told))),
+		} {
+			b := newBank(t)
+			b.send(file)
+			require.Len(t, b.taken, 1, file)
+			assert.EqualValues(t, "transfer.noted", b.taken[0].Type)
+			assert.Regexp(t, "^Payee check: .*"+words+".* Ada King$", b.taken[0].Reason)
+			assert.Empty(t, b.notes())
+		}
 	}
 }
 

@@ -1,7 +1,9 @@
 package screening
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/csv"
 	"errors"
@@ -14,16 +16,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/text/encoding"
 
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/names"
 )
 
 const (
-	maxFileBytes = 64 << 20
+	// headBytes is how much of a file is looked at to find its separator.
+	headBytes    = 64 << 10
 	maxTitleRows = 5
-	endMark      = "\x1a"
 	null         = "-0-"
 )
 
@@ -61,55 +63,45 @@ func (l layout) read(path string) (listFile, error) {
 		return listFile{}, err
 	}
 	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
-	if err != nil {
-		return listFile{}, err
-	}
-	if len(content) > maxFileBytes {
-		return listFile{}, fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
-	}
-	// A spreadsheet saves the mark as a row of its own, with empty fields after it.
-	body, after, marked := bytes.Cut(content, []byte(endMark))
-	if len(bytes.Trim(after, endMark+"\",;|\t\r\n ")) > 0 {
-		return listFile{}, fmt.Errorf("%s goes on after its end mark (0x1A)", path)
-	}
-	if bytes.HasSuffix(body, []byte("\n\"")) {
-		body = body[:len(body)-1]
-	}
+	file, digest := &bounded.File{Content: f, Limit: bounded.ListBytes}, sha256.New()
+	body := &listBody{text: bufio.NewReader(io.TeeReader(bounded.Decoded(file, encoding.Nop), digest))}
 	rows, err := l.parse(body)
-	if err == nil && !marked && !wholeEnd.Match(body[max(0, len(body)-16):]) {
-		err = errors.New("truncated: the last row has no line end (if the row is whole, add one)")
+	if err == nil {
+		err = body.checkEnd()
 	}
-	if err != nil {
+	if err = cmp.Or(file.Failure, err); err != nil {
 		return listFile{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return listFile{rows: rows, marked: marked, digest: sha256.Sum256(content)}, nil
+	return listFile{rows: rows, marked: body.marked, digest: [sha256.Size]byte(digest.Sum(nil))}, nil
 }
 
-var (
-	lineEnds       = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	wholeEnd       = regexp.MustCompile(`(\n|\r|"|` + null + `) *$`)
-	firstSeparator = regexp.MustCompile(`(?m)^ *"? *\d+ *"? *([,;|\t])`)
-)
+var firstSeparator = regexp.MustCompile(`(?m)^ *"? *\d+ *"? *([,;|\t])`)
 
-func (l layout) parse(body []byte) (rows []row, err error) {
-	body = []byte(lineEnds.Replace(string(body)))
-	reader := csv.NewReader(bytes.NewReader(body))
+func (l layout) parse(body io.Reader) (rows []row, err error) {
+	head, err := io.ReadAll(io.LimitReader(body, headBytes))
+	if err != nil {
+		return nil, err
+	}
+	in := &bounded.Pieces{Text: io.MultiReader(bytes.NewReader(head), body)}
+	reader := csv.NewReader(in)
 	reader.FieldsPerRecord = -1
-	if m := firstSeparator.FindSubmatch(body); m != nil {
+	if m := firstSeparator.FindSubmatch(head); m != nil {
 		reader.Comma = rune(m[1][0])
 	}
 	reader.TrimLeadingSpace = reader.Comma != '\t'
-	for titles := 0; ; {
-		fields, err := reader.Read()
-		switch {
+	for titles, line := 0, 0; ; {
+		fields, err := in.Row(reader)
+		switch _, damaged := errors.AsType[*csv.ParseError](err); {
 		case errors.Is(err, io.EOF) && len(rows) == 0:
 			return nil, errors.New("empty: no row begins with an entry number")
 		case errors.Is(err, io.EOF):
 			return rows, nil
-		case err != nil:
+		case damaged:
 			return nil, fmt.Errorf("truncated or damaged: %w", err)
-		case !slices.ContainsFunc(fields, filled):
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %w", line+1, err)
+		}
+		if line, _ = reader.FieldPos(0); !slices.ContainsFunc(fields, filled) {
 			continue
 		}
 		r, err := l.row(fields)
@@ -118,10 +110,11 @@ func (l layout) parse(body []byte) (rows []row, err error) {
 			continue
 		}
 		if err != nil {
-			line, _ := reader.FieldPos(0)
 			return nil, fmt.Errorf("line %d %w", line, err)
 		}
-		rows = append(rows, r)
+		if rows = append(rows, r); len(rows) > bounded.HeldRecords {
+			return nil, bounded.ErrManyRecords
+		}
 	}
 }
 

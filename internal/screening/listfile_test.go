@@ -32,6 +32,7 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 		"tabs":            {"sdn.csv": strings.ReplaceAll(twoRows, ",", "\t")},
 		"blank rows":      {"sdn.csv": strings.ReplaceAll(twoRows, "\r\n", "\n\n,,,\n")},
 		"a title":         {"sdn.csv": "The list, July\nent_num,SDN_Name,SDN_Type,a,b,c,d,e,f,g,h,Remarks\n" + twoRows},
+		"a quoted mark":   {"sdn.csv": twoRows + `"` + mark + `",""` + "\r\n"},
 		"the mark's row":  {"sdn.csv": twoRows + mark + ",,,,,,,,,,,\r\n"},
 	} {
 		list := open(t, f.writeTo(t, t.TempDir()))
@@ -44,15 +45,18 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 	t.Parallel()
 	for cause, f := range map[string]files{
-		"sdn.csv: no such file":       {"alt.csv": alias},
-		"sdn.csv: empty":              {"sdn.csv": ""},
-		"alt.csv: empty":              {"sdn.csv": twoRows, "alt.csv": mark},
-		"no row begins":               {"sdn.csv": "<html>\n</html>\n"},
-		"line 3 does not begin":       {"sdn.csv": twoRows + "oops\n"},
-		"line 1 does not begin":       {"sdn.csv": "#REF!" + twoRows},
-		"line 3 has no name":          {"sdn.csv": twoRows + sdnRow(3, "-0- ", "-0- ")},
-		"line 3 is not UTF-8":         {"sdn.csv": twoRows + sdnRow(3, "M\xdcLLER", "-0- ")},
-		"longer than 1000":            {"sdn.csv": sdnRow(3, strings.Repeat("a", 1001), "-0- ")},
+		"sdn.csv: no such file": {"alt.csv": alias},
+		"sdn.csv: empty":        {"sdn.csv": ""},
+		"alt.csv: empty":        {"sdn.csv": twoRows, "alt.csv": mark},
+		"no row begins":         {"sdn.csv": "<html>\n</html>\n"},
+		"line 3 does not begin": {"sdn.csv": twoRows + "oops\n"},
+		"line 1 does not begin": {"sdn.csv": "#REF!" + twoRows},
+		"line 3 has no name":    {"sdn.csv": twoRows + sdnRow(3, "-0- ", "-0- ")},
+		"line 3 is not UTF-8":   {"sdn.csv": twoRows + sdnRow(3, "M\xdcLLER", "-0- ")},
+		"longer than 1000":      {"sdn.csv": sdnRow(3, strings.Repeat("a", 1001), "-0- ")},
+		"line 3: a single element, field or row is longer than 1 MiB": {"sdn.csv": twoRows + `3,"` + strings.Repeat("a\n", 1<<20)},
+		"more than 100000 cells":      {"sdn.csv": twoRows + strings.Repeat(",", 100_001)},
+		"more than 200000 records":    {"sdn.csv": strings.Repeat("1,a,,,,,,,,,,\n", 200_001)},
 		"after its end mark":          {"sdn.csv": twoRows + mark + twoRows},
 		"lacks the entries of 1 alia": {"sdn.csv": firstRow, "alt.csv": alias + mark},
 	} {

@@ -25,8 +25,7 @@ func (h *csvHeader) rows(in *input, visit func(*csvRow) error) error {
 	}
 	reader, row, firstWidth := newCSVReader(in, h.separator), &csvRow{line: h.line}, 0
 	for {
-		in.nextPiece()
-		cells, err := reader.Read()
+		cells, err := in.Row(reader)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {

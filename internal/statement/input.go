@@ -4,75 +4,31 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/sluice-gateway/sluice/internal/bounded"
 )
 
-var errLongPiece = fmt.Errorf("a single element, field or row is longer than %d MiB", maxPieceBytes>>20)
+var errLongPiece = bounded.ErrLongPiece
 
-// input is a file's text. It stops a parser that buffers too much of it between two calls of nextPiece.
-type input struct {
-	text       io.Reader
-	pieceBytes int
-}
-
-func (in *input) Read(p []byte) (int, error) {
-	if in.pieceBytes > maxPieceBytes {
-		return 0, errLongPiece
-	}
-	n, err := in.text.Read(p)
-	in.pieceBytes += n
-	return n, err
-}
-
-func (in *input) nextPiece() { in.pieceBytes = 0 }
-
-// boundedFile keeps its own failure, which a parser would take for a fault of the text.
-type boundedFile struct {
-	file      io.Reader
-	readBytes int64
-	failure   error
-}
-
-func (b *boundedFile) Read(p []byte) (int, error) {
-	n, err := b.file.Read(p)
-	if b.readBytes += int64(n); b.readBytes > MaxBytes {
-		err = Unreadable{Cause: fmt.Sprintf("the file is larger than %d GiB", MaxBytes>>30)}
-	}
-	if err != nil && err != io.EOF {
-		b.failure = err
-	}
-	return n, err
-}
+// input is a file's text.
+type input = bounded.Pieces
 
 // pass goes through the file once.
 func (open Source) pass(e encoding.Encoding, read func(*input) error) error {
-	file, err := open()
+	content, err := open()
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	bounded := &boundedFile{file: file}
-	err = read(&input{text: decoded(bounded, e)})
-	return cmp.Or(bounded.failure, err)
-}
-
-// decoded lets a byte-order mark overrule the encoding.
-func decoded(file io.Reader, e encoding.Encoding) io.Reader {
-	return transform.NewReader(file, unicode.BOMOverride(e.NewDecoder()))
-}
-
-func encodingNamed(name string) (encoding.Encoding, error) {
-	e, _ := ianaindex.IANA.Encoding(name)
-	if e == nil {
-		return nil, errors.New(quote(name) + " is not a known encoding, such as windows-1252 or ISO-8859-2")
+	defer content.Close()
+	file := &bounded.File{Content: content, Limit: bounded.StatementBytes}
+	err = read(&input{Text: bounded.Decoded(file, e)})
+	if limit, over := errors.AsType[bounded.TooLarge](file.Failure); over {
+		return Unreadable{Cause: limit.Error()}
 	}
-	return e, nil
+	return cmp.Or(file.Failure, err)
 }
 
 func place(line int) string { return "line " + strconv.Itoa(line) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/money"
 )
 
@@ -62,8 +63,8 @@ func (e *mtEntry) describe(f mtField) error {
 	for _, text := range f.lines {
 		e.narrativeBytes += len(text) + 1
 	}
-	if e.narrativeBytes > maxPieceBytes {
-		return faultAt(f.line, "%v", errLongPiece)
+	if e.narrativeBytes > bounded.PieceBytes {
+		return faultAt(f.line, "%v", bounded.ErrLongPiece)
 	}
 	if f.tag == "86" {
 		e.narrative = append(e.narrative, f.lines...)

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/bounded"
 )
 
 var (
@@ -27,14 +29,14 @@ func scanMTFields(in *input, visit func(mtField) error) error {
 	flush := func(next mtField) error {
 		done := field
 		field = next
-		in.nextPiece()
+		in.Next()
 		if done.tag == "" {
 			return nil
 		}
 		return visit(done)
 	}
 	scanner := bufio.NewScanner(in)
-	scanner.Buffer(nil, 2*maxPieceBytes)
+	scanner.Buffer(nil, 2*bounded.PieceBytes)
 	line, padded := 1, false
 	for ; scanner.Scan(); line++ {
 		var err error

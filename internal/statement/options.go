@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/bounded"
 )
 
 // Check refuses options that no file could be read with. Its error is an Unreadable that names the flag.
@@ -22,7 +24,7 @@ func (o Options) Check() error {
 	if _, err := currencyOf(o.Currency); o.Currency != "" && err != nil {
 		return badFlag("--currency", "%v", err)
 	}
-	if _, err := encodingNamed(o.Encoding); o.Encoding != "" && err != nil {
+	if _, err := bounded.Encoding(o.Encoding); o.Encoding != "" && err != nil {
 		return badFlag("--encoding", "%v", err)
 	}
 	return nil

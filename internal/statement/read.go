@@ -9,6 +9,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/sluice-gateway/sluice/internal/bounded"
 )
 
 // headBytes is how much of a file is looked at to tell its format, and to find a CSV file's headings.
@@ -22,7 +24,7 @@ func Read(open Source, o Options, v Visitor) error {
 	if err := o.Check(); err != nil {
 		return err
 	}
-	charset, err := encodingNamed(cmp.Or(o.Encoding, "UTF-8"))
+	charset, err := bounded.Encoding(cmp.Or(o.Encoding, "UTF-8"))
 	if err != nil {
 		return err
 	}
@@ -66,7 +68,7 @@ func (f *textFile) readHead() error {
 func (f *textFile) pass(read func(*input) error) error {
 	return f.open.pass(f.charset, func(in *input) error {
 		if f.bareReturns {
-			in.text = transform.NewReader(in.text, runes.Map(returnToNewline))
+			in.Text = transform.NewReader(in.Text, runes.Map(returnToNewline))
 		}
 		return read(in)
 	})

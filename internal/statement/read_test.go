@@ -103,6 +103,9 @@ func TestLimits(t *testing.T) {
 	}
 	assertUnreadable(t, faultOf(strings.Repeat("<a>", 65)), "nested more than 64")
 	assertUnreadable(t, faultOf(camtOf("<Ntry><NtryDtls>"+strings.Repeat("<TxDtls/>", 100_002))), "more than 100000 parts")
+	assertUnreadable(t, faultOf(camtOf("<Ntry>"+strings.Repeat("<a/>", 100_001))), "<Ntry> has more than 100000 elements")
+	assertUnreadable(t, faultOf(camtOf("<Ntry><AcctSvcrRef>"+long[:9000]+"</AcctSvcrRef>")), "<AcctSvcrRef> is longer than 8 KiB")
+	assertUnreadable(t, faultOf(csvFile+strings.Repeat(",", 100_001)), "more than 100000 cells")
 	assertUnreadable(t, faultOf(" \n"), "empty")
 	assertUnreadable(t, faultOf("PK\x03\x04"), "save a workbook as CSV")
 }
