@@ -13,15 +13,19 @@ import (
 )
 
 // Reports does the work of reconciliations. The lines stay in the database, and only counts come back.
-type Reports struct{ DB *store.DB }
+type Reports struct {
+	DB    *store.DB
+	Banks reconcile.Banks
+}
 
 func (r *Reports) run(ctx context.Context, reference process.Reference) reconcile.Run {
-	return reconcile.Run{DB: r.DB, Reference: reference, Alive: func() { activity.RecordHeartbeat(ctx) }}
+	return reconcile.Run{DB: r.DB, Banks: r.Banks, Reference: reference, Alive: func() { activity.RecordHeartbeat(ctx) }}
 }
 
 // LoadStatement reads the stored file.
 func (r *Reports) LoadStatement(ctx context.Context, reference process.Reference, asked *pb.Reconciliation) (reconcile.Loaded, error) {
-	return r.run(ctx, reference).Load(ctx, store.FileHash(asked.GetFile()), statement.OptionsOf(asked.GetOptions()))
+	said := reconcile.Vouched{Ours: asked.GetOwnAccounts(), NotOurs: asked.GetOtherAccounts()}
+	return r.run(ctx, reference).Load(ctx, store.FileHash(asked.GetFile()), statement.OptionsOf(asked.GetOptions()), said)
 }
 
 // MatchLines checks the rows after one number, up to another.

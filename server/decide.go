@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/engine"
@@ -69,40 +68,20 @@ func (s *Server) onceJudged(ctx context.Context, record store.Record, d *pb.Deci
 // stamp. The record that comes back has the decision in it.
 func (s *Server) accept(ctx context.Context, reference process.Reference, d *pb.Decision) (record store.Record, err error) {
 	err = s.db.Write(ctx, func(tx store.Tx) error {
-		if record, err = tx.Lock(ctx, reference); err != nil {
-			return err
-		}
-		if known := process.Find(record.Status, d); known != nil {
-			if !process.SameDecision(known, d) {
-				return fail(codes.AlreadyExists, idReused, "the decision id %s was already used with other content", d.GetDecisionId())
-			}
-			d = known
-			return nil
-		}
-		d.Reference, d.Time, d.Outcome = string(reference), timestamppb.Now(), process.Pending
-		if !process.HasRoomFor(record.Status, d) {
-			return fail(codes.ResourceExhausted, tooManyDecisions,
-				"a process takes %d decisions from one actor and %d in all; past that, only one that ends its open wait",
-				process.MaxDecisionsPerActor, process.MaxDecisions)
-		}
-		record.Decisions = append(record.Decisions, d)
-		return keep(ctx, tx, record, d)
+		record, d, err = tx.Accept(ctx, reference, d)
+		return err
 	})
-	if err != nil || d.GetOutcome() != process.Pending {
+	switch {
+	case errors.Is(err, store.ErrIDReused):
+		return record, fail(codes.AlreadyExists, idReused, "the decision id %s was already used with other content", d.GetDecisionId())
+	case errors.Is(err, store.ErrNoRoom):
+		return record, fail(codes.ResourceExhausted, tooManyDecisions,
+			"a process takes %d decisions from one actor and %d in all; past that, only one that ends its open wait",
+			process.MaxDecisionsPerActor, process.MaxDecisions)
+	case err != nil || d.GetOutcome() != process.Pending:
 		return record, err
 	}
 	return s.deliver(ctx, record, d)
-}
-
-// keep stores a pending decision. An ended process has no workflow to judge it, so it is refused here.
-func keep(ctx context.Context, tx store.Tx, record store.Record, d *pb.Decision) error {
-	if process.Ended(record.Status) {
-		d.Outcome, d.Refusal = process.Judge(record.Status, d)
-	}
-	if err := tx.PutDecision(ctx, process.ReferenceOf(record.Status), d); err != nil {
-		return err
-	}
-	return tx.ClaimCases(ctx, record.Status)
 }
 
 // deliver signals a pending decision, and deals with a workflow that has closed since the record was read.
@@ -122,7 +101,7 @@ func (s *Server) deliver(ctx context.Context, record store.Record, d *pb.Decisio
 			return err
 		}
 		if late := process.Find(record.Status, d); late.GetOutcome() == process.Pending {
-			return keep(ctx, tx, record, late)
+			return tx.Keep(ctx, record, late)
 		}
 		return nil
 	})

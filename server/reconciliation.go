@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/reconcile"
@@ -52,14 +53,14 @@ func (s *Server) upload(ctx context.Context, authorization string, declared int6
 		return nil, err
 	case !caller.Is(process.Operator):
 		return nil, fail(codes.PermissionDenied, roleRequired, "uploading a statement takes the role operator")
-	case declared > statement.MaxBytes:
-		return nil, overLimit(statement.MaxBytes)
+	case declared > bounded.StatementBytes:
+		return nil, overLimit(bounded.StatementBytes)
 	}
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
 	defer cancel()
-	hash, size, err := s.db.PutFile(ctx, http.MaxBytesReader(nil, io.NopCloser(file), statement.MaxBytes))
+	hash, size, err := s.db.PutFile(ctx, http.MaxBytesReader(nil, io.NopCloser(file), bounded.StatementBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, overLimit(statement.MaxBytes)
+		return nil, overLimit(bounded.StatementBytes)
 	}
 	return &pb.UploadStatementResponse{File: string(hash), Size: size}, err
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/reconcile"
 	"github.com/sluice-gateway/sluice/internal/screening"
 	"github.com/sluice-gateway/sluice/internal/store"
 	"github.com/sluice-gateway/sluice/internal/telemetry"
@@ -102,7 +103,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		payments.RegisterActivity(steps)
 	}
 	payments.RegisterActivity(&activities.Records{DB: w.db})
-	payments.RegisterActivity(&activities.Reports{DB: w.db})
+	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})
 	return w, nil
 }
@@ -180,4 +181,14 @@ func newPartners(c config.Config, db *store.DB) (rails map[process.Partner]rail.
 		}
 	}
 	return rails, verifiers, nil
+}
+
+func banksOf(c config.Config) reconcile.Banks {
+	banks := reconcile.Banks{Debtors: map[process.Partner]reconcile.Account{}, Rails: c.Rules().Rails}
+	for name, p := range c.Partners {
+		if p.Files != nil {
+			banks.Debtors[name] = reconcile.AccountOf(p.Files.Debtor.Account())
+		}
+	}
+	return banks
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/statement"
 )
@@ -18,6 +19,7 @@ import (
 func reconcileCommand() *cobra.Command {
 	var c client
 	var id string
+	var ours, notOurs []string
 	cmd := c.flags(&cobra.Command{
 		Use:     "reconcile FILE",
 		Short:   "Check the ledger against a bank's statement",
@@ -26,6 +28,8 @@ func reconcileCommand() *cobra.Command {
 	})
 	options := statementFlags(cmd.Flags())
 	cmd.Flags().StringVar(&id, "id", "", "the reconciliation's id (default from the time and the file)")
+	cmd.Flags().StringArrayVar(&ours, "ours", nil, "a bank `account` in the file that is the platform's, to be remembered")
+	cmd.Flags().StringArrayVar(&notOurs, "not-ours", nil, "a bank `account` that is not the platform's, to be forgotten")
 	cmd.RunE = c.run(func(ctx context.Context, args []string) error {
 		c.org = string(process.Platform)
 		o := options()
@@ -38,7 +42,7 @@ func reconcileCommand() *cobra.Command {
 		}
 		id = cmp.Or(id, fmt.Sprintf("rec-%s-%.6s", time.Now().Format("20060102-150405.000"), file))
 		if _, err := c.Start(c.as(ctx, process.Operator), &pb.StartRequest{Org: c.org, Id: id, Process: &pb.StartRequest_Reconciliation{
-			Reconciliation: &pb.Reconciliation{File: file, Name: filepath.Base(args[0]), Options: o.Proto()},
+			Reconciliation: &pb.Reconciliation{File: file, Name: filepath.Base(args[0]), Options: o.Proto(), OwnAccounts: ours, OtherAccounts: notOurs},
 		}}); err != nil {
 			return err
 		}
@@ -53,8 +57,8 @@ func (c *client) upload(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > statement.MaxBytes {
-		return "", fmt.Errorf("%s is over the limit of %d bytes", name, statement.MaxBytes)
+	if info, err := file.Stat(); err == nil && info.Size() > bounded.StatementBytes {
+		return "", fmt.Errorf("%s is over the limit of %d bytes", name, bounded.StatementBytes)
 	}
 	stream, err := c.UploadStatement(c.as(ctx, process.Operator))
 	if err != nil {

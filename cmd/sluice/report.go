@@ -92,10 +92,21 @@ func reportFault(s *pb.Status) error {
 func renderReport(out io.Writer, s *pb.Status) {
 	about, tally := describe(s), s.GetReconciliation().GetTally()
 	table(out, append([][]string{{s.GetId(), about.summary}}, about.rows...)...)
-	if tally.GetOpenBreaks() == 0 {
+	switch {
+	case tally.GetOpenBreaks() > 0:
+		renderBreaks(out, s)
+	case len(tally.GetOpenIn()) > 0:
+		fmt.Fprintf(out, "\nThis reconciliation leaves nothing more to resolve, but others had open breaks when it ended (%d in all):\n", tally.GetOpenElsewhere())
+		for _, id := range tally.GetOpenIn() {
+			fmt.Fprintln(out, "  sluice report", id)
+		}
+	default:
 		fmt.Fprintln(out, "\nNo break is open in this reconciliation.")
-		return
 	}
+}
+
+func renderBreaks(out io.Writer, s *pb.Status) {
+	tally := s.GetReconciliation().GetTally()
 	rows := [][]string{{"BREAK", "RESULT", "DATE", "BANK", "LEDGER", "REFERENCE", "WHERE", "WHY"}}
 	for _, l := range tally.GetBreaks() {
 		rows = append(rows, []string{

@@ -117,7 +117,12 @@ func (f *Facts) reconciliation(r *pb.Reconciliation) {
 	f.count("In the ledger only", t.GetLedgerOnly())
 	f.count("Duplicate", t.GetDuplicate())
 	f.count("Out of balance", t.GetOutOfBalance())
+	f.count("Not our account", t.GetOtherAccount())
 	f.count("Open breaks", t.GetOpenBreaks())
+	f.count("Open elsewhere", t.GetOpenElsewhere())
+	for _, id := range t.GetOpenIn() {
+		f.link("Open in", id, string(process.Platform)+"/"+id)
+	}
 }
 
 func (f *Facts) watcher(w *pb.Watcher) {

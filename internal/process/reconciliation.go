@@ -21,6 +21,8 @@ var reconciliation = kind{
 		if r.File = strings.ToLower(r.GetFile()); !sha256Hex.MatchString(r.GetFile()) {
 			problems.Add("reconciliation.file", "must be the SHA-256 that uploading the statement answered")
 		}
+		checkBankAccounts(problems, "reconciliation.ownAccounts", r.GetOwnAccounts())
+		checkBankAccounts(problems, "reconciliation.otherAccounts", r.GetOtherAccounts())
 		if r.GetOptions() == nil {
 			r.Options = &pb.ReadOptions{}
 		}
@@ -35,6 +37,19 @@ var reconciliation = kind{
 		}
 		return err
 	},
+}
+
+func checkBankAccounts(problems *Problems, field string, accounts []string) {
+	const most = 100
+	if len(accounts) > most {
+		problems.Add(field, "has %d accounts, and the limit is %d", len(accounts), most)
+		return
+	}
+	for i, account := range accounts {
+		if accounts[i] = problems.Line(field, account, MaxName); accounts[i] == "" {
+			problems.Add(field, "has an empty account")
+		}
+	}
 }
 
 func byOperators(*pb.StartRequest) Role { return Operator }

@@ -9,16 +9,13 @@ import (
 	"github.com/sluice-gateway/sluice/internal/store"
 )
 
-// Finish matches by amount what is left of the file, and then adds what only the ledger has.
+// Finish matches what is left of the file, and then adds the gaps between statements and what only the ledger has.
 func (r Run) Finish(ctx context.Context, loaded Loaded) error {
-	if err := r.collect(ctx); err != nil {
-		return err
-	}
-	if err := r.setCandidatesAside(ctx); err != nil {
-		return err
-	}
-	if err := r.eachLine(ctx, 0, loaded.Rows, unplaced, r.leftover); err != nil {
-		return err
+	leftovers := func(ctx context.Context) error { return r.eachLine(ctx, 0, loaded.Rows, unplaced, r.leftover) }
+	for _, step := range []func(context.Context) error{r.learnAccounts, r.collect, r.setCandidatesAside, leftovers, r.placeCorrections, r.checkBalances} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
 	for _, period := range loaded.Periods {
 		if err := r.missing(ctx, period); err != nil {
@@ -69,12 +66,8 @@ func (r Run) missing(ctx context.Context, p Period) error {
 }
 
 func (r Run) reportMissing(ctx context.Context, tx store.Tx, i item) error {
-	last, err := r.lastNumber(ctx, tx)
-	if err != nil {
-		return err
-	}
 	if _, err := tx.ExecContext(ctx, `UPDATE rail_items SET reported = TRUE WHERE movement = $1`, i.movement); err != nil {
 		return err
 	}
-	return r.insert(ctx, tx, line{number: last + 1, result: pb.Result_RESULT_LEDGER_ONLY, day: time.UnixMicro(i.madeAt), reference: i.knownAs, item: i})
+	return r.append(ctx, tx, line{result: pb.Result_RESULT_LEDGER_ONLY, day: time.UnixMicro(i.madeAt), reference: i.knownAs, item: i})
 }

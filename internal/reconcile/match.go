@@ -4,13 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
-	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
 )
@@ -30,7 +25,9 @@ func (r Run) Match(ctx context.Context, after, last int64) error {
 		case err != nil:
 			return err
 		case !news:
-			metAgain(l, named)
+			if metAgain(l, named); l.result == pb.Result_RESULT_MATCHED {
+				return caughtUp(ctx, tx, l)
+			}
 		case l.why != "":
 			l.result = pb.Result_RESULT_OUT_OF_BALANCE
 		case len(named) > 0:
@@ -107,46 +104,4 @@ func (r Run) byReference(l *line, named []item) {
 	default:
 		l.result, l.why = pb.Result_RESULT_BANK_ONLY, "the ledger has several with this reference, and none with this amount"
 	}
-}
-
-// unrecorded deals with a reference that the ledger has not posted. If it is a payment that still
-// waits to hear from its rail, the debit is its settlement.
-func (r Run) unrecorded(ctx context.Context, tx store.Tx, l *line, reference process.Reference) error {
-	l.result = unplaced
-	submitted, err := tx.Submitted(ctx, reference)
-	if err != nil || !submitted || l.amount.Minor > 0 {
-		return err
-	}
-	record, err := tx.Lock(ctx, reference)
-	payment := record.GetPayment()
-	if err != nil || payment == nil {
-		return err
-	}
-	moved := process.Moved(payment)
-	ordered := money.Amount{Minor: -moved.Minor, Currency: moved.Currency}
-	if string(reference) == l.quoted && (l.amount != ordered || process.Ended(record.Status)) {
-		return nil
-	}
-	l.item.reference = reference
-	if process.Ended(record.Status) && !process.Paid(record.Status) {
-		l.result, l.why = pb.Result_RESULT_BANK_ONLY, "the payment ended "+process.Word(record.GetState())+", and its money was given back"
-		return nil
-	}
-
-	// The item is made here, ahead of its entry, so that this line has used it up.
-	l.item.movement, l.item.amount = ledger.Hold{Reference: reference}.EndKey(), ordered
-	if l.result = pb.Result_RESULT_MATCHED; l.item.amount != l.amount {
-		l.result = pb.Result_RESULT_OTHER_AMOUNT
-	}
-	if _, err := tx.ExecContext(ctx, `INSERT INTO rail_items (`+itemColumns+`, reported) VALUES ($1, $2, $3, $4, $4, $5, TRUE, FALSE) ON CONFLICT DO NOTHING`,
-		l.item.movement, moved.Currency, -moved.Minor, reference, time.Now().UnixMicro()); err != nil || process.Ended(record.Status) {
-		return err
-	}
-	// A server's sweep takes it from here.
-	l.why = "sent to the payment as its settlement"
-	return tx.PutDecision(ctx, reference, &pb.Decision{
-		DecisionId: "statement-" + string(r.Reference), Reference: string(reference), Actor: &pb.Actor{Subject: payment.GetRail(), Partner: true},
-		Time: timestamppb.Now(), Wait: pb.Wait_WAIT_SETTLEMENT, Verdict: process.Approve, Outcome: process.Pending,
-		Amount: money.Amount{Minor: -l.amount.Minor, Currency: l.amount.Currency}.Proto(), Comment: "on the statement of reconciliation " + string(r.Reference),
-	})
 }

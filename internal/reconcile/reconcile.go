@@ -24,6 +24,7 @@ const (
 // Run is one reconciliation.
 type Run struct {
 	DB        *store.DB
+	Banks     Banks
 	Reference process.Reference
 	// Alive is called after each batch.
 	Alive func()
@@ -62,6 +63,7 @@ type line struct {
 	number             int64
 	result             pb.Result
 	fingerprint, place string
+	account            Account
 	day                time.Time
 	amount             money.Amount
 	reference, text    string
@@ -74,12 +76,12 @@ type line struct {
 }
 
 const selectLines = `SELECT number, result, fingerprint, place, day, currency, minor, reference, text, bank_reference, quoted,
-	ledger_currency, ledger_minor, process, why, resolved_by, note FROM report_lines WHERE run = $1 `
+	ledger_currency, ledger_minor, process, why, resolved_by, note, account FROM report_lines WHERE run = $1 `
 
 func scanLine(row store.Row) (l line, err error) {
 	var day int64
 	err = row.Scan(&l.number, (*int32)(&l.result), &l.fingerprint, &l.place, &day, &l.amount.Currency, &l.amount.Minor, &l.reference, &l.text,
-		&l.bankReference, &l.quoted, &l.item.amount.Currency, &l.item.amount.Minor, &l.item.reference, &l.why, &l.resolvedBy, &l.note)
+		&l.bankReference, &l.quoted, &l.item.amount.Currency, &l.item.amount.Minor, &l.item.reference, &l.why, &l.resolvedBy, &l.note, &l.account)
 	l.day = time.UnixMicro(day).UTC()
 	return l, err
 }
@@ -87,11 +89,21 @@ func scanLine(row store.Row) (l line, err error) {
 func (r Run) insert(ctx context.Context, tx store.Tx, l line) error {
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO report_lines (run, number, result, fingerprint, place, day, currency, minor, reference, text,
-			ledger_currency, ledger_minor, process, why, bank_reference, quoted)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) ON CONFLICT DO NOTHING`,
+			ledger_currency, ledger_minor, process, why, bank_reference, quoted, account)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT DO NOTHING`,
 		r.Reference, l.number, int32(l.result), l.fingerprint, l.place, l.day.UnixMicro(), l.amount.Currency, l.amount.Minor, l.reference, l.text,
-		l.item.amount.Currency, l.item.amount.Minor, l.item.reference, l.why, l.bankReference, l.quoted)
+		l.item.amount.Currency, l.item.amount.Minor, l.item.reference, l.why, l.bankReference, l.quoted, l.account)
 	return err
+}
+
+// append adds a line after the last.
+func (r Run) append(ctx context.Context, tx store.Tx, l line) error {
+	last, err := r.lastNumber(ctx, tx)
+	if err != nil {
+		return err
+	}
+	l.number = last + 1
+	return r.insert(ctx, tx, l)
 }
 
 // conclude stores a line's result, and uses up its item unless it is a duplicate.

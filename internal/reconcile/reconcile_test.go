@@ -22,12 +22,14 @@ func TestMain(m *testing.M) { storetest.Main(m) }
 // books is a database, and its latest reconciliation.
 type books struct {
 	reconcile.Run
-	t *testing.T
+	t       *testing.T
+	options statement.Options
+	said    reconcile.Vouched
 }
 
 func newBooks(t *testing.T) *books {
 	t.Helper()
-	return &books{reconcile.Run{DB: storetest.Open(t), Alive: func() {}}, t}
+	return &books{Run: reconcile.Run{DB: storetest.Open(t), Alive: func() {}}, t: t}
 }
 
 func march(day int) time.Time { return time.Date(2026, time.March, day, 0, 0, 0, 0, time.UTC) }
@@ -62,7 +64,7 @@ func (b *books) load(content string) reconcile.Loaded {
 	b.Reference = process.NewReference()
 	file, _, err := b.DB.PutFile(b.t.Context(), strings.NewReader(content))
 	require.NoError(b.t, err)
-	loaded, err := b.Load(b.t.Context(), file, statement.Options{})
+	loaded, err := b.Load(b.t.Context(), file, b.options, b.said)
 	require.NoError(b.t, err)
 	return loaded
 }

@@ -53,9 +53,9 @@ func (r Run) keepCounts(ctx context.Context) error {
 	t := &pb.Tally{}
 	if err := r.DB.QueryRowContext(ctx, `SELECT
 		COUNT(*) FILTER (WHERE result = 1), COUNT(*) FILTER (WHERE result = 2), COUNT(*) FILTER (WHERE result = 3), COUNT(*) FILTER (WHERE result = 4),
-		COUNT(*) FILTER (WHERE result = 5), COUNT(*) FILTER (WHERE result = 6), COUNT(*) FILTER (WHERE result = 7)
+		COUNT(*) FILTER (WHERE result = 5), COUNT(*) FILTER (WHERE result = 6), COUNT(*) FILTER (WHERE result = 7), COUNT(*) FILTER (WHERE result = 8)
 		FROM report_lines WHERE run = $1`, r.Reference,
-	).Scan(&t.Matched, &t.SeenBefore, &t.OtherAmount, &t.BankOnly, &t.LedgerOnly, &t.Duplicate, &t.OutOfBalance); err != nil {
+	).Scan(&t.Matched, &t.SeenBefore, &t.OtherAmount, &t.BankOnly, &t.LedgerOnly, &t.Duplicate, &t.OutOfBalance, &t.OtherAccount); err != nil {
 		return err
 	}
 	blob, err := proto.Marshal(t)
@@ -75,7 +75,24 @@ func (r Run) Tally(ctx context.Context) (*pb.Tally, error) {
 	if err == nil && t.GetOpenBreaks() > 0 {
 		t.Breaks, err = r.lines(ctx, isOpen, 0, shownBreaks)
 	}
-	return t, err
+	if err != nil {
+		return nil, err
+	}
+	return t, r.countElsewhere(ctx, t)
+}
+
+// countElsewhere adds the breaks that other reconciliations wait on. A line that was seen before may be one of them.
+func (r Run) countElsewhere(ctx context.Context, t *pb.Tally) error {
+	_, err := store.All(ctx, r.DB, func(row store.Row) (id string, err error) {
+		var open int64
+		err = row.Scan(&id, &open)
+		if t.OpenElsewhere += open; open > 0 && len(t.GetOpenIn()) < shownBreaks {
+			t.OpenIn = append(t.OpenIn, id)
+		}
+		return id, err
+	}, `SELECT id, (SELECT COUNT(*) FROM report_lines WHERE run = processes.reference AND `+isOpen+`)
+		FROM processes WHERE kind = $1 AND NOT ended AND reference <> $2 ORDER BY id`, int32(pb.Kind_KIND_RECONCILIATION), r.Reference)
+	return err
 }
 
 // Resolve puts a decision's comment on the open breaks that it names, or on all if it names none.

@@ -34,8 +34,10 @@ const (
 	Result_RESULT_LEDGER_ONLY  Result = 5
 	// The bank has it more often than the ledger.
 	Result_RESULT_DUPLICATE Result = 6
-	// A statement's lines do not lead from its opening to its closing balance.
+	// A statement's lines do not lead from its opening to its closing balance, or it does not follow on from the one before.
 	Result_RESULT_OUT_OF_BALANCE Result = 7
+	// The statement is of an account that is not known as the platform's.
+	Result_RESULT_OTHER_ACCOUNT Result = 8
 )
 
 // Enum value maps for Result.
@@ -49,6 +51,7 @@ var (
 		5: "RESULT_LEDGER_ONLY",
 		6: "RESULT_DUPLICATE",
 		7: "RESULT_OUT_OF_BALANCE",
+		8: "RESULT_OTHER_ACCOUNT",
 	}
 	Result_value = map[string]int32{
 		"RESULT_UNSPECIFIED":    0,
@@ -59,6 +62,7 @@ var (
 		"RESULT_LEDGER_ONLY":    5,
 		"RESULT_DUPLICATE":      6,
 		"RESULT_OUT_OF_BALANCE": 7,
+		"RESULT_OTHER_ACCOUNT":  8,
 	}
 )
 
@@ -97,6 +101,10 @@ type Reconciliation struct {
 	// What to call the file.
 	Name    string       `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Options *ReadOptions `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	// Bank accounts in the file that are the platform's, though Sluice does not know it. They are remembered.
+	OwnAccounts []string `protobuf:"bytes,4,rep,name=own_accounts,json=ownAccounts,proto3" json:"own_accounts,omitempty"`
+	// Bank accounts that are not, though Sluice has learnt otherwise. They are forgotten.
+	OtherAccounts []string `protobuf:"bytes,5,rep,name=other_accounts,json=otherAccounts,proto3" json:"other_accounts,omitempty"`
 	// Output only. The booked transfers in the file, and how many have been checked.
 	Lines   int64 `protobuf:"varint,20,opt,name=lines,proto3" json:"lines,omitempty"`
 	Checked int64 `protobuf:"varint,21,opt,name=checked,proto3" json:"checked,omitempty"`
@@ -157,6 +165,20 @@ func (x *Reconciliation) GetName() string {
 func (x *Reconciliation) GetOptions() *ReadOptions {
 	if x != nil {
 		return x.Options
+	}
+	return nil
+}
+
+func (x *Reconciliation) GetOwnAccounts() []string {
+	if x != nil {
+		return x.OwnAccounts
+	}
+	return nil
+}
+
+func (x *Reconciliation) GetOtherAccounts() []string {
+	if x != nil {
+		return x.OtherAccounts
 	}
 	return nil
 }
@@ -294,7 +316,11 @@ type Tally struct {
 	// The breaks that no operator has resolved.
 	OpenBreaks int64 `protobuf:"varint,8,opt,name=open_breaks,json=openBreaks,proto3" json:"open_breaks,omitempty"`
 	// The first 20 of them.
-	Breaks        []*ReportLine `protobuf:"bytes,9,rep,name=breaks,proto3" json:"breaks,omitempty"`
+	Breaks       []*ReportLine `protobuf:"bytes,9,rep,name=breaks,proto3" json:"breaks,omitempty"`
+	OtherAccount int64         `protobuf:"varint,10,opt,name=other_account,json=otherAccount,proto3" json:"other_account,omitempty"`
+	// The breaks that were open in other reconciliations when this was counted, and the ids of the first 20 of those.
+	OpenElsewhere int64    `protobuf:"varint,11,opt,name=open_elsewhere,json=openElsewhere,proto3" json:"open_elsewhere,omitempty"`
+	OpenIn        []string `protobuf:"bytes,12,rep,name=open_in,json=openIn,proto3" json:"open_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -388,6 +414,27 @@ func (x *Tally) GetOpenBreaks() int64 {
 func (x *Tally) GetBreaks() []*ReportLine {
 	if x != nil {
 		return x.Breaks
+	}
+	return nil
+}
+
+func (x *Tally) GetOtherAccount() int64 {
+	if x != nil {
+		return x.OtherAccount
+	}
+	return 0
+}
+
+func (x *Tally) GetOpenElsewhere() int64 {
+	if x != nil {
+		return x.OpenElsewhere
+	}
+	return 0
+}
+
+func (x *Tally) GetOpenIn() []string {
+	if x != nil {
+		return x.OpenIn
 	}
 	return nil
 }
@@ -764,11 +811,13 @@ var File_sluice_v1_reconciliation_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	"\n" +
-	"\x1esluice/v1/reconciliation.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\x94\x02\n" +
+	"\x1esluice/v1/reconciliation.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\xde\x02\n" +
 	"\x0eReconciliation\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x120\n" +
-	"\aoptions\x18\x03 \x01(\v2\x16.sluice.v1.ReadOptionsR\aoptions\x12\x1a\n" +
+	"\aoptions\x18\x03 \x01(\v2\x16.sluice.v1.ReadOptionsR\aoptions\x12!\n" +
+	"\fown_accounts\x18\x04 \x03(\tR\vownAccounts\x12%\n" +
+	"\x0eother_accounts\x18\x05 \x03(\tR\rotherAccounts\x12\x1a\n" +
 	"\x05lines\x18\x14 \x01(\x03B\x04\x88\xb5\x18\x01R\x05lines\x12\x1e\n" +
 	"\achecked\x18\x15 \x01(\x03B\x04\x88\xb5\x18\x01R\achecked\x12\x1e\n" +
 	"\apending\x18\x16 \x01(\x03B\x04\x88\xb5\x18\x01R\apending\x12,\n" +
@@ -784,7 +833,7 @@ const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	"\bencoding\x18\x06 \x01(\tR\bencoding\x1a:\n" +
 	"\fColumnsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb7\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9c\x03\n" +
 	"\x05Tally\x12\x18\n" +
 	"\amatched\x18\x01 \x01(\x03R\amatched\x12\x1f\n" +
 	"\vseen_before\x18\x02 \x01(\x03R\n" +
@@ -797,7 +846,11 @@ const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	"\x0eout_of_balance\x18\a \x01(\x03R\foutOfBalance\x12\x1f\n" +
 	"\vopen_breaks\x18\b \x01(\x03R\n" +
 	"openBreaks\x12-\n" +
-	"\x06breaks\x18\t \x03(\v2\x15.sluice.v1.ReportLineR\x06breaks\"\xf6\x02\n" +
+	"\x06breaks\x18\t \x03(\v2\x15.sluice.v1.ReportLineR\x06breaks\x12#\n" +
+	"\rother_account\x18\n" +
+	" \x01(\x03R\fotherAccount\x12%\n" +
+	"\x0eopen_elsewhere\x18\v \x01(\x03R\ropenElsewhere\x12\x17\n" +
+	"\aopen_in\x18\f \x03(\tR\x06openIn\"\xf6\x02\n" +
 	"\n" +
 	"ReportLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12)\n" +
@@ -830,7 +883,7 @@ const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	"page_token\x18\x05 \x01(\tR\tpageToken\"n\n" +
 	"\x17ListReportLinesResponse\x12+\n" +
 	"\x05lines\x18\x01 \x03(\v2\x15.sluice.v1.ReportLineR\x05lines\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xc4\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xde\x01\n" +
 	"\x06Result\x12\x16\n" +
 	"\x12RESULT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eRESULT_MATCHED\x10\x01\x12\x16\n" +
@@ -839,7 +892,8 @@ const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	"\x10RESULT_BANK_ONLY\x10\x04\x12\x16\n" +
 	"\x12RESULT_LEDGER_ONLY\x10\x05\x12\x14\n" +
 	"\x10RESULT_DUPLICATE\x10\x06\x12\x19\n" +
-	"\x15RESULT_OUT_OF_BALANCE\x10\a2\xcd\x01\n" +
+	"\x15RESULT_OUT_OF_BALANCE\x10\a\x12\x18\n" +
+	"\x14RESULT_OTHER_ACCOUNT\x10\b2\xcd\x01\n" +
 	"\x15ReconciliationService\x12Z\n" +
 	"\x0fUploadStatement\x12!.sluice.v1.UploadStatementRequest\x1a\".sluice.v1.UploadStatementResponse(\x01\x12X\n" +
 	"\x0fListReportLines\x12!.sluice.v1.ListReportLinesRequest\x1a\".sluice.v1.ListReportLinesResponseB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
