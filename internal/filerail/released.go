@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/credits"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -64,10 +63,7 @@ func (in *Inbox) bookedByRelease(ctx context.Context, entry *creditEntry) (found
 
 // booked tells of the money that has a released id, as far as its process and a part with that id show.
 func (in *Inbox) booked(ctx context.Context, r releasedID, t credits.Telling) (credits.Telling, error) {
-	record, err := in.DB.Claimant(ctx, process.NewPayIn(&pb.PayIn{Rail: string(in.Partner), TransferId: r.id}, process.Rules{}))
-	if errors.Is(err, store.ErrNotFound) && r.payment != "" {
-		record, err = in.DB.Claimant(ctx, process.NewReturn(&pb.Status{Reference: string(r.payment)}, r.id, nil, ""))
-	}
+	record, err := credits.Process(ctx, in.DB, in.Partner, credits.ID(r.id), r.payment)
 	if err != nil {
 		return t, err
 	}

@@ -33,14 +33,16 @@ func (l Line) Written() []Part {
 // Transfers gives what each of the written parts means, and after them the bank's charges as a fee of their own.
 // It tells whether they make up the line's amount.
 func (l Line) Transfers() (parts []Part, addUp bool) {
-	fee := Part{Amount: money.Amount{Currency: l.Amount.Currency}, Detail: Detail{Fee: true, Text: "charges"}}
+	fee := Part{Amount: money.Amount{Currency: l.Amount.Currency}, Detail: Detail{Fee: true, Reference: feeReference}}
 	if len(l.Parts) > 0 {
 		fee.Amount.Minor = -l.Charges
 	}
 	for _, part := range l.Written() {
 		if part.Fee = part.Fee || part.Charges > 0 && part.Charges == -part.Amount.Minor; part.Fee {
-			// It only quotes the payment that it is for.
-			part.Reference, part.Text = "", oneLine(cmp.Or(part.Order, part.Reference), part.Text)
+			if named := cmp.Or(part.Order, quoted.FindString(strings.ToUpper(part.Reference))); named != "" {
+				// It only quotes the payment that it is for.
+				part.Reference, part.Text = feeReference, oneLine(named, part.Text)
+			}
 		} else {
 			part.Amount.Minor, fee.Amount.Minor = part.Amount.Minor+part.Charges, fee.Amount.Minor-part.Charges
 			if part.Reversal || cmp.Or(part.Amount.Minor, l.Amount.Minor) < 0 {
@@ -50,8 +52,6 @@ func (l Line) Transfers() (parts []Part, addUp bool) {
 		parts = append(parts, part)
 	}
 	if fee.Amount.Minor != 0 {
-		// Without a reference, a fee could be matched to some payment by its amount.
-		fee.Reference = "CHARGES"
 		parts = append(parts, fee)
 	}
 	rest := big.NewInt(l.Amount.Minor)
@@ -64,12 +64,15 @@ func (l Line) Transfers() (parts []Part, addUp bool) {
 	return parts, rest.Sign() == 0
 }
 
-var sluiceReference = regexp.MustCompile("^" + process.ReferencePattern + "$")
+// feeReference keeps a fee from being matched to some payment by its amount, as a line with no reference may be.
+const feeReference = "CHARGES"
+
+var quoted = regexp.MustCompile(process.ReferencePattern)
 
 // orderIn returns the first id that has the form of Sluice's references. Some banks change its case.
 func orderIn(ids ...string) string {
 	for _, id := range ids {
-		if id = strings.ToUpper(id); sluiceReference.MatchString(id) {
+		if id = strings.ToUpper(id); id != "" && quoted.FindString(id) == id {
 			return id
 		}
 	}
