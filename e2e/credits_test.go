@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,10 +18,23 @@ import (
 var bookedElsewhere = process.Rejected(pb.Reason_REASON_BOOKED_ELSEWHERE)
 
 // sharedReport is a file of ../shared/faults, for this bank's accounts.
-func (b fileBank) sharedReport(name string, replace ...string) string {
+func (b fileBank) sharedReport(name string) string {
 	content, err := os.ReadFile(testenv.Data(b.t, "..", "faults", name+".xml"))
 	require.NoError(b.t, err)
-	return strings.NewReplacer(append(replace, "DE89370400440532013000", "NL91ABNA0417164300", "acme/main", "demo/eur")...).Replace(string(content))
+	return strings.NewReplacer(
+		"DE89370400440532013000", "NL91ABNA0417164300", "acme/main", "demo/eur", "2027-01-04", time.Now().UTC().Format(time.DateOnly),
+	).Replace(string(content))
+}
+
+// assertReconciles checks that a statement with the entries of some reports has no break.
+func (b fileBank) assertReconciles(matched int, names ...string) {
+	var entries []string
+	for _, name := range names {
+		report := b.sharedReport(name)
+		entries = append(entries, report[strings.Index(report, "<Ntry>"):strings.Index(report, "</Ntfctn>")])
+	}
+	b.reconcile("r", entries...)
+	assert.EqualValues(b.t, matched, b.operator.in("platform").awaitEnd("r", process.Completed).GetReconciliation().GetTally().GetMatched())
 }
 
 func (b fileBank) awaitCredits(count int) {
@@ -46,6 +60,14 @@ func TestDetailsTakeThePlaceOfASummary(t *testing.T) {
 	staff.assertBalance("suspense-eur", "0.00", "0.00")
 	b.assertBook("rail-eur", "-180.00")
 	assert.Empty(t, b.find("in/failed/*"))
+}
+
+func TestASummaryThatWasTakenBackIsNoBreak(t *testing.T) {
+	b := upWithFiles(t)
+	b.answer(b.sharedReport("credit-summary"))
+	b.answer(b.sharedReport("credit-details"))
+	b.awaitCredits(2)
+	b.assertReconciles(2, "credit-details")
 }
 
 func TestDetailsOfASummaryThatPeopleHaveCreditedBookNothing(t *testing.T) {
