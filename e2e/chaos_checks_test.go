@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,16 +27,18 @@ const (
 	checkReleases  invariant = "nothing was released that had left"
 	checkLedger    invariant = "the ledger balances"
 	checkBooks     invariant = "the ledger agrees with the partner's books"
+	checkCredits   invariant = "each of the bank's credits was booked once"
 	checkHolds     invariant = "the holds equal the open payments and pay-ins"
 	checkAnswers   invariant = "every call got an answer that the API allows"
 )
 
-// aftermath is all that Sluice and the partner have on record.
+// aftermath is all that Sluice and the partners have on record.
 type aftermath struct {
 	processes []*pb.Status
 	// byName has each process under its id and under its reference.
 	byName    map[string]*pb.Status
 	transfers map[string][]rail.Answer
+	deposits  map[money.Amount]*deposit
 }
 
 func (c *campaign) survey() aftermath {
@@ -53,7 +56,9 @@ func (c *campaign) survey() aftermath {
 	}
 	var books sandbox.Books
 	require.NoError(c.t, c.partner.direct.Get(c.ctx, "/transfers", &books))
-	for _, transfer := range books.Transfers {
+	byFile, deposits := c.bank.books.read()
+	a.deposits = deposits
+	for _, transfer := range slices.Concat(books.Transfers, byFile) {
 		a.transfers[string(transfer.Reference)] = append(a.transfers[string(transfer.Reference)], transfer)
 	}
 	return a
@@ -64,7 +69,7 @@ func (c *campaign) survey() aftermath {
 func (c *campaign) awaitRest() aftermath {
 	var last string
 	for began, changed := time.Now(), time.Now(); ; c.pause(time.Second) {
-		busy := c.partner.underWay.Load()
+		busy := c.underWay.Load() + c.bank.carrier.backlog()
 		a, versions := c.survey(), int64(0)
 		for _, s := range a.processes {
 			versions += s.GetVersion() + int64(len(s.GetDecisions()))
@@ -91,8 +96,8 @@ func (c *campaign) checkStarts(a aftermath) {
 		}
 	}
 	for _, s := range a.processes {
-		switch {
-		case !promised[s.GetId()]:
+		switch _, byBank := creditedByBank(s); {
+		case !promised[s.GetId()] && !byBank:
 			c.found(checkStarts, "nobody started %s: %s", s.GetId(), s.GetCase().GetTitle())
 		case s.GetRecoveries() > 0:
 			c.found(checkStarts, "%s lost its workflow: %s", s.GetId(), story(s))
@@ -107,9 +112,9 @@ func (c *campaign) checkStarts(a aftermath) {
 
 // checkAlive makes sure that a workflow stands behind a record that says it is waiting.
 func (c *campaign) checkAlive(record *pb.Status) {
-	live, err := c.read(&pb.GetStatusRequest{Id: record.GetId()})
+	live, err := c.read(&pb.GetStatusRequest{Org: record.GetOrg(), Id: record.GetId()})
 	for giveUp := time.Now().Add(patience); live.GetStale() && time.Now().Before(giveUp) && c.pause(100*time.Millisecond); {
-		live, err = c.read(&pb.GetStatusRequest{Id: record.GetId()})
+		live, err = c.read(&pb.GetStatusRequest{Org: record.GetOrg(), Id: record.GetId()})
 	}
 	if err != nil || live.GetStale() || live.GetRecoveries() > 0 || live.GetWait().GetId() != record.GetWait().GetId() {
 		c.found(checkStarts, "%s is recorded at %s, and its workflow says %v (%v)", record.GetId(), story(record), live, err)
@@ -146,6 +151,10 @@ func (c *campaign) checkObeyed(a aftermath) {
 		for _, d := range s.GetDecisions() {
 			switch {
 			case d.GetOutcome() != process.Applied:
+			case d.GetVerdict() == reject && s.GetPayment() != nil && d.GetActor().GetOrg() == string(process.Platform) && d.GetWait() != compliance:
+				// An operator's release can be overtaken by the rail, or fail to find a second operator.
+				won[d.GetWait()]++
+				stopped = stopped || isLastWord(s, d)
 			case d.GetVerdict() == cancel || d.GetVerdict() == reject:
 				stopped = true
 			case d.GetActor().GetPartner() && d.GetWait() == settlement:
@@ -168,6 +177,15 @@ func (c *campaign) checkObeyed(a aftermath) {
 			c.found(checkObeyed, "%s was sent without its approval: %s", s.GetId(), story(s))
 		}
 	}
+}
+
+// isLastWord reports whether a process has ended with no later wait than the one that a decision answered.
+func isLastWord(s *pb.Status, d *pb.Decision) bool {
+	last := ""
+	for _, item := range s.GetTimeline() {
+		last = cmp.Or(item.GetWaitId(), last)
+	}
+	return process.Ended(s) && d.GetWaitId() == last
 }
 
 func (c *campaign) checkTransfers(a aftermath, entries map[string][]*pb.Entry) {

@@ -92,7 +92,7 @@ func (c *campaign) decide(by person, req *pb.DecideRequest) {
 }
 
 func (c *campaign) read(req *pb.GetStatusRequest) (*pb.Status, error) {
-	req.Org = "demo"
+	req.Org = cmp.Or(req.GetOrg(), "demo")
 	res, err := rpc(c, c.operators[0], pb.NewWorkflowServiceClient, pb.WorkflowServiceClient.GetStatus, req)
 	return res.GetStatus(), err
 }

@@ -25,6 +25,11 @@ func newDeck[Card cmp.Ordered](dice *rand.Rand, copies map[Card]int) *deck[Card]
 	return d
 }
 
+// deckOf has one card for each key.
+func deckOf[Card cmp.Ordered, T any](dice *rand.Rand, sorts map[Card]T) *deck[Card] {
+	return &deck[Card]{dice: dice, cards: slices.Sorted(maps.Keys(sorts))}
+}
+
 func (d *deck[Card]) draw() Card {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -19,19 +19,23 @@ import (
 	"github.com/sluice-gateway/sluice/internal/stack"
 )
 
-// config is what both modes share: the partner, the accounts and the deadline.
+// config is what both modes share: the partners, the accounts and the deadline.
 func (c *campaign) config() string {
 	return fmt.Sprintf(`
 deadlines: {settlement: %[1]s}
-approval: {thresholds: {EUR: "10000", USD: "10000", JPY: "1000000"}}
+approval: {thresholds: {EUR: "10000", USD: "10000", JPY: "1000000", CHF: "100000"}}
 screening: {url: "http://%[2]s", dataset: sandbox}
 partners:
   sandbox: {url: "http://%[2]s", secrets: [%[3]q], currencies: ["*"], keyLife: %[4]s, identity: true}
+  bank:
+    currencies: [CHF]
+    files: {outbox: %[5]q, inbox: %[6]q, debtor: {name: Acme, iban: %[7]s}}
 accounts:
   - {org: demo, id: eur, currency: EUR, opening: "10000000"}
   - {org: demo, id: usd, currency: USD, opening: "10000000"}
   - {org: demo, id: jpy, currency: JPY, opening: "500000000"}
-`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife)
+  - {org: demo, id: chf, currency: CHF, opening: "100000000"}
+`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, bankAccount)
 }
 
 func (c *campaign) hire(w *world) {

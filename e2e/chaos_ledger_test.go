@@ -68,6 +68,16 @@ func (c *campaign) checkLedger(accounts []*pb.Account) map[string][]*pb.Entry {
 // effect is what a process did to the customer's money and to the rail's book, in minor units.
 type effect struct{ customer, rail int64 }
 
+func (f *effect) add(entries []*pb.Entry) {
+	for _, e := range entries {
+		if change := minorOf(e.GetAvailableChange()) + minorOf(e.GetHeldChange()); e.GetOrg() != string(process.Platform) {
+			f.customer += change
+		} else if strings.HasPrefix(e.GetAccount(), "rail-") {
+			f.rail += change
+		}
+	}
+}
+
 // due works an effect out from the partner's books and the process's ending, without the ledger.
 func (c *campaign) due(a aftermath, s *pb.Status) effect {
 	arrived, completed := c.promises.incoming[s.GetId()].Minor, s.GetState() == pb.State_STATE_COMPLETED
@@ -93,14 +103,11 @@ func (c *campaign) due(a aftermath, s *pb.Status) effect {
 
 func (c *campaign) checkBooks(a aftermath, accounts []*pb.Account, entries map[string][]*pb.Entry) {
 	for _, s := range a.processes {
-		var booked effect
-		for _, e := range entries[s.GetReference()] {
-			if change := minorOf(e.GetAvailableChange()) + minorOf(e.GetHeldChange()); e.GetOrg() != string(process.Platform) {
-				booked.customer += change
-			} else if strings.HasPrefix(e.GetAccount(), "rail-") {
-				booked.rail += change
-			}
+		if _, ok := creditedByBank(s); ok {
+			continue // checkDeposits has these
 		}
+		var booked effect
+		booked.add(entries[s.GetReference()])
 		if due := c.due(a, s); booked != due {
 			c.found(checkBooks, "%s (%s) booked %+v, and %+v is due", s.GetId(), s.GetState(), booked, due)
 		}

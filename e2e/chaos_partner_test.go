@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -19,11 +18,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/sandbox"
 )
 
-// mishap is what happens to one message between Sluice and the partner.
-type mishap string
-
 const (
-	unharmed         mishap = ""
 	orderLost        mishap = "order lost"
 	orderLate        mishap = "order arrives after its sender gave up"
 	answerLost       mishap = "answer to an order lost"
@@ -46,7 +41,6 @@ type unreliablePartner struct {
 	link   *link
 
 	orders, callbacks *deck[mishap]
-	underWay          atomic.Int64
 }
 
 func newUnreliablePartner(c *campaign) *unreliablePartner {
@@ -71,28 +65,6 @@ func newUnreliablePartner(c *campaign) *unreliablePartner {
 	return p
 }
 
-func (p *unreliablePartner) draw(from *deck[mishap]) mishap {
-	m := from.draw()
-	if m != unharmed {
-		p.c.mishaps.add(string(m))
-	}
-	return m
-}
-
-// later delivers a message after a pause. The campaign is not at rest until it has.
-func (p *unreliablePartner) later(pause time.Duration, deliver func()) <-chan struct{} {
-	done := make(chan struct{})
-	p.underWay.Add(1)
-	go func() {
-		defer close(done)
-		defer p.underWay.Add(-1)
-		if p.c.pause(pause) {
-			deliver()
-		}
-	}()
-	return done
-}
-
 // receive takes Sluice's calls.
 func (p *unreliablePartner) receive(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost || r.URL.Path != "/transfers" {
@@ -105,7 +77,7 @@ func (p *unreliablePartner) receive(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	unanswered := func() { _ = p.direct.Post(p.c.ctx, r.URL.Path, r.Header, json.RawMessage(body), nil) }
-	switch p.draw(p.orders) {
+	switch p.c.draw(p.orders) {
 	case unharmed:
 		p.books.ServeHTTP(w, r)
 		return
@@ -113,7 +85,7 @@ func (p *unreliablePartner) receive(w http.ResponseWriter, r *http.Request) {
 		unanswered()
 	case orderLate:
 		// The retry's look-up finds nothing, so only the idempotency key stands between this and a second transfer.
-		p.later(4*time.Second, unanswered)
+		p.c.later(4*time.Second, unanswered)
 	}
 	panic(http.ErrAbortHandler)
 }
@@ -125,19 +97,19 @@ func (p *unreliablePartner) relay(_ http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	deliver := func() { p.deliver(r.Header.Get(callback.HeaderID), body) }
-	switch p.draw(p.callbacks) {
+	switch p.c.draw(p.callbacks) {
 	case callbackPassed:
-		p.later(time.Second, deliver)
+		p.c.later(time.Second, deliver)
 		return
 	case callbackOverdue:
-		p.later(settlementDeadline+5*time.Second, deliver)
+		p.c.later(settlementDeadline+5*time.Second, deliver)
 		return
 	case callbackRaced:
-		p.later(0, deliver)
+		p.c.later(0, deliver)
 	case callbackRepeated:
-		p.later(2*time.Second, deliver)
+		p.c.later(2*time.Second, deliver)
 	}
-	<-p.later(0, deliver)
+	<-p.c.later(0, deliver)
 }
 
 func (p *unreliablePartner) deliver(id string, body []byte) {

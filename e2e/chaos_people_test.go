@@ -115,12 +115,16 @@ func (e *errand) answer(s *pb.Status) bool {
 		ballots = []ballot{says(e.analysts[0], approve, approve, reject), says(e.analysts[1], approve, reject)}
 	case wait == information:
 		ballots = []ballot{says(e.maker, process.Answer)}
-	case wait == settlement && e.oneIn(8), s.GetReason() == pb.Reason_REASON_SETTLEMENT_UNKNOWN:
+	case wait == settlement && e.oneIn(8), s.GetReason() == pb.Reason_REASON_SETTLEMENT_UNKNOWN, s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED:
 		verdict, ok := e.askTheBank(s)
 		if !ok {
-			return wait == settlement
+			return s.GetReason() != pb.Reason_REASON_SETTLEMENT_UNKNOWN
 		}
-		ballots = []ballot{says(e.operators[0], verdict), says(e.operators[1], verdict)}
+		for _, operator := range e.operators {
+			if verdict != reject || !slices.Contains(s.GetPayment().GetReleaseAskedBy(), operator.name) {
+				ballots = append(ballots, says(operator, verdict))
+			}
+		}
 	case s.GetReason() == pb.Reason_REASON_RECORDING_FAILED:
 		if len(s.GetDecisions()) > 10 {
 			return false
@@ -143,17 +147,24 @@ func (e *errand) answer(s *pb.Status) bool {
 
 // askTheBank is an honest operator, who says only what the partner's books do.
 func (e *errand) askTheBank(s *pb.Status) (verdict pb.Verdict, ok bool) {
+	if s.GetPayment().GetRail() == "bank" {
+		return e.askTheFileBank(s)
+	}
 	var booked rail.Answer
 	if err := e.partner.direct.Get(e.ctx, "/transfers/"+s.GetReference(), &booked); err != nil && !partner.IsNotFound(err) {
 		e.found(checkAnswers, "the sandbox's look-up: %v", err)
 	}
-	retried := slices.ContainsFunc(s.GetDecisions(), func(d *pb.Decision) bool { return d.GetVerdict() == retry })
 	switch {
 	case booked.State == rail.Declined:
 		return reject, true
 	case booked.Left() && booked.Amount == money.Of(s.GetPayment().GetAmount()):
 		return approve, true
 	default:
-		return retry, s.GetWait().GetKind() == resolution && !retried && e.oneIn(3)
+		return retry, mayRetry(s) && e.oneIn(3)
 	}
+}
+
+// mayRetry holds operators to one retry for each payment.
+func mayRetry(s *pb.Status) bool {
+	return s.GetWait().GetKind() == resolution && !slices.ContainsFunc(s.GetDecisions(), func(d *pb.Decision) bool { return d.GetVerdict() == retry })
 }

@@ -29,7 +29,7 @@ var plantedBugs = []struct {
 		{"internal/rail/http.go", `http.Header{"Idempotency-Key": {string(t.Reference)}}`, `http.Header{}`},
 	}},
 	{"release on a time-out", checkReleases, []splice{
-		{"workflows/payment.go", "\t\tanswer = p.lookUp()\n", "\t\treturn false\n"},
+		{"workflows/payment_settlement.go", "\t\tanswer = p.lookUp()\n", "\t\treturn false\n"},
 	}},
 	// The sweep does not hide this: Temporal accepts a signal that it has had before, even for a closed workflow.
 	{"an unread signal", checkDecisions, []splice{
@@ -38,6 +38,16 @@ var plantedBugs = []struct {
 	}},
 	{"a decision judged while express runs", checkObeyed, []splice{
 		{"workflows/payment_express.go", "meanwhile := 0", "p.block(future.IsReady, true)\nmeanwhile := 0"},
+	}},
+	// The very same telling is still known again, so this shows only when the bank regroups its reports.
+	{"a credit told in other words is new", checkCredits, []splice{
+		{"internal/credits/judge.go", "kin := m.kin(t)", "var kin [same + 1][]*credit"},
+	}},
+	{"a recall leaves the file in the outbox", checkReleases, []splice{
+		{"internal/filerail/rail.go", `moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))`, "nil"},
+	}},
+	{"a file that has left the outbox counts as unsent", checkReleases, []splice{
+		{"internal/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
 	}},
 	// These show that the other checks can fail too.
 	{"a hit that is ignored", checkObeyed, []splice{

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -50,6 +51,7 @@ type campaign struct {
 	seed string
 
 	partner *unreliablePartner
+	bank    *talkativeBank
 	doors   []door
 	faults  map[string]func(*rand.Rand)
 
@@ -58,6 +60,7 @@ type campaign struct {
 
 	promises          promises
 	injected, mishaps tally
+	underWay          atomic.Int64
 
 	mu       sync.Mutex
 	findings map[invariant][]string
@@ -69,7 +72,7 @@ func newCampaign(t *testing.T) *campaign {
 		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), faults: map[string]func(*rand.Rand){},
 		promises: promises{incoming: map[string]money.Amount{}}, findings: map[invariant][]string{},
 	}
-	c.partner = newUnreliablePartner(c)
+	c.partner, c.bank = newUnreliablePartner(c), newTalkativeBank(c)
 	return c
 }
 
@@ -77,15 +80,6 @@ func newCampaign(t *testing.T) *campaign {
 func (c *campaign) dice(purpose string) *rand.Rand {
 	table := crc64.MakeTable(crc64.ECMA)
 	return rand.New(rand.NewPCG(crc64.Checksum([]byte(c.seed), table), crc64.Checksum([]byte(purpose), table)))
-}
-
-// pause reports whether the test is still running.
-func (c *campaign) pause(d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-c.ctx.Done():
-	}
-	return c.ctx.Err() == nil
 }
 
 func (c *campaign) found(broken invariant, format string, args ...any) {
@@ -97,11 +91,7 @@ func (c *campaign) found(broken invariant, format string, args ...any) {
 func (c *campaign) run(processes, faults int) {
 	began, due := time.Now(), make(chan struct{})
 	go c.dispatch(processes, cmp.Or(faults, len(c.faults)), due)
-	sorts := map[string]int{}
-	for name := range c.faults {
-		sorts[name] = 1
-	}
-	next, dice := newDeck(c.dice("faults"), sorts), c.dice("lengths")
+	next, dice := deckOf(c.dice("faults"), c.faults), c.dice("lengths")
 	for range due {
 		name := next.draw()
 		c.faults[name](dice)
@@ -109,6 +99,10 @@ func (c *campaign) run(processes, faults int) {
 	}
 
 	a := c.awaitRest()
+	// A pay-in can wait as a possible duplicate, for compliance, and for an account.
+	for round := 0; round < 3 && c.clearTheDesk(a); round++ {
+		a = c.awaitRest()
+	}
 	accounts := append(c.accounts("demo"), c.accounts("platform")...)
 	entries := c.checkLedger(accounts)
 	c.promises.locked(func() {
@@ -117,6 +111,7 @@ func (c *campaign) run(processes, faults int) {
 		c.checkObeyed(a)
 		c.checkTransfers(a, entries)
 		c.checkBooks(a, accounts, entries)
+		c.checkDeposits(a, entries)
 		c.checkHolds(a, accounts, entries)
 		c.report(a, time.Since(began))
 	})
@@ -136,7 +131,7 @@ func (c *campaign) dispatch(processes, faults int, due chan<- struct{}) {
 	for i, injected := 0, 0; i < processes && c.ctx.Err() == nil; i++ {
 		id, run := fmt.Sprint("p", i), errands[next.draw()].run
 		clients.Go(func() error {
-			run(&errand{campaign: c, Rand: c.dice(id), id: id})
+			run(&errand{campaign: c, Rand: c.dice(id), id: id, number: i})
 			return nil
 		})
 		for ; injected < (i+1)*faults/processes; injected++ {
@@ -149,21 +144,25 @@ func (c *campaign) dispatch(processes, faults int, due chan<- struct{}) {
 	_ = clients.Wait()
 }
 
+func endingOf(s *pb.Status) string {
+	ending := process.Word(s.GetKind()) + " " + process.Word(s.GetState())
+	if s.GetReason() != pb.Reason_REASON_UNSPECIFIED {
+		return ending + ": " + process.Word(s.GetReason())
+	} else if s.GetWait() != nil {
+		return ending + ": " + process.Word(s.GetWait().GetKind())
+	}
+	return ending
+}
+
 func (c *campaign) report(a aftermath, took time.Duration) {
 	var endings, decisions tally
 	for _, s := range a.processes {
-		ending := process.Word(s.GetKind()) + " " + process.Word(s.GetState())
-		if s.GetReason() != pb.Reason_REASON_UNSPECIFIED {
-			ending += ": " + process.Word(s.GetReason())
-		} else if s.GetWait() != nil {
-			ending += ": " + process.Word(s.GetWait().GetKind())
-		}
-		endings.add(ending)
+		endings.add(endingOf(s))
 		for _, d := range s.GetDecisions() {
 			decisions.add(process.Word(d.GetOutcome()))
 		}
 	}
-	c.t.Logf("seed %s, %s, %d transfers at the partner\nprocesses: %s\ndecisions: %s\nfaults: %s\nmistreated messages: %s",
+	c.t.Logf("seed %s, %s, %d transfers at the partners\nprocesses: %s\ndecisions: %s\nfaults: %s\nmistreated messages: %s",
 		c.seed, took.Round(time.Second), len(a.transfers), &endings, &decisions, &c.injected, &c.mishaps)
 }
 

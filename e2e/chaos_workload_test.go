@@ -16,8 +16,8 @@ import (
 type errand struct {
 	*campaign
 	*rand.Rand
-	id        string
-	decisions int
+	id                string
+	number, decisions int
 }
 
 // errands holds each sort with its share of a hundred.
@@ -25,25 +25,27 @@ var errands = []struct {
 	share int
 	run   func(*errand)
 }{
-	{16, paying()},
-	{4, paying(memo("sandbox:decline"))},
+	{8, paying()},
+	{3, paying(memo("sandbox:decline"))},
 	{2, paying(memo("sandbox:silent"))},
 	{1, paying(memo("sandbox:silent sandbox:timeout"))},
 	{3, paying(memo("sandbox:duplicate"))},
-	{4, paying(memo("sandbox:timeout"))},
+	{3, paying(memo("sandbox:timeout"))},
 	{3, paying(memo("sandbox:early"))},
 	{3, paying(memo("sandbox:wrong-amount"))},
 	{3, paying(memo("sandbox:return"))},
 	{1, paying(amount("900000000"))},
-	{12, paying(needsApproval)},
+	{8, paying(needsApproval)},
 	{2, paying(needsApproval, expiresIn(500*time.Millisecond))},
-	{5, paying(sanctioned)},
+	{4, paying(sanctioned)},
 	{3, paying(needsApproval, sanctioned)},
 	{5, (*errand).payAndCancel},
-	{5, (*errand).payAndDecideEarly},
-	{4, (*errand).payAndGetItBack},
-	{10, (*errand).onboard},
-	{10, (*errand).payIn},
+	{4, (*errand).payAndDecideEarly},
+	{3, (*errand).payAndGetItBack},
+	{8, (*errand).onboard},
+	{7, (*errand).payIn},
+	{14, (*errand).payByFile},
+	{8, (*errand).depositByFile},
 	{2, (*errand).freeze},
 	{2, (*errand).correct},
 }
