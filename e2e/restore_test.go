@@ -89,7 +89,11 @@ func TestAnOlderDatabaseIsNoticedAndMended(t *testing.T) {
 	w.maker.pay("returned")
 	w.maker.awaitEnd(w.sendBack(w.maker.awaitEnd("returned", process.Completed), "back", "100.00", "EUR"), process.Completed)
 	w.maker.awaitEnd(w.maker.start(application("gbp", "Acme Ltd")).GetId(), process.Completed)
-	w.correct("fee", "demo/eur", "platform/suspense-eur")
+	w.operator.start(caseOf("fee", &pb.Case{Correction: proposal(nil, "demo/eur", "platform/suspense-eur", "100").GetCorrection()}))
+	w.terminate(w.operator.awaitWait("fee", resolution))
+	w.operator.resolve(w.operator.await("fee", "it is recovered", func(s *pb.Status) bool { return s.GetRecoveries() == 1 }), retry)
+	w.user("otto", "platform", process.Operator).resolve(w.operator.awaitWait("fee", resolution), approve)
+	w.operator.awaitEnd("fee", process.Completed)
 	w.maker.pay("sent", silent)
 	sent := w.maker.awaitWait("sent", settlement)
 	w.maker.pay("waiting", needsApproval)
@@ -211,6 +215,22 @@ func TestWhatCannotBeMendedKeepsSendsStopped(t *testing.T) {
 	w.assertStopped("the database is older")
 	assert.Contains(t, w.mustSluice("compare", "--mend", "--force"), "Sends go on")
 	w.maker.awaitEnd(w.maker.pay("next").GetId(), process.Completed)
+}
+
+func TestAMendedDatabaseWritesNoFileAgain(t *testing.T) {
+	b := upWithFiles(t)
+	restore := b.backUp("sluice.db")
+	sent := b.sent("p")
+	require.Len(t, b.collect(), 1)
+	b.answer(booking("CRDT", false, "bank-1", "a payer's reference"))
+	restore()
+
+	assert.Contains(t, b.assertStopped("the database is older"), "Cannot be mended: bank: have its files since")
+	b.mustSluice("compare", "--mend", "--force")
+	b.terminate(sent)
+	b.operator.resolve(b.operator.awaitFailure("p", pb.Reason_REASON_TERMINATED), retry)
+	b.maker.awaitWait("p", settlement)
+	assert.Empty(t, b.collect())
 }
 
 func TestPostgresIsRestoredUnderRunningPrograms(t *testing.T) {

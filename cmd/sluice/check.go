@@ -19,9 +19,9 @@ import (
 // checkCommand makes a command that looks at the database and the engine directly, and needs no server.
 // conclude prints the report, and returns an error if it holds bad news.
 func checkCommand[Report any](
-	use, short string, check func(context.Context, *store.DB, *engine.Engine) (Report, error), conclude func(io.Writer, Report) error,
+	use, short string, source *configSource,
+	check func(context.Context, *store.DB, *engine.Engine) (Report, error), conclude func(io.Writer, Report) error,
 ) *cobra.Command {
-	var source configSource
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: cobra.NoArgs,
@@ -63,7 +63,7 @@ func checkCommand[Report any](
 }
 
 func doctorCommand() *cobra.Command {
-	return checkCommand("doctor", "Find stuck processes, missing workers, stray holds and a ledger out of balance", doctor.Examine,
+	return checkCommand("doctor", "Find stuck processes, missing workers, stray holds and a ledger out of balance", &configSource{}, doctor.Examine,
 		func(out io.Writer, report doctor.Report) error {
 			for _, f := range report.Findings {
 				fmt.Fprintf(out, "%s: %s: %s\n", f.Check, f.Subject, f.Cause)
@@ -77,7 +77,7 @@ func doctorCommand() *cobra.Command {
 }
 
 func replayCommand() *cobra.Command {
-	return checkCommand("replay", "Check, before a deploy, that this program can carry on every open process", worker.Replay,
+	return checkCommand("replay", "Check, before a deploy, that this program can carry on every open process", &configSource{}, worker.Replay,
 		func(out io.Writer, report worker.ReplayReport) error {
 			for _, d := range report.Diverged {
 				fmt.Fprintf(out, "%s: %s\n", d.Process, d.Cause)

@@ -15,11 +15,16 @@ import (
 )
 
 func compareCommand() *cobra.Command {
+	var source configSource
 	var mending bool
 	var options mend.Options
-	cmd := checkCommand("compare", "Show how the database and Temporal differ after a restore, and mend it",
+	cmd := checkCommand("compare", "Show how the database and Temporal differ after a restore, and mend it", &source,
 		func(ctx context.Context, db *store.DB, temporal *engine.Engine) (mend.Report, error) {
-			return mend.Run(ctx, db, temporal, options)
+			c, err := source.load()
+			if err != nil {
+				return mend.Report{}, err
+			}
+			return mend.Run(ctx, c, db, temporal, options)
 		},
 		func(out io.Writer, report mend.Report) error {
 			if report.Stop == "" {

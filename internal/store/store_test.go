@@ -282,3 +282,43 @@ func TestASQLiteFileIsPrivateAndRefusedIfFromANewerRelease(t *testing.T) {
 	_, err = store.Open(t.Context(), file)
 	require.ErrorContains(t, err, "from a newer release")
 }
+
+func TestAStopRefusesSendsUntilItIsLifted(t *testing.T) {
+	t.Parallel()
+	db, s := claimed(t)
+	require.NoError(t, db.Exec(t.Context(), `INSERT INTO engine VALUES (1, 'namespace')`))
+	send := func() error {
+		return db.Write(t.Context(), func(tx store.Tx) error {
+			_, err := tx.BeginSubmission(t.Context(), process.ReferenceOf(s), "bank", time.Now())
+			return err
+		})
+	}
+	for _, number := range []int64{2, 1} {
+		write(t, db, func(tx store.Tx) error { return tx.SetMark(t.Context(), store.Mark{Number: number}) })
+	}
+	require.NoError(t, db.StopAtMark(t.Context(), store.Mark{Number: 1}, "a mark that has given way"))
+	require.NoError(t, send())
+
+	noticed := time.Now()
+	require.NoError(t, db.StopAtMark(t.Context(), store.Mark{Number: 2}, "the first cause"))
+	require.NoError(t, db.StopFor(t.Context(), noticed, "the second cause"))
+	require.ErrorIs(t, send(), store.ErrStopped)
+	require.ErrorContains(t, send(), "the first cause")
+
+	require.NoError(t, db.LiftStop(t.Context(), store.Mark{Number: 9, SetAt: noticed.Add(time.Second)}, "olga", ""))
+	require.NoError(t, db.StopFor(t.Context(), noticed, "what the operator has seen"))
+	require.NoError(t, send())
+}
+
+func TestARowWithoutAPositionIsListedOnceItHasOne(t *testing.T) {
+	t.Parallel()
+	db, _ := claimed(t)
+	claim(t, db, payment("other", "p2"))
+	require.NoError(t, db.Exec(t.Context(), `UPDATE processes SET position = ''`))
+	for listed := range 2 {
+		entries, err := db.List(t.Context(), store.Filter{Org: "acme"}, 9)
+		require.NoError(t, err)
+		assert.Len(t, entries, listed)
+		require.NoError(t, db.FillPositions(t.Context()))
+	}
+}

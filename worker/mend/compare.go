@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
@@ -39,8 +40,9 @@ type subject struct {
 }
 
 type stores struct {
-	db     *store.DB
-	engine *engine.Engine
+	db       *store.DB
+	engine   *engine.Engine
+	partners map[process.Partner]config.Partner
 }
 
 // subjects compares every process that is open in either store, or has ended in Temporal since a time.

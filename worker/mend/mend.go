@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/config"
 	"github.com/sluice-gateway/sluice/internal/engine"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/store"
@@ -22,8 +23,8 @@ type Options struct {
 
 // Run compares the stores and, if asked, mends them. It needs a worker, which reads the histories.
 // If it is interrupted, it can be run again.
-func Run(ctx context.Context, db *store.DB, temporal *engine.Engine, o Options) (Report, error) {
-	s, report := stores{db, temporal}, Report{Differences: []Difference{}, Unmended: []string{}}
+func Run(ctx context.Context, c config.Config, db *store.DB, temporal *engine.Engine, o Options) (Report, error) {
+	s, report := stores{db, temporal, c.Partners}, Report{Differences: []Difference{}, Unmended: []string{}}
 	stop := temporal.Survey(ctx, db)
 	if !errors.Is(stop, store.ErrStopped) {
 		return report, stop
@@ -43,6 +44,7 @@ func Run(ctx context.Context, db *store.DB, temporal *engine.Engine, o Options) 
 	if err == nil && o.By != "" {
 		err = errors.Join(s.mendDatabase(ctx, subjects, o.Force), s.mendTemporal(ctx, subjects))
 	}
+	report.Unmended = append(report.Unmended, s.filesToReadAgain(subjects, mark)...)
 	if report.add(subjects); err != nil || o.By == "" || len(report.Unmended) > 0 && !o.Force {
 		return report, err
 	}

@@ -2,10 +2,14 @@ package mend
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Gap is how the two stores differ about a process.
@@ -81,4 +85,18 @@ func (r Report) String() string {
 		fmt.Fprintln(&lines, "Cannot be mended:", problem)
 	}
 	return lines.String()
+}
+
+// filesToReadAgain names the banks whose credits were lost. Only their files show how each credit was told of,
+// without which a later report of one would be booked anew.
+func (s stores) filesToReadAgain(subjects []*subject, since store.Mark) (notes []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.partners)) {
+		if s.partners[name].Files != nil && slices.ContainsFunc(subjects, func(p *subject) bool {
+			return p.gap == NoRecord && p.live.GetStartedBy() == string(name)
+		}) {
+			notes = append(notes, fmt.Sprintf("%s: have its files since %s read again, from done/ and oldest first, before any new one",
+				name, since.SetAt.UTC().Format(time.RFC3339)))
+		}
+	}
+	return notes
 }

@@ -37,6 +37,12 @@ func refused(err error) bool {
 
 func (s stores) writesOf(p *subject) (all []write, err error) {
 	for _, story := range p.stories {
+		if story.Input.GetRecoveries() > p.record.GetRecoveries() {
+			// Some steps run only for the workflow that the record names.
+			all = append(all, write{of: p, do: func(ctx context.Context) error {
+				return s.db.Write(ctx, func(tx store.Tx) error { return tx.PutBack(ctx, 0, story.Input) })
+			}})
+		}
 		for _, step := range story.Steps {
 			var writes []write
 			switch step.Name {
@@ -44,9 +50,8 @@ func (s stores) writesOf(p *subject) (all []write, err error) {
 				writes, err = s.express(p, step)
 			case "Submit", "Verify":
 				var answer rail.Answer
-				if err = step.Result(&answer); answer.State != rail.Withheld {
-					writes = []write{s.submission(p, step.Scheduled)}
-				}
+				err = step.Result(&answer)
+				writes = s.send(p, step.Scheduled, answer)
 			case "Remember":
 				writes, err = s.again(p, step, &activities.Screening{DB: s.db})
 			default:
@@ -59,39 +64,6 @@ func (s stores) writesOf(p *subject) (all []write, err error) {
 		}
 	}
 	return all, nil
-}
-
-// express counts a step whose result is unknown as one that reserved and sent. The rail is then asked before
-// anything is sent or released.
-func (s stores) express(p *subject, step *engine.Step) (writes []write, err error) {
-	var order activities.Order
-	var progress activities.Progress
-	if err := cmp.Or(step.Arguments(&order), step.Result(&progress)); err != nil {
-		return nil, err
-	}
-	if !step.Completed {
-		progress.Receipt.At, progress.Committed = step.Scheduled, step.Scheduled
-	}
-	if step.Name == "ReserveScreenSubmit" && (!step.Completed || progress.Receipt.Result == ledger.Reserved) {
-		writes = append(writes, write{p, progress.Receipt.At, func(ctx context.Context) error {
-			receipt, err := (&activities.Ledger{DB: s.db}).Reserve(ctx, order.Hold)
-			return cmp.Or(err, sameResult(step, progress.Receipt, receipt))
-		}})
-	}
-	if !progress.Committed.IsZero() && (progress.Answer == nil || progress.Answer.State != rail.Withheld) {
-		writes = append(writes, s.submission(p, progress.Committed))
-	}
-	return writes, nil
-}
-
-func (s stores) submission(p *subject, at time.Time) write {
-	partner := process.Partner(cmp.Or(p.live.GetPayment().GetRail(), p.live.GetOnboarding().GetVerifier()))
-	return write{p, at, func(ctx context.Context) error {
-		return s.db.Write(ctx, func(tx store.Tx) error {
-			_, err := tx.NoteSubmission(ctx, process.ReferenceOf(p.live), partner, at)
-			return err
-		})
-	}}
 }
 
 // again runs a completed step once more if it is a method of steps, which it finds by name as a worker does.
@@ -123,7 +95,10 @@ func (s stores) again(p *subject, step *engine.Step, steps any) ([]write, error)
 	return []write{{p, first.At, func(ctx context.Context) error {
 		args[0] = reflect.ValueOf(ctx)
 		results := method.Call(args)
-		if err, failed := results[len(results)-1].Interface().(error); failed {
+		if err, _ := results[len(results)-1].Interface().(error); errors.Is(err, store.ErrTerminated) {
+			// The record is of a later workflow, so the database has all that this one did.
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if step.Name == "Freeze" {
