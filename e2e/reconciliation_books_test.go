@@ -27,14 +27,14 @@ func TestAPaymentWaitsThroughAPayeeCheckAndAnotherAccountsStatement(t *testing.T
 	b.answer(groupStatus(payment, "RVNM", ""))
 	assert.Empty(t, b.find("in/failed/*"))
 	debit := entry("-100", payment.GetReference())
-	assert.Regexp(t, `Not our account +1`, b.mustSluice("reconcile", statementFile(t, "DE89370400440532013000", debit)))
+	assert.Regexp(t, `Not our account +1`, b.mustSluice("reconcile", "--token", b.operator.token, statementFile(t, "DE89370400440532013000", debit)))
 
 	told := b.operator.awaitWait("p", settlement).GetDecisions()
 	require.Len(t, told, 1)
 	assert.Equal(t, process.Note, told[0].GetVerdict())
 	assert.Contains(t, told[0].GetComment(), "the name does not match")
 
-	assert.Regexp(t, `Matched +1`, b.mustSluice("reconcile", statementFile(t, "NL91ABNA0417164300", debit)))
+	assert.Regexp(t, `Matched +1`, b.mustSluice("reconcile", "--token", b.operator.token, statementFile(t, "NL91ABNA0417164300", debit)))
 	b.maker.awaitEnd("p", process.Completed)
 }
 
