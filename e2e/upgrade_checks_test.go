@@ -16,8 +16,7 @@ import (
 // registerEndpoint returns the endpoint's two secrets, which both sign for a day.
 func (u *upgrade) registerEndpoint() (secrets []string) {
 	for _, call := range [][2]string{{"", fmt.Sprintf(`{"id": "erp", "url": %q}`, u.endpoint.URL)}, {"/erp:rotate", "{}"}} {
-		code, body := u.maker.json(http.MethodPost, "/v1/orgs/demo/endpoints"+call[0], call[1])
-		require.Equal(u.t, http.StatusOK, code, body)
+		body := u.call(u.maker, http.MethodPost, "/v1/orgs/demo/endpoints"+call[0], call[1])
 		secrets = append(secrets, decodeJSON[struct{ Secret string }](u.t, body).Secret)
 	}
 	return secrets
@@ -47,8 +46,7 @@ func (u *upgrade) readRecords() map[string]any {
 		if l.field != "endpoints" && l.field != "messages" {
 			path += "?pageSize=500"
 		}
-		code, body := u.operator.json(http.MethodGet, path, "")
-		require.Equal(u.t, http.StatusOK, code, "%s: %s", path, body)
+		body := u.call(u.operator, http.MethodGet, path, "")
 		items, _ := decodeJSON[map[string]any](u.t, body)[l.field].([]any)
 		require.NotEmpty(u.t, items, path)
 		for i, item := range items {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/stretchr/testify/require"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -96,18 +94,16 @@ func proposesARefund(d *pb.DecideRequest) {
 }
 
 func (u *upgrade) startOnThePlatform(id, process string) *pb.Status {
-	code, body := u.operator.json(http.MethodPost, "/v1/orgs/platform/workflows", fmt.Sprintf(`{"id": %q, %s}`, id, process))
-	require.Equal(u.t, http.StatusOK, code, body)
+	u.call(u.operator, http.MethodPost, "/v1/orgs/platform/workflows", fmt.Sprintf(`{"id": %q, %s}`, id, process))
 	return u.operator.in("platform").status(id)
 }
 
 func aStatementWithAFee(u *upgrade, id string) *pb.Status {
-	code, body := u.operator.json(http.MethodPost, "/v1/orgs/platform/statements", fmt.Sprintf(
+	body := u.call(u.operator, http.MethodPost, "/v1/orgs/platform/statements", fmt.Sprintf(
 		`<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt><Id>%[1]s</Id>
 		<Acct><Id><IBAN>NL91ABNA0417164300</IBAN></Id><Ccy>CHF</Ccy></Acct>
 		<Ntry><Amt Ccy="CHF">0.35</Amt><CdtDbtInd>DBIT</CdtDbtInd><Sts>BOOK</Sts><BookgDt><Dt>2026-03-01</Dt></BookgDt><AcctSvcrRef>%[1]s</AcctSvcrRef></Ntry>
 		</Stmt></BkToCstmrStmt></Document>`, id))
-	require.Equal(u.t, http.StatusOK, code, body)
 	return u.startOnThePlatform(id, fmt.Sprintf(`"reconciliation": {"file": %q}`, decodeJSON[struct{ File string }](u.t, body).File))
 }
 

@@ -144,3 +144,17 @@ func (u *upgrade) hire() {
 	u.analyst = hire("carol", "platform", "compliance")
 	u.operator, u.secondOperator = hire("olga", "platform", "operator"), hire("otto", "platform", "operator")
 }
+
+// call returns the JSON API's answer as it is. The release's do not fit today's OpenAPI document.
+func (u *upgrade) call(by *user, method, path, body string) string {
+	req, err := http.NewRequestWithContext(u.t.Context(), method, u.HTTPURL+path, strings.NewReader(body))
+	require.NoError(u.t, err)
+	req.Header.Set("Authorization", "Bearer "+by.token)
+	res, err := http.DefaultClient.Do(req)
+	require.NoError(u.t, err)
+	defer res.Body.Close()
+	answer, err := io.ReadAll(res.Body)
+	require.NoError(u.t, err)
+	require.Equal(u.t, http.StatusOK, res.StatusCode, "%s: %s", path, answer)
+	return string(answer)
+}
