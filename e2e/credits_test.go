@@ -33,7 +33,7 @@ func (b fileBank) assertReconciles(matched int, names ...string) {
 		report := b.sharedReport(name)
 		entries = append(entries, report[strings.Index(report, "<Ntry>"):strings.Index(report, "</Ntfctn>")])
 	}
-	b.reconcile("r", entries...)
+	b.reconcileOwn("r", entries...)
 	assert.EqualValues(b.t, matched, b.operator.in("platform").awaitEnd("r", process.Completed).GetReconciliation().GetTally().GetMatched())
 }
 

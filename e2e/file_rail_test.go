@@ -186,8 +186,17 @@ func TestAStatementMatchesTheFileRailsPayInsByTheBanksReference(t *testing.T) {
 	credit := func(value, bankReference string) string {
 		return strings.Replace(entry(value, "demo/eur"), "<NtryDtls>", "<AcctSvcrRef>"+bankReference+"</AcctSvcrRef><NtryDtls>", 1)
 	}
-	b.reconcile("r", credit("100", "b3"), credit("100", "b2"), credit("99", "b1"))
+	b.reconcileOwn("r", credit("100", "b3"), credit("100", "b2"), credit("99", "b1"))
 	s := b.operator.in("platform").awaitWait("r", resolution)
 	assert.Equal(t, []string{"bank only: 100.00/", "other amount: 99.00/100.00"}, breaks(s))
 	assert.EqualValues(t, 1, s.GetReconciliation().GetTally().GetMatched())
+}
+
+// reconcileOwn starts the reconciliation of a statement of this bank's account.
+func (b fileBank) reconcileOwn(id string, entries ...string) {
+	b.t.Helper()
+	head := strings.Replace(camtHead, "DE89370400440532013000", "NL91ABNA0417164300", 1)
+	file := filepath.Join(b.t.TempDir(), "statement.xml")
+	require.NoError(b.t, os.WriteFile(file, []byte(head+strings.Join(entries, "")+camtTail), 0o600))
+	b.mustSluice("reconcile", file, "--id", id)
 }
