@@ -198,5 +198,5 @@ func (b fileBank) reconcileOwn(id string, entries ...string) {
 	head := strings.Replace(camtHead, "DE89370400440532013000", "NL91ABNA0417164300", 1)
 	file := filepath.Join(b.t.TempDir(), "statement.xml")
 	require.NoError(b.t, os.WriteFile(file, []byte(head+strings.Join(entries, "")+camtTail), 0o600))
-	b.mustSluice("reconcile", file, "--id", id)
+	b.mustSluice("reconcile", file, "--id", id, "--token", b.operator.token)
 }
