@@ -65,6 +65,9 @@ func meanings(s *pb.Status) (approve, reject meaning) {
 	case s.GetPayment() != nil:
 		return meaning{"Approve", "The payment goes on. Once it is sent to the bank, it cannot be called back."},
 			meaning{"Reject", "The payment ends as rejected, and the held money is released."}
+	case s.GetReason() == pb.Reason_REASON_POSSIBLE_DUPLICATE:
+		return meaning{"Approve: it is a second credit", "The money is booked. If it is the earlier credit after all, it counts twice."},
+			meaning{"Reject: it is the same money", "The pay-in ends, and nothing is booked."}
 	case s.GetPayIn() != nil && resolving:
 		return meaning{"Credit the account", "The money is credited to the account given, or else to the one it was addressed to."},
 			meaning{"Leave in suspense", "The pay-in ends, and only a correction can move its money."}

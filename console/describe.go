@@ -33,6 +33,12 @@ func whereIsTheMoney(s *pb.Status) string {
 		return display.Amount(s.GetPayIn().GetAmount()) + " was credited"
 	case s.GetPayIn() != nil && s.GetReason() == pb.Reason_REASON_COMPLIANCE_REJECTED:
 		return "Blocked, and credited to no customer"
+	case s.GetReason() == pb.Reason_REASON_BOOKED_ELSEWHERE:
+		return "Booked under another report of the bank's"
+	case s.GetReason() == pb.Reason_REASON_DIRECTED_ELSEWHERE:
+		return "Given to an account outside this org"
+	case s.GetReason() == pb.Reason_REASON_POSSIBLE_DUPLICATE:
+		return "Not booked: the bank may have reported it before"
 	case s.GetPayIn() != nil && process.Ended(s):
 		return "Left in suspense"
 	case s.GetPayIn() != nil:

@@ -60,6 +60,7 @@ func TestDetailsTakeThePlaceOfASummary(t *testing.T) {
 	staff.assertBalance("suspense-eur", "0.00", "0.00")
 	b.assertBook("rail-eur", "-180.00")
 	assert.Empty(t, b.find("in/failed/*"))
+	b.assertReconciles(4, "credit-summary", "credit-in-a-batch")
 }
 
 func TestASummaryThatWasTakenBackIsNoBreak(t *testing.T) {

@@ -113,6 +113,8 @@ func (s *Server) translate(ctx context.Context, err error) *apiError {
 	case errors.Is(err, store.ErrStopped):
 		// The cause may name another org's process.
 		return fail(codes.Unavailable, storesDiffer, "%s; send the same request again once an operator has run `sluice compare --mend`", store.ErrStopped)
+	case errors.Is(err, store.ErrDiskFull):
+		return fail(codes.Unavailable, databaseUnavailable, "the database's disk has too little room")
 	case errors.Is(err, store.ErrNotFound):
 		return fail(codes.NotFound, notFound, "not found")
 	case ctx.Err() != nil:

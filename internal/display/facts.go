@@ -52,6 +52,8 @@ func FactsOf(s *pb.Status) (f Facts) {
 		f.Add("Sender", partyText(p.PayIn.GetSender()))
 		f.Add("Addressed to", p.PayIn.GetOrg()+"/"+p.PayIn.GetAccount())
 		f.Add("Transfer", joined(" ", p.PayIn.GetRail(), p.PayIn.GetTransferId()))
+		f.Add("May be the same as", p.PayIn.GetResembles())
+		f.Add("Directed from", p.PayIn.GetDirectedFrom())
 	case *pb.Status_Return:
 		f.link("Payment", p.Return.GetPayment(), sibling+p.Return.GetPaymentReference())
 		f.Add("Paid", Amount(p.Return.GetPaid()))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/credits"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/statement"
@@ -36,7 +37,7 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options,
 	if err != nil {
 		return Loaded{}, err
 	}
-	l := &loader{owners: owners, ctx: ctx, periods: map[money.Currency]Period{}}
+	l := &loader{owners: owners, ctx: ctx, books: credits.NewBooks(r.DB), periods: map[money.Currency]Period{}}
 	err = statement.Read(func() (io.ReadCloser, error) {
 		opened, err := r.DB.OpenFile(ctx, file)
 		return beating{opened, r.Alive}, err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/credits"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/statement"
@@ -17,6 +18,7 @@ type loader struct {
 	owners
 	Loaded
 	ctx     context.Context
+	books   *credits.Books
 	unsaved []line
 	spans   []span
 	periods map[money.Currency]Period
@@ -51,7 +53,10 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 		return nil
 	}
 	l.first, l.last = earlier(l.first, entry.Date), later(l.last, entry.Date)
-	parts, addUp := entry.Transfers()
+	parts, addUp, err := l.books.Transfers(l.ctx, entry)
+	if err != nil {
+		return err
+	}
 	if !addUp {
 		parts = []statement.Part{entry.Whole()}
 	}
@@ -61,6 +66,9 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 		}
 		l.Transfers++
 		reference, quoted := referencesIn(part.Detail)
+		if part.Fee {
+			quoted = ""
+		}
 		bankReference := process.Tidy(cmp.Or(part.BankReference, entry.BankReference), process.MaxName)
 		if err := l.add(line{
 			place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference, quoted: quoted, bankReference: bankReference,
