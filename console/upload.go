@@ -7,10 +7,11 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/bounded"
 	"github.com/sluice-gateway/sluice/internal/statement"
 )
 
-const maxUploadBytes = statement.MaxBytes + maxFormBytes
+const maxUploadBytes = bounded.StatementBytes + maxFormBytes
 
 // buildReconciliation reads the form as it arrives, so that a statement is never held here.
 func buildReconciliation(v *visit, req *pb.StartRequest) error {

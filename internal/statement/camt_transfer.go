@@ -3,6 +3,8 @@ package statement
 import (
 	"cmp"
 	"slices"
+
+	"github.com/sluice-gateway/sluice/internal/bounded"
 )
 
 // camtTransfer is a TxDtls as it is written.
@@ -24,8 +26,8 @@ func (r camtReader) transfer() (t camtTransfer, err error) {
 			var text string
 			err := r.text(&text)
 			remittance = append(remittance, text)
-			if remittanceBytes += len(text) + 1; remittanceBytes > maxPieceBytes {
-				return faultAt(r.line(), "%v", errLongPiece)
+			if remittanceBytes += len(text) + 1; remittanceBytes > bounded.PieceBytes {
+				return faultAt(r.line(), "%v", bounded.ErrLongPiece)
 			}
 			return err
 		}

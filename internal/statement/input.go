@@ -11,8 +11,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/bounded"
 )
 
-var errLongPiece = bounded.ErrLongPiece
-
 // input is a file's text.
 type input = bounded.Pieces
 

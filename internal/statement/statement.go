@@ -8,17 +8,11 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 )
 
-// MaxBytes is the size of the largest file that is read.
-const MaxBytes = 1 << 30
-
 const (
-	// maxPieceBytes bounds one XML tag or text, one MT940 field and one CSV row.
-	maxPieceBytes = 1 << 20
 	// maxEntryBytes bounds the XML of one entry, with all of its parts.
 	maxEntryBytes = 128 << 20
 	maxParts      = 100_000
 	maxCharges    = 100
-	maxDepth      = 64
 )
 
 // Statement is one account's part of a file.

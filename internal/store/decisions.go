@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -95,12 +94,6 @@ func (tx Tx) PutDecision(ctx context.Context, reference process.Reference, d *pb
 		ON CONFLICT (reference, actor, id) DO UPDATE SET pending = $5, undelivered = $5, decision = $6`,
 		reference, process.ActorKey(d.GetActor()), d.GetDecisionId(), d.GetTime().AsTime().UnixMicro(), d.GetOutcome() == process.Pending, blob)
 	return err
-}
-
-// Undelivered lists decisions stamped before a time that may never have reached the engine.
-func (db *DB) Undelivered(ctx context.Context, before time.Time, limit int) ([]Addressed, error) {
-	return All(ctx, db, scanDecision, `SELECT reference, decision FROM decisions WHERE undelivered AND stamped_at < $1
-		ORDER BY stamped_at LIMIT $2`, before.UnixMicro(), limit)
 }
 
 // MarkDelivered notes that the workflow of this status has the decision.

@@ -69,8 +69,8 @@ func summarise(s *pb.Status, showNames bool) summary {
 // These take the latest to go wrong, however old the process. A run that waits too long for its own
 // approval is no trouble of the platform's. "kind IN" the other kinds would read every ended record.
 const (
-	latestFailed  = `SELECT status FROM processes WHERE NOT ended AND kind <> $1 AND state = $2 ORDER BY since DESC LIMIT $3`
-	latestOverdue = `SELECT status FROM processes WHERE NOT ended AND kind <> $1 AND deadline BETWEEN 1 AND $2 ORDER BY deadline DESC LIMIT $3`
+	latestFailed  = `WHERE NOT ended AND kind <> $1 AND state = $2 ORDER BY since DESC LIMIT $3`
+	latestOverdue = `WHERE NOT ended AND kind <> $1 AND deadline BETWEEN 1 AND $2 ORDER BY deadline DESC LIMIT $3`
 )
 
 // troubled adds the failed and the overdue processes: all in the counts, and the latest in the lists.
@@ -86,7 +86,7 @@ func (w *Watcher) troubled(ctx context.Context, f *facts, limit int, showNames b
 		}
 	}
 	list := func(into *[]summary, query string, argument int64) error {
-		statuses, err := store.All(ctx, w.DB, store.Proto[pb.Status], query, int32(pb.Kind_KIND_WATCHER), argument, limit)
+		statuses, err := w.DB.Statuses(ctx, query, int32(pb.Kind_KIND_WATCHER), argument, limit)
 		for _, s := range statuses {
 			*into = append(*into, summarise(s, showNames))
 		}
