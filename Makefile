@@ -13,7 +13,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 .PHONY: build run test bench chaos chaos-bugs lint generate histories install dist clean
 
 build: ## Put both programs in bin/. The first build of the engine takes minutes.
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/sluice ./cmd/sluice
+	go build -ldflags '-X github.com/sluice-gateway/sluice/internal/program/cli.version=$(VERSION)' -o bin/sluice ./cmd/sluice
 	go build -C cmd/sluice-engine -ldflags '-s -w' -o ../../bin/sluice-engine .
 
 run: build ## Run `sluice up`; ARGS holds its flags.
@@ -42,6 +42,7 @@ lint:
 
 generate: ## Write gen/ from proto/.
 	$(TOOL) buf generate
+	$(TOOL) buf generate --template examples/standing-order/buf.gen.yaml
 
 histories: build ## Record the histories that are missing from workflows/testdata.
 	SLUICE_RECORD_HISTORIES=1 go test -count=1 -parallel 6 ./e2e

@@ -1,4 +1,6 @@
 version: v2
+inputs:
+  - directory: proto
 plugins:
   - local: [go, tool, -modfile=tools/go.mod, protoc-gen-go]
     out: gen

@@ -5,6 +5,8 @@ import (
 	"go/build"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -51,8 +53,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		"server":   {"workflows", "activities"},
 	} {
 		require.NoError(t, fs.WalkDir(os.DirFS("."), root, func(dir string, entry fs.DirEntry, err error) error {
-			// internal/stack assembles the server.
-			if err != nil || !entry.IsDir() || dir == "internal/stack" {
+			// internal/program puts the parts together.
+			if err != nil || !entry.IsDir() || under(dir, "internal/program") {
 				return err
 			}
 			for _, reached := range reach(t, dir) {
@@ -62,14 +64,14 @@ func TestImportsPointOneWay(t *testing.T) {
 		}))
 	}
 
-	// What internal/process may use is listed, so that a new import needs a reason.
+	// What the kinds and internal/process may use is listed, so that a new import needs a reason.
 	pure := []string{
 		"bytes", "cmp", "context", "crypto/sha256", "encoding", "errors", "fmt", "iter", "maps", "math", "regexp", "slices",
 		"strconv", "strings", "time", "unicode",
 		"github.com/bojanz/currency", "github.com/google/uuid", "golang.org/x/text", "google.golang.org/protobuf",
 	}
-	dirs := reach(t, "internal/process")
-	require.Contains(t, dirs, "internal/money")
+	dirs := reach(t, "internal/kinds")
+	require.Contains(t, dirs, "internal/process")
 	for _, dir := range dirs {
 		// The generated messages share their package with the gRPC stubs.
 		if under(dir, "gen") {
@@ -77,7 +79,22 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		for _, imported := range imports(t, dir) {
 			assert.True(t, strings.HasPrefix(imported, module) || under(imported, pure...),
-				"internal/process does no I/O, and %s imports %s", dir, imported)
+				"a kind does no I/O, and %s imports %s", dir, imported)
+		}
+	}
+}
+
+func TestOnlyAKindsOwnFolderAsksWhichKindItIs(t *testing.T) {
+	t.Parallel()
+	asks := regexp.MustCompile(`Kind_KIND_[A-Z_]+|pb\.Status_[A-Z]\w+|\.Get(Payment|Onboarding|Case|PayIn|Return|Reconciliation|Watcher)\(\) [!=]= nil`)
+	for _, dir := range []string{"internal/process", "internal/process/display", "console"} {
+		files, err := filepath.Glob(dir + "/*.go")
+		require.NoError(t, err)
+		require.NotEmpty(t, files)
+		for _, file := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+			source, err := os.ReadFile(file)
+			require.NoError(t, err)
+			assert.Subset(t, []string{"Kind_KIND_CUSTOM"}, asks.FindAllString(string(source), -1), file)
 		}
 	}
 }

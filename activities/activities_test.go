@@ -7,10 +7,10 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/store"
-	"github.com/sluice-gateway/sluice/internal/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 )
 
 // payment is a claimed payment of 0.40 EUR, from an account that has 1.00.

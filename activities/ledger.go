@@ -8,10 +8,11 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Ledger moves money.
@@ -25,7 +26,8 @@ const LedgerRefused = "LedgerRefused"
 type Closing struct {
 	Expect ledger.Result
 	Ending process.Ending
-	Turn   store.Turn
+	// HistoryLength has another name in the inputs that histories hold.
+	HistoryLength store.HistoryLength `json:"Turn"`
 }
 
 // Reserve holds a payment's money.
@@ -88,7 +90,7 @@ func (l *Ledger) Refund(ctx context.Context, r ledger.Refund, c Closing, s *pb.S
 			return receipt, err
 		}
 		return receipt, tx.Amend(ctx, r.Of.Reference, func(payment *pb.Status) {
-			process.MarkReturned(payment, process.KeyOf(s).ID, receipt.Change(r.Of.Account), receipt.At)
+			payments.MarkReturned(payment, process.KeyOf(s).ID, receipt.Change(r.Of.Account), receipt.At)
 		})
 	})
 }
@@ -102,7 +104,7 @@ func (l *Ledger) Correct(ctx context.Context, correction ledger.Correction, try 
 		}
 		// The workflow that has taken over may have put another correction to its operators, or none.
 		record, err := tx.Lock(ctx, correction.Reference)
-		if err == nil && record.GetRecoveries() != s.GetRecoveries() {
+		if err == nil && record.GetRecoveries() > s.GetRecoveries() {
 			err = store.ErrTerminated
 		}
 		return receipt, err
@@ -118,7 +120,7 @@ func (l *Ledger) move(
 		}
 		process.AddEntries(s, ledger.Protos(receipt.Entries))
 		process.End(s, c.Ending, receipt.At)
-		return tx.Save(ctx, c.Turn, s)
+		return tx.Save(ctx, c.HistoryLength, s)
 	})
 	if errors.Is(err, ledger.ErrInvalid) {
 		err = temporal.NewApplicationError(err.Error(), LedgerRefused)

@@ -10,13 +10,13 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 var (
-	completing = activities.Closing{Expect: ledger.Posted, Ending: process.Completed, Turn: 10}
-	cancelling = activities.Closing{Expect: ledger.Released, Ending: process.Cancelled, Turn: 10}
+	completing = activities.Closing{Expect: ledger.Posted, Ending: process.Completed, HistoryLength: 10}
+	cancelling = activities.Closing{Expect: ledger.Released, Ending: process.Cancelled, HistoryLength: 10}
 )
 
 func (p payment) record(t *testing.T) *pb.Status {
@@ -58,7 +58,7 @@ func TestAnotherAnswerIsPassedOnAndWritesNoRecord(t *testing.T) {
 		p := reserved(t)
 		_, err := p.end(t, first, running())
 		require.NoError(t, err)
-		second.Turn++
+		second.HistoryLength++
 		receipt, err := p.end(t, second, running())
 		require.NoError(t, err)
 		assert.Equal(t, first.Expect, receipt.Result)

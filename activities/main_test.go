@@ -3,7 +3,7 @@ package activities_test
 import (
 	"testing"
 
-	"github.com/sluice-gateway/sluice/internal/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }

@@ -4,10 +4,11 @@ import (
 	"context"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/payins"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/reconcile"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
 )
 
 // Unbook takes back a pay-in whose money is booked under another report.
@@ -28,7 +29,7 @@ func (l *Ledger) Redirect(ctx context.Context, a ledger.Arrival, to ledger.Key, 
 		if err != nil || receipt.Change(to) == 0 {
 			return receipt, err
 		}
-		theirs := process.DirectedPayIn(s, to)
+		theirs := payins.Directed(s, to)
 		if first, err := tx.Claim(ctx, theirs); err != nil || !first {
 			return receipt, err
 		}

@@ -6,10 +6,10 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/reconcile"
-	"github.com/sluice-gateway/sluice/internal/statement"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
+	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
 // Reports does the work of reconciliations. The lines stay in the database, and only counts come back.

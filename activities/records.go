@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Records writes the display of a process.
 type Records struct{ DB *store.DB }
 
 // Save writes a status to its record.
-func (r *Records) Save(ctx context.Context, turn store.Turn, s *pb.Status) error {
-	return r.DB.Write(ctx, func(tx store.Tx) error { return tx.Save(ctx, turn, s) })
+func (r *Records) Save(ctx context.Context, length store.HistoryLength, s *pb.Status) error {
+	return r.DB.Write(ctx, func(tx store.Tx) error { return tx.Save(ctx, length, s) })
 }
 
 // Unjudged returns, in an otherwise empty status, the decisions that are stored as pending.

@@ -5,8 +5,8 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/sluice-gateway/sluice/internal/partner"
-	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // RailRefused is the type of the error of a rail that will not take an order.

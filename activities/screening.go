@@ -9,9 +9,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/screening"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Screening checks names against the sanctions list, and remembers what analysts have cleared.

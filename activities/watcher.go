@@ -9,8 +9,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/watcher"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/watcher"
 )
 
 // Watching does the steps of watcher runs. The messages stay in the transcript, and out of the history.
@@ -19,7 +19,7 @@ type Watching struct{ Watcher *watcher.Watcher }
 func workflowID(ctx context.Context) string { return activity.GetInfo(ctx).WorkflowExecution.ID }
 
 // Think is one call of the planner.
-func (w *Watching) Think(ctx context.Context, step int32, instruction string) (watcher.Turn, error) {
+func (w *Watching) Think(ctx context.Context, step int32, instruction string) (watcher.Reply, error) {
 	defer keepAlive(ctx)()
 	turn, err := w.Watcher.Think(ctx, workflowID(ctx), step, instruction)
 	if refusal, ok := errors.AsType[watcher.Refusal](err); ok {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/display"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 func (v *visit) accountsPage() error {
@@ -50,14 +50,13 @@ func (v *visit) accountPage() error {
 // maxChoices bounds the accounts that a form offers.
 const maxChoices = 500
 
-// accountField is a choice of the user's accounts, or a box to type in if there are too many.
-func (v *visit) accountField(name string) (field, error) {
-	f := field{Name: name, Label: "From account", Required: true}
+// ownAccounts is a choice of the user's accounts, or a box to type in if there are too many.
+func (v *visit) ownAccounts() (options []option, err error) {
 	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: string(v.Caller.Org), PageSize: maxChoices})
 	if res.GetNextPageToken() == "" {
 		for _, a := range res.GetAccounts() {
-			f.Options = append(f.Options, option{a.GetId(), a.GetId() + " · " + display.Amount(a.GetAvailable()) + " available"})
+			options = append(options, option{Value: a.GetId(), Text: a.GetId() + " · " + display.Amount(a.GetAvailable()) + " available"})
 		}
 	}
-	return f, err
+	return options, err
 }

@@ -16,8 +16,9 @@ import (
 	"google.golang.org/grpc"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/auth"
-	"github.com/sluice-gateway/sluice/internal/config"
+	_ "github.com/sluice-gateway/sluice/internal/kinds" // their words and forms
+	"github.com/sluice-gateway/sluice/internal/platform/auth"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
 )
 
 //go:embed assets templates

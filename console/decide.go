@@ -9,7 +9,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -85,7 +84,14 @@ func (v *visit) confirm(s *pb.Status, a action) error {
 	return v.show("confirm", screen{Title: "Confirm your decision", Body: struct {
 		Status *pb.Status
 		Action action
-		Facts  display.Facts
+		Facts  process.Facts
 		Typed  url.Values
 	}{s, a, shown, v.r.PostForm}})
+}
+
+func (v *visit) correction(path string) *pb.Correction {
+	return &pb.Correction{
+		From: v.typed(path + ".from"), To: v.typed(path + ".to"),
+		Amount: &pb.Money{Value: v.typed(path + ".amount.value"), Currency: v.typed(path + ".amount.currency")},
+	}
 }

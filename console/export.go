@@ -5,9 +5,9 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/display"
-	"github.com/sluice-gateway/sluice/internal/export"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 func (v *visit) exportProcess() error {
@@ -51,7 +51,7 @@ func (v *visit) exportAudit(name string, page func(token string) (*pb.ListRespon
 
 func auditRow(s *pb.Status, e display.Event) []string {
 	row := []string{
-		e.Time.Format(time.RFC3339Nano), s.GetOrg(), s.GetId(), s.GetReference(), process.Word(s.GetKind()), process.Word(s.GetState()),
+		e.Time.Format(time.RFC3339Nano), s.GetOrg(), s.GetId(), s.GetReference(), process.TraitsOf(s).Word, process.Word(s.GetState()),
 		display.Summary(s), s.GetPayment().GetBeneficiary().GetName(), s.GetPayment().GetMemo(), e.Type, e.Who, e.What, e.Detail,
 	}
 	for i, cell := range row {

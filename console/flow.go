@@ -7,34 +7,11 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// stage is a step or a wait.
-type stage struct {
-	step pb.Step
-	wait pb.Wait
-}
-
-func stageOf(item *pb.TimelineItem) stage { return stage{item.GetStep(), item.GetWait()} }
-
-func (s stage) String() string {
-	if s.wait != pb.Wait_WAIT_UNSPECIFIED {
-		return label(s.wait)
+func stageName(s process.Stage) string {
+	if s.Wait != pb.Wait_WAIT_UNSPECIFIED {
+		return label(s.Wait)
 	}
-	return label(s.step)
-}
-
-func reached(s *pb.Status, at stage) bool {
-	return slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return stageOf(item) == at })
-}
-
-// usual is how each kind goes when nothing is wrong. It only draws what is still to come.
-var usual = map[pb.Kind][]stage{
-	pb.Kind_KIND_PAYMENT: {
-		{step: pb.Step_STEP_RESERVE}, {wait: pb.Wait_WAIT_APPROVAL}, {step: pb.Step_STEP_SCREEN},
-		{step: pb.Step_STEP_SUBMIT}, {wait: pb.Wait_WAIT_SETTLEMENT}, {step: pb.Step_STEP_RECORD},
-	},
-	pb.Kind_KIND_ONBOARDING:     {{step: pb.Step_STEP_SCREEN}, {step: pb.Step_STEP_VERIFY}, {wait: pb.Wait_WAIT_VERIFICATION}, {step: pb.Step_STEP_OPEN_ACCOUNT}},
-	pb.Kind_KIND_PAY_IN:         {{step: pb.Step_STEP_SCREEN}, {step: pb.Step_STEP_CREDIT}},
-	pb.Kind_KIND_RECONCILIATION: {{step: pb.Step_STEP_READ}, {step: pb.Step_STEP_MATCH}, {step: pb.Step_STEP_REPORT}},
+	return label(s.Step)
 }
 
 // node is one stop of the flow. Its state is "done", "current", "failed", "ahead" or "stopped".
@@ -54,9 +31,12 @@ func whereStopped(s *pb.Status) *pb.TimelineItem {
 }
 
 func flowOf(s *pb.Status) (flow []node) {
-	ahead, stoppedAt := usual[s.GetKind()], whereStopped(s)
+	ahead, stoppedAt := process.KindOf(s).Stages(s), whereStopped(s)
 	for _, item := range s.GetTimeline() {
-		n := node{stageOf(item).String(), "done"}
+		n := node{stageName(process.StageOf(item)), "done"}
+		if item.GetStep() == pb.Step_STEP_CUSTOM {
+			n.Name = capital(item.GetName())
+		}
 		switch {
 		case item.GetEndedAt() == nil && s.GetState() == pb.State_STATE_FAILED:
 			n.State = "failed"
@@ -67,7 +47,7 @@ func flowOf(s *pb.Status) (flow []node) {
 		}
 		// A stage that comes round again is drawn once, at its last turn.
 		flow = append(slices.DeleteFunc(flow, func(earlier node) bool { return earlier.Name == n.Name }), n)
-		ahead = ahead[slices.Index(ahead, stageOf(item))+1:]
+		ahead = ahead[slices.Index(ahead, process.StageOf(item))+1:]
 	}
 	switch {
 	case s.GetState() == pb.State_STATE_COMPLETED:
@@ -78,9 +58,7 @@ func flowOf(s *pb.Status) (flow []node) {
 		return append(flow, node{label(s.GetState()), "stopped"})
 	}
 	for _, next := range ahead {
-		if next.wait != pb.Wait_WAIT_APPROVAL || s.GetPolicy().GetApprovals() > 0 {
-			flow = append(flow, node{next.String(), "ahead"})
-		}
+		flow = append(flow, node{stageName(next), "ahead"})
 	}
 	return append(flow, node{"End", "ahead"})
 }

@@ -12,19 +12,29 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // field is one control. Its name is its path in the API's request, which is how an error finds it.
 type field struct {
 	Name, Label, Hint string
-	// Type is "textarea", "checkbox", "file" or "decimal". A field with options is a select.
-	Type           string
-	Options        []option
-	Required, Half bool
-	Value, Error   string
+	Type              process.FieldType
+	Options           []option
+	Required, Half    bool
+	Value, Error      string
 }
 
-type option struct{ Value, Text string }
+type option = process.Option
+
+// controls leaves out what only the command line has.
+func controls(fields []process.Field) (shown []field) {
+	for _, f := range fields {
+		if f.Label != "" {
+			shown = append(shown, field{Name: f.Path, Label: f.Label, Hint: f.Hint, Type: f.Type, Options: f.Options, Required: f.Required, Half: f.Half})
+		}
+	}
+	return shown
+}
 
 type form struct {
 	// ID is made when the form is rendered, so that sending it twice does one thing.
@@ -70,12 +80,12 @@ func newID(prefix string) string { return prefix + "-" + strings.ToLower(rand.Te
 func (v *visit) typed(name string) string { return strings.TrimSpace(v.r.PostFormValue(name)) }
 
 func (v *visit) starter() (starter, error) {
-	s, ok := starters[v.r.PathValue("form")]
+	s, ok := starterNamed(v.r.PathValue("form"))
 	switch {
 	case !ok:
 		return s, errNoPage
-	case !v.Caller.Is(s.role):
-		return s, status.Errorf(codes.PermissionDenied, "this needs the role %s", s.role)
+	case !v.Caller.Is(s.Role):
+		return s, status.Errorf(codes.PermissionDenied, "this needs the role %s", s.Role)
 	}
 	return s, nil
 }
@@ -85,28 +95,27 @@ func (v *visit) blankForm() error {
 	if err != nil {
 		return err
 	}
-	return v.showForm(s, newID(s.prefix), nil)
+	return v.showForm(s, newID(s.Prefix), nil)
 }
 
 func (v *visit) showForm(s starter, id string, refusal error) error {
-	f := form{ID: id, Fields: slices.Clone(s.fields)}
-	if s.account != "" {
+	f := form{ID: id, Fields: controls(s.Fields)}
+	if i := slices.IndexFunc(f.Fields, func(f field) bool { return f.Type == process.OwnAccount }); i >= 0 {
 		// With the API down, what was typed must still come back, under the same id.
-		account, err := v.accountField(s.account)
-		if err != nil && refusal == nil {
+		var err error
+		if f.Fields[i].Options, err = v.ownAccounts(); err != nil && refusal == nil {
 			return err
 		}
-		f.Fields = slices.Insert(f.Fields, 0, account)
 	}
 	fill(f.Fields, v.r.Form)
 	if refusal != nil {
 		f.blame(refusal)
 	}
-	return v.show("form", screen{Title: s.title, Code: f.code(), Body: struct {
+	return v.show("form", screen{Title: s.Title, Code: f.code(), Body: struct {
 		Form          form
 		About, Submit string
 		Upload        bool
-	}{f, s.about, s.submit, slices.ContainsFunc(f.Fields, func(f field) bool { return f.Type == "file" })}})
+	}{f, s.About, s.Submit, s.uploads()}})
 }
 
 func (v *visit) start() error {
@@ -114,18 +123,17 @@ func (v *visit) start() error {
 	if err != nil {
 		return err
 	}
-	req := &pb.StartRequest{Org: string(v.Caller.Org)}
-	if err = s.build(v, req); err == nil {
-		req.Id = v.typed("id")
+	req, err := v.request(s)
+	if err == nil {
 		var res *pb.StartResponse
 		if res, err = v.processes.Start(v.ctx, req); err == nil {
 			return v.redirect(pathOf(res.GetStatus()))
 		}
 	}
-	id := cmp.Or(v.typed("id"), newID(s.prefix))
+	id := cmp.Or(v.typed("id"), newID(s.Prefix))
 	if status.Code(err) == codes.AlreadyExists {
 		err = status.Errorf(codes.AlreadyExists, "this form has already started %s, with other details. Send it again only if you want a second one", id)
-		id = newID(s.prefix)
+		id = newID(s.Prefix)
 	}
 	if !belongsOnForm(err) {
 		return err

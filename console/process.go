@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 // processView is the one page of every process.
@@ -17,7 +17,7 @@ type processView struct {
 	Status     *pb.Status
 	Money, Who string
 	Flow       []node
-	Facts      display.Facts
+	Facts      process.Facts
 	Hits       []*pb.Hit
 	History    []display.Event
 	Actions    []action
@@ -57,7 +57,7 @@ func (v *visit) processPage() error {
 func followOf(s *pb.Status) follow {
 	next := fmt.Sprintf("%s?after=%d", pathOf(s), s.GetVersion())
 	switch {
-	case s.GetPayment() != nil && process.Paid(s):
+	case process.TraitsOf(s).Transfers && (s.GetState() == pb.State_STATE_COMPLETED || s.GetState() == pb.State_STATE_RETURNED):
 		// The money may yet come back, and GetStatus does not wait on what has ended. So the page asks, ever less often.
 		pause := min(30*time.Second, max(time.Second, time.Since(s.GetEndedAt().AsTime())/4))
 		return follow{URL: next, PauseMS: int(pause.Milliseconds())}
@@ -72,7 +72,7 @@ func followOf(s *pb.Status) follow {
 
 func (v *visit) showProcess(s *pb.Status, refusal error) error {
 	view := processView{
-		Status: s, Money: whereIsTheMoney(s), Who: whoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
+		Status: s, Money: process.KindOf(s).Money(s), Who: display.WhoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
 		Hits: process.Hits(s), Actions: actionsOf(s, v.Caller), Breaks: s.GetReconciliation().GetTally().GetBreaks(),
 	}
 	view.Form = form{ID: newID("console"), Fields: decisionFields(s, view.Actions)}
@@ -81,7 +81,7 @@ func (v *visit) showProcess(s *pb.Status, refusal error) error {
 	if refusal != nil {
 		view.Form.blame(refusal)
 	}
-	if s.GetWatcher() != nil {
+	if process.TraitsOf(s).HasTranscript {
 		res, err := v.watchers.GetTranscript(v.ctx, &pb.GetTranscriptRequest{Org: s.GetOrg(), Id: s.GetReference()})
 		if err != nil {
 			return err

@@ -17,27 +17,35 @@ type queue struct {
 	forms []string
 }
 
-var queues = []queue{
+var sharedQueues = []queue{
 	{name: "inbox", title: "Inbox", about: "What you may approve or decide now.", empty: "Nothing is waiting for you.",
 		filter: &pb.ListRequest{Decidable: true}},
 	{name: "compliance", title: "Compliance queue", about: "Sanctions hits, referrals and investigations.", empty: "Nothing needs a review.",
 		filter: &pb.ListRequest{Wait: pb.Wait_WAIT_COMPLIANCE}, staffOnly: true},
 	{name: "failed", title: "Failed", about: "Stopped, with any money still held, until an operator resolves them.", empty: "Nothing has failed.",
 		filter: &pb.ListRequest{State: pb.State_STATE_FAILED}, staffOnly: true},
-	{name: "cases", title: "Cases", about: "Investigations, freezes and corrections. Customers never see these.", empty: "No case has been opened.",
-		filter: &pb.ListRequest{Kind: pb.Kind_KIND_CASE}, staffOnly: true, forms: []string{"case", "correction"}},
-	{name: "reconciliations", title: "Reconciliations", about: "Bank statements, checked against the ledger.", empty: "No statement has been uploaded.",
-		filter: &pb.ListRequest{Kind: pb.Kind_KIND_RECONCILIATION}, staffOnly: true, forms: []string{"reconciliation"}},
-	{name: "watcher", title: "Watcher runs", about: "Each is one look at the platform, which may end in an alert.", empty: "The watcher has not run yet.",
-		filter: &pb.ListRequest{Kind: pb.Kind_KIND_WATCHER}, staffOnly: true, forms: []string{"watcher"}},
+}
+
+func queues() []queue {
+	all := slices.Clone(sharedQueues)
+	for _, kind := range process.Kinds() {
+		if t := kind.Traits(); t.Queue != nil {
+			all = append(all, queue{
+				name: t.Queue.Name, title: t.Queue.Title, about: t.Queue.About, empty: t.Queue.Empty, filter: &pb.ListRequest{Kind: t.Enum},
+				staffOnly: t.Hidden, forms: formsOf(func(other process.Traits) bool { return other.Enum == t.Enum }),
+			})
+		}
+	}
+	return all
 }
 
 func queueFor(caller process.Caller, name string) (queue, bool) {
-	i := slices.IndexFunc(queues, func(q queue) bool { return q.name == name && (!q.staffOnly || caller.IsStaff()) })
+	all := queues()
+	i := slices.IndexFunc(all, func(q queue) bool { return q.name == name && (!q.staffOnly || caller.IsStaff()) })
 	if i < 0 {
 		return queue{}, false
 	}
-	return queues[i], true
+	return all[i], true
 }
 
 // mayOpen is false for a queue or a form that is another role's.
@@ -48,7 +56,8 @@ func mayOpen(caller process.Caller, path string) bool {
 		return ok
 	}
 	name, isForm := strings.CutPrefix(path, "/new/")
-	return !isForm || caller.Is(starters[name].role)
+	form, _ := starterNamed(name)
+	return !isForm || caller.Is(form.Role)
 }
 
 type link struct {
@@ -58,13 +67,13 @@ type link struct {
 
 func (v *visit) menu() []link {
 	links := []link{{Text: "Overview", URL: "/"}}
-	for _, q := range queues {
+	for _, q := range queues() {
 		if path := "/queues/" + q.name; mayOpen(v.Caller, path) {
 			links = append(links, link{Text: q.title, URL: path})
 		}
 	}
 	links = append(links, link{Text: "All activity", URL: "/processes"}, link{Text: "Accounts", URL: "/accounts"})
-	links = append(links, v.formLinks("payment", "onboarding")...)
+	links = append(links, v.formLinks(formsOf(func(t process.Traits) bool { return t.Queue == nil })...)...)
 	for i := range links {
 		links[i].Current = links[i].URL == v.r.URL.Path
 	}
@@ -73,8 +82,8 @@ func (v *visit) menu() []link {
 
 func (v *visit) formLinks(names ...string) (links []link) {
 	for _, name := range names {
-		if path := "/new/" + name; mayOpen(v.Caller, path) {
-			links = append(links, link{Text: starters[name].title, URL: path})
+		if form, _ := starterNamed(name); v.Caller.Is(form.Role) {
+			links = append(links, link{Text: form.Title, URL: "/new/" + name})
 		}
 	}
 	return links

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/sluice-gateway/sluice/internal/auth"
+	"github.com/sluice-gateway/sluice/internal/platform/auth"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/display"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 // They are parsed at the first page, so that the commands of this program do not wait for it.
@@ -25,6 +25,7 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 func parse(pages ...string) map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"word": process.Word, "label": label, "amount": display.Amount, "number": display.Number, "clock": clock, "relative": relative,
+		"kind": func(s *pb.Status) string { return capital(process.TraitsOf(s).Word) },
 		"path": pathOf, "summary": display.Summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
 	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))

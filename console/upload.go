@@ -2,43 +2,49 @@ package console
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/bounded"
-	"github.com/sluice-gateway/sluice/internal/statement"
+	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/protoform"
+	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
 const maxUploadBytes = bounded.StatementBytes + maxFormBytes
 
-// buildReconciliation reads the form as it arrives, so that a statement is never held here.
-func buildReconciliation(v *visit, req *pb.StartRequest) error {
+// readUploads reads the form as it arrives, so that a file is never held here. It returns what the files fill in.
+func (v *visit) readUploads(s starter) (typed []protoform.Typed, err error) {
 	unreadable := status.Error(codes.InvalidArgument, "the upload broke off, or is too large")
 	parts, err := v.r.MultipartReader()
 	if err != nil {
-		return unreadable
+		return nil, unreadable
 	}
-	r := &pb.Reconciliation{}
 	for {
 		part, err := parts.NextPart()
 		switch {
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a form that was cut short
-			r.Options = &pb.ReadOptions{Currency: v.typed("currency"), DateOrder: v.typed("dateOrder")}
-			req.Process = &pb.StartRequest_Reconciliation{Reconciliation: r}
-			return nil
+			return typed, nil
 		case err != nil:
-			return unreadable
+			return nil, unreadable
 		case part.FileName() != "":
-			r.Name = part.FileName()
-			if r.File, err = v.upload(part); err != nil {
-				return err
+			i := slices.IndexFunc(s.Fields, func(f process.Field) bool { return f.Type == process.File && f.Path == part.FormName() })
+			if i < 0 {
+				return nil, unreadable
 			}
+			hash, err := v.upload(part)
+			if err != nil {
+				return nil, err
+			}
+			name := process.Field{Path: part.FormName()[:strings.LastIndex(part.FormName(), ".")] + ".name"}
+			typed = append(typed, protoform.Typed{Field: s.Fields[i], Values: []string{hash}}, protoform.Typed{Field: name, Values: []string{part.FileName()}})
 		default:
 			value, err := io.ReadAll(io.LimitReader(part, 1<<10))
 			if err != nil || len(v.r.PostForm) > 20 {
-				return unreadable
+				return nil, unreadable
 			}
 			v.r.PostForm.Set(part.FormName(), string(value))
 			v.r.Form.Set(part.FormName(), string(value))

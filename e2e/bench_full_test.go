@@ -18,7 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/load"
+	"github.com/sluice-gateway/sluice/internal/dev/load"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/load"
+	"github.com/sluice-gateway/sluice/internal/dev/load"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 

@@ -21,19 +21,19 @@ import (
 
 	"github.com/sluice-gateway/sluice/bench/peer"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/codec"
-	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/load"
+	"github.com/sluice-gateway/sluice/internal/dev/load"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/platform/codec"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/telemetry"
-	"github.com/sluice-gateway/sluice/internal/testenv"
 	sluice "github.com/sluice-gateway/sluice/worker"
 )
 
 // peerEngine is a Temporal server for the peers, which run inside the benchmark's own process.
 type peerEngine struct {
-	*engine.Engine
+	*temporalclient.Client
 	address string
 	pids    []int
 }
@@ -44,7 +44,7 @@ func newPeerEngine(b *testing.B, command func(dir, port string) []string, pids .
 	_, port, _ := net.SplitHostPort(address)
 	line := command(b.TempDir(), port)
 	server := spawn(b, line[0], line[1:]...)
-	e, err := engine.Dial(config.Config{
+	e, err := temporalclient.Dial(config.Config{
 		Temporal: config.Temporal{Address: address}, Encryption: config.Encryption{Keys: []config.Secret{config.Secret(codec.NewKey())}},
 	}, telemetry.Quiet())
 	require.NoError(b, err)

@@ -8,11 +8,11 @@ import (
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/bench/peer"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // plainPayment is the payment as a tutorial would write it, with no more writes of the record than Sluice has.
@@ -56,12 +56,12 @@ func tunedPayment(ctx workflow.Context, s *pb.Status) error {
 	// Like Sluice, it shows no wait that is already answered.
 	if settled := workflow.GetSignalChannel(ctx, "settled"); !settled.ReceiveAsync(nil) {
 		process.OpenWait(s, &pb.OpenWait{Kind: settlement}, pb.Reason_REASON_UNSPECIFIED, workflow.Now(ctx))
-		if err := workflow.ExecuteLocalActivity(ctx, "Save", store.Turn(1), s).Get(ctx, nil); err != nil {
+		if err := workflow.ExecuteLocalActivity(ctx, "Save", store.HistoryLength(1), s).Get(ctx, nil); err != nil {
 			return err
 		}
 		settled.Receive(ctx, nil)
 	}
-	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed, Turn: 2}
+	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed, HistoryLength: 2}
 	return workflow.ExecuteActivity(ctx, "Post", hold, hold.Amount, closing, s).Get(ctx, nil)
 }
 

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 var accountFrozen = process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN)

@@ -2,7 +2,7 @@ package e2e
 
 import (
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // entryFor is a new entry for some bookings.

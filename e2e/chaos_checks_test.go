@@ -10,10 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // invariant is one thing that the campaign checks.
@@ -196,7 +197,7 @@ func (c *campaign) checkTransfers(a aftermath, entries map[string][]*pb.Entry) {
 		}
 		released := slices.ContainsFunc(entries[reference], func(e *pb.Entry) bool { return e.GetKind() == pb.EntryKind_ENTRY_KIND_RELEASE })
 		// A transfer that is still pending may yet leave.
-		if made[0].State != rail.Declined && (released || process.Ended(s) && !process.Paid(s)) {
+		if made[0].State != rail.Declined && (released || process.Ended(s) && !payments.Paid(s)) {
 			c.found(checkReleases, "%s was released, and the partner has it as %s", s.GetId(), made[0].State)
 		}
 		ordered := money.Of(s.GetPayment().GetAmount())

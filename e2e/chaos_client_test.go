@@ -15,10 +15,10 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // stuckAfter covers the longest pause between a step's attempts, several times over.

@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // ownAmount is one of a few that only this errand uses. No sum of two of them is another errand's either.
@@ -22,7 +23,7 @@ func (e *errand) payByFile() {
 	})
 	e.begin(e.maker, &pb.StartRequest{Id: e.id, Process: &pb.StartRequest_Payment{Payment: p}})
 	// Only the return of a half would fit twice.
-	if s := e.follow(e.id); process.Paid(s) && e.oneIn(3) {
+	if s := e.follow(e.id); payments.Paid(s) && e.oneIn(3) {
 		e.bank.receive(e.id, returnHabits[e.draw(e.bank.returns)], bankBooking{amount: sum, order: s.GetReference()})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -82,7 +83,7 @@ func (f *effect) add(entries []*pb.Entry) {
 func (c *campaign) due(a aftermath, s *pb.Status) effect {
 	arrived, completed := c.promises.incoming[s.GetId()].Minor, s.GetState() == pb.State_STATE_COMPLETED
 	switch {
-	case s.GetPayment() != nil && process.Paid(s):
+	case s.GetPayment() != nil && payments.Paid(s):
 		due := effect{customer: -minorOf(s.GetPayment().GetAmount())}
 		for _, transfer := range a.transfers[s.GetReference()] {
 			if transfer.Left() {

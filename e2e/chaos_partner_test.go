@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/partner"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/testenv"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
 var chaosBugs = flag.Bool("chaos.bugs", false, "build each planted bug, and run the campaign against it")
@@ -26,7 +26,7 @@ var plantedBugs = []struct {
 }{
 	// Submit's look-up stays, so this shows only when an order arrives after its own retry.
 	{"no idempotency key", checkOnce, []splice{
-		{"internal/rail/http.go", `http.Header{"Idempotency-Key": {string(t.Reference)}}`, `http.Header{}`},
+		{"internal/rails/rail/http.go", `http.Header{"Idempotency-Key": {string(t.Reference)}}`, `http.Header{}`},
 	}},
 	{"release on a time-out", checkReleases, []splice{
 		{"workflows/payment_settlement.go", "\t\tanswer = p.lookUp()\n", "\t\treturn false\n"},
@@ -41,23 +41,23 @@ var plantedBugs = []struct {
 	}},
 	// The very same telling is still known again, so this shows only when the bank regroups its reports.
 	{"a credit told in other words is new", checkCredits, []splice{
-		{"internal/credits/judge.go", "kin := m.kin(t)", "var kin [same + 1][]*credit"},
+		{"internal/rails/credits/judge.go", "kin := m.kin(t)", "var kin [same + 1][]*credit"},
 	}},
 	{"a recall leaves the file in the outbox", checkReleases, []splice{
-		{"internal/filerail/rail.go", `moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))`, "nil"},
+		{"internal/rails/filerail/rail.go", `moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))`, "nil"},
 	}},
 	{"a file that has left the outbox counts as unsent", checkReleases, []splice{
-		{"internal/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
+		{"internal/rails/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
 	}},
 	// These show that the other checks can fail too.
 	{"a hit that is ignored", checkObeyed, []splice{
 		{"workflows/payment.go", "if len(process.OpenHits(p.status)) > 0 {", "if false {"},
 	}},
 	{"a release that moves nothing", checkHolds, []splice{
-		{"internal/ledger/hold.go", "if begun.Result == Reserved {", "if begun.Result == Posted {"},
+		{"internal/money/ledger/hold.go", "if begun.Result == Reserved {", "if begun.Result == Posted {"},
 	}},
 	{"a movement that loses a leg", checkLedger, []splice{
-		{"internal/ledger/movement.go", "for _, l := range legs {", "for _, l := range legs[:min(1, len(legs))] {"},
+		{"internal/money/ledger/movement.go", "for _, l := range legs {", "for _, l := range legs[:min(1, len(legs))] {"},
 	}},
 }
 

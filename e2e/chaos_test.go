@@ -145,7 +145,7 @@ func (c *campaign) dispatch(processes, faults int, due chan<- struct{}) {
 }
 
 func endingOf(s *pb.Status) string {
-	ending := process.Word(s.GetKind()) + " " + process.Word(s.GetState())
+	ending := process.TraitsOf(s).Word + " " + process.Word(s.GetState())
 	if s.GetReason() != pb.Reason_REASON_UNSPECIFIED {
 		return ending + ": " + process.Word(s.GetReason())
 	} else if s.GetWait() != nil {

@@ -6,10 +6,11 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // errand is one client's business: a process, and any that follow from it.
@@ -110,7 +111,7 @@ func (e *errand) payAndDecideEarly() {
 func (e *errand) payAndGetItBack() {
 	e.order()
 	s := e.follow(e.id)
-	if !process.Paid(s) {
+	if !payments.Paid(s) {
 		return
 	}
 	reference, back := process.ReferenceOf(s), money.Of(s.GetPayment().GetAmount())

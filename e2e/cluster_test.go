@@ -15,13 +15,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/codec"
-	"github.com/sluice-gateway/sluice/internal/port"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
-	"github.com/sluice-gateway/sluice/internal/stack"
-	"github.com/sluice-gateway/sluice/internal/store/storetest"
-	"github.com/sluice-gateway/sluice/internal/testenv"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/platform/codec"
+	"github.com/sluice-gateway/sluice/internal/platform/port"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/program/stack"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // cluster is Sluice as a company runs it: servers and workers apart, on PostgreSQL. Its world's users

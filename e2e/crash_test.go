@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/stack"
+	"github.com/sluice-gateway/sluice/internal/program/stack"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 var crashes = map[string]func(*world){

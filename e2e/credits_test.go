@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 var bookedElsewhere = process.Rejected(pb.Reason_REASON_BOOKED_ELSEWHERE)

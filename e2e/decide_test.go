@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
 )
 
 func TestApproveRacingRejectHasOneWinner(t *testing.T) {

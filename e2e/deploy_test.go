@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/codec"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 // edit replaces text in one source file.

@@ -20,14 +20,14 @@ import (
 	"go.temporal.io/sdk/client"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
-	"github.com/sluice-gateway/sluice/internal/store"
-	"github.com/sluice-gateway/sluice/internal/telemetry"
-	"github.com/sluice-gateway/sluice/internal/testenv"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // transfers reads the sandbox partner's own books.
@@ -84,12 +84,12 @@ func (w *world) temporal() client.Client {
 	return w.engine().SDK
 }
 
-func (w *world) engine() *engine.Engine {
+func (w *world) engine() *temporalclient.Client {
 	w.t.Helper()
 	c, err := w.dir.Config()
 	require.NoError(w.t, err)
 	c.Temporal.Address = w.TemporalAddr
-	e, err := engine.Dial(c, telemetry.Quiet())
+	e, err := temporalclient.Dial(c, telemetry.Quiet())
 	require.NoError(w.t, err)
 	w.t.Cleanup(e.Close)
 	eventually(w.t, "the engine answers", func() bool { return e.Ping(w.t.Context()) == nil })
@@ -138,7 +138,7 @@ func (w *world) assertStepsRanOnce(s *pb.Status, want ...string) {
 // keepHistory checks that the replay test has a history by this name. `make histories` records the missing ones.
 func (w *world) keepHistory(name string, s *pb.Status) {
 	w.t.Helper()
-	file := filepath.Join(testenv.Root(w.t), "workflows", "testdata", process.WorkflowName(s.GetKind())+"-"+name+".json")
+	file := filepath.Join(testenv.Root(w.t), "workflows", "testdata", process.TraitsOf(s).Workflow+"-"+name+".json")
 	if _, err := os.Stat(file); err == nil || os.Getenv("SLUICE_RECORD_HISTORIES") == "" {
 		assert.FileExists(w.t, file, "run `make histories`")
 		return

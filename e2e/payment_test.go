@@ -11,10 +11,11 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 var (
@@ -44,7 +45,7 @@ func TestPaymentGoesStraightThrough(t *testing.T) {
 	w.assertPaid()
 	w.assertBook("rail-eur", "100.00")
 	require.Len(t, w.transfers(), 1)
-	assert.Equal(t, rail.Answer{Reference: process.ReferenceOf(s), Amount: process.Moved(s.GetPayment()), State: rail.Settled}, w.transfers()[0])
+	assert.Equal(t, rail.Answer{Reference: process.ReferenceOf(s), Amount: payments.Moved(s.GetPayment()), State: rail.Settled}, w.transfers()[0])
 	w.assertStepsRanOnce(s, "ReserveScreenSubmit", "Post")
 	w.keepHistory("straight-through", s)
 }

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store/storetest"
-	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 func TestReplicasShareAStockTemporalAndPostgreSQL(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/openapi"
+	"github.com/sluice-gateway/sluice/internal/platform/openapi"
 )
 
 // strictDocument is the OpenAPI document, changed so that an object has no property but those that it lists.

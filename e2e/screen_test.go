@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/testenv"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
 const korvaxRow = "7,KORVAX SHIPPING,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-\n"

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 func to(name string) func(*pb.Payment) { return func(p *pb.Payment) { p.Beneficiary.Name = name } }

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -70,7 +70,7 @@ func TestAccessToTemporalIsNotEnoughToDecide(t *testing.T) {
 		copied = cmp.Or(copied, e.GetWorkflowExecutionSignaledEventAttributes().GetInput())
 	}
 	require.NotNil(t, copied)
-	plain, err := engine.Plain.ToPayloads(&pb.Decision{
+	plain, err := temporalclient.Plain.ToPayloads(&pb.Decision{
 		DecisionId: "d", Reference: target.GetReference(), Actor: &pb.Actor{Subject: "bob", Org: "demo"}, Time: timestamppb.Now(),
 		Wait: approval, Verdict: approve,
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/testenv"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
 func TestStatementPrintsAllOfAFileOrNothing(t *testing.T) {

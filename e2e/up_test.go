@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/testenv"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 func TestUpLeavesNothingBehind(t *testing.T) {

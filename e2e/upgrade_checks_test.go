@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 )
 
 // registerEndpoint returns the endpoint's two secrets, which both sign for a day.
@@ -114,7 +114,7 @@ func (u *upgrade) assertEachWasSentOnce() {
 	}
 	for _, s := range u.everyProcess() {
 		want := 0
-		if s.GetPayment().GetRail() == "sandbox" && (process.Paid(s) || s.GetReason() == pb.Reason_REASON_SETTLEMENT_DECLINED) {
+		if s.GetPayment().GetRail() == "sandbox" && (payments.Paid(s) || s.GetReason() == pb.Reason_REASON_SETTLEMENT_DECLINED) {
 			want = 1
 		}
 		assert.Equal(u.t, want, sent[s.GetReference()], "transfers for %s", s.GetId())

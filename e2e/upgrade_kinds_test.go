@@ -5,8 +5,8 @@ import (
 	"net/http"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 func anApplication(holder string) leaving {

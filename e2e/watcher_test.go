@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
 )
 
 // modelServer speaks OpenAI's chat protocol, and holds its callers to the rules that every tool call is

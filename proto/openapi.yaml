@@ -1,4 +1,4 @@
-# What the protos and http.yaml cannot say. internal/openapi adds their routes and messages to this.
+# What the protos and http.yaml cannot say. internal/platform/openapi adds their routes and messages to this.
 openapi: 3.0.3
 info:
   title: Sluice

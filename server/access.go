@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 type callerKey struct{}
@@ -86,7 +86,7 @@ func (s *Server) visibleRecord(ctx context.Context, org, id string) (store.Recor
 		return found[0], nil
 	case len(found) > 1:
 		return store.Record{}, process.Invalid("id", "is both a %s and a %s: give the reference of one, %s or %s",
-			process.Word(found[0].GetKind()), process.Word(found[1].GetKind()), found[0].GetReference(), found[1].GetReference())
+			process.TraitsOf(found[0].Status).Word, process.TraitsOf(found[1].Status).Word, found[0].GetReference(), found[1].GetReference())
 	}
 	record, err := s.db.RecordByReference(ctx, process.Reference(id))
 	if err == nil && (record.GetOrg() != org || process.KeyOf(record.Status).Hidden && !staff) {

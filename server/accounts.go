@@ -2,14 +2,12 @@ package server
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
-	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // ListAccounts lists an org's accounts by id.
@@ -48,12 +46,4 @@ func (s *Server) account(ctx context.Context, org, id string) (ledger.Account, e
 		return ledger.Account{}, store.ErrNotFound
 	}
 	return ledger.Get(ctx, s.db, ledger.Key{Org: process.Org(org), ID: process.AccountID(id)})
-}
-
-func (s *Server) accountCurrency(ctx context.Context, key ledger.Key) (money.Currency, error) {
-	account, err := ledger.Get(ctx, s.db, key)
-	if errors.Is(err, store.ErrNotFound) {
-		return "", nil
-	}
-	return account.Available.Currency, err
 }

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // changes wakes long polls. Workers write records from other processes, so one loop reads the

@@ -48,7 +48,7 @@ func (s *Server) decode(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 	}
 	for i, p := range all.GetPayloads() {
 		// What is not Sluice's goes back as it came.
-		if plain, err := s.engine.Codec.Decode([]*common.Payload{p}); err == nil {
+		if plain, err := s.temporal.Codec.Decode([]*common.Payload{p}); err == nil {
 			all.Payloads[i] = readable(plain[0])
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Decide hands a decision to the workflow, and reads back what became of it.
@@ -25,7 +25,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	if err != nil {
 		return nil, err
 	}
-	if !caller.MaySend(record.GetKind(), d.GetWait(), d.GetVerdict()) {
+	if !caller.MaySend(record.Status, d.GetWait(), d.GetVerdict()) {
 		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow this decision")
 	}
 	if err := cmp.Or(process.CheckOperatorDecision(record.Status, d), s.checkBreaks(ctx, record, d)); err != nil {
@@ -86,15 +86,15 @@ func (s *Server) accept(ctx context.Context, reference process.Reference, d *pb.
 
 // deliver signals a pending decision, and deals with a workflow that has closed since the record was read.
 func (s *Server) deliver(ctx context.Context, record store.Record, d *pb.Decision) (store.Record, error) {
-	err := s.engine.Signal(ctx, record.Status, d)
-	if !errors.Is(err, engine.ErrGone) {
+	err := s.temporal.Signal(ctx, record.Status, d)
+	if !errors.Is(err, temporalclient.ErrGone) {
 		return record, err
 	}
 	if record, err = s.afterClose(ctx, record); err != nil {
 		return record, err
 	}
 	if !process.Ended(record.Status) {
-		return record, s.engine.Signal(ctx, record.Status, d)
+		return record, s.temporal.Signal(ctx, record.Status, d)
 	}
 	err = s.db.Write(ctx, func(tx store.Tx) error {
 		if record, err = tx.Lock(ctx, process.ReferenceOf(record.Status)); err != nil {

@@ -16,9 +16,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // reason is an error's ErrorInfo reason. Refused decisions add those of pb.RefusalCause.
@@ -119,7 +119,7 @@ func (s *Server) translate(ctx context.Context, err error) *apiError {
 		return fail(codes.NotFound, notFound, "not found")
 	case ctx.Err() != nil:
 		return fail(status.FromContextError(ctx.Err()).Code(), callerGone, "the call was cancelled, or its deadline passed")
-	case errors.Is(err, engine.ErrUnavailable) || errors.Is(err, engine.ErrGone):
+	case errors.Is(err, temporalclient.ErrUnavailable) || errors.Is(err, temporalclient.ErrGone):
 		s.log.WarnContext(ctx, "engine call failed", "error", err)
 		return fail(codes.Unavailable, engineUnavailable, "the engine is unavailable; it is safe to send the same request again")
 	default:

@@ -8,9 +8,12 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
+	"github.com/sluice-gateway/sluice/internal/kinds/payins"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
+	"github.com/sluice-gateway/sluice/internal/kinds/returns"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // event is a verified callback of a known type.
@@ -66,7 +69,7 @@ var errNoAmount = process.Invalid("data.amount", "is required, and must be great
 // subject reads the process that an event is about, if it was sent to this partner and has such a wait.
 func (s *Server) subject(ctx context.Context, e event, wait pb.Wait) (store.Record, error) {
 	record, err := s.db.SentTo(ctx, e.partner, process.Reference(process.Tidy(string(e.Reference), process.MaxName)))
-	if err == nil && (record.GetPayment() != nil) != (wait == pb.Wait_WAIT_SETTLEMENT) {
+	if err == nil && process.TraitsOf(record.Status).PartnerWait != wait {
 		err = store.ErrNotFound
 	}
 	return record, err
@@ -111,12 +114,12 @@ func (s *Server) takePayIn(ctx context.Context, e event) error {
 	case e.Amount.Minor <= 0:
 		return errNoAmount
 	}
-	_, _, err := s.start(ctx, process.NewPayIn(&pb.PayIn{
+	_, _, err := s.start(ctx, payins.New(&pb.PayIn{
 		Rail: string(e.partner), TransferId: process.Tidy(e.ID, process.MaxMemo), Amount: e.Amount.Proto(),
 		StatementReference: process.Tidy(string(e.Reference), process.MaxName),
 		Org:                process.Tidy(string(e.Org), process.MaxName), Account: process.Tidy(string(e.Account), process.MaxName),
 		Sender: &pb.Party{Name: process.Tidy(e.Sender.Name, process.MaxMemo)}, Resembles: e.Resembles,
-	}, s.desk.Rules))
+	}, s.world.Rules))
 	return err
 }
 
@@ -137,13 +140,13 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 		e.Sender.Name = cmp.Or(e.Sender.Name, payment.GetPayment().GetBeneficiary().GetName())
 		return s.takePayIn(ctx, e)
 	}
-	asked := process.NewReturn(payment.Status, cmp.Or(e.ID, e.id), amount, e.Reason)
+	asked := returns.New(payment.Status, cmp.Or(e.ID, e.id), amount, e.Reason)
 
 	// Money that came back must have left, whether or not the rail has said so yet.
 	settled := e
-	settled.Amount, settled.Reason = process.Moved(payment.GetPayment()), process.ImpliedByReturn
+	settled.Amount, settled.Reason = payments.Moved(payment.GetPayment()), payments.ImpliedByReturn
 	told := process.Find(payment.Status, &pb.Decision{DecisionId: e.id, Actor: e.actor()}) != nil
-	if !process.Paid(payment.Status) && !told {
+	if !payments.Paid(payment.Status) && !told {
 		if err := s.takeWord(ctx, settled, pb.Wait_WAIT_SETTLEMENT, process.Approve); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -33,6 +34,12 @@ func checkForm(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.
 }
 
 func checkMessage(m protoreflect.Message, path string, problems *process.Problems) {
+	if custom, ok := m.Interface().(*anypb.Any); ok {
+		// Start names a type that it does not know.
+		if content, err := custom.UnmarshalNew(); err == nil {
+			m = content.ProtoReflect()
+		}
+	}
 	if unknown := m.GetUnknown(); len(unknown) > 0 {
 		number, _, _ := protowire.ConsumeTag(unknown)
 		problems.Add(fmt.Sprintf("%s#%d", path, number), "is not a field of %s", m.Descriptor().Name())

@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Ready reports whether calls can be served right now. They need no worker.
@@ -21,7 +21,7 @@ func (s *Server) Ready(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, process.EngineTimeout)
 	defer cancel()
-	return errors.Join(s.db.Ping(ctx), s.engine.Ping(ctx))
+	return errors.Join(s.db.Ping(ctx), s.temporal.Ping(ctx))
 }
 
 type health struct {

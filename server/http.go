@@ -19,14 +19,15 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/openapi"
+	"github.com/sluice-gateway/sluice/internal/platform/openapi"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/protoform"
 )
 
 func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handler, error) {
 	gateway := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{
-			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}},
+			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true, Resolver: protoform.Types}},
 		}),
 		runtime.SetQueryParameterParser(strictQuery{}),
 		runtime.WithMiddlewares(guard),

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/filerail"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 )
 
 const (
@@ -24,7 +24,7 @@ func (s *Server) watchInboxes(ctx context.Context) {
 			continue
 		}
 		inbox := &filerail.Inbox{
-			Partner: name, Files: *partner.Files, DB: s.db, Log: s.log, AccountCurrency: s.desk.AccountCurrency,
+			Partner: name, Files: *partner.Files, DB: s.db, Log: s.log, AccountCurrency: s.world.AccountCurrency,
 			Take: func(ctx context.Context, e filerail.Event) error { return s.takeFromFile(ctx, name, e) },
 		}
 		watchers.Go(func() { s.watchInbox(ctx, inbox) })

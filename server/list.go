@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 const (
@@ -87,7 +87,7 @@ func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (stor
 		f.Kinds = []pb.Kind{req.GetKind()}
 	}
 	if req.GetDecidable() && caller.IsStaff() {
-		f.ApprovalOf = pb.Kind_KIND_WATCHER
+		f.ApprovalOf = process.StaffApproved()
 	}
 	switch wait := req.GetWait(); {
 	case wait == pb.Wait_WAIT_UNSPECIFIED && req.GetDecidable():

@@ -12,12 +12,12 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/bounded"
-	"github.com/sluice-gateway/sluice/internal/export"
+	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/reconcile"
-	"github.com/sluice-gateway/sluice/internal/statement"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
+	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
 const uploadTimeout = 30 * time.Minute
@@ -79,7 +79,7 @@ func (s *Server) ListReportLines(ctx context.Context, req *pb.ListReportLinesReq
 		return nil, err
 	}
 	if record.GetReconciliation() == nil {
-		return nil, process.Invalid("id", "is a %s, and only a reconciliation has a report", process.Word(record.GetKind()))
+		return nil, process.Invalid("id", "is a %s, and only a reconciliation has a report", process.TraitsOf(record.Status).Word)
 	}
 	// Some of the lines would pass for all of them.
 	if record.GetReconciliation().GetTally() == nil {

@@ -7,8 +7,9 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/filerail"
+	"github.com/sluice-gateway/sluice/internal/kinds/payins"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 )
 
 // replace has the pay-ins of vaguer reports take their money back, and reports whether it is free to be booked
@@ -46,7 +47,7 @@ func (s *Server) replace(ctx context.Context, partner process.Partner, e filerai
 func (s *Server) withdrawReport(ctx context.Context, e event, id string) (*pb.Status, error) {
 	for {
 		// It is not found while the file that tells of it is still in the inbox.
-		record, err := s.db.Claimant(ctx, process.NewPayIn(&pb.PayIn{Rail: string(e.partner), TransferId: id}, s.desk.Rules))
+		record, err := s.db.Claimant(ctx, payins.New(&pb.PayIn{Rail: string(e.partner), TransferId: id}, s.world.Rules))
 		if err != nil || process.Ended(record.Status) {
 			return record.Status, err
 		}

@@ -23,15 +23,15 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/auth"
-	"github.com/sluice-gateway/sluice/internal/codec"
-	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/auth"
+	"github.com/sluice-gateway/sluice/internal/platform/codec"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
+	"github.com/sluice-gateway/sluice/internal/platform/webhook"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
-	"github.com/sluice-gateway/sluice/internal/telemetry"
-	"github.com/sluice-gateway/sluice/internal/webhook"
 )
 
 const (
@@ -50,13 +50,13 @@ type Server struct {
 	pb.UnimplementedReconciliationServiceServer
 	pb.UnimplementedClearanceServiceServer
 
-	config  config.Config
-	desk    process.Desk
-	tokens  auth.Verifier
-	keys    codec.Codec
-	db      *store.DB
-	engine  *engine.Engine
-	changes *changes
+	config   config.Config
+	world    process.World
+	tokens   auth.Verifier
+	keys     codec.Codec
+	db       *store.DB
+	temporal *temporalclient.Client
+	changes  *changes
 
 	// certificate is nil without TLS.
 	certificate   *certificate
@@ -75,7 +75,6 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, fmt.Errorf("config: %w", err)
 	}
 	s = &Server{config: c, log: t.Log, tracing: t.Tracing, reads: newLimiter(c.RateLimits.Reads), writes: newLimiter(c.RateLimits.Writes)}
-	s.desk = process.Desk{Rules: c.Rules(), AccountCurrency: s.accountCurrency, HasFile: s.hasFile, CheckReadOptions: checkReadOptions}
 	if c.Listen.TLS.Cert != "" {
 		s.certificate = &certificate{files: c.Listen.TLS, log: t.Log}
 		if _, err := s.certificate.get(nil); err != nil {
@@ -88,15 +87,16 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 	if s.tokens, err = auth.NewVerifier(ctx, c.Auth, t.Log); err != nil {
 		return nil, err
 	}
-	if s.engine, err = engine.Dial(c, t); err != nil {
+	if s.temporal, err = temporalclient.Dial(c, t); err != nil {
 		return nil, err
 	}
 	if s.db, err = store.Open(ctx, string(c.Database)); err != nil {
-		s.engine.Close()
+		s.temporal.Close()
 		return nil, err
 	}
+	s.world = process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(s.db), HasFile: s.hasFile, CheckReadOptions: checkReadOptions}
 	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)
-	if err := errors.Join(s.engine.Await(ctx, s.db), s.openAccounts(ctx), webhook.Reseal(ctx, s.db, s.keys, s.log), s.registerMetrics(t.Meter)); err != nil {
+	if err := errors.Join(s.temporal.Await(ctx, s.db), s.openAccounts(ctx), webhook.Reseal(ctx, s.db, s.keys, s.log), s.registerMetrics(t.Meter)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -119,7 +119,7 @@ func (s *Server) openAccounts(ctx context.Context) error {
 
 // Close ends the server's connections.
 func (s *Server) Close() error {
-	s.engine.Close()
+	s.temporal.Close()
 	return s.db.Close()
 }
 

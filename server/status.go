@@ -8,9 +8,10 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 const (
@@ -29,7 +30,7 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 	record, err := s.visibleRecord(ctx, req.GetOrg(), req.GetId())
 	if errors.Is(err, store.ErrNotFound) {
 		// A restore may have lost it.
-		err = cmp.Or(s.engine.Stopped(ctx, s.db), err)
+		err = cmp.Or(s.temporal.Stopped(ctx, s.db), err)
 	}
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (s *Server) next(ctx context.Context, seen store.Record, after int64, timeo
 			return nil, err
 		}
 		if own, err = s.current(ctx, record); own.GetStale() {
-			err = engine.ErrNoWorker
+			err = temporalclient.ErrNoWorker
 		}
 		return nil, err
 	})
@@ -89,27 +90,27 @@ func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, 
 		return record.Status, nil
 	}
 	// Until the stores are mended, nobody knows which of them is right.
-	if err := s.engine.Stopped(ctx, s.db); err != nil {
+	if err := s.temporal.Stopped(ctx, s.db); err != nil {
 		record.Stale = true
 		return record.Status, ignore(err, store.ErrStopped)
 	}
-	live, err := s.engine.Query(ctx, record.Status)
+	live, err := s.temporal.Query(ctx, record.Status)
 	// The SDK answers a query without checking its replay, so after a bad deploy the answer can be fiction.
 	if err == nil && !process.Continues(live, record.Status) {
-		err = engine.QueryFailure{Cause: "non-determinism: the worker's replay disagrees with the record; run `sluice replay`"}
+		err = temporalclient.QueryFailure{Cause: "non-determinism: the worker's replay disagrees with the record; run `sluice replay`"}
 	}
 	switch {
 	case err == nil:
 		s.showSlowStep(ctx, live)
 		return live, nil
-	case errors.Is(err, engine.ErrGone):
-		record.Started = record.Started || errors.Is(err, engine.ErrClosed)
+	case errors.Is(err, temporalclient.ErrGone):
+		record.Started = record.Started || errors.Is(err, temporalclient.ErrClosed)
 		if record, err = s.afterClose(ctx, record); err != nil {
 			return nil, err
 		}
 		return record.Status, nil
-	case errors.Is(err, engine.ErrNoWorker):
-		failure, _ := errors.AsType[engine.QueryFailure](err)
+	case errors.Is(err, temporalclient.ErrNoWorker):
+		failure, _ := errors.AsType[temporalclient.QueryFailure](err)
 		if record, err = s.db.Record(ctx, process.KeyOf(record.Status)); err != nil {
 			return nil, err
 		}
@@ -130,7 +131,7 @@ func (s *Server) showSlowStep(ctx context.Context, live *pb.Status) {
 	// The workflow hears what its express activity has done only once a slow rail has answered.
 	if live.GetCancellable() && live.GetPayment() != nil {
 		if passage, err := s.db.Passage(ctx, process.ReferenceOf(live)); err == nil && passage.Open {
-			process.CatchUp(live, passage.At, passage.At)
+			payments.CatchUp(live, passage.At, passage.At)
 			step = process.Current(live)
 		}
 	}
@@ -139,10 +140,10 @@ func (s *Server) showSlowStep(ctx context.Context, live *pb.Status) {
 }
 
 // inspect gets detail that a status is true without, so it does not wait long for it.
-func (s *Server) inspect(ctx context.Context, status *pb.Status) engine.Health {
+func (s *Server) inspect(ctx context.Context, status *pb.Status) temporalclient.Health {
 	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()
-	health, _ := s.engine.Inspect(ctx, status)
+	health, _ := s.temporal.Inspect(ctx, status)
 	return health
 }
 
@@ -153,19 +154,19 @@ func (s *Server) afterClose(ctx context.Context, seen store.Record) (store.Recor
 	if err != nil || process.Ended(record.Status) {
 		return record, err
 	}
-	if err := s.engine.Stopped(ctx, s.db); err != nil {
+	if err := s.temporal.Stopped(ctx, s.db); err != nil {
 		return record, err
 	}
 	// Only a workflow that existed before the engine was asked can have been lost. This one is yet to start.
 	if !seen.Started {
-		return record, s.launch(ctx, record)
+		return record, s.temporal.Launch(ctx, record)
 	}
-	if err := s.engine.ConfirmLoss(ctx, s.db, seen.Status); err != nil {
+	if err := s.temporal.ConfirmLoss(ctx, s.db, seen.Status); err != nil {
 		return record, err
 	}
 	if record, err = s.db.Recover(ctx, seen.Status); err != nil {
 		return record, err
 	}
 	s.log.WarnContext(ctx, "workflow was terminated; the process waits for an operator", "workflow", process.WorkflowID(seen.Status))
-	return record, s.launch(ctx, record)
+	return record, s.temporal.Launch(ctx, record)
 }

@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/protoform"
+	"github.com/sluice-gateway/sluice/internal/process/protoform"
 )
 
 const notAParameter = "is not a query parameter of this route"

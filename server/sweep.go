@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 const (
@@ -72,12 +72,12 @@ func (w *sweeper) keepInStep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*callTimeout)
 	defer cancel()
 	if !w.surveyed {
-		if err := w.engine.Survey(ctx, w.db); err != nil {
+		if err := w.temporal.Survey(ctx, w.db); err != nil {
 			return err
 		}
 		w.surveyed = true
 	}
-	return w.engine.KeepInStep(ctx, w.db)
+	return w.temporal.KeepInStep(ctx, w.db)
 }
 
 // sweepEach passes over an item that fails, unless the database or the engine is down for all. It reports
@@ -117,7 +117,7 @@ func (s *Server) finishStart(ctx context.Context, reference process.Reference) e
 	if err != nil {
 		return err
 	}
-	if err := s.launch(ctx, record); err != nil {
+	if err := s.temporal.Launch(ctx, record); err != nil {
 		return err
 	}
 	return s.db.MarkStarted(ctx, record.Status)
@@ -144,7 +144,7 @@ func (s *Server) finishDecisions(ctx context.Context, reference process.Referenc
 }
 
 func (w *sweeper) recoverAborted(ctx context.Context, now time.Time) error {
-	aborted, err := w.engine.Aborted(ctx, w.abortedSince)
+	aborted, err := w.temporal.Aborted(ctx, w.abortedSince)
 	if err != nil {
 		return err
 	}

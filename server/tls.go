@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
 )
 
 // certificate reads its files again every few seconds of use, so that a renewal needs no restart.

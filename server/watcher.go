@@ -14,7 +14,7 @@ func (s *Server) GetTranscript(ctx context.Context, req *pb.GetTranscriptRequest
 		return nil, err
 	}
 	if record.GetWatcher() == nil {
-		return nil, process.Invalid("id", "is a %s, and only a watcher run has a transcript", process.Word(record.GetKind()))
+		return nil, process.Invalid("id", "is a %s, and only a watcher run has a transcript", process.TraitsOf(record.Status).Word)
 	}
 	// Only a run's first workflow talks.
 	record.Recoveries = 0

@@ -8,8 +8,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // intake tells the servers how far the workers have come with new processes, so that they take on no
@@ -39,7 +39,7 @@ type takenUp struct {
 
 func (t *takenUp) ExecuteWorkflow(ctx workflow.Context, in *interceptor.ExecuteWorkflowInput) (any, error) {
 	if len(in.Args) > 0 && !workflow.IsReplaying(ctx) {
-		if s, ok := in.Args[0].(*pb.Status); ok && s.GetRecoveries() == 0 {
+		if s, ok := in.Args[0].(*pb.Status); ok && s.GetRecoveries() == 0 && s.GetEarlier() == nil {
 			t.intake.note(process.PositionOf(s))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"go.temporal.io/sdk/interceptor"
 
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 )
 
 // pause fails every step while a stop is in force, so that nothing is booked on balances that lack something.

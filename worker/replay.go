@@ -12,10 +12,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
-	"github.com/sluice-gateway/sluice/internal/telemetry"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
@@ -35,7 +35,7 @@ type ReplayReport struct {
 }
 
 // Replay runs the history of every open process against this program's workflows. No step is run.
-func Replay(ctx context.Context, db *store.DB, temporal *engine.Engine) (ReplayReport, error) {
+func Replay(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (ReplayReport, error) {
 	var mu sync.Mutex
 	report := ReplayReport{Diverged: []Divergence{}}
 	group, ctx := errgroup.WithContext(ctx)
@@ -48,7 +48,7 @@ func Replay(ctx context.Context, db *store.DB, temporal *engine.Engine) (ReplayR
 		group.Go(func() error {
 			history, err := temporal.History(ctx, record.Status)
 			// The SDK cannot replay a history in which no workflow task has begun, and no code has chosen anything yet.
-			if errors.Is(err, engine.ErrGone) || err == nil && len(history.GetEvents()) < 3 {
+			if errors.Is(err, temporalclient.ErrGone) || err == nil && len(history.GetEvents()) < 3 {
 				return nil
 			} else if err != nil {
 				return err
@@ -66,7 +66,7 @@ func Replay(ctx context.Context, db *store.DB, temporal *engine.Engine) (ReplayR
 			mu.Lock()
 			defer mu.Unlock()
 			if report.Replayed++; diverged != nil {
-				report.Diverged = append(report.Diverged, Divergence{record.GetOrg() + "/" + record.GetId(), engine.Diagnose(diverged.Error())})
+				report.Diverged = append(report.Diverged, Divergence{record.GetOrg() + "/" + record.GetId(), temporalclient.Diagnose(diverged.Error())})
 			}
 			return nil
 		})

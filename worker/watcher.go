@@ -11,9 +11,9 @@ import (
 	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/sluice-gateway/sluice/activities"
-	"github.com/sluice-gateway/sluice/internal/config"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/watcher"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/watcher"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
@@ -27,7 +27,7 @@ func (w *Worker) newWatcherQueue(c config.Watcher, options sdk.Options) sdk.Work
 	queue := sdk.New(w.temporal.SDK, process.WatcherQueue, options)
 	workflows.Register(queue)
 	queue.RegisterActivity(&activities.Records{DB: w.db})
-	queue.RegisterActivity(&activities.Watching{Watcher: &watcher.Watcher{DB: w.db, Engine: w.temporal, Config: c, Planner: planner}})
+	queue.RegisterActivity(&activities.Watching{Watcher: &watcher.Watcher{DB: w.db, Temporal: w.temporal, Config: c, Planner: planner}})
 	return queue
 }
 

@@ -13,18 +13,19 @@ import (
 	sdk "go.temporal.io/sdk/worker"
 
 	"github.com/sluice-gateway/sluice/activities"
-	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/filerail"
-	"github.com/sluice-gateway/sluice/internal/identity"
-	"github.com/sluice-gateway/sluice/internal/partner"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
+	"github.com/sluice-gateway/sluice/internal/platform/webhook"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/reconcile"
+	"github.com/sluice-gateway/sluice/internal/rails/filerail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
 	"github.com/sluice-gateway/sluice/internal/screening"
-	"github.com/sluice-gateway/sluice/internal/store"
-	"github.com/sluice-gateway/sluice/internal/telemetry"
-	"github.com/sluice-gateway/sluice/internal/webhook"
+	"github.com/sluice-gateway/sluice/internal/screening/identity"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
@@ -38,7 +39,7 @@ const cachedWorkflows = 3000
 // Worker runs processes. It holds no state of its own: any number can share a database and an engine.
 type Worker struct {
 	db       *store.DB
-	temporal *engine.Engine
+	temporal *temporalclient.Client
 	courier  *webhook.Courier
 	queues   []sdk.Worker
 	calls    activities.Calls
@@ -63,7 +64,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, err
 	}
 	w = &Worker{failed: make(chan error, 2), intake: newIntake(), every: c.Watcher.Every, log: t.Log}
-	if w.temporal, err = engine.Dial(c, t); err != nil {
+	if w.temporal, err = temporalclient.Dial(c, t); err != nil {
 		return nil, err
 	}
 	if w.db, err = store.Open(ctx, string(c.Database)); err != nil {
@@ -102,6 +103,9 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
 		payments.RegisterActivity(steps)
 	}
+	payments.RegisterActivity(&activities.Custom{
+		DB: w.db, Temporal: w.temporal, World: process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db)},
+	})
 	payments.RegisterActivity(&activities.Records{DB: w.db})
 	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})

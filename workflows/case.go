@@ -5,14 +5,17 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/cases"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
+func init() { Define(cases.Kind{}, Case) }
+
 // Case is something for staff to look into. It takes notes for as long as it is open.
 func Case(ctx workflow.Context, status *pb.Status) error {
-	return tell(ctx, status, func(r *run) process.Ending {
+	return runProcess(ctx, status, func(r *run) process.Ending {
 		c := staffCase{run: r, file: status.GetCase()}
 		if !r.resume() && c.file.GetCorrection() != nil {
 			c.file.Proposal, c.file.ProposedBy = c.file.GetCorrection(), process.StarterOf(status)
@@ -37,11 +40,11 @@ func (c staffCase) await(kind pb.Wait, verdicts ...pb.Verdict) *pb.Decision {
 func (c staffCase) investigation() process.Ending {
 	reference, account := process.ReferenceOf(c.status), process.AccountOf(c.status, c.file.GetAccount())
 	if c.await(pb.Wait_WAIT_COMPLIANCE, process.Approve, process.Reject).GetVerdict() == process.Reject {
-		c.write(pb.Step_STEP_FREEZE, books.Freeze, reference, account)
+		c.write(pb.Step_STEP_FREEZE, ledgerSteps.Freeze, reference, account)
 		return process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN)
 	}
 	if c.file.GetUnfreeze() {
-		c.write(pb.Step_STEP_UNFREEZE, books.Unfreeze, reference, account, c.status.GetStartedAt().AsTime())
+		c.write(pb.Step_STEP_UNFREEZE, ledgerSteps.Unfreeze, reference, account, c.status.GetStartedAt().AsTime())
 	}
 	return process.Completed
 }
@@ -75,5 +78,5 @@ func (c staffCase) correct(proposal *pb.Correction) ledger.Result {
 		Payment: process.Reference(c.file.GetAboutReference()), Payer: process.AccountOf(c.status, c.file.GetAccount()),
 	}
 	closing := activities.Closing{Expect: ledger.Done, Ending: process.Completed}
-	return c.book(step{name: pb.Step_STEP_CORRECT, options: writeOrGiveUp}, closing, books.Correct, correction, c.try())
+	return c.mustMove(step{name: pb.Step_STEP_CORRECT, options: writeOrGiveUp}, closing, ledgerSteps.Correct, correction, c.try())
 }

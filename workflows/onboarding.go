@@ -5,15 +5,18 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/identity"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/onboardings"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/screening/identity"
 )
+
+func init() { Define(onboardings.Kind{}, Onboarding) }
 
 // Onboarding checks an applicant, and opens their account.
 func Onboarding(ctx workflow.Context, status *pb.Status) error {
-	return tell(ctx, status, func(r *run) process.Ending {
+	return runProcess(ctx, status, func(r *run) process.Ending {
 		if r.resume() {
 			return process.Rejected(pb.Reason_REASON_TERMINATED)
 		}
@@ -78,7 +81,7 @@ func (o onboarding) compliance() bool {
 func (o onboarding) open() process.Ending {
 	account, currency := process.AccountOf(o.status, o.application.GetAccount()), money.Currency(o.application.GetCurrency())
 	closing := activities.Closing{Expect: ledger.Done, Ending: process.Completed}
-	if o.book(step{name: pb.Step_STEP_OPEN_ACCOUNT, options: writeOrGiveUp}, closing, books.OpenAccount, account, currency) == ledger.Taken {
+	if o.mustMove(step{name: pb.Step_STEP_OPEN_ACCOUNT, options: writeOrGiveUp}, closing, ledgerSteps.OpenAccount, account, currency) == ledger.Taken {
 		return process.Rejected(pb.Reason_REASON_ACCOUNT_EXISTS)
 	}
 	return process.Completed

@@ -8,14 +8,17 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/payins"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
+func init() { Define(payins.Kind{}, PayIn) }
+
 // PayIn credits money that a rail has received.
 func PayIn(ctx workflow.Context, status *pb.Status) error {
-	return tell(ctx, status, func(r *run) process.Ending {
+	return runProcess(ctx, status, func(r *run) process.Ending {
 		r.resume()
 		in := status.GetPayIn()
 		return payIn{
@@ -41,7 +44,7 @@ func (p payIn) story() process.Ending {
 
 	var result ledger.Result
 	if clean := p.senderIsClean(); clean && to == p.addressee {
-		result = p.credit(books.Credit, p.money, to)
+		result = p.credit(ledgerSteps.Credit, p.money, to)
 	} else if result = p.suspend(); result != ledger.Credited {
 		// The money is held in suspense. Rejected, it is blocked: it must not simply be sent back.
 		if !clean && p.review().GetVerdict() == process.Reject {
@@ -79,7 +82,7 @@ func (p payIn) senderIsClean() bool {
 }
 
 func (p payIn) credit(activity any, args ...any) ledger.Result {
-	return p.book(step{name: pb.Step_STEP_CREDIT, options: writeOrGiveUp}, untilCredited, activity, args...)
+	return p.mustMove(step{name: pb.Step_STEP_CREDIT, options: writeOrGiveUp}, untilCredited, activity, args...)
 }
 
 func (p payIn) chosenBy(d *pb.Decision) ledger.Key {
@@ -92,13 +95,13 @@ func (p payIn) chosenBy(d *pb.Decision) ledger.Key {
 // direct gives the money in suspense to an account. One of another org gets a pay-in of its own.
 func (p payIn) direct(to ledger.Key) ledger.Result {
 	if to.Org == p.org() || !p.has(directedElsewhere) {
-		return p.credit(books.Direct, p.money, to, p.try())
+		return p.credit(ledgerSteps.Direct, p.money, to, p.try())
 	}
 	closing := untilCredited
 	if p.org() != process.Platform {
 		closing.Ending = process.Rejected(pb.Reason_REASON_DIRECTED_ELSEWHERE)
 	}
-	return p.book(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, books.Redirect, p.money, to, p.try())
+	return p.mustMove(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, ledgerSteps.Redirect, p.money, to, p.try())
 }
 
 // replaced reports whether the bank has withdrawn this report for one that says more.
@@ -111,7 +114,7 @@ func (p payIn) replaced() bool {
 // unbook leaves the money to another report of it, unless a terminated workflow has dealt with it.
 func (p payIn) unbook() process.Ending {
 	closing := activities.Closing{Expect: ledger.Unbooked, Ending: process.Rejected(pb.Reason_REASON_BOOKED_ELSEWHERE)}
-	switch p.book(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, books.Unbook, p.money) {
+	switch p.mustMove(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, ledgerSteps.Unbook, p.money) {
 	case ledger.Credited:
 		return process.Completed
 	case ledger.SetAside:
@@ -122,7 +125,7 @@ func (p payIn) unbook() process.Ending {
 }
 
 func (p payIn) suspend() ledger.Result {
-	return p.book(step{name: pb.Step_STEP_SUSPEND, options: writeOrGiveUp}, untilCredited, books.Suspend, p.money)
+	return p.mustMove(step{name: pb.Step_STEP_SUSPEND, options: writeOrGiveUp}, untilCredited, ledgerSteps.Suspend, p.money)
 }
 
 func (p payIn) setAside(reason pb.Reason) process.Ending {
@@ -130,7 +133,7 @@ func (p payIn) setAside(reason pb.Reason) process.Ending {
 		return p.unbook()
 	}
 	closing, block := activities.Closing{Expect: ledger.SetAside, Ending: process.Rejected(reason)}, reason == pb.Reason_REASON_COMPLIANCE_REJECTED
-	if p.book(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, books.SetAside, p.money, block) == ledger.Credited {
+	if p.mustMove(step{name: pb.Step_STEP_RELEASE, options: writeOrGiveUp}, closing, ledgerSteps.SetAside, p.money, block) == ledger.Credited {
 		return process.Completed
 	}
 	return closing.Ending

@@ -7,15 +7,18 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
+
+func init() { Define(payments.Kind{}, Payment) }
 
 // Payment pays a beneficiary from a customer's account.
 func Payment(ctx workflow.Context, status *pb.Status) error {
-	return tell(ctx, status, func(r *run) process.Ending {
+	return runProcess(ctx, status, func(r *run) process.Ending {
 		p := newPayment(r)
 		if status.GetRecoveries() > 0 {
 			return p.afterTermination()
@@ -92,7 +95,7 @@ func (p *payment) reserve() bool {
 	}
 	receipt := p.ahead.Receipt
 	if receipt.Result == "" {
-		receipt = must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, books.Reserve, p.hold))
+		receipt = must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, ledgerSteps.Reserve, p.hold))
 	}
 	p.note(receipt)
 	if receipt.Result != ledger.Reserved {
@@ -102,11 +105,7 @@ func (p *payment) reserve() bool {
 }
 
 func (p *payment) approval() bool {
-	if p.policy.GetApprovals() > 0 {
-		p.waitOrExpire(pb.Reason_REASON_APPROVAL_EXPIRED,
-			wait{kind: pb.Wait_WAIT_APPROVAL, verdicts: yesOrNo, timeout: p.policy.GetApprovalTimeout().AsDuration()})
-	}
-	return !p.stopped()
+	return (p.policy.GetApprovals() == 0 || p.run.approval()) && !p.stopped()
 }
 
 func (p *payment) screenBeneficiary() bool {
@@ -158,19 +157,19 @@ func (p *payment) transfer() rail.Transfer {
 
 func (p *payment) record() process.Ending {
 	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
-	if result := p.book(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, books.Post, p.hold, process.Moved(p.order)); result != ledger.Posted {
+	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, ledgerSteps.Post, p.hold, payments.Moved(p.order)); result != ledger.Posted {
 		return process.Rejected(reasonFor(result))
 	}
 	return process.Completed
 }
 
 func (p *payment) release(ending process.Ending) process.Ending {
-	return p.giveBack(ending, books.Release)
+	return p.giveBack(ending, ledgerSteps.Release)
 }
 
 // withdraw is release for a payment that this workflow has not submitted.
 func (p *payment) withdraw(ending process.Ending) process.Ending {
-	return p.giveBack(ending, books.Withdraw)
+	return p.giveBack(ending, ledgerSteps.Withdraw)
 }
 
 func (p *payment) giveBack(ending process.Ending, activity any) process.Ending {

@@ -5,7 +5,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -37,7 +38,7 @@ func (p *payment) runAhead(from pb.Step, activity any) {
 
 	refused := from == pb.Step_STEP_RESERVE && ahead.Receipt.Result != ledger.Reserved
 	if !refused {
-		process.CatchUp(p.status, ahead.Receipt.At, ahead.Committed)
+		payments.CatchUp(p.status, ahead.Receipt.At, ahead.Committed)
 	}
 	p.order.Hits, p.order.ListVersion = ahead.Findings.GetHits(), ahead.Findings.GetListVersion()
 	// They came before any wait that is still to open, and must not be taken for its answers.

@@ -7,9 +7,10 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // settlement reports whether the money left. It returns only when the rail or operators have said.
@@ -87,7 +88,7 @@ func (p *payment) retry() rail.Answer {
 // agree holds the payment until what the rail moved is what was ordered, or an operator accepts it.
 func (p *payment) agree(moved money.Amount) {
 	p.order.SettledAmount = moved.Proto()
-	for process.Moved(p.order) != p.hold.Amount {
+	for payments.Moved(p.order) != p.hold.Amount {
 		if p.resolve(pb.Reason_REASON_SETTLEMENT_MISMATCH, process.Approve, process.Retry).GetVerdict() == process.Approve {
 			return
 		}

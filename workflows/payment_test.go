@@ -14,15 +14,15 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/ledger"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/screening"
-	"github.com/sluice-gateway/sluice/internal/store"
-	"github.com/sluice-gateway/sluice/internal/store/storetest"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
@@ -81,23 +81,24 @@ func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
 	r := &rig{t: t, db: db}
 
 	var err error
-	r.status, err = process.FromRequest(&pb.StartRequest{Org: "demo", Id: "p", Process: &pb.StartRequest_Payment{Payment: &pb.Payment{
+	r.status, err = process.Asked(&pb.StartRequest{Org: "demo", Id: "p", Process: &pb.StartRequest_Payment{Payment: &pb.Payment{
 		Account: "eur", Amount: &pb.Money{Value: "1", Currency: "EUR"}, RequireApproval: requireApproval,
 		Beneficiary: &pb.Beneficiary{Name: "Ada", Iban: "DE89370400440532013000"},
 	}}}, process.Caller{Subject: "alice"})
 	require.NoError(t, err)
+	require.NoError(t, process.Check(r.status))
 	r.hold = ledger.Hold{Reference: process.ReferenceOf(r.status), Account: ledger.Key{Org: "demo", ID: "eur"}, Amount: money.Amount{Minor: 100, Currency: "EUR"}}
 	c := config.Default()
 	c.Approval.Thresholds, c.Partners = map[string]string{"EUR": "10"}, map[process.Partner]config.Partner{"bank": {Currencies: []string{"EUR"}}}
 	r.write(func(tx store.Tx) error { return ledger.Open(t.Context(), tx, r.hold.Account, r.hold.Amount) })
-	require.NoError(t, process.Admit(t.Context(), r.status, process.Desk{
+	require.NoError(t, process.KindOf(r.status).Admit(t.Context(), r.status, process.World{
 		Rules: c.Rules(), AccountCurrency: func(context.Context, process.AccountKey) (money.Currency, error) { return "EUR", nil },
 	}))
 	r.write(func(tx store.Tx) error { _, err := tx.Claim(t.Context(), r.status); return err })
 
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(quiet)
-	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(engine.Plain)
+	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(temporalclient.Plain)
 	workflows.Register(r)
 	r.RegisterActivity(&activities.Records{DB: db})
 	express := &activities.Express{
@@ -151,7 +152,7 @@ func (r *rig) on(days time.Duration, reason pb.Reason, by string, verdict pb.Ver
 
 func (r *rig) assertEnds(want process.Ending, available int64) {
 	r.t.Helper()
-	r.ExecuteWorkflow(process.WorkflowName(pb.Kind_KIND_PAYMENT), r.status)
+	r.ExecuteWorkflow(process.TraitsOf(r.status).Workflow, r.status)
 	require.NoError(r.t, r.GetWorkflowError())
 	record := r.record()
 	assert.Equal(r.t, want, process.Ending{State: record.GetState(), Reason: record.GetReason()})

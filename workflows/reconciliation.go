@@ -4,16 +4,19 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/reconciliations"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/reconcile"
+	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
 )
 
 // rowsPerStep keeps the history of the largest file to a few thousand events.
 const rowsPerStep = 20_000
 
+func init() { Define(reconciliations.Kind{}, Reconciliation) }
+
 // Reconciliation checks the ledger against a statement. It moves no money: an operator does that by a case.
 func Reconciliation(ctx workflow.Context, status *pb.Status) error {
-	return tell(ctx, status, func(r *run) process.Ending {
+	return runProcess(ctx, status, func(r *run) process.Ending {
 		r.resume()
 		report, reference := status.GetReconciliation(), process.ReferenceOf(status)
 		long := func(name pb.Step) step { return step{name: name, options: whileAlive} }

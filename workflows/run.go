@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // run is one process under way. It has a single goroutine: decisions are read wherever the story
@@ -31,8 +31,8 @@ type run struct {
 	judgedAt map[*pb.Decision]int64
 }
 
-// tell runs a process: it follows the story, and then writes the final record.
-func tell(ctx workflow.Context, status *pb.Status, story func(*run) process.Ending) error {
+// runProcess runs a process: it follows the story, and then writes the final record.
+func runProcess(ctx workflow.Context, status *pb.Status, story func(*run) process.Ending) error {
 	// A cancellation from Temporal's own tools must not cut a step short. Makers cancel through Decide.
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	r := &run{
@@ -43,19 +43,33 @@ func tell(ctx workflow.Context, status *pb.Status, story func(*run) process.Endi
 		return err
 	}
 
-	ending := story(r)
-	if !process.Ended(r.status) {
+	return r.finish(story(r))
+}
+
+// Continue is no end: the story begins again in a new workflow run, with an empty history.
+var Continue = process.Ending{State: pb.State_STATE_RUNNING}
+
+func (r *run) finish(ending process.Ending) error {
+	if !process.Ended(r.status) && ending != Continue {
 		r.end(ending, r.now())
 	}
 	// Signals left unread would be lost, so this goes round until a write sees none arrive.
 	for r.readDecisions(); r.saved < r.status.GetVersion(); r.readDecisions() {
 		version := r.status.GetVersion()
-		if err := r.save().Get(ctx, nil); err != nil {
+		if err := r.save().Get(r.ctx, nil); err != nil {
 			return err
 		}
 		r.saved = version
 	}
-	return nil
+	if process.Ended(r.status) {
+		return nil
+	}
+	// A decision that was read just now may have stopped it.
+	if r.stopped() {
+		return r.finish(*r.stop)
+	}
+	process.CarryOver(r.status, int64(workflow.GetInfo(r.ctx).GetCurrentHistoryLength()))
+	return workflow.NewContinueAsNewError(r.ctx, workflow.GetInfo(r.ctx).WorkflowType.Name, r.status)
 }
 
 func (r *run) now() time.Time { return workflow.Now(r.ctx) }
@@ -93,7 +107,7 @@ func (r *run) refresh() {
 	ctx := workflow.WithLocalActivityOptions(r.ctx, workflow.LocalActivityOptions{
 		StartToCloseTimeout: time.Second, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
 	})
-	if workflow.ExecuteLocalActivity(ctx, records.Save, r.turn(), r.unsaved()).Get(ctx, nil) == nil {
+	if workflow.ExecuteLocalActivity(ctx, records.Save, r.historyLength(), r.unsaved()).Get(ctx, nil) == nil {
 		r.saved = r.shown
 		return
 	}
@@ -102,10 +116,12 @@ func (r *run) refresh() {
 }
 
 func (r *run) save() workflow.Future {
-	return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), records.Save, r.turn(), r.unsaved())
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), records.Save, r.historyLength(), r.unsaved())
 }
 
-func (r *run) turn() store.Turn { return store.Turn(workflow.GetInfo(r.ctx).GetCurrentHistoryLength()) }
+func (r *run) historyLength() store.HistoryLength {
+	return store.HistoryLength(r.status.GetEarlier().GetEvents() + int64(workflow.GetInfo(r.ctx).GetCurrentHistoryLength()))
+}
 
 // unsaved copies the status without the decisions that the record already has in their last form,
 // so that many decisions do not make the history grow as their square.

@@ -32,7 +32,7 @@ func (r *run) wait(w wait) *pb.Decision {
 		open.Deadline = timestamppb.New(r.now().Add(w.timeout))
 	}
 	process.OpenWait(r.status, open, w.failure, r.now())
-	return r.sitOut(w)
+	return r.awaitAnswer(w)
 }
 
 // waitOrExpire is a wait whose deadline stops the process. It does not open if the process has stopped.
@@ -46,6 +46,21 @@ func (r *run) waitOrExpire(reason pb.Reason, w wait) (d *pb.Decision) {
 	return d
 }
 
+// waitUntil lets time pass, and reports whether the process goes on.
+func (r *run) waitUntil(due time.Time) bool {
+	if r.readDecisions(); !r.stopped() && due.After(r.now()) {
+		r.wait(wait{kind: pb.Wait_WAIT_SCHEDULE, timeout: due.Sub(r.now())})
+	}
+	return !r.stopped()
+}
+
+// approval waits for the approvers, and reports whether the process goes on.
+func (r *run) approval() bool {
+	r.waitOrExpire(pb.Reason_REASON_APPROVAL_EXPIRED,
+		wait{kind: pb.Wait_WAIT_APPROVAL, verdicts: yesOrNo, timeout: r.status.GetPolicy().GetApprovalTimeout().AsDuration()})
+	return !r.stopped()
+}
+
 // resolve stops the process until an operator decides.
 func (r *run) resolve(failure pb.Reason, verdicts ...pb.Verdict) *pb.Decision {
 	return r.wait(wait{kind: pb.Wait_WAIT_RESOLUTION, verdicts: verdicts, failure: failure})
@@ -55,13 +70,13 @@ func (r *run) resolve(failure pb.Reason, verdicts ...pb.Verdict) *pb.Decision {
 // status has a wait open already, and resume returns once that has its answer.
 func (r *run) resume() bool {
 	if r.status.GetRecoveries() > 0 {
-		r.sitOut(wait{})
+		r.awaitAnswer(wait{})
 	}
 	return r.status.GetRecoveries() > 0
 }
 
-// sitOut sees the open wait through.
-func (r *run) sitOut(w wait) *pb.Decision {
+// awaitAnswer sees the open wait through.
+func (r *run) awaitAnswer(w wait) *pb.Decision {
 	r.answer = nil
 	for _, d := range r.held() {
 		if process.Answers(r.status, d) {
@@ -79,7 +94,7 @@ func (r *run) sitOut(w wait) *pb.Decision {
 		defer cancel()
 		// A decision stamped just before the deadline may take this long to arrive, and still counts.
 		grace := process.EngineTimeout
-		if w.patient {
+		if w.patient || w.kind == pb.Wait_WAIT_SCHEDULE {
 			grace = 0
 		}
 		deadline := workflow.NewTimer(ctx, w.timeout+grace)

@@ -7,13 +7,16 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/watchruns"
+	"github.com/sluice-gateway/sluice/internal/platform/watcher"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/watcher"
 )
+
+func init() { Define(watchruns.Kind{}, Watcher) }
 
 // Watcher looks at the platform once, and tells the operators if something is wrong.
 func Watcher(ctx workflow.Context, status *pb.Status) error {
-	return tell(ctx, status, func(r *run) process.Ending {
+	return runProcess(ctx, status, func(r *run) process.Ending {
 		if r.resume() {
 			return process.Rejected(pb.Reason_REASON_TERMINATED)
 		}
@@ -49,17 +52,17 @@ type watch struct {
 func (w watch) investigate() (*watcher.Finding, process.Ending) {
 	for w.report.GetSteps() < w.report.GetMaxSteps() && w.report.GetTokens() < w.report.GetMaxTokens() {
 		number := w.report.GetSteps() + 1
-		turn, err := do[watcher.Turn](w.run, step{name: pb.Step_STEP_THINK, options: askModel}, watching.Think, number, w.report.GetInstruction())
+		reply, err := do[watcher.Reply](w.run, step{name: pb.Step_STEP_THINK, options: askModel}, watching.Think, number, w.report.GetInstruction())
 		if err != nil {
 			w.report.Problem = cause(err)
 			return nil, process.Rejected(pb.Reason_REASON_PLANNER_FAILED)
 		}
-		w.report.Planner, w.report.Steps, w.report.Tokens = turn.Planner, number, w.report.GetTokens()+turn.Tokens
+		w.report.Planner, w.report.Steps, w.report.Tokens = reply.Planner, number, w.report.GetTokens()+reply.Tokens
 		w.status.Version++
-		if turn.Finding != nil {
-			return turn.Finding, process.Completed
+		if reply.Finding != nil {
+			return reply.Finding, process.Completed
 		}
-		for i := range turn.Calls {
+		for i := range reply.Calls {
 			must(do[struct{}](w.run, step{name: pb.Step_STEP_USE_TOOL, options: whileAlive}, watching.UseTool, number, i))
 		}
 	}

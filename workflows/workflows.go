@@ -1,5 +1,5 @@
 // Package workflows holds each kind of process, one to a file, and the mechanism that they share:
-// run.go keeps the status and the record, step.go runs steps, wait.go takes decisions, book.go
+// run.go keeps the status and the record, step.go runs steps, wait.go takes decisions, money.go
 // moves money, and screen.go screens names.
 //
 // All of it is workflow code. It must make the same choices whenever its history is replayed.
@@ -18,30 +18,36 @@ type Registry interface {
 	RegisterWorkflowWithOptions(w any, options workflow.RegisterOptions)
 }
 
+// Workflow runs one process from its first status.
+type Workflow = func(workflow.Context, *pb.Status) error
+
+var byName = map[string]Workflow{}
+
+// Define gives a kind its workflow.
+func Define(kind process.Kind, w Workflow) { byName[kind.Traits().Workflow] = w }
+
 // Register adds every kind's workflow.
 func Register(r Registry) {
-	named := func(kind pb.Kind) workflow.RegisterOptions {
-		return workflow.RegisterOptions{Name: process.WorkflowName(kind)}
+	for _, kind := range process.Kinds() {
+		name := kind.Traits().Workflow
+		if byName[name] == nil {
+			panic("the kind " + name + " has no workflow")
+		}
+		r.RegisterWorkflowWithOptions(byName[name], workflow.RegisterOptions{Name: name})
 	}
-	r.RegisterWorkflowWithOptions(Payment, named(pb.Kind_KIND_PAYMENT))
-	r.RegisterWorkflowWithOptions(Onboarding, named(pb.Kind_KIND_ONBOARDING))
-	r.RegisterWorkflowWithOptions(Case, named(pb.Kind_KIND_CASE))
-	r.RegisterWorkflowWithOptions(PayIn, named(pb.Kind_KIND_PAY_IN))
-	r.RegisterWorkflowWithOptions(Return, named(pb.Kind_KIND_RETURN))
-	r.RegisterWorkflowWithOptions(Reconciliation, named(pb.Kind_KIND_RECONCILIATION))
-	r.RegisterWorkflowWithOptions(Watcher, named(pb.Kind_KIND_WATCHER))
 	r.RegisterWorkflowWithOptions(Tick, workflow.RegisterOptions{Name: process.TickWorkflow})
 	r.RegisterWorkflowWithOptions(func(workflow.Context) error { return nil }, workflow.RegisterOptions{Name: process.PingWorkflow})
 }
 
 // These only name activities. The worker registers the real ones.
 var (
-	books     *activities.Ledger
-	express   *activities.Express
-	rails     *activities.Rails
-	records   *activities.Records
-	watching  *activities.Watching
-	reports   *activities.Reports
-	screener  *activities.Screening
-	verifiers *activities.Identity
+	ledgerSteps *activities.Ledger
+	customs     *activities.Custom
+	express     *activities.Express
+	rails       *activities.Rails
+	records     *activities.Records
+	watching    *activities.Watching
+	reports     *activities.Reports
+	screener    *activities.Screening
+	verifiers   *activities.Identity
 )

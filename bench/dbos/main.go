@@ -17,10 +17,10 @@ import (
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/bench/peer"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 const settled = "settled"

@@ -15,14 +15,14 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/callback"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/sandbox"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/screening"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Every payment is 1 EUR from this account to Beneficiary.
@@ -86,9 +86,12 @@ func Open(ctx context.Context, database, dir string, settled func(context.Contex
 
 // Claim stores a new payment's first record, and returns it.
 func (s *Steps) Claim(ctx context.Context, id string) (*pb.Status, error) {
-	status, err := process.FromRequest(&pb.StartRequest{Org: string(account.Org), Id: id, Process: &pb.StartRequest_Payment{Payment: &pb.Payment{
+	status, err := process.Asked(&pb.StartRequest{Org: string(account.Org), Id: id, Process: &pb.StartRequest_Payment{Payment: &pb.Payment{
 		Account: string(account.ID), Amount: amount.Proto(), Beneficiary: &pb.Beneficiary{Name: Beneficiary, Iban: "DE89370400440532013000"},
 	}}}, process.Caller{})
+	if err == nil {
+		err = process.Check(status)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,58 +1,6 @@
 // Command sluice runs Sluice, and is its command-line client.
 package main
 
-import (
-	"cmp"
-	"context"
-	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
+import "github.com/sluice-gateway/sluice"
 
-	"github.com/spf13/cobra"
-	"google.golang.org/grpc/status"
-
-	"github.com/sluice-gateway/sluice/internal/stack"
-)
-
-// version is set by the Makefile.
-var version = "devel"
-
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "sluice:", status.Convert(err).Message())
-		os.Exit(1)
-	}
-}
-
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "sluice",
-		Short:         "A gateway in front of durable money processes",
-		Version:       version,
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	cobra.EnableCommandSorting = false
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, command := range commands {
-			command.GroupID = title
-			root.AddCommand(command)
-		}
-	}
-	group("Run:", upCommand(), serverCommand(), workerCommand(), consoleCommand(), tokenCommand())
-	group("Check:", doctorCommand(), replayCommand(), compareCommand())
-	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), accountsCommand(), clearancesCommand(),
-		reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand())
-	group("Try:", sandboxCommand(), benchCommand(), screenCommand(), statementCommand())
-	return root
-}
-
-func dataDirFlag(cmd *cobra.Command, dir *stack.Dir) {
-	cmd.PersistentFlags().StringVar((*string)(dir), "data-dir", cmp.Or(os.Getenv("SLUICE_DATA_DIR"), ".sluice"),
-		"the `folder` of sluice up (or SLUICE_DATA_DIR)")
-}
+func main() { sluice.Main() }

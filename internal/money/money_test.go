@@ -16,8 +16,8 @@ import (
 	"pgregory.net/rapid"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/testenv"
 )
 
 // TestMain fixes the seed, so that every run is the same. -rapid.seed=0 picks a random one.

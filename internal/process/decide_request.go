@@ -32,7 +32,7 @@ func DecisionFrom(req *pb.DecideRequest, by Caller) (*pb.Decision, error) {
 		Question:   problems.Text("question", req.GetQuestion(), MaxDecisionBytes),
 		Breaks:     slices.Compact(slices.Sorted(slices.Values(req.GetBreaks()))),
 		Account:    req.GetAccount(),
-		Correction: problems.correction("correction", req.GetCorrection()),
+		Correction: problems.Correction("correction", req.GetCorrection()),
 	}
 	if d.GetDecisionId() == "" {
 		problems.Add("decisionId", "is required: it makes the decision safe to send again")
@@ -85,7 +85,7 @@ func CheckOperatorDecision(s *pb.Status, d *pb.Decision) error {
 	}
 	if d.GetAccount() != "" {
 		_, err := ParseAccountKey(d.GetAccount())
-		if problems.Check("account", err) && (s.GetPayIn() == nil || !resolves || d.GetVerdict() != Approve) {
+		if problems.Check("account", err) && (!TraitsOf(s).TakesAccount || !resolves || d.GetVerdict() != Approve) {
 			problems.Add("account", "is only for the VERDICT_APPROVE that directs a pay-in")
 		}
 	}

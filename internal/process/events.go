@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -30,11 +31,8 @@ func Events(s *pb.Status, known []string, now time.Time) (events []*pb.Event) {
 	if Ended(s) {
 		what, at := Word(s.GetState()), s.GetEndedAt()
 		// Each return ends the payment anew.
-		if returns := len(s.GetPayment().GetReturns()); returns > 0 {
-			what = fmt.Sprint(what, "_", returns)
-		}
-		if times := s.GetPayment().GetReturnedAt(); len(times) > 0 {
-			at = times[len(times)-1]
+		if returns := KindOf(s).Returns(s); len(returns) > 0 {
+			what, at = fmt.Sprint(what, "_", len(returns)), cmp.Or(returns[len(returns)-1].At, at)
 		}
 		add(what, &pb.Event{Type: "process.ended", Timestamp: at, Data: &pb.EventData{}})
 	}

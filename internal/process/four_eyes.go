@@ -49,22 +49,9 @@ func approvers(s *pb.Status) (all []Person) {
 	return all
 }
 
-// Proposer is the operator whose correction, or release of a payment, awaits a second one.
-func Proposer(s *pb.Status) Person {
-	switch {
-	case s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED:
-		return s.GetPayment().GetReleaseAskedBy()
-	case s.GetState() == pb.State_STATE_WAITING:
-		return s.GetCase().GetProposedBy()
-	default:
-		return nil
-	}
-}
-
-// starterBarred is the starter, if a wait is not theirs to decide. What is approved in a watcher run is the
-// planner's finding, not the starter's.
+// starterBarred is the starter, if a wait is not theirs to decide.
 func starterBarred(s *pb.Status, wait pb.Wait) Person {
-	if wait == pb.Wait_WAIT_APPROVAL && s.GetWatcher() == nil {
+	if wait == pb.Wait_WAIT_APPROVAL && !TraitsOf(s).StaffApprove {
 		return StarterOf(s)
 	}
 	return nil
@@ -72,18 +59,14 @@ func starterBarred(s *pb.Status, wait pb.Wait) Person {
 
 // saidFirst lists those who have given a verdict that the open wait needs from a second person.
 func saidFirst(s *pb.Status, verdict pb.Verdict) Person {
-	seconded := Approve
-	if s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED {
-		seconded = Reject
-	}
-	switch {
-	case verdict != seconded:
-		return nil
-	case s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL:
+	// Where one approval is enough, any earlier one was for an earlier wait.
+	if verdict == Approve && s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL && s.GetPolicy().GetApprovals() > 1 {
 		return slices.Concat(approvers(s)...)
-	default:
-		return Proposer(s)
 	}
+	if proposal := KindOf(s).Proposal(s); verdict == proposal.Seconded {
+		return proposal.By
+	}
+	return nil
 }
 
 // Barred lists everyone who may not give a verdict on a wait, because it is for a second person.

@@ -1,4 +1,4 @@
-// Package process is what the server and the workflows share: ids, the table of kinds,
+// Package process is what the server and the workflows share: ids, what a kind of process is,
 // the table of roles, and the rules by which a decision is judged. It does no I/O.
 package process
 
@@ -41,7 +41,7 @@ type Key struct {
 }
 
 // KeyOf returns the key of a status.
-func KeyOf(s *pb.Status) Key { return Key{Org(s.GetOrg()), ID(s.GetId()), kinds[s.GetKind()].hidden} }
+func KeyOf(s *pb.Status) Key { return Key{Org(s.GetOrg()), ID(s.GetId()), TraitsOf(s).Hidden} }
 
 // AccountKey finds an account.
 type AccountKey struct {
@@ -98,8 +98,8 @@ func CheckName(name string) error {
 	return nil
 }
 
-// derivedID names a process that Sluice starts itself. No caller's id has a "~", so none can take it.
-func derivedID(parts ...string) string {
+// DerivedID names a process that Sluice starts itself. No caller's id has a "~", so none can take it.
+func DerivedID(parts ...string) string {
 	for i, part := range parts {
 		if CheckName(part) != nil {
 			parts[i] = fmt.Sprintf("%.16x", sha256.Sum256([]byte(part)))

@@ -13,14 +13,14 @@ import (
 // is a change to every workflow. The server calls it only where there is no workflow left to ask,
 // and to tell a real decision from a flood.
 func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
-	switch early := kinds[s.GetKind()].early; {
+	switch {
 	case d.GetVerdict() == Cancel && s.GetCancellable(), d.GetVerdict() == Note && takesNote(s, d):
 		return Applied, nil
 	case starterBarred(s, d.GetWait()).is(PersonOf(d.GetActor())):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS, "whoever started a process, or acted in starting it, cannot decide its approval")
 	case Answers(s, d):
 		return judgeAnswer(s, d)
-	case Ended(s) || d.GetWaitId() != "" || early == nil || !early(s, d):
+	case Ended(s) || d.GetWaitId() != "" || !KindOf(s).Early(s, d):
 		return refuseLate(s, d)
 	case d.GetVerdict() == Reject && s.GetCancellable():
 		return Applied, nil
@@ -32,7 +32,7 @@ func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 }
 
 func takesNote(s *pb.Status, d *pb.Decision) bool {
-	return d.GetActor().GetPartner() || s.GetCase() != nil && !Ended(s)
+	return d.GetActor().GetPartner() || TraitsOf(s).TakesNotes && !Ended(s)
 }
 
 // Answers reports whether a decision is addressed to the open wait.
@@ -90,7 +90,7 @@ func judgeClearing(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	switch {
 	case len(missed) > 0 && (blind || len(d.GetClears()) > 0):
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_HITS_NOT_CLEARED, "clears does not name every hit: %s", strings.Join(missed, ", "))
-	case blind && s.GetOnboarding().GetReferred():
+	case blind && KindOf(s).Review(s).Referred:
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_HITS_NOT_CLEARED, "the verification asked for a review after this was sent")
 	default:
 		return Applied, nil

@@ -22,8 +22,8 @@ const (
 type grant struct {
 	staff   bool
 	decides []pb.Wait
-	// approves is a kind whose approval is the role's too.
-	approves pb.Kind
+	// approves is set if the approval of a kind that staff approve is the role's too.
+	approves bool
 	// unasked are the verdicts that name no wait.
 	unasked []pb.Verdict
 }
@@ -36,7 +36,7 @@ var grants = map[Role]grant{
 	Approver:   {decides: []pb.Wait{pb.Wait_WAIT_APPROVAL}},
 	Auditor:    {staff: true},
 	Compliance: {staff: true, decides: []pb.Wait{pb.Wait_WAIT_COMPLIANCE, pb.Wait_WAIT_VERIFICATION}, unasked: []pb.Verdict{Note}},
-	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, approves: pb.Kind_KIND_WATCHER, unasked: []pb.Verdict{Note}},
+	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, approves: true, unasked: []pb.Verdict{Note}},
 }
 
 // Known reports whether the role exists.
@@ -81,13 +81,13 @@ func (c Caller) Sees(org Org) bool { return c.IsStaff() || c.HasRole() && org ==
 func (c Caller) Is(role Role) bool { return slices.Contains(c.Roles, role) && role.CountsIn(c.Org) }
 
 // MaySend reports whether the caller has the role for a decision. Judge says whether it counts.
-func (c Caller) MaySend(kind pb.Kind, wait pb.Wait, verdict pb.Verdict) bool {
-	return c.may(func(g grant) bool { return g.allows(kind, wait, verdict) })
+func (c Caller) MaySend(s *pb.Status, wait pb.Wait, verdict pb.Verdict) bool {
+	return c.may(func(g grant) bool { return g.allows(TraitsOf(s), wait, verdict) })
 }
 
-func (g grant) allows(kind pb.Kind, wait pb.Wait, verdict pb.Verdict) bool {
+func (g grant) allows(kind Traits, wait pb.Wait, verdict pb.Verdict) bool {
 	return slices.Contains(g.decides, wait) || slices.Contains(g.unasked, verdict) ||
-		wait == pb.Wait_WAIT_APPROVAL && g.approves != pb.Kind_KIND_UNSPECIFIED && kind == g.approves
+		wait == pb.Wait_WAIT_APPROVAL && g.approves && kind.StaffApprove
 }
 
 // Waits lists the kinds of wait that the caller decides, in some kind of process.
@@ -95,7 +95,7 @@ func (c Caller) Waits() (waits []pb.Wait) {
 	for _, role := range c.Roles {
 		if role.CountsIn(c.Org) {
 			waits = append(waits, grants[role].decides...)
-			if grants[role].approves != pb.Kind_KIND_UNSPECIFIED {
+			if grants[role].approves {
 				waits = append(waits, pb.Wait_WAIT_APPROVAL)
 			}
 		}
@@ -106,7 +106,7 @@ func (c Caller) Waits() (waits []pb.Wait) {
 // MayDecide reports whether the process's open wait is the caller's to decide.
 func (c Caller) MayDecide(s *pb.Status) bool {
 	wait := s.GetWait().GetKind()
-	return c.MaySend(s.GetKind(), wait, Approve) && !slices.Concat(Barred(s, wait, Approve), Barred(s, wait, Reject)).is(PersonOf(c.Actor()))
+	return c.MaySend(s, wait, Approve) && !slices.Concat(Barred(s, wait, Approve), Barred(s, wait, Reject)).is(PersonOf(c.Actor()))
 }
 
 // Decider is a role that may send a decision in an org.
@@ -115,9 +115,19 @@ func Decider(org Org, wait pb.Wait, verdict pb.Verdict) Role {
 		return Operator
 	}
 	for _, role := range []Role{Approver, Compliance, Operator} {
-		if grants[role].allows(pb.Kind_KIND_UNSPECIFIED, wait, verdict) {
+		if grants[role].allows(Traits{}, wait, verdict) {
 			return role
 		}
 	}
 	return Maker
+}
+
+// StaffApproved lists the kinds whose approval is for staff.
+func StaffApproved() (approved []pb.Kind) {
+	for _, r := range kinds {
+		if r.traits.StaffApprove {
+			approved = append(approved, r.traits.Enum)
+		}
+	}
+	return approved
 }

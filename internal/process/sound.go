@@ -3,6 +3,7 @@ package process
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -12,7 +13,7 @@ import (
 
 // CheckStored checks what the code takes for granted of a status that it wrote itself.
 func CheckStored(s *pb.Status) error {
-	if _, known := kinds[s.GetKind()]; !known || chosen(s.ProtoReflect()) == nil {
+	if !slices.Contains(KindEnums(), s.GetKind()) || chosen(s.ProtoReflect()) == nil {
 		return errors.New("its status is of no known kind")
 	}
 	for _, d := range s.GetDecisions() {
@@ -23,7 +24,7 @@ func CheckStored(s *pb.Status) error {
 			return err
 		}
 	}
-	return checkAmounts(content(s).ProtoReflect())
+	return checkAmounts(s.ProtoReflect().Get(chosen(s.ProtoReflect())).Message())
 }
 
 func checkAmounts(m protoreflect.Message) (err error) {

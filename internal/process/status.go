@@ -27,11 +27,14 @@ var (
 func Rejected(reason pb.Reason) Ending { return Ending{pb.State_STATE_REJECTED, reason} }
 
 // States lists every state.
-func States() (states []pb.State) {
-	for _, number := range slices.Sorted(maps.Keys(pb.State_name))[1:] {
-		states = append(states, pb.State(number))
+func States() []pb.State { return values[pb.State](pb.State_name) }
+
+// values lists an enum's values, but for the unspecified one.
+func values[E ~int32](names map[int32]string) (all []E) {
+	for _, number := range slices.Sorted(maps.Keys(names))[1:] {
+		all = append(all, E(number))
 	}
-	return states
+	return all
 }
 
 // Ended reports whether the process has ended.
@@ -47,23 +50,25 @@ func Current(s *pb.Status) *pb.TimelineItem {
 
 // Continues reports whether a status can have come from an earlier one.
 func Continues(s, earlier *pb.Status) bool {
-	n := len(earlier.GetTimeline())
-	return s.GetVersion() >= earlier.GetVersion() && len(s.GetTimeline()) >= n &&
-		slices.EqualFunc(s.GetTimeline()[:n], earlier.GetTimeline(), func(a, b *pb.TimelineItem) bool {
+	dropped := int(s.GetEarlier().GetItems() - earlier.GetEarlier().GetItems())
+	if dropped < 0 {
+		return false
+	}
+	shared := earlier.GetTimeline()[min(dropped, len(earlier.GetTimeline())):]
+	return s.GetVersion() >= earlier.GetVersion() && len(s.GetTimeline()) >= len(shared) &&
+		slices.EqualFunc(s.GetTimeline()[:len(shared)], shared, func(a, b *pb.TimelineItem) bool {
 			return a.GetStep() == b.GetStep() && a.GetWait() == b.GetWait()
 		})
 }
 
-// stillToOpen reports whether a decision is for one of these waits, and that wait may yet come.
-func stillToOpen(s *pb.Status, d *pb.Decision, waits ...pb.Wait) bool {
+// StillToOpen reports whether a decision is for one of these waits, and that wait may yet come.
+func StillToOpen(s *pb.Status, d *pb.Decision, waits ...pb.Wait) bool {
 	opened := slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == d.GetWait() })
 	return s.GetCancellable() && slices.Contains(waits, d.GetWait()) && !opened
 }
 
 // Hits lists what screening found, in a new slice.
-func Hits(s *pb.Status) []*pb.Hit {
-	return slices.Concat(s.GetPayment().GetHits(), s.GetOnboarding().GetHits(), s.GetPayIn().GetHits())
-}
+func Hits(s *pb.Status) []*pb.Hit { return slices.Clone(KindOf(s).Review(s).Hits) }
 
 // OpenHits lists the hits that no analyst had cleared before.
 func OpenHits(s *pb.Status) []*pb.Hit {
@@ -88,12 +93,7 @@ func BeginStep(s *pb.Status, step pb.Step, now time.Time) {
 
 // OpenWait opens a wait, giving it its id. With a reason, the process is FAILED while it lasts.
 func OpenWait(s *pb.Status, wait *pb.OpenWait, reason pb.Reason, now time.Time) {
-	number := 1
-	for _, item := range s.GetTimeline() {
-		if item.GetWaitId() != "" {
-			number++
-		}
-	}
+	number := int(s.GetEarlier().GetWaits()+waitsIn(s.GetTimeline())) + 1
 	wait.Id, wait.Since = strconv.Itoa(number), timestamppb.New(now)
 	s.Timeline = append(s.Timeline, &pb.TimelineItem{Wait: wait.GetKind(), WaitId: wait.GetId(), StartedAt: wait.GetSince()})
 	s.Wait, s.State, s.Reason = wait, pb.State_STATE_WAITING, reason
@@ -101,6 +101,25 @@ func OpenWait(s *pb.Status, wait *pb.OpenWait, reason pb.Reason, now time.Time) 
 		s.State = pb.State_STATE_FAILED
 	}
 	s.Version++
+}
+
+func waitsIn(timeline []*pb.TimelineItem) (waits int32) {
+	for _, item := range timeline {
+		if item.GetWaitId() != "" {
+			waits++
+		}
+	}
+	return waits
+}
+
+// CarryOver readies a status for its next workflow run, after one whose history had a number of events.
+// Only the end of the timeline goes along, so that a process can run for years.
+func CarryOver(s *pb.Status, events int64) {
+	const kept = 40
+	dropped := s.GetTimeline()[:max(0, len(s.GetTimeline())-kept)]
+	before := s.GetEarlier()
+	s.Earlier = &pb.Earlier{Items: before.GetItems() + int32(len(dropped)), Waits: before.GetWaits() + waitsIn(dropped), Events: before.GetEvents() + events}
+	s.Timeline = s.GetTimeline()[len(dropped):]
 }
 
 // CloseCurrent ends the step or wait under way.
@@ -134,10 +153,7 @@ func MarkTerminated(s *pb.Status, submitted bool, now time.Time) {
 	s.Recoveries++
 	// The lost workflow may have shown callers a few versions that it never recorded.
 	s.Version += 1000
-	verdicts := []pb.Verdict{Retry}
-	if own := kinds[s.GetKind()].afterTermination; own != nil {
-		verdicts = own(s, submitted)
-	}
+	verdicts := KindOf(s).AfterTermination(s, submitted)
 	OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_RESOLUTION, AllowedVerdicts: verdicts}, pb.Reason_REASON_TERMINATED, now)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
@@ -54,6 +55,15 @@ func nameFor(d *pb.Decision, org Org) string {
 
 // clearMarked empties every field, at any depth, that has the boolean option, and returns their JSON names.
 func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cleared []string) {
+	if custom, ok := m.Interface().(*anypb.Any); ok {
+		// Which fields of an unknown message have the option is not known either.
+		content, err := custom.UnmarshalNew()
+		if custom.Value = nil; err == nil {
+			cleared = clearMarked(content.ProtoReflect(), option)
+			custom.Value, _ = proto.MarshalOptions{Deterministic: true}.Marshal(content)
+		}
+		return cleared
+	}
 	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
 		case proto.HasExtension(field.Options(), option):

@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/sluice-gateway/sluice/internal/bounded"
-	"github.com/sluice-gateway/sluice/internal/names"
+	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/screening/names"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
-	"github.com/sluice-gateway/sluice/internal/names"
+	"github.com/sluice-gateway/sluice/internal/screening/names"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sluice-gateway/sluice/internal/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
 )
 
 // MatchRequest is the body of yente's POST /match/{dataset}.

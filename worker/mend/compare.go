@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // margin is how far before the database's last mark the search for lost work begins.
@@ -29,9 +29,9 @@ type subject struct {
 	// record has no status if the database has none.
 	record store.Record
 	// stories are those of its first workflow and of its recoveries, as far as the engine has them.
-	stories []engine.Story
+	stories []temporalclient.Story
 	// workflow and live are those of the last story.
-	workflow engine.Workflow
+	workflow temporalclient.Workflow
 	live     *pb.Status
 
 	gap Gap
@@ -41,17 +41,17 @@ type subject struct {
 
 type stores struct {
 	db       *store.DB
-	engine   *engine.Engine
+	temporal *temporalclient.Client
 	partners map[process.Partner]config.Partner
 }
 
 // subjects compares every process that is open in either store, or has ended in Temporal since a time.
 func (s stores) subjects(ctx context.Context, since time.Time) ([]*subject, error) {
-	active, err := s.engine.ActiveSince(ctx, since)
+	active, err := s.temporal.ActiveSince(ctx, since)
 	if err != nil {
 		return nil, err
 	}
-	byKey := map[process.Key][]engine.Workflow{}
+	byKey := map[process.Key][]temporalclient.Workflow{}
 	for _, w := range active {
 		key := process.ParseWorkflowID(w.ID)
 		byKey[key] = append(byKey[key], w)
@@ -75,7 +75,7 @@ func (s stores) subjects(ctx context.Context, since time.Time) ([]*subject, erro
 		group.Go(func() error {
 			err := s.compare(ctx, p, listed)
 			_, damaged := errors.AsType[*store.DamageError](err)
-			if _, stuck := errors.AsType[engine.QueryFailure](err); damaged || stuck || errors.Is(err, engine.ErrUnreadable) {
+			if _, stuck := errors.AsType[temporalclient.QueryFailure](err); damaged || stuck || errors.Is(err, temporalclient.ErrUnreadable) {
 				p.gap, p.problem, p.live, err = Unknown, err.Error(), nil, nil
 			}
 			return err
@@ -88,11 +88,11 @@ func (s stores) subjects(ctx context.Context, since time.Time) ([]*subject, erro
 
 func (p *subject) name() string { return fmt.Sprintf("%s/%s", p.key.Org, p.key.ID) }
 
-func (s stores) compare(ctx context.Context, p *subject, listed []engine.Workflow) (err error) {
+func (s stores) compare(ctx context.Context, p *subject, listed []temporalclient.Workflow) (err error) {
 	if p.record, err = s.db.Record(ctx, p.key); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	if process.Ended(p.record.Status) && !slices.ContainsFunc(listed, func(w engine.Workflow) bool { return w.Running }) {
+	if process.Ended(p.record.Status) && !slices.ContainsFunc(listed, func(w temporalclient.Workflow) bool { return w.Running }) {
 		return nil
 	}
 	if err := s.read(ctx, p, listed); err != nil {
@@ -116,7 +116,7 @@ func (s stores) compare(ctx context.Context, p *subject, listed []engine.Workflo
 }
 
 // read gets the stories and the live status. The engine's list lags, so the record's own workflow is asked for too.
-func (s stores) read(ctx context.Context, p *subject, listed []engine.Workflow) (err error) {
+func (s stores) read(ctx context.Context, p *subject, listed []temporalclient.Workflow) (err error) {
 	var ids []string
 	if p.record.Status != nil {
 		ids = append(ids, process.WorkflowID(p.record.Status))
@@ -126,25 +126,27 @@ func (s stores) read(ctx context.Context, p *subject, listed []engine.Workflow) 
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		if story, err := s.engine.Story(ctx, id); err == nil {
+		if story, err := s.temporal.Story(ctx, id); err == nil {
 			p.stories = append(p.stories, story)
-		} else if !errors.Is(err, engine.ErrGone) {
+		} else if !errors.Is(err, temporalclient.ErrGone) {
 			return err
 		}
 	}
 	if len(p.stories) == 0 {
 		return nil
 	}
-	slices.SortFunc(p.stories, func(a, b engine.Story) int { return cmp.Compare(a.Input.GetRecoveries(), b.Input.GetRecoveries()) })
+	slices.SortFunc(p.stories, func(a, b temporalclient.Story) int {
+		return cmp.Compare(a.Input.GetRecoveries(), b.Input.GetRecoveries())
+	})
 	last := p.stories[len(p.stories)-1]
-	if p.workflow, err = s.engine.Describe(ctx, process.WorkflowID(last.Input)); err != nil {
+	if p.workflow, err = s.temporal.Describe(ctx, process.WorkflowID(last.Input)); err != nil {
 		return err
 	}
 	// A workflow that has not run cannot be asked.
-	if p.live = last.Input; last.Turn == 0 {
+	if p.live = last.Input; last.HistoryLength == 0 {
 		return nil
 	}
-	p.live, err = backoff.Retry(ctx, func() (*pb.Status, error) { return s.engine.LastStatus(ctx, last.Input) }, backoff.WithMaxTries(4))
+	p.live, err = backoff.Retry(ctx, func() (*pb.Status, error) { return s.temporal.LastStatus(ctx, last.Input) }, backoff.WithMaxTries(4))
 	if err != nil {
 		return fmt.Errorf("asking a worker about %s: %w", p.name(), err)
 	}

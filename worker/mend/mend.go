@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sluice-gateway/sluice/internal/config"
-	"github.com/sluice-gateway/sluice/internal/engine"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/store"
 )
 
 // Options say how far Run goes. With none it only compares.
@@ -23,7 +23,7 @@ type Options struct {
 
 // Run compares the stores and, if asked, mends them. It needs a worker, which reads the histories.
 // If it is interrupted, it can be run again.
-func Run(ctx context.Context, c config.Config, db *store.DB, temporal *engine.Engine, o Options) (Report, error) {
+func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalclient.Client, o Options) (Report, error) {
 	s, report := stores{db, temporal, c.Partners}, Report{Differences: []Difference{}, Unmended: []string{}}
 	stop := temporal.Survey(ctx, db)
 	if !errors.Is(stop, store.ErrStopped) {
@@ -67,14 +67,14 @@ func (s stores) mendDatabase(ctx context.Context, subjects []*subject, force boo
 		}
 		writes, err := s.writesOf(p)
 		if err != nil {
-			p.problem = fmt.Sprintf("%s: %s", engine.ErrUnreadable, err)
+			p.problem = fmt.Sprintf("%s: %s", temporalclient.ErrUnreadable, err)
 		}
 		// The record comes last, so one that has ended needs nothing more.
 		last := write{of: p, at: p.live.GetStartedAt().AsTime(), do: func(ctx context.Context) error {
 			if p.gap == "" || p.problem != "" && !force {
 				return nil
 			}
-			return s.db.Write(ctx, func(tx store.Tx) error { return tx.PutBack(ctx, p.stories[len(p.stories)-1].Turn, p.live) })
+			return s.db.Write(ctx, func(tx store.Tx) error { return tx.PutBack(ctx, p.stories[len(p.stories)-1].HistoryLength, p.live) })
 		}}
 		// Steps are timed by several clocks, which must not change their order within a process.
 		for i := range writes {
@@ -112,7 +112,7 @@ func (s stores) mendTemporal(ctx context.Context, subjects []*subject) error {
 			continue
 		}
 		if p.workflow.Running {
-			if err := s.engine.Terminate(ctx, p.workflow.ID, "it was restored to before its record"); err != nil {
+			if err := s.temporal.Terminate(ctx, p.workflow.ID, "it was restored to before its record"); err != nil {
 				return err
 			}
 		}

@@ -6,17 +6,17 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/activities"
-	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/filerail"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/filerail"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // express counts a step whose result is unknown as one that reserved and sent. The rail is then asked before
 // anything is sent or released.
-func (s stores) express(p *subject, step *engine.Step) (writes []write, err error) {
+func (s stores) express(p *subject, step *temporalclient.Step) (writes []write, err error) {
 	var order activities.Order
 	var progress activities.Progress
 	if err := cmp.Or(step.Arguments(&order), step.Result(&progress)); err != nil {

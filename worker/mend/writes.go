@@ -11,11 +11,11 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/sluice-gateway/sluice/activities"
-	"github.com/sluice-gateway/sluice/internal/engine"
-	"github.com/sluice-gateway/sluice/internal/ledger"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rail"
-	"github.com/sluice-gateway/sluice/internal/store"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 // write is something that a step once did to the database. None reaches a partner.
@@ -68,7 +68,7 @@ func (s stores) writesOf(p *subject) (all []write, err error) {
 
 // again runs a completed step once more if it is a method of steps, which it finds by name as a worker does.
 // One that is still under way is left to its workflow.
-func (s stores) again(p *subject, step *engine.Step, steps any) ([]write, error) {
+func (s stores) again(p *subject, step *temporalclient.Step, steps any) ([]write, error) {
 	method := reflect.ValueOf(steps).MethodByName(step.Name)
 	if !method.IsValid() || !step.Completed {
 		return nil, nil
@@ -109,7 +109,7 @@ func (s stores) again(p *subject, step *engine.Step, steps any) ([]write, error)
 	}}}, nil
 }
 
-func sameResult(step *engine.Step, first, now ledger.Receipt) error {
+func sameResult(step *temporalclient.Step, first, now ledger.Receipt) error {
 	if first.Result == "" || first.Result == now.Result {
 		return nil
 	}

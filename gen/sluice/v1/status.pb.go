@@ -9,6 +9,7 @@ package sluicev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	anypb "google.golang.org/protobuf/types/known/anypb"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -34,6 +35,8 @@ const (
 	Kind_KIND_RETURN         Kind = 5
 	Kind_KIND_RECONCILIATION Kind = 6
 	Kind_KIND_WATCHER        Kind = 7
+	// A kind that this installation has added. The type of its message says which.
+	Kind_KIND_CUSTOM Kind = 8
 )
 
 // Enum value maps for Kind.
@@ -47,6 +50,7 @@ var (
 		5: "KIND_RETURN",
 		6: "KIND_RECONCILIATION",
 		7: "KIND_WATCHER",
+		8: "KIND_CUSTOM",
 	}
 	Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED":    0,
@@ -57,6 +61,7 @@ var (
 		"KIND_RETURN":         5,
 		"KIND_RECONCILIATION": 6,
 		"KIND_WATCHER":        7,
+		"KIND_CUSTOM":         8,
 	}
 )
 
@@ -212,6 +217,10 @@ const (
 	Reason_REASON_BOOKED_ELSEWHERE Reason = 28
 	// An operator gave a pay-in to an account of another org.
 	Reason_REASON_DIRECTED_ELSEWHERE Reason = 29
+	// A payment that the process was to start was not accepted. The timeline says why.
+	Reason_REASON_PAYMENT_REFUSED Reason = 30
+	// A step of a custom kind failed for good.
+	Reason_REASON_STEP_FAILED Reason = 31
 )
 
 // Enum value maps for Reason.
@@ -247,6 +256,8 @@ var (
 		27: "REASON_POSSIBLE_DUPLICATE",
 		28: "REASON_BOOKED_ELSEWHERE",
 		29: "REASON_DIRECTED_ELSEWHERE",
+		30: "REASON_PAYMENT_REFUSED",
+		31: "REASON_STEP_FAILED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":          0,
@@ -279,6 +290,8 @@ var (
 		"REASON_POSSIBLE_DUPLICATE":   27,
 		"REASON_BOOKED_ELSEWHERE":     28,
 		"REASON_DIRECTED_ELSEWHERE":   29,
+		"REASON_PAYMENT_REFUSED":      30,
+		"REASON_STEP_FAILED":          31,
 	}
 )
 
@@ -320,6 +333,8 @@ const (
 	Wait_WAIT_RESOLUTION   Wait = 5
 	// The applicant owes an answer to an analyst's question.
 	Wait_WAIT_INFORMATION Wait = 6
+	// The process waits for a time, which is the deadline. Nobody decides it.
+	Wait_WAIT_SCHEDULE Wait = 7
 )
 
 // Enum value maps for Wait.
@@ -332,6 +347,7 @@ var (
 		4: "WAIT_SETTLEMENT",
 		5: "WAIT_RESOLUTION",
 		6: "WAIT_INFORMATION",
+		7: "WAIT_SCHEDULE",
 	}
 	Wait_value = map[string]int32{
 		"WAIT_UNSPECIFIED":  0,
@@ -341,6 +357,7 @@ var (
 		"WAIT_SETTLEMENT":   4,
 		"WAIT_RESOLUTION":   5,
 		"WAIT_INFORMATION":  6,
+		"WAIT_SCHEDULE":     7,
 	}
 )
 
@@ -537,6 +554,10 @@ const (
 	Step_STEP_ALERT        Step = 21
 	// Takes back a transfer that the bank does not have yet.
 	Step_STEP_RECALL Step = 22
+	// Starts a payment.
+	Step_STEP_PAY Step = 23
+	// A step of a custom kind's own.
+	Step_STEP_CUSTOM Step = 24
 )
 
 // Enum value maps for Step.
@@ -565,6 +586,8 @@ var (
 		20: "STEP_JUDGE",
 		21: "STEP_ALERT",
 		22: "STEP_RECALL",
+		23: "STEP_PAY",
+		24: "STEP_CUSTOM",
 	}
 	Step_value = map[string]int32{
 		"STEP_UNSPECIFIED":  0,
@@ -590,6 +613,8 @@ var (
 		"STEP_JUDGE":        20,
 		"STEP_ALERT":        21,
 		"STEP_RECALL":       22,
+		"STEP_PAY":          23,
+		"STEP_CUSTOM":       24,
 	}
 )
 
@@ -722,6 +747,10 @@ type Status struct {
 	Recoveries int32 `protobuf:"varint,19,opt,name=recoveries,proto3" json:"recoveries,omitempty"`
 	// For staff: why no worker can carry the process on, such as non-determinism after a deploy.
 	Stuck string `protobuf:"bytes,20,opt,name=stuck,proto3" json:"stuck,omitempty"`
+	// The id of the process that started this one, if one did.
+	Parent string `protobuf:"bytes,21,opt,name=parent,proto3" json:"parent,omitempty"`
+	// Set once a long-lived process has dropped the start of its timeline.
+	Earlier *Earlier `protobuf:"bytes,22,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	// The request, and what was found.
 	//
 	// Types that are valid to be assigned to Process:
@@ -733,6 +762,7 @@ type Status struct {
 	//	*Status_Return
 	//	*Status_Reconciliation
 	//	*Status_Watcher
+	//	*Status_Custom
 	Process       isStatus_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -908,6 +938,20 @@ func (x *Status) GetStuck() string {
 	return ""
 }
 
+func (x *Status) GetParent() string {
+	if x != nil {
+		return x.Parent
+	}
+	return ""
+}
+
+func (x *Status) GetEarlier() *Earlier {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
 func (x *Status) GetProcess() isStatus_Process {
 	if x != nil {
 		return x.Process
@@ -978,6 +1022,15 @@ func (x *Status) GetWatcher() *Watcher {
 	return nil
 }
 
+func (x *Status) GetCustom() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Custom); ok {
+			return x.Custom
+		}
+	}
+	return nil
+}
+
 type isStatus_Process interface {
 	isStatus_Process()
 }
@@ -1010,6 +1063,10 @@ type Status_Watcher struct {
 	Watcher *Watcher `protobuf:"bytes,36,opt,name=watcher,proto3,oneof"`
 }
 
+type Status_Custom struct {
+	Custom *anypb.Any `protobuf:"bytes,37,opt,name=custom,proto3,oneof"`
+}
+
 func (*Status_Payment) isStatus_Process() {}
 
 func (*Status_Onboarding) isStatus_Process() {}
@@ -1023,6 +1080,108 @@ func (*Status_Return) isStatus_Process() {}
 func (*Status_Reconciliation) isStatus_Process() {}
 
 func (*Status_Watcher) isStatus_Process() {}
+
+func (*Status_Custom) isStatus_Process() {}
+
+// Stands in for the message of a custom kind that a program does not have.
+type Unknown struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Unknown) Reset() {
+	*x = Unknown{}
+	mi := &file_sluice_v1_status_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Unknown) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Unknown) ProtoMessage() {}
+
+func (x *Unknown) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_status_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Unknown.ProtoReflect.Descriptor instead.
+func (*Unknown) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{1}
+}
+
+// Counts what a process no longer carries.
+type Earlier struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Timeline items, and how many of them were waits.
+	Items int32 `protobuf:"varint,1,opt,name=items,proto3" json:"items,omitempty"`
+	Waits int32 `protobuf:"varint,2,opt,name=waits,proto3" json:"waits,omitempty"`
+	// The events in the histories of its earlier workflow runs.
+	Events        int64 `protobuf:"varint,3,opt,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Earlier) Reset() {
+	*x = Earlier{}
+	mi := &file_sluice_v1_status_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Earlier) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Earlier) ProtoMessage() {}
+
+func (x *Earlier) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_status_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Earlier.ProtoReflect.Descriptor instead.
+func (*Earlier) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Earlier) GetItems() int32 {
+	if x != nil {
+		return x.Items
+	}
+	return 0
+}
+
+func (x *Earlier) GetWaits() int32 {
+	if x != nil {
+		return x.Waits
+	}
+	return 0
+}
+
+func (x *Earlier) GetEvents() int64 {
+	if x != nil {
+		return x.Events
+	}
+	return 0
+}
 
 type OpenWait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1041,7 +1200,7 @@ type OpenWait struct {
 
 func (x *OpenWait) Reset() {
 	*x = OpenWait{}
-	mi := &file_sluice_v1_status_proto_msgTypes[1]
+	mi := &file_sluice_v1_status_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1053,7 +1212,7 @@ func (x *OpenWait) String() string {
 func (*OpenWait) ProtoMessage() {}
 
 func (x *OpenWait) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_status_proto_msgTypes[1]
+	mi := &file_sluice_v1_status_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1066,7 +1225,7 @@ func (x *OpenWait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenWait.ProtoReflect.Descriptor instead.
 func (*OpenWait) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{1}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *OpenWait) GetId() string {
@@ -1129,7 +1288,7 @@ type Policy struct {
 
 func (x *Policy) Reset() {
 	*x = Policy{}
-	mi := &file_sluice_v1_status_proto_msgTypes[2]
+	mi := &file_sluice_v1_status_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1141,7 +1300,7 @@ func (x *Policy) String() string {
 func (*Policy) ProtoMessage() {}
 
 func (x *Policy) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_status_proto_msgTypes[2]
+	mi := &file_sluice_v1_status_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1154,7 +1313,7 @@ func (x *Policy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Policy.ProtoReflect.Descriptor instead.
 func (*Policy) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{2}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Policy) GetApprovals() int32 {
@@ -1227,14 +1386,16 @@ type TimelineItem struct {
 	// Set while a step is being retried.
 	Attempt int32 `protobuf:"varint,6,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Why the last attempt failed.
-	LastError     string `protobuf:"bytes,7,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	LastError string `protobuf:"bytes,7,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
+	// The payment's id for STEP_PAY, and the step's name for STEP_CUSTOM.
+	Name          string `protobuf:"bytes,8,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TimelineItem) Reset() {
 	*x = TimelineItem{}
-	mi := &file_sluice_v1_status_proto_msgTypes[3]
+	mi := &file_sluice_v1_status_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1407,7 @@ func (x *TimelineItem) String() string {
 func (*TimelineItem) ProtoMessage() {}
 
 func (x *TimelineItem) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_status_proto_msgTypes[3]
+	mi := &file_sluice_v1_status_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1420,7 @@ func (x *TimelineItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimelineItem.ProtoReflect.Descriptor instead.
 func (*TimelineItem) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{3}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *TimelineItem) GetStep() Step {
@@ -1311,6 +1472,13 @@ func (x *TimelineItem) GetLastError() string {
 	return ""
 }
 
+func (x *TimelineItem) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // Who decided: always taken from a token or a signature.
 type Actor struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1327,7 +1495,7 @@ type Actor struct {
 
 func (x *Actor) Reset() {
 	*x = Actor{}
-	mi := &file_sluice_v1_status_proto_msgTypes[4]
+	mi := &file_sluice_v1_status_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1339,7 +1507,7 @@ func (x *Actor) String() string {
 func (*Actor) ProtoMessage() {}
 
 func (x *Actor) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_status_proto_msgTypes[4]
+	mi := &file_sluice_v1_status_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1352,7 +1520,7 @@ func (x *Actor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Actor.ProtoReflect.Descriptor instead.
 func (*Actor) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{4}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Actor) GetSubject() string {
@@ -1412,7 +1580,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_sluice_v1_status_proto_msgTypes[5]
+	mi := &file_sluice_v1_status_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1424,7 +1592,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_status_proto_msgTypes[5]
+	mi := &file_sluice_v1_status_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1437,7 +1605,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{5}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Decision) GetDecisionId() string {
@@ -1562,7 +1730,7 @@ type Refusal struct {
 
 func (x *Refusal) Reset() {
 	*x = Refusal{}
-	mi := &file_sluice_v1_status_proto_msgTypes[6]
+	mi := &file_sluice_v1_status_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1574,7 +1742,7 @@ func (x *Refusal) String() string {
 func (*Refusal) ProtoMessage() {}
 
 func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_status_proto_msgTypes[6]
+	mi := &file_sluice_v1_status_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1587,7 +1755,7 @@ func (x *Refusal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
 func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{6}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Refusal) GetCause() RefusalCause {
@@ -1608,7 +1776,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x17sluice/v1/watcher.proto\"\xd8\b\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x17sluice/v1/watcher.proto\"\xce\t\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1634,7 +1802,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
 	"recoveries\x18\x13 \x01(\x05R\n" +
 	"recoveries\x12\x1a\n" +
-	"\x05stuck\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x05stuck\x12.\n" +
+	"\x05stuck\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x05stuck\x12\x16\n" +
+	"\x06parent\x18\x15 \x01(\tR\x06parent\x12,\n" +
+	"\aearlier\x18\x16 \x01(\v2\x12.sluice.v1.EarlierR\aearlier\x12.\n" +
 	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
@@ -1643,8 +1813,14 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06pay_in\x18! \x01(\v2\x10.sluice.v1.PayInH\x00R\x05payIn\x12+\n" +
 	"\x06return\x18\" \x01(\v2\x11.sluice.v1.ReturnH\x00R\x06return\x12C\n" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
-	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcherB\t\n" +
-	"\aprocess\"\x82\x02\n" +
+	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
+	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06customB\t\n" +
+	"\aprocess\"\t\n" +
+	"\aUnknown\"M\n" +
+	"\aEarlier\x12\x14\n" +
+	"\x05items\x18\x01 \x01(\x05R\x05items\x12\x14\n" +
+	"\x05waits\x18\x02 \x01(\x05R\x05waits\x12\x16\n" +
+	"\x06events\x18\x03 \x01(\x03R\x06events\"\x82\x02\n" +
 	"\bOpenWait\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12#\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x0f.sluice.v1.WaitR\x04kind\x120\n" +
@@ -1660,7 +1836,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x12settlement_timeout\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x11settlementTimeout\x12L\n" +
 	"\x14verification_timeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x13verificationTimeout\x12J\n" +
 	"\x13information_timeout\x18\a \x01(\v2\x19.google.protobuf.DurationR\x12informationTimeout\x12<\n" +
-	"\fcase_timeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\vcaseTimeout\"\x9c\x02\n" +
+	"\fcase_timeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\vcaseTimeout\"\xb0\x02\n" +
 	"\fTimelineItem\x12#\n" +
 	"\x04step\x18\x01 \x01(\x0e2\x0f.sluice.v1.StepR\x04step\x12#\n" +
 	"\x04wait\x18\x02 \x01(\x0e2\x0f.sluice.v1.WaitR\x04wait\x12\x17\n" +
@@ -1670,7 +1846,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\bended_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\aendedAt\x12\x18\n" +
 	"\aattempt\x18\x06 \x01(\x05R\aattempt\x12\x1d\n" +
 	"\n" +
-	"last_error\x18\a \x01(\tR\tlastError\"g\n" +
+	"last_error\x18\a \x01(\tR\tlastError\x12\x12\n" +
+	"\x04name\x18\b \x01(\tR\x04name\"g\n" +
 	"\x05Actor\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x10\n" +
 	"\x03org\x18\x02 \x01(\tR\x03org\x12\x18\n" +
@@ -1699,7 +1876,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06breaks\x18\x10 \x03(\x03R\x06breaks\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage*\x9f\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage*\xb0\x01\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_PAYMENT\x10\x01\x12\x13\n" +
@@ -1708,7 +1885,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\vKIND_PAY_IN\x10\x04\x12\x0f\n" +
 	"\vKIND_RETURN\x10\x05\x12\x17\n" +
 	"\x13KIND_RECONCILIATION\x10\x06\x12\x10\n" +
-	"\fKIND_WATCHER\x10\a*\xa8\x01\n" +
+	"\fKIND_WATCHER\x10\a\x12\x0f\n" +
+	"\vKIND_CUSTOM\x10\b*\xa8\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_RUNNING\x10\x01\x12\x11\n" +
@@ -1717,7 +1895,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xf7\x06\n" +
+	"\x0eSTATE_RETURNED\x10\a*\xab\a\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -1749,7 +1927,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x13REASON_RAIL_REFUSED\x10\x1a\x12\x1d\n" +
 	"\x19REASON_POSSIBLE_DUPLICATE\x10\x1b\x12\x1b\n" +
 	"\x17REASON_BOOKED_ELSEWHERE\x10\x1c\x12\x1d\n" +
-	"\x19REASON_DIRECTED_ELSEWHERE\x10\x1d*\x9b\x01\n" +
+	"\x19REASON_DIRECTED_ELSEWHERE\x10\x1d\x12\x1a\n" +
+	"\x16REASON_PAYMENT_REFUSED\x10\x1e\x12\x16\n" +
+	"\x12REASON_STEP_FAILED\x10\x1f*\xae\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -1757,7 +1937,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x11WAIT_VERIFICATION\x10\x03\x12\x13\n" +
 	"\x0fWAIT_SETTLEMENT\x10\x04\x12\x13\n" +
 	"\x0fWAIT_RESOLUTION\x10\x05\x12\x14\n" +
-	"\x10WAIT_INFORMATION\x10\x06*\xd2\x01\n" +
+	"\x10WAIT_INFORMATION\x10\x06\x12\x11\n" +
+	"\rWAIT_SCHEDULE\x10\a*\xd2\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fVERDICT_APPROVE\x10\x01\x12\x12\n" +
@@ -1775,7 +1956,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\fOUTCOME_HELD\x10\x02\x12\x13\n" +
 	"\x0fOUTCOME_PENDING\x10\x03\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x04\x12\x12\n" +
-	"\x0eOUTCOME_UNUSED\x10\x05*\x9d\x03\n" +
+	"\x0eOUTCOME_UNUSED\x10\x05*\xbc\x03\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fSTEP_RESERVE\x10\x01\x12\x0f\n" +
@@ -1804,7 +1985,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"STEP_JUDGE\x10\x14\x12\x0e\n" +
 	"\n" +
 	"STEP_ALERT\x10\x15\x12\x0f\n" +
-	"\vSTEP_RECALL\x10\x16*\xc2\x02\n" +
+	"\vSTEP_RECALL\x10\x16\x12\f\n" +
+	"\bSTEP_PAY\x10\x17\x12\x0f\n" +
+	"\vSTEP_CUSTOM\x10\x18*\xc2\x02\n" +
 	"\fRefusalCause\x12\x1d\n" +
 	"\x19REFUSAL_CAUSE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dREFUSAL_CAUSE_ALREADY_DECIDED\x10\x01\x12\x1f\n" +
@@ -1829,7 +2012,7 @@ func file_sluice_v1_status_proto_rawDescGZIP() []byte {
 }
 
 var file_sluice_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_sluice_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_sluice_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_sluice_v1_status_proto_goTypes = []any{
 	(Kind)(0),                     // 0: sluice.v1.Kind
 	(State)(0),                    // 1: sluice.v1.State
@@ -1840,72 +2023,77 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(Step)(0),                     // 6: sluice.v1.Step
 	(RefusalCause)(0),             // 7: sluice.v1.RefusalCause
 	(*Status)(nil),                // 8: sluice.v1.Status
-	(*OpenWait)(nil),              // 9: sluice.v1.OpenWait
-	(*Policy)(nil),                // 10: sluice.v1.Policy
-	(*TimelineItem)(nil),          // 11: sluice.v1.TimelineItem
-	(*Actor)(nil),                 // 12: sluice.v1.Actor
-	(*Decision)(nil),              // 13: sluice.v1.Decision
-	(*Refusal)(nil),               // 14: sluice.v1.Refusal
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 16: sluice.v1.Entry
-	(*Payment)(nil),               // 17: sluice.v1.Payment
-	(*Onboarding)(nil),            // 18: sluice.v1.Onboarding
-	(*Case)(nil),                  // 19: sluice.v1.Case
-	(*PayIn)(nil),                 // 20: sluice.v1.PayIn
-	(*Return)(nil),                // 21: sluice.v1.Return
-	(*Reconciliation)(nil),        // 22: sluice.v1.Reconciliation
-	(*Watcher)(nil),               // 23: sluice.v1.Watcher
-	(*Money)(nil),                 // 24: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 25: google.protobuf.Duration
-	(*Correction)(nil),            // 26: sluice.v1.Correction
+	(*Unknown)(nil),               // 9: sluice.v1.Unknown
+	(*Earlier)(nil),               // 10: sluice.v1.Earlier
+	(*OpenWait)(nil),              // 11: sluice.v1.OpenWait
+	(*Policy)(nil),                // 12: sluice.v1.Policy
+	(*TimelineItem)(nil),          // 13: sluice.v1.TimelineItem
+	(*Actor)(nil),                 // 14: sluice.v1.Actor
+	(*Decision)(nil),              // 15: sluice.v1.Decision
+	(*Refusal)(nil),               // 16: sluice.v1.Refusal
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 18: sluice.v1.Entry
+	(*Payment)(nil),               // 19: sluice.v1.Payment
+	(*Onboarding)(nil),            // 20: sluice.v1.Onboarding
+	(*Case)(nil),                  // 21: sluice.v1.Case
+	(*PayIn)(nil),                 // 22: sluice.v1.PayIn
+	(*Return)(nil),                // 23: sluice.v1.Return
+	(*Reconciliation)(nil),        // 24: sluice.v1.Reconciliation
+	(*Watcher)(nil),               // 25: sluice.v1.Watcher
+	(*anypb.Any)(nil),             // 26: google.protobuf.Any
+	(*Money)(nil),                 // 27: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 28: google.protobuf.Duration
+	(*Correction)(nil),            // 29: sluice.v1.Correction
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
 	1,  // 1: sluice.v1.Status.state:type_name -> sluice.v1.State
-	9,  // 2: sluice.v1.Status.wait:type_name -> sluice.v1.OpenWait
+	11, // 2: sluice.v1.Status.wait:type_name -> sluice.v1.OpenWait
 	2,  // 3: sluice.v1.Status.reason:type_name -> sluice.v1.Reason
-	15, // 4: sluice.v1.Status.started_at:type_name -> google.protobuf.Timestamp
-	15, // 5: sluice.v1.Status.ended_at:type_name -> google.protobuf.Timestamp
-	10, // 6: sluice.v1.Status.policy:type_name -> sluice.v1.Policy
-	11, // 7: sluice.v1.Status.timeline:type_name -> sluice.v1.TimelineItem
-	13, // 8: sluice.v1.Status.decisions:type_name -> sluice.v1.Decision
-	16, // 9: sluice.v1.Status.entries:type_name -> sluice.v1.Entry
-	17, // 10: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
-	18, // 11: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
-	19, // 12: sluice.v1.Status.case:type_name -> sluice.v1.Case
-	20, // 13: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
-	21, // 14: sluice.v1.Status.return:type_name -> sluice.v1.Return
-	22, // 15: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
-	23, // 16: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
-	3,  // 17: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	15, // 18: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	15, // 19: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	4,  // 20: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	24, // 21: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	25, // 22: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	25, // 23: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	25, // 24: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	25, // 25: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	25, // 26: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	25, // 27: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	6,  // 28: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	3,  // 29: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	15, // 30: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	15, // 31: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 32: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	15, // 33: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	3,  // 34: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	4,  // 35: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	24, // 36: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	5,  // 37: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 38: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	26, // 39: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	7,  // 40: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	41, // [41:41] is the sub-list for method output_type
-	41, // [41:41] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	17, // 4: sluice.v1.Status.started_at:type_name -> google.protobuf.Timestamp
+	17, // 5: sluice.v1.Status.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 6: sluice.v1.Status.policy:type_name -> sluice.v1.Policy
+	13, // 7: sluice.v1.Status.timeline:type_name -> sluice.v1.TimelineItem
+	15, // 8: sluice.v1.Status.decisions:type_name -> sluice.v1.Decision
+	18, // 9: sluice.v1.Status.entries:type_name -> sluice.v1.Entry
+	10, // 10: sluice.v1.Status.earlier:type_name -> sluice.v1.Earlier
+	19, // 11: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
+	20, // 12: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
+	21, // 13: sluice.v1.Status.case:type_name -> sluice.v1.Case
+	22, // 14: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
+	23, // 15: sluice.v1.Status.return:type_name -> sluice.v1.Return
+	24, // 16: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
+	25, // 17: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
+	26, // 18: sluice.v1.Status.custom:type_name -> google.protobuf.Any
+	3,  // 19: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	17, // 20: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	17, // 21: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	4,  // 22: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	27, // 23: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	28, // 24: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	28, // 25: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	28, // 26: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	28, // 27: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	28, // 28: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	28, // 29: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	6,  // 30: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	3,  // 31: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	17, // 32: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	17, // 33: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	14, // 34: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	17, // 35: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	3,  // 36: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	4,  // 37: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	27, // 38: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	5,  // 39: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	16, // 40: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	29, // 41: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	7,  // 42: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -1931,6 +2119,7 @@ func file_sluice_v1_status_proto_init() {
 		(*Status_Return)(nil),
 		(*Status_Reconciliation)(nil),
 		(*Status_Watcher)(nil),
+		(*Status_Custom)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1938,7 +2127,7 @@ func file_sluice_v1_status_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_status_proto_rawDesc), len(file_sluice_v1_status_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -9,6 +9,7 @@ package sluicev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	anypb "google.golang.org/protobuf/types/known/anypb"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
@@ -34,6 +35,7 @@ type StartRequest struct {
 	//	*StartRequest_Case
 	//	*StartRequest_Reconciliation
 	//	*StartRequest_Watcher
+	//	*StartRequest_Custom
 	Process       isStartRequest_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -135,6 +137,15 @@ func (x *StartRequest) GetWatcher() *Watcher {
 	return nil
 }
 
+func (x *StartRequest) GetCustom() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Custom); ok {
+			return x.Custom
+		}
+	}
+	return nil
+}
+
 type isStartRequest_Process interface {
 	isStartRequest_Process()
 }
@@ -159,6 +170,11 @@ type StartRequest_Watcher struct {
 	Watcher *Watcher `protobuf:"bytes,36,opt,name=watcher,proto3,oneof"`
 }
 
+type StartRequest_Custom struct {
+	// A kind that this installation has added.
+	Custom *anypb.Any `protobuf:"bytes,37,opt,name=custom,proto3,oneof"`
+}
+
 func (*StartRequest_Payment) isStartRequest_Process() {}
 
 func (*StartRequest_Onboarding) isStartRequest_Process() {}
@@ -168,6 +184,8 @@ func (*StartRequest_Case) isStartRequest_Process() {}
 func (*StartRequest_Reconciliation) isStartRequest_Process() {}
 
 func (*StartRequest_Watcher) isStartRequest_Process() {}
+
+func (*StartRequest_Custom) isStartRequest_Process() {}
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -907,7 +925,7 @@ var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\xc0\x02\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\xf0\x02\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12.\n" +
@@ -917,7 +935,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"onboarding\x12%\n" +
 	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12C\n" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
-	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcherB\t\n" +
+	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
+	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06customB\t\n" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
@@ -1021,14 +1040,15 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*Case)(nil),                // 13: sluice.v1.Case
 	(*Reconciliation)(nil),      // 14: sluice.v1.Reconciliation
 	(*Watcher)(nil),             // 15: sluice.v1.Watcher
-	(*Status)(nil),              // 16: sluice.v1.Status
-	(Wait)(0),                   // 17: sluice.v1.Wait
-	(Verdict)(0),                // 18: sluice.v1.Verdict
-	(*Correction)(nil),          // 19: sluice.v1.Correction
-	(Outcome)(0),                // 20: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 21: google.protobuf.Duration
-	(Kind)(0),                   // 22: sluice.v1.Kind
-	(State)(0),                  // 23: sluice.v1.State
+	(*anypb.Any)(nil),           // 16: google.protobuf.Any
+	(*Status)(nil),              // 17: sluice.v1.Status
+	(Wait)(0),                   // 18: sluice.v1.Wait
+	(Verdict)(0),                // 19: sluice.v1.Verdict
+	(*Correction)(nil),          // 20: sluice.v1.Correction
+	(Outcome)(0),                // 21: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 22: google.protobuf.Duration
+	(Kind)(0),                   // 23: sluice.v1.Kind
+	(State)(0),                  // 24: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	11, // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
@@ -1036,39 +1056,40 @@ var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	13, // 2: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
 	14, // 3: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
 	15, // 4: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
-	16, // 5: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	17, // 6: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	18, // 7: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	19, // 8: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	20, // 9: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	16, // 10: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	21, // 11: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	16, // 12: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	22, // 13: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	23, // 14: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	17, // 15: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	21, // 16: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	21, // 17: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	16, // 18: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	10, // 19: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
-	22, // 20: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
-	23, // 21: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
-	17, // 22: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
-	0,  // 23: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 24: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 25: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 26: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	8,  // 27: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
-	1,  // 28: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 29: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 30: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 31: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	9,  // 32: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
-	28, // [28:33] is the sub-list for method output_type
-	23, // [23:28] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	16, // 5: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
+	17, // 6: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	18, // 7: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	19, // 8: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	20, // 9: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	21, // 10: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	17, // 11: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	22, // 12: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	17, // 13: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	23, // 14: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	24, // 15: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	18, // 16: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	22, // 17: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	22, // 18: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	17, // 19: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	10, // 20: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
+	23, // 21: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
+	24, // 22: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
+	18, // 23: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
+	0,  // 24: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 25: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 26: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 27: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	8,  // 28: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
+	1,  // 29: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 30: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 31: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 32: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	9,  // 33: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
+	29, // [29:34] is the sub-list for method output_type
+	24, // [24:29] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -1088,6 +1109,7 @@ func file_sluice_v1_workflow_proto_init() {
 		(*StartRequest_Case)(nil),
 		(*StartRequest_Reconciliation)(nil),
 		(*StartRequest_Watcher)(nil),
+		(*StartRequest_Custom)(nil),
 	}
 	file_sluice_v1_workflow_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}

@@ -1,0 +1,80 @@
+package cases
+
+import (
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
+)
+
+// Summary implements process.Kind.
+func (Kind) Summary(s *pb.Status) string { return s.GetCase().GetTitle() }
+
+// Account implements process.Kind.
+func (Kind) Account(s *pb.Status) string { return s.GetCase().GetAccount() }
+
+// Facts implements process.Kind.
+func (Kind) Facts(s *pb.Status) (f process.Facts) {
+	c := s.GetCase()
+	f.Link("About", c.GetAbout(), s.GetOrg(), c.GetAboutReference())
+	if c.GetUnfreeze() {
+		f.Add("If cleared", "The account is unfrozen")
+	}
+	f.Add("Correction", display.Correction(c.GetProposal()))
+	f.Add("Proposed by", process.Person(c.GetProposedBy()).String())
+	f.Add("Ledger refused", c.GetCorrectionRefused())
+	return f
+}
+
+// Money implements process.Kind.
+func (Kind) Money(s *pb.Status) string {
+	if made := s.GetCase().GetProposal(); made != nil && s.GetState() == pb.State_STATE_COMPLETED {
+		return display.Amount(made.GetAmount()) + " moved to " + made.GetTo()
+	}
+	return process.NoMoney
+}
+
+// Stages implements process.Kind.
+func (Kind) Stages(*pb.Status) []process.Stage { return nil }
+
+// Choices implements process.Kind.
+func (Kind) Choices(s *pb.Status) process.Choices {
+	freeze := process.Meaning{Label: "Freeze the account", Effect: "The account pays nothing until another case unfreezes it."}
+	switch c, resolving := s.GetCase(), s.GetWait().GetKind() == pb.Wait_WAIT_RESOLUTION; {
+	case !resolving && c.GetUnfreeze():
+		return process.Choices{Approve: process.Meaning{Label: "Clear and unfreeze", Effect: "The case closes, and the account can pay again."}, Reject: freeze}
+	case !resolving:
+		return process.Choices{Approve: process.Meaning{Label: "Clear", Effect: "The case closes, and the account stays as it is."}, Reject: freeze}
+	case c.GetProposal() != nil:
+		return process.Choices{
+			Approve: process.Meaning{Label: "Approve correction", Effect: "The ledger moves " + display.Correction(c.GetProposal()) + "."},
+			Reject:  process.Meaning{Label: "Reject correction"},
+		}
+	default:
+		return process.Choices{
+			Approve: process.Meaning{Label: "Close case", Effect: "The case closes with nothing corrected."},
+			Reject:  process.Meaning{Label: "Reject"},
+		}
+	}
+}
+
+// Forms implements process.Kind.
+func (Kind) Forms() []process.Form {
+	title := process.Field{Path: "case.title", Label: "Title", Required: true, Flag: "title", Usage: "what it is about"}
+	return []process.Form{{
+		Name: "case", Title: "Open a case", Submit: "Open case", Prefix: "case", Role: process.Compliance,
+		About: "An investigation ends with the account cleared or frozen.",
+		Short: "Open a case on an account, or propose a correction",
+		Example: `  sluice start case review-1 --title "Many small payments" --account eur
+  sluice start case fee-1 --title "Bank fee" --from platform/capital-eur --to platform/suspense-eur --amount 0.01 --currency EUR`,
+		Fields: []process.Field{
+			title,
+			{Path: "org", Label: "Organisation", Required: true, Half: true},
+			{Path: "case.account", Label: "Account id", Required: true, Half: true, Flag: "account", Usage: "the account in question"},
+			{Path: "case.unfreeze", Label: "Unfreeze the account if this case is cleared", Type: process.Checkbox, Flag: "unfreeze", Usage: "clearing the case unfreezes the account"},
+		},
+	}, {
+		Name: "correction", Title: "Propose a correction", Submit: "Propose correction", Prefix: "fix", Role: process.Operator,
+		About:  "Nothing is booked until a second operator approves it.",
+		Fields: append([]process.Field{title}, process.CorrectionFields("case.correction")...),
+	}}
+}

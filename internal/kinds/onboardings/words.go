@@ -1,0 +1,91 @@
+package onboardings
+
+import (
+	"regexp"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
+)
+
+// Summary implements process.Kind.
+func (Kind) Summary(s *pb.Status) string {
+	return s.GetOnboarding().GetCurrency() + " account for " + s.GetOnboarding().GetHolder().GetName()
+}
+
+// Account implements process.Kind.
+func (Kind) Account(s *pb.Status) string {
+	if s.GetState() != pb.State_STATE_COMPLETED {
+		return ""
+	}
+	return s.GetOnboarding().GetAccount()
+}
+
+// Facts implements process.Kind.
+func (Kind) Facts(s *pb.Status) (f process.Facts) {
+	o := s.GetOnboarding()
+	f.Add("New account", o.GetAccount()+", in "+o.GetCurrency())
+	f.Add("Holder", display.Party(o.GetHolder()))
+	for _, owner := range o.GetOwners() {
+		f.Add("Owner", display.Party(owner))
+	}
+	if o.GetReferred() {
+		f.Add("Verification", "Referred for a review")
+	}
+	for _, q := range o.GetQuestions() {
+		f.Add("Question", q.GetQuestion())
+		f.Add("Answer", q.GetAnswer())
+	}
+	return f
+}
+
+// Money implements process.Kind.
+func (Kind) Money(*pb.Status) string { return process.NoMoney }
+
+// Stages implements process.Kind.
+func (Kind) Stages(*pb.Status) []process.Stage {
+	return []process.Stage{{Step: pb.Step_STEP_SCREEN}, {Step: pb.Step_STEP_VERIFY}, {Wait: pb.Wait_WAIT_VERIFICATION}, {Step: pb.Step_STEP_OPEN_ACCOUNT}}
+}
+
+// Choices implements process.Kind.
+func (Kind) Choices(*pb.Status) process.Choices {
+	return process.Choices{
+		Approve: process.Meaning{Label: "Approve", Effect: "The onboarding goes on, and may open the account."},
+		Reject:  process.Meaning{Label: "Reject", Effect: "The onboarding ends, and no account is opened."},
+	}
+}
+
+// Forms implements process.Kind.
+func (Kind) Forms() []process.Form {
+	return []process.Form{{
+		Name: "onboarding", Title: "Open an account", Submit: "Start onboarding", Prefix: "onb", Role: process.Maker,
+		About:   "Onboarding verifies and screens the holder, and then opens the account.",
+		Short:   "Check an applicant, and open their account",
+		Example: `  sluice start onboarding acme-gbp --org acme --account gbp --currency GBP --holder "Acme Ltd" --country GB`,
+		Fields: []process.Field{
+			{Path: "onboarding.account", Label: "Account id", Hint: "Such as payroll-gbp.", Required: true, Half: true, Flag: "account", Usage: "the new account's id"},
+			{Path: "onboarding.currency", Label: "Currency", Hint: "Such as GBP.", Required: true, Half: true, Flag: "currency", Usage: "its currency"},
+			{Path: "onboarding.holder.name", Label: "Holder name", Required: true, Flag: "holder", Usage: "the holder's name"},
+			{Path: "onboarding.holder.country", Label: "Country", Hint: "Two letters, such as GB.", Required: true, Flag: "country", Usage: "the holder's country, such as GB"},
+			{Path: "onboarding.owners", Label: "Owners", Hint: "One on each line. A country may follow a comma: Ann Lee, GB", Type: process.TextArea, Read: readOwners},
+			{Path: "onboarding.owners.name", Flag: "owner", Usage: "the name of an owner; give it once for each"},
+		},
+	}}
+}
+
+var ownerWithCountry = regexp.MustCompile(`^(.+),\s*([A-Z]{2})$`)
+
+func readOwners(message proto.Message, typed string) {
+	o := message.(*pb.Onboarding)
+	for line := range strings.Lines(typed) {
+		line = strings.TrimSpace(line)
+		if parts := ownerWithCountry.FindStringSubmatch(line); parts != nil {
+			o.Owners = append(o.Owners, &pb.Party{Name: parts[1], Country: parts[2]})
+		} else if line != "" {
+			o.Owners = append(o.Owners, &pb.Party{Name: line})
+		}
+	}
+}

@@ -1,0 +1,48 @@
+// Package payins is the kind that credits money which a rail has received.
+package payins
+
+import (
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Kind is the pay-in.
+type Kind struct{ process.NoRules }
+
+// Traits implements process.Kind.
+func (Kind) Traits() process.Traits {
+	return process.Traits{
+		Enum: pb.Kind_KIND_PAY_IN, Message: &pb.PayIn{}, Word: "pay-in", Workflow: "pay_in", TakesAccount: true,
+	}
+}
+
+// Review implements process.Kind.
+func (Kind) Review(s *pb.Status) process.Findings {
+	return process.Findings{Hits: s.GetPayIn().GetHits()}
+}
+
+// New returns the first status of a pay-in. The money has arrived whatever its address, so an
+// address that is no org's makes the pay-in the platform's.
+func New(in *pb.PayIn, rules process.Rules) *pb.Status {
+	org := in.GetOrg()
+	if process.CheckName(org) != nil || process.Org(org) == process.AllOrgs {
+		org = string(process.Platform)
+	}
+	return process.Begin(&pb.Status{
+		Org: org, Id: process.DerivedID("in", in.GetRail(), in.GetTransferId()), Kind: pb.Kind_KIND_PAY_IN, StartedBy: in.GetRail(),
+		Policy: &pb.Policy{ComplianceTimeout: durationpb.New(rules.Compliance)}, Process: &pb.Status_PayIn{PayIn: in},
+	})
+}
+
+// Directed returns the first status of the pay-in that shows an org the money that another's has sent it.
+func Directed(from *pb.Status, to process.AccountKey) *pb.Status {
+	in := from.GetPayIn()
+	s := New(&pb.PayIn{
+		Org: string(to.Org), Account: string(to.ID), Amount: in.GetAmount(), Sender: in.GetSender(), Rail: in.GetRail(),
+		TransferId: in.GetTransferId(), StatementReference: in.GetStatementReference(), DirectedFrom: from.GetOrg() + "/" + from.GetId(),
+	}, process.Rules{})
+	s.Id, s.Policy = s.GetId()+"~directed", from.GetPolicy()
+	return s
+}

@@ -1,0 +1,30 @@
+package payments
+
+import "github.com/sluice-gateway/sluice/internal/process"
+
+// Forms implements process.Kind.
+func (Kind) Forms() []process.Form {
+	return []process.Form{{
+		Name: "payment", Title: "New payment", Submit: "Send payment", Prefix: "pay", Role: process.Maker,
+		About:   "The money is held at once. A payment that needs no approval leaves at once too, and cannot be called back.",
+		Short:   "Pay a beneficiary",
+		Example: `  sluice start payment inv-1042 --account eur --amount 125.50 --to "Ada Tiles GmbH" --iban DE89370400440532013000`,
+		Fields:  fields,
+	}}
+}
+
+var fields = []process.Field{
+	{Path: "payment.account", Label: "From account", Type: process.OwnAccount, Required: true, Flag: "account", Usage: "the account to pay from"},
+	{Path: "payment.amount.value", Label: "Amount", Hint: "In the account's currency, such as 1250.50.", Type: process.Decimal, Required: true,
+		Flag: "amount", Usage: "a decimal such as 125.50"},
+	{Path: "payment.amount.currency", Flag: "currency", Usage: "the currency (default the account's)"},
+	{Path: "payment.beneficiary.name", Label: "Beneficiary name", Required: true, Flag: "to", Usage: "the beneficiary's name"},
+	{Path: "payment.beneficiary.iban", Label: "IBAN", Hint: "For a US bank, leave this empty and give the two numbers below.",
+		Flag: "iban", Usage: "the beneficiary's IBAN"},
+	{Path: "payment.beneficiary.routingNumber", Label: "Routing number", Half: true, Flag: "routing-number", Usage: "a US routing number, in place of an IBAN"},
+	{Path: "payment.beneficiary.accountNumber", Label: "Account number", Half: true, Flag: "account-number", Usage: "a US account number, in place of an IBAN"},
+	{Path: "payment.memo", Label: "Memo", Hint: "Goes to the bank with the payment.", Flag: "memo", Usage: "text for the beneficiary"},
+	{Path: "payment.requireApproval", Label: "Ask for approval, even below the threshold", Type: process.Checkbox,
+		Flag: "require-approval", Usage: "ask for approval whatever the amount"},
+	{Path: "payment.approvalTimeout", Flag: "approval-timeout", Usage: "a shorter deadline for approval, such as 1h"},
+}

@@ -1,0 +1,85 @@
+package payments
+
+import (
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
+)
+
+// Summary implements process.Kind.
+func (Kind) Summary(s *pb.Status) string {
+	return display.Amount(s.GetPayment().GetAmount()) + " to " + s.GetPayment().GetBeneficiary().GetName()
+}
+
+// Account implements process.Kind.
+func (Kind) Account(s *pb.Status) string { return s.GetPayment().GetAccount() }
+
+// Facts implements process.Kind.
+func (Kind) Facts(s *pb.Status) (f process.Facts) {
+	p := s.GetPayment()
+	to := p.GetBeneficiary()
+	f.Add("Amount", display.Amount(p.GetAmount()))
+	f.Add("Beneficiary", to.GetName())
+	f.Add("IBAN", to.GetIban())
+	f.Add("Routing number", to.GetRoutingNumber())
+	f.Add("Account number", to.GetAccountNumber())
+	f.Add("Memo", p.GetMemo())
+	f.Add("Rail", p.GetRail())
+	f.Add("Bank moved", display.Amount(p.GetSettledAmount()))
+	f.Add("Came back", display.Amount(p.GetReturnedAmount()))
+	for _, id := range p.GetReturns() {
+		f.Link("Return", id, s.GetOrg(), id)
+	}
+	return f
+}
+
+// Money implements process.Kind.
+func (Kind) Money(s *pb.Status) string {
+	p := s.GetPayment()
+	held := display.Amount(p.GetAmount()) + " is held in account " + p.GetAccount()
+	switch {
+	case s.GetState() == pb.State_STATE_RETURNED:
+		return display.Amount(p.GetReturnedAmount()) + " came back to account " + p.GetAccount()
+	case Paid(s):
+		return "Paid to " + p.GetBeneficiary().GetName()
+	case len(s.GetEntries()) == 0:
+		return "Still available in account " + p.GetAccount()
+	case process.Ended(s):
+		return "Released, and available in account " + p.GetAccount()
+	case p.GetSettledAmount() != nil:
+		return held + "; the bank moved " + display.Amount(p.GetSettledAmount())
+	case process.Reached(s, process.Stage{Step: pb.Step_STEP_SUBMIT}):
+		return held + ", and may have left the bank"
+	default:
+		return held
+	}
+}
+
+// Stages implements process.Kind.
+func (Kind) Stages(s *pb.Status) []process.Stage {
+	stages := []process.Stage{{Step: pb.Step_STEP_RESERVE}}
+	if s.GetPolicy().GetApprovals() > 0 {
+		stages = append(stages, process.Stage{Wait: pb.Wait_WAIT_APPROVAL})
+	}
+	return append(stages, []process.Stage{{Step: pb.Step_STEP_SCREEN}, {Step: pb.Step_STEP_SUBMIT}, {Wait: pb.Wait_WAIT_SETTLEMENT}, {Step: pb.Step_STEP_RECORD}}...)
+}
+
+// Choices implements process.Kind.
+func (Kind) Choices(s *pb.Status) process.Choices {
+	const twice = "If the bank did pay, the customer can spend it a second time."
+	left := process.Meaning{Label: "Approve: the money left", Effect: "The payment is recorded as paid, and the held money leaves the account."}
+	switch wait := s.GetWait().GetKind(); {
+	case s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED:
+		return process.Choices{Approve: left, Reject: process.Meaning{Label: "Reject: the money did not leave", Effect: "The held money is released. " + twice}}
+	case wait == pb.Wait_WAIT_SETTLEMENT || wait == pb.Wait_WAIT_RESOLUTION:
+		return process.Choices{Approve: left, Reject: process.Meaning{
+			Label:  "Reject: the money did not leave",
+			Effect: "The transfer is called back. The held money is released once a second operator agrees, or at once if it never left. " + twice,
+		}}
+	default:
+		return process.Choices{
+			Approve: process.Meaning{Label: "Approve", Effect: "The payment goes on. Once it is sent to the bank, it cannot be called back."},
+			Reject:  process.Meaning{Label: "Reject", Effect: "The payment ends as rejected, and the held money is released."},
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package reconciliations
+
+import (
+	"cmp"
+	"fmt"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Summary implements process.Kind.
+func (Kind) Summary(s *pb.Status) string {
+	return "Statement " + cmp.Or(s.GetReconciliation().GetName(), s.GetId())
+}
+
+// Account implements process.Kind.
+func (Kind) Account(*pb.Status) string { return "" }
+
+// Facts implements process.Kind.
+func (Kind) Facts(s *pb.Status) (f process.Facts) {
+	r := s.GetReconciliation()
+	t := r.GetTally()
+	f.Add("Unreadable", r.GetProblem())
+	f.Add("Checked", fmt.Sprintf("%d of %d lines", r.GetChecked(), r.GetLines()))
+	f.Count("Matched", t.GetMatched())
+	f.Count("Seen before", t.GetSeenBefore())
+	f.Count("Not booked yet", r.GetPending())
+	f.Count("Another amount", t.GetOtherAmount())
+	f.Count("At the bank only", t.GetBankOnly())
+	f.Count("In the ledger only", t.GetLedgerOnly())
+	f.Count("Duplicate", t.GetDuplicate())
+	f.Count("Out of balance", t.GetOutOfBalance())
+	f.Count("Not our account", t.GetOtherAccount())
+	f.Count("Open breaks", t.GetOpenBreaks())
+	f.Count("Open elsewhere", t.GetOpenElsewhere())
+	for _, id := range t.GetOpenIn() {
+		f.Link("Open in", id, s.GetOrg(), id)
+	}
+	return f
+}
+
+// Money implements process.Kind.
+func (Kind) Money(*pb.Status) string { return process.NoMoney }
+
+// Stages implements process.Kind.
+func (Kind) Stages(*pb.Status) []process.Stage {
+	return []process.Stage{{Step: pb.Step_STEP_READ}, {Step: pb.Step_STEP_MATCH}, {Step: pb.Step_STEP_REPORT}}
+}
+
+// Choices implements process.Kind.
+func (Kind) Choices(*pb.Status) process.Choices {
+	return process.Choices{
+		Approve: process.Meaning{Label: "Resolve breaks", Effect: "The breaks given, or else all that are open, are marked as resolved. No money moves."},
+		Reject:  process.Meaning{Label: "Reject"},
+		Fields:  []process.Field{{Path: "breaks", Label: "Break numbers", Hint: "Such as 7, 9. Empty resolves all that are open."}},
+	}
+}
+
+// Forms implements process.Kind.
+func (Kind) Forms() []process.Form {
+	return []process.Form{{
+		Name: "reconciliation", Title: "Upload a statement", Submit: "Reconcile", Prefix: "rec", Role: process.Operator,
+		About: "A camt, MT940, CSV or JSON statement. The options are only for what a file leaves open.",
+		Fields: []process.Field{
+			{Path: "reconciliation.file", Label: "Statement file", Type: process.File, Required: true},
+			{Path: "reconciliation.options.currency", Label: "Currency", Half: true},
+			{Path: "reconciliation.options.dateOrder", Label: "Order of dates", Half: true,
+				Options: []process.Option{{Text: "Detect"}, {Value: "dmy", Text: "Day first"}, {Value: "mdy", Text: "Month first"}}},
+		},
+	}}
+}

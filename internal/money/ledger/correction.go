@@ -1,0 +1,77 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Correction moves money between any two accounts. A case makes at most one.
+type Correction struct {
+	Reference process.Reference
+	From, To  Key
+	Amount    money.Amount
+	// Payment and Payer are set if it mends a payment. What it gives the payer, or takes from them,
+	// then counts when that payment is returned.
+	Payment process.Reference
+	Payer   Key
+}
+
+// Make answers Done, NoSuchAccount, OtherCurrency, InsufficientFunds, Blocked or OtherCorrection. A freeze does not stop it.
+func (c Correction) Make(ctx context.Context, tx store.Tx, try string) (Receipt, error) {
+	m := movement{
+		key: string(c.Reference) + "/correct", reference: c.Reference, knownAs: string(c.Payment),
+		kind: pb.EntryKind_ENTRY_KIND_CORRECTION, result: Done, legs: transfer(c.From, c.To, c.Amount),
+	}
+	receipt, err := attempt(ctx, tx, m, try, func(*movement) (Result, error) { return c.refusal(ctx, tx) })
+	switch {
+	case err != nil || receipt.Result != Done:
+		return receipt, err
+	case !c.made(receipt):
+		receipt.Result = OtherCorrection
+		return receipt, nil
+	case c.Payment == "":
+		return receipt, nil
+	}
+	return receipt, noteRefund(ctx, tx, c.Payment, c.Reference, receipt.Change(c.Payer))
+}
+
+// made tells by the entries whether a receipt is this correction's. A case has one key for whatever it proposes.
+func (c Correction) made(r Receipt) bool {
+	return r.Change(c.To) == c.Amount.Minor && r.Change(c.From) == -c.Amount.Minor && r.Entries[0].Currency == c.Amount.Currency
+}
+
+func (c Correction) refusal(ctx context.Context, tx store.Tx) (Result, error) {
+	currency := c.Amount.Currency
+	if c.From == blocked.in(currency) && c.To != rail.in(currency) {
+		return Blocked, nil
+	}
+	// These two stand for the outside world. Any other account gives only what it has.
+	bottomless := c.From == rail.in(currency) || c.From == capital.in(currency)
+	for _, key := range slices.SortedFunc(slices.Values([]Key{c.From, c.To}), lockOrder) {
+		account, refusal, err := lockAny(ctx, tx, key, currency)
+		if err != nil || refusal != "" && refusal != Frozen {
+			return refusal, err
+		}
+		if key == c.From && !bottomless && account.Available.Minor < c.Amount.Minor {
+			return InsufficientFunds, nil
+		}
+	}
+	return "", positive(c.Amount)
+}
+
+// lockAny is usable, for the platform's books too.
+func lockAny(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (Account, Result, error) {
+	if !isBook(key, currency) {
+		return usable(ctx, tx, key, currency)
+	}
+	if _, err := create(ctx, tx, key, currency); err != nil {
+		return Account{}, "", err
+	}
+	account, err := lock(ctx, tx, key)
+	return account, "", err
+}

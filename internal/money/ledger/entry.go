@@ -1,0 +1,66 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Entry is one account's side of a movement. Its amounts are minor units of Currency.
+type Entry struct {
+	Account   Key
+	Number    int64
+	Movement  string
+	Kind      pb.EntryKind
+	Reference process.Reference
+	Currency  money.Currency
+	At        time.Time
+
+	AvailableChange, HeldChange int64
+	// Available and Held are the balances after the entry.
+	Available, Held int64
+}
+
+// Protos is the entries' form on the wire.
+func Protos(entries []Entry) []*pb.Entry {
+	protos := make([]*pb.Entry, len(entries))
+	for i, e := range entries {
+		amount := func(minor int64) *pb.Money { return money.Amount{Minor: minor, Currency: e.Currency}.Proto() }
+		protos[i] = &pb.Entry{
+			Org: string(e.Account.Org), Account: string(e.Account.ID), Number: e.Number, Movement: e.Movement,
+			Kind: e.Kind, Reference: string(e.Reference), Time: timestamppb.New(e.At),
+			AvailableChange: amount(e.AvailableChange), HeldChange: amount(e.HeldChange),
+			Available: amount(e.Available), Held: amount(e.Held),
+		}
+	}
+	return protos
+}
+
+const entryColumns = `org, account, number, movement, kind, reference, currency, available_change, held_change, available, held, made_at`
+
+func scanEntry(row store.Row) (e Entry, err error) {
+	var micros int64
+	err = row.Scan(&e.Account.Org, &e.Account.ID, &e.Number, &e.Movement, (*int32)(&e.Kind), &e.Reference, &e.Currency,
+		&e.AvailableChange, &e.HeldChange, &e.Available, &e.Held, &micros)
+	e.At = time.UnixMicro(micros).UTC()
+	return e, err
+}
+
+func (e Entry) insert(ctx context.Context, tx store.Tx, knownAs string) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO entries (`+entryColumns+`, known_as) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+		e.Account.Org, e.Account.ID, e.Number, e.Movement, int32(e.Kind), e.Reference, e.Currency,
+		e.AvailableChange, e.HeldChange, e.Available, e.Held, e.At.UnixMicro(), knownAs)
+	return err
+}
+
+// Entries lists an account's entries with a number below before, newest first.
+func Entries(ctx context.Context, q store.Querier, account Key, before int64, limit int) ([]Entry, error) {
+	return store.All(ctx, q, scanEntry, `SELECT `+entryColumns+` FROM entries WHERE org = $1 AND account = $2 AND number < $3
+		ORDER BY number DESC LIMIT $4`, account.Org, account.ID, before, limit)
+}

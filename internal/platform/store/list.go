@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Filter narrows a list. A zero field matches everything.
+type Filter struct {
+	Org       process.Org
+	Kinds     []pb.Kind
+	State     pb.State
+	Waits     []pb.Wait
+	Reference process.Reference
+	// ApprovalOf, if set, narrows WAIT_APPROVAL to the processes of some kinds.
+	ApprovalOf []pb.Kind
+	// WithHidden includes what only staff see.
+	WithHidden bool
+	// From and Before bound the positions, and so the ages.
+	From, Before process.Position
+}
+
+// sorts splits a filter by kind or state into one for each kind and state that it passes. Each of those is one range
+// of an index, so a page takes no longer for the records that it passes over.
+func (f Filter) sorts() (sorts []Filter) {
+	kinds, states := f.Kinds, []pb.State{f.State}
+	switch anyState := f.State == pb.State_STATE_UNSPECIFIED; {
+	case len(f.Waits) > 0 || f.Reference != "" || anyState && len(kinds) == 0:
+		return []Filter{f}
+	case anyState:
+		states = process.States()
+	case len(kinds) == 0:
+		kinds = process.KindEnums()
+	}
+	for _, kind := range kinds {
+		for _, f.State = range states {
+			f.Kinds = []pb.Kind{kind}
+			sorts = append(sorts, f)
+		}
+	}
+	return sorts
+}
+
+func (f Filter) where(args *arguments) string {
+	where := []string{"TRUE"}
+	if !f.WithHidden {
+		where = append(where, "NOT hidden")
+	}
+	if f.Org != "" {
+		where = append(where, "org = "+args.add(f.Org))
+	}
+	// Few processes wait, so the indexes of waits must win over those of kinds and states.
+	unindexed := ""
+	if len(f.Waits) > 0 {
+		unindexed = " + 0"
+	}
+	if len(f.Kinds) > 0 {
+		where = append(where, "kind"+unindexed+" IN "+list(args, numbers(f.Kinds)))
+	}
+	if f.State != pb.State_STATE_UNSPECIFIED {
+		where = append(where, "state"+unindexed+" = "+args.add(int32(f.State)))
+	}
+	if len(f.Waits) > 0 {
+		where = append(where, "wait > 0 AND wait IN "+list(args, numbers(f.Waits)))
+	}
+	if len(f.ApprovalOf) > 0 {
+		where = append(where, "(wait <> "+args.add(int32(pb.Wait_WAIT_APPROVAL))+" OR kind IN "+list(args, numbers(f.ApprovalOf))+")")
+	}
+	if f.Reference != "" {
+		where = append(where, "reference = "+args.add(f.Reference))
+	}
+	if f.From != "" {
+		where = append(where, "position >= "+args.add(f.From))
+	}
+	if f.Before != "" {
+		where = append(where, "position < "+args.add(f.Before))
+	}
+	return strings.Join(where, " AND ")
+}
+
+// List returns records, newest first.
+func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
+	var args arguments
+	var ranges []string
+	newest := ` ORDER BY position DESC LIMIT ` + args.add(limit)
+	for _, sort := range f.sorts() {
+		ranges = append(ranges, `SELECT * FROM (SELECT position FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
+	}
+	// Rows that have no position yet would all pass for one another.
+	query := `SELECT ` + recordColumns + `, position FROM processes WHERE position IN (` + strings.Join(ranges, ` UNION ALL `) + newest + `)
+		AND position <> '' ORDER BY position DESC`
+	entries, err := All(ctx, db, func(row Row) (Entry, error) {
+		var position process.Position
+		e, err := scanEntryAnd(row, &position)
+		e.Position = position
+		return e, err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return entries, complete(ctx, db, entries)
+}
+
+// RecordByReference reads one record, or returns ErrNotFound.
+func (db *DB) RecordByReference(ctx context.Context, reference process.Reference) (Record, error) {
+	return oneRecord(ctx, db, selectByReference, reference)
+}
+
+// Progress is how far a record has come.
+type Progress struct {
+	Reference process.Reference
+	Version   int64
+	Ended     bool
+}
+
+// Progress reads the versions of many records.
+func (db *DB) Progress(ctx context.Context, references []process.Reference) (all []Progress, err error) {
+	// SQLite's driver takes time by the square of a statement's arguments.
+	for chunk := range slices.Chunk(references, 50) {
+		var args arguments
+		query := `SELECT reference, version, ended FROM processes WHERE reference IN ` + list(&args, chunk)
+		some, err := All(ctx, db, func(row Row) (p Progress, err error) {
+			err = row.Scan(&p.Reference, &p.Version, &p.Ended)
+			return p, err
+		}, query, args...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
+// arguments collects the values of a statement that is built in parts.
+type arguments []any
+
+// add returns the value's placeholder.
+func (a *arguments) add(value any) string {
+	*a = append(*a, value)
+	return "$" + strconv.Itoa(len(*a))
+}
+
+func list[T any](args *arguments, values []T) string {
+	placeholders := make([]string, len(values))
+	for i, value := range values {
+		placeholders[i] = args.add(value)
+	}
+	return "(" + strings.Join(placeholders, ", ") + ")"
+}
+
+// numbers keeps a driver from sending an enum as its name.
+func numbers[E ~int32](enums []E) []int32 {
+	plain := make([]int32, len(enums))
+	for i, value := range enums {
+		plain[i] = int32(value)
+	}
+	return plain
+}

@@ -1,0 +1,45 @@
+package display
+
+import (
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// FactsOf lists a process's details.
+func FactsOf(s *pb.Status) (f process.Facts) {
+	kind := process.KindOf(s)
+	f.Put(process.Fact{Label: "Account", Value: kind.Account(s), Account: s.GetOrg() + "/" + kind.Account(s)})
+	f.Link("Part of", s.GetParent(), s.GetOrg(), s.GetParent())
+	return append(f, kind.Facts(s)...)
+}
+
+// WhoMustAct says whom a process waits for.
+func WhoMustAct(s *pb.Status) string {
+	proposer := process.KindOf(s).Proposal(s).By
+	switch wait := s.GetWait().GetKind(); {
+	case process.Ended(s):
+		return "Nobody: it has ended"
+	case wait == pb.Wait_WAIT_UNSPECIFIED:
+		return "Nobody: Sluice is working on it"
+	case wait == pb.Wait_WAIT_APPROVAL && process.TraitsOf(s).StaffApprove:
+		return "An operator"
+	case wait == pb.Wait_WAIT_APPROVAL && s.GetPolicy().GetApprovals() > 1:
+		return "Two approvers, neither of them " + s.GetStartedBy()
+	case wait == pb.Wait_WAIT_APPROVAL:
+		return "An approver other than " + s.GetStartedBy()
+	case wait == pb.Wait_WAIT_SCHEDULE:
+		return "Nobody: it waits for its time"
+	case wait == pb.Wait_WAIT_COMPLIANCE:
+		return "A compliance analyst"
+	case wait == pb.Wait_WAIT_VERIFICATION:
+		return "The identity partner"
+	case wait == pb.Wait_WAIT_SETTLEMENT:
+		return "The bank"
+	case wait == pb.Wait_WAIT_INFORMATION:
+		return "The applicant, with an answer"
+	case len(proposer) > 0:
+		return "An operator other than " + proposer[0]
+	default:
+		return "An operator"
+	}
+}

@@ -1,0 +1,55 @@
+// Package display puts a process into words, the same for the console, the commands and the watcher.
+package display
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Summary says in a line what a process is about.
+func Summary(s *pb.Status) string { return process.KindOf(s).Summary(s) }
+
+// State says where a process is, in lower case.
+func State(s *pb.Status) string {
+	switch {
+	case s.GetState() == pb.State_STATE_WAITING:
+		return "waiting for " + process.Word(s.GetWait().GetKind())
+	case s.GetReason() != pb.Reason_REASON_UNSPECIFIED:
+		return process.Word(s.GetState()) + ": " + process.Word(s.GetReason())
+	default:
+		return process.Word(s.GetState())
+	}
+}
+
+// Number groups the digits of an amount, which never passes through a float.
+func Number(m *pb.Money) string {
+	value := m.GetValue()
+	whole, _, _ := strings.Cut(value, ".")
+	for i := len(whole) - 3; i > strings.Count(whole, "-"); i -= 3 {
+		value = value[:i] + "," + value[i:]
+	}
+	return value
+}
+
+// Amount is empty for nil.
+func Amount(m *pb.Money) string { return strings.TrimSpace(Number(m) + " " + m.GetCurrency()) }
+
+// Correction is empty for nil.
+func Correction(c *pb.Correction) string {
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s from %s to %s", Amount(c.GetAmount()), c.GetFrom(), c.GetTo())
+}
+
+// Party is a name and its country.
+func Party(p *pb.Party) string { return joined(", ", p.GetName(), p.GetCountry()) }
+
+// joined leaves out what is empty.
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}

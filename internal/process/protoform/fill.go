@@ -1,0 +1,105 @@
+package protoform
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Typed is what a person has given for a field of a form. A field that is a list may be given many times.
+type Typed struct {
+	process.Field
+	Values []string
+}
+
+// Request makes the request that a kind's filled form asks for. currencyOf gives the currency of one of the org's accounts.
+func Request(kind process.Kind, typed []Typed, currencyOf func(account string) (string, error)) (*pb.StartRequest, error) {
+	req, content := &pb.StartRequest{}, kind.Traits().Message.ProtoReflect().New()
+	var problems process.Problems
+	var account string
+	for _, t := range typed {
+		for _, value := range t.Values {
+			switch _, within, ok := strings.Cut(t.Path, "."); {
+			case value == "":
+			case t.Read != nil:
+				t.Read(content.Interface(), value)
+			case ok:
+				problems.Check(t.Path, set(content, within, value))
+			default:
+				problems.Check(t.Path, set(req.ProtoReflect(), t.Path, value))
+			}
+			if t.Type == process.OwnAccount {
+				account = value
+			}
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	for _, amount := range amountsIn(content) {
+		if amount.GetCurrency() == "" && account != "" {
+			var err error
+			if amount.Currency, err = currencyOf(account); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return req, process.SetContent(req, content.Interface())
+}
+
+func amountsIn(m protoreflect.Message) (amounts []*pb.Money) {
+	m.Range(func(_ protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		if inner, ok := value.Interface().(protoreflect.Message); ok {
+			if amount, ok := inner.Interface().(*pb.Money); ok {
+				amounts = append(amounts, amount)
+			}
+		}
+		return true
+	})
+	return amounts
+}
+
+// set puts text into the field at a path. A list on the way gets a new item.
+func set(m protoreflect.Message, path, text string) error {
+	name, rest, deeper := strings.Cut(path, ".")
+	field := Field(m.Descriptor(), name)
+	switch {
+	case field == nil:
+		return errors.New("is not a known field")
+	case deeper && field.IsList():
+		return set(m.Mutable(field).List().AppendMutable().Message(), rest, text)
+	case deeper:
+		return set(m.Mutable(field).Message(), rest, text)
+	}
+	literal, err := json.Marshal(text)
+	switch {
+	case field.Kind() == protoreflect.BoolKind:
+		literal = strconv.AppendBool(nil, text != "false")
+	case field.Message() != nil && field.Message().Name() == "Duration":
+		length, err := time.ParseDuration(text)
+		if err != nil {
+			return errors.New("must be a length of time, such as 90s or 24h")
+		}
+		literal = fmt.Appendf(nil, `"%.9fs"`, length.Seconds())
+	}
+	if field.IsList() {
+		literal = fmt.Appendf(nil, "[%s]", literal)
+	}
+	// JSON's reader knows how to make every other type out of a string.
+	one := m.New().Interface()
+	if err != nil || protojson.Unmarshal(fmt.Appendf(nil, `{%q:%s}`, name, literal), one) != nil {
+		return errors.New(Expected(field))
+	}
+	proto.Merge(m.Interface(), one)
+	return nil
+}

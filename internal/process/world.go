@@ -1,0 +1,52 @@
+package process
+
+import (
+	"context"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+)
+
+// Rules is the policy in force.
+type Rules struct {
+	// ApprovalFrom is the amount from which a currency needs approval. An absent currency always does.
+	ApprovalFrom map[money.Currency]money.Amount
+	// TwoApproversFrom is the amount from which it needs two people. An absent currency never does.
+	TwoApproversFrom map[money.Currency]money.Amount
+	Rails            map[money.Currency]Partner
+	// Verifier is the identity partner.
+	Verifier Partner
+	Watcher  WatcherLimits
+	Deadlines
+}
+
+// Deadlines are how long each wait lasts.
+type Deadlines struct {
+	Approval, Compliance, Settlement, Verification, Information, Case time.Duration
+}
+
+// WatcherLimits bound a run.
+type WatcherLimits struct {
+	MaxSteps      int32         `yaml:"maxSteps"`
+	MaxTokens     int64         `yaml:"maxTokens"`
+	ApproveWithin time.Duration `yaml:"approveWithin"`
+}
+
+// World is what a kind may consult to admit a request.
+type World struct {
+	Rules
+	// AccountCurrency is empty if there is no such account.
+	AccountCurrency  func(context.Context, AccountKey) (money.Currency, error)
+	HasFile          func(ctx context.Context, hash string) (bool, error)
+	CheckReadOptions func(*pb.ReadOptions) error
+}
+
+// ExistingAccount returns the currency of an account that a request names in field.
+func (w World) ExistingAccount(ctx context.Context, field string, key AccountKey) (money.Currency, error) {
+	currency, err := w.AccountCurrency(ctx, key)
+	if err == nil && currency == "" {
+		err = Invalid(field, "org %s has no account %q", key.Org, key.ID)
+	}
+	return currency, err
+}

@@ -1,0 +1,65 @@
+package stack
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// DemoOrg is the sandbox's customer.
+const DemoOrg process.Org = "demo"
+
+// userConfig is the config file with the flags laid over it.
+func (o Options) userConfig() (c config.Config, err error) {
+	c = config.Default()
+	if o.ConfigFile != "" {
+		if c, err = config.Load(o.ConfigFile); err != nil {
+			return c, err
+		}
+	}
+	if c.Database != "" || c.Temporal.Address+c.Temporal.Namespace != "" || c.Listen.TLS != (config.TLS{}) {
+		return c, errors.New("config: `sluice up` serves loopback, with its own database and engine; database, temporal and listen.tls are for `sluice server` and `sluice worker`")
+	}
+	c.Listen = config.Listen{GRPC: cmp.Or(o.GRPCAddr, c.Listen.GRPC), HTTP: cmp.Or(o.HTTPAddr, c.Listen.HTTP)}
+	if o.SanctionsDir != "" {
+		c.Screening = config.Screening{}
+		c.Screening.SanctionsDir, err = filepath.Abs(o.SanctionsDir)
+	}
+	return c, err
+}
+
+// withSandbox fills in what a config without a rail leaves open. One with a rail gets none of it:
+// pretend money and pretend screening must never meet a real bank.
+func withSandbox(c config.Config, url string, secret config.Secret) config.Config {
+	partners := map[process.Partner]config.Partner{}
+	maps.Copy(partners, c.Partners)
+	partners[sandbox.Name] = config.Partner{
+		Secrets: []config.Secret{secret}, URL: url, Currencies: []string{"*"}, KeyLife: sandbox.KeyLife,
+		Identity: c.Rules().Verifier == "",
+	}
+	c.Partners = partners
+
+	c.Watcher.AlertURL = cmp.Or(c.Watcher.AlertURL, config.Secret(url+"/alerts"))
+	if !c.HasScreening() {
+		c.Screening = config.Screening{URL: url, Dataset: string(sandbox.Name)}
+	}
+	if c.Approval.Thresholds == nil {
+		c.Approval.Thresholds = map[string]string{"USD": "10000", "EUR": "10000", "JPY": "1000000"}
+	}
+	for _, demo := range []config.Account{
+		{Org: DemoOrg, ID: "usd", Currency: "USD", Opening: "1000000"},
+		{Org: DemoOrg, ID: "eur", Currency: "EUR", Opening: "1000000"},
+		{Org: DemoOrg, ID: "jpy", Currency: "JPY", Opening: "100000000"},
+	} {
+		if !slices.ContainsFunc(c.Accounts, demo.Is) {
+			c.Accounts = append(c.Accounts, demo)
+		}
+	}
+	return c
+}

@@ -1,0 +1,70 @@
+package filerail
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/callback"
+)
+
+// Event is what a callback would have said. Its ID comes from its content. One with no Type only replaces others.
+type Event struct {
+	ID   string
+	Type callback.Type
+	callback.Data
+}
+
+// Unplaced is the error for news that trying again cannot place. Its words may name people and accounts.
+type Unplaced string
+
+func (u Unplaced) Error() string { return string(u) }
+
+// tell hands over every piece of news that can be placed, and says why the others cannot.
+func (in *Inbox) tell(ctx context.Context, all []news) (causes []string, err error) {
+	for _, n := range all {
+		if n.kind == "" && n.doubt == "" {
+			continue
+		}
+		event, err := in.event(ctx, n)
+		if err == nil && (event.Type != "" || len(event.Replaces) > 0) {
+			err = in.Take(ctx, event)
+		}
+		if cause, ok := errors.AsType[Unplaced](err); ok {
+			causes = append(causes, n.place+": "+string(cause))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return causes, nil
+}
+
+func (in *Inbox) event(ctx context.Context, n news) (Event, error) {
+	if n.doubt != "" {
+		return Event{}, Unplaced(n.doubt)
+	}
+	if n.credit.entry != nil {
+		return in.arrival(ctx, n)
+	}
+	record, err := in.DB.SentTo(ctx, in.Partner, n.reference)
+	if errors.Is(err, store.ErrNotFound) {
+		return Event{}, Unplaced("no payment with this reference was sent to " + in.Partner)
+	} else if err != nil {
+		return Event{}, err
+	}
+	e := Event{Type: n.kind, Data: callback.Data{Reference: n.reference}}
+	switch n.kind {
+	case callback.TransferSettled:
+		e.Amount = cmp.Or(n.amount, money.Of(record.GetPayment().GetAmount()))
+		e.ID = "settled " + e.Amount.String()
+	case callback.TransferDeclined:
+		e.ID, e.Reason = "declined", process.Tidy(n.reason, process.MaxMemo)
+	case callback.TransferNoted:
+		e.Reason = process.Tidy(n.reason, process.MaxMemo)
+		e.ID = "noted " + digest(e.Reason)
+	}
+	return e, nil
+}

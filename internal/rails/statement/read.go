@@ -1,0 +1,82 @@
+package statement
+
+import (
+	"cmp"
+	"io"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+)
+
+// headBytes is how much of a file is looked at to tell its format, and to find a CSV file's headings.
+const headBytes = 64 << 10
+
+var mtStart = regexp.MustCompile(`(?m)(^|\r|\{4:)[\x00- ]*:(20|25|60F|61):`)
+
+// Read streams a file of any known format to a visitor, in memory that does not grow with the file.
+// A fault of the file is an Unreadable, and may be found after the visitor has been given the lines before it.
+func Read(open Source, o Options, v Visitor) error {
+	if err := o.Check(); err != nil {
+		return err
+	}
+	charset, err := bounded.Encoding(cmp.Or(o.Encoding, "UTF-8"))
+	if err != nil {
+		return err
+	}
+	file := textFile{open: open, charset: charset}
+	if err := file.readHead(); err != nil {
+		return err
+	}
+	switch start := strings.TrimSpace(file.head); {
+	case start == "":
+		return Unreadable{Cause: "the file is empty"}
+	case start[0] == '<':
+		return open.pass(encoding.Nop, func(in *input) error { return readCamt(in, v) })
+	case strings.HasPrefix(start, "PK\x03\x04"), strings.HasPrefix(start, "%PDF"), strings.Contains(start, "\x00"):
+		return Unreadable{Cause: "the file is not text: unpack an archive, save a workbook as CSV, or give its --encoding"}
+	case mtStart.MatchString(start):
+		return file.pass(func(in *input) error { return readMT(in, v) })
+	}
+	return readCSV(file, o, v)
+}
+
+// textFile is a file of lines, which has no means to declare its encoding.
+type textFile struct {
+	open    Source
+	charset encoding.Encoding
+	head    string
+	// bareReturns is set if lines end in CR alone, as Excel for Mac writes them.
+	bareReturns bool
+}
+
+func (f *textFile) readHead() error {
+	return f.pass(func(in *input) error {
+		head, err := io.ReadAll(io.LimitReader(in, headBytes))
+		f.head = string(head)
+		if f.bareReturns = strings.Count(f.head, "\r") > 2*strings.Count(f.head, "\n"); f.bareReturns {
+			f.head = strings.Map(returnToNewline, f.head)
+		}
+		return err
+	})
+}
+
+func (f *textFile) pass(read func(*input) error) error {
+	return f.open.pass(f.charset, func(in *input) error {
+		if f.bareReturns {
+			in.Text = transform.NewReader(in.Text, runes.Map(returnToNewline))
+		}
+		return read(in)
+	})
+}
+
+func returnToNewline(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
+}

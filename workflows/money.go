@@ -1,0 +1,74 @@
+package workflows
+
+import (
+	"fmt"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// closeWith runs the ledger step that is meant to end the process. If the ledger answers as expected,
+// the process has ended when this returns, and the step has written its final record.
+func (r *run) closeWith(s step, c activities.Closing, activity any, args ...any) (ledger.Result, error) {
+	process.BeginStep(r.status, s.name, r.now())
+	c.HistoryLength = r.historyLength()
+	sent := r.status.GetVersion()
+	receipt, err := await[ledger.Receipt](r, s, false, activity, append(args, c, r.unsaved())...)
+	r.note(receipt)
+	if receipt.Result != c.Expect {
+		process.CloseCurrent(r.status, r.now())
+		return receipt.Result, err
+	}
+	quiet := r.status.GetVersion() == sent
+	r.end(c.Ending, receipt.At)
+	r.saved = sent
+	if quiet {
+		r.saved = r.status.GetVersion()
+	}
+	return receipt.Result, nil
+}
+
+// mustMove is closeWith for a movement that must be made. If the ledger will not take it, the process
+// is FAILED until an operator has it tried again.
+func (r *run) mustMove(s step, c activities.Closing, activity any, args ...any) ledger.Result {
+	for {
+		if result, err := r.closeWith(s, c, activity, args...); err == nil {
+			return result
+		}
+		r.resolve(pb.Reason_REASON_RECORDING_FAILED, process.Retry)
+	}
+}
+
+// try tells one try at a movement from the next.
+func (r *run) try() string {
+	return fmt.Sprintf("%d.%d", r.status.GetRecoveries(), len(r.status.GetTimeline()))
+}
+
+func (r *run) note(receipt ledger.Receipt) {
+	process.AddEntries(r.status, ledger.Protos(receipt.Entries))
+}
+
+var untilCredited = activities.Closing{Expect: ledger.Credited, Ending: process.Completed}
+
+// reasonFor is the ledger's refusal as a status shows it.
+func reasonFor(refusal ledger.Result) pb.Reason {
+	switch refusal {
+	case ledger.Frozen:
+		return pb.Reason_REASON_ACCOUNT_FROZEN
+	case ledger.NoSuchAccount:
+		return pb.Reason_REASON_ACCOUNT_UNKNOWN
+	case ledger.OtherCurrency:
+		return pb.Reason_REASON_CURRENCY_MISMATCH
+	case ledger.InsufficientFunds:
+		return pb.Reason_REASON_INSUFFICIENT_FUNDS
+	case ledger.AllReturned:
+		return pb.Reason_REASON_ALREADY_RETURNED
+	case ledger.Released:
+		return pb.Reason_REASON_ALREADY_RELEASED
+	default:
+		// A workflow that was terminated had put the money in suspense, for a reason that has gone.
+		return pb.Reason_REASON_TERMINATED
+	}
+}
