@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --always --dirty 2>/dev/null || echo devel)
 GOBIN   := $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 TOOL    := go tool -modfile=tools/go.mod
 LINT     = $(shell go tool -modfile=tools/lint/go.mod -n golangci-lint) run --config $(CURDIR)/.golangci.yaml
-MODULES := . cmd/sluice-engine internal/prepared bench/dbos
+MODULES := . cmd/sluice-engine bench/dbos examples/standing-order
 # Where .ci/run puts the stock Temporal server.
 CI_TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sluice-ci/conda/bin
 ARCHIVE := sluice-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)

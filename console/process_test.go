@@ -14,7 +14,7 @@ func TestAPaidPaymentsPageAsksEverLessOften(t *testing.T) {
 	t.Parallel()
 	pauseAfter := func(paid time.Duration) int {
 		return followOf(&pb.Status{
-			State: pb.State_STATE_COMPLETED, EndedAt: timestamppb.New(time.Now().Add(-paid)), Process: &pb.Status_Payment{Payment: &pb.Payment{}},
+			Kind: pb.Kind_KIND_PAYMENT, State: pb.State_STATE_COMPLETED, EndedAt: timestamppb.New(time.Now().Add(-paid)), Process: &pb.Status_Payment{Payment: &pb.Payment{}},
 		}).PauseMS
 	}
 	assert.Equal(t, []int{1000, 30_000}, []int{pauseAfter(0), pauseAfter(time.Hour)})

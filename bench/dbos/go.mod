@@ -51,7 +51,6 @@ require (
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/robfig/cron v1.2.0 // indirect
 	github.com/robfig/cron/v3 v3.0.1 // indirect
-	github.com/sluice-gateway/sluice/internal/prepared v0.0.0 // indirect
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0 // indirect
 	github.com/stretchr/objx v0.5.3 // indirect
 	github.com/stretchr/testify v1.12.1 // indirect
@@ -91,7 +90,4 @@ require (
 	modernc.org/sqlite v1.63.0 // indirect
 )
 
-replace (
-	github.com/sluice-gateway/sluice => ../..
-	github.com/sluice-gateway/sluice/internal/prepared => ../../internal/prepared
-)
+replace github.com/sluice-gateway/sluice => ../..

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"go.temporal.io/server/common/config"
+	"modernc.org/sqlite"
 )
 
 func main() {
@@ -67,7 +68,8 @@ func run(file string, port int, schedules bool) error {
 	}
 	defer lock.Close()
 
-	tuneDriver()
+	// It is as durable as fsync, which stays in use where the system lacks it.
+	_, _ = sqlite.Fdatasync(true)
 	if err := prepare(context.WithoutCancel(ctx), file); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/sluice-gateway/sluice/internal/prepared"
+	"github.com/sluice-gateway/sluice/internal/platform/store/prepared"
 )
 
 // A batch touches more pages than the default cache holds, and checkpointing less often copies each of them less often.

@@ -1,7 +1,5 @@
 // Package prepared makes SQLite connections keep their compiled statements. Compiling costs more than
 // running most of them, and unlike pgx the driver does it every time.
-//
-// It is a module of its own so that the engine can use it without taking on Sluice's dependencies.
 package prepared
 
 import (
