@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -25,12 +24,14 @@ import (
 )
 
 func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handler, error) {
+	strict, err := newStrictRoutes()
+	if err != nil {
+		return nil, err
+	}
 	gateway := runtime.NewServeMux(
-		runtime.WithMarshalerOption(runtime.MIMEWildcard, &strictJSON{
-			runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true, Resolver: protoform.Types}},
-		}),
-		runtime.SetQueryParameterParser(strictQuery{}),
-		runtime.WithMiddlewares(guard),
+		runtime.WithMarshalerOption(runtime.MIMEWildcard,
+			&runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true, Resolver: protoform.Types}}),
+		runtime.WithMiddlewares(strict.guard),
 		runtime.WithErrorHandler(gatewayError),
 		runtime.WithRoutingErrorHandler(routingError),
 		// Otherwise a POST with curl's default content type is taken for a GET of the same path.
@@ -81,26 +82,6 @@ func serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, document)
 }
 
-// guard bounds a request's body, and refuses what the gateway would pass over in silence.
-func guard(next runtime.HandlerFunc) runtime.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		body, err := readBody(w, r, maxRequestBytes)
-		if err != nil {
-			writeError(w, err)
-			return
-		}
-		if problems := overlooked(r, path, body); len(problems) > 0 {
-			writeError(w, invalid(problems))
-			return
-		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		next(w, r, path)
-		_, _ = io.WriteString(w, "\n")
-	}
-}
-
 func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, *apiError) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(limit)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
@@ -112,14 +93,11 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, *apiEr
 }
 
 func gatewayError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
-	switch s := status.Convert(err); {
-	case len(s.Details()) > 0:
-		writeStatus(w, runtime.HTTPStatusFromCode(s.Code()), s)
-	case s.Code() == codes.InvalidArgument:
-		writeError(w, invalid(process.Problems{problemIn(s.Message())}))
-	default:
-		writeError(w, fail(s.Code(), internal, "the call did not reach the gRPC server"))
+	s := status.Convert(err)
+	if len(s.Details()) == 0 {
+		s = fail(s.Code(), internal, "the call did not reach the gRPC server").GRPCStatus()
 	}
+	writeStatus(w, runtime.HTTPStatusFromCode(s.Code()), s)
 }
 
 func routingError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, code int) {

@@ -1,93 +1,93 @@
 package server
 
 import (
-	"encoding/json"
-	"fmt"
+	"bytes"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"github.com/grpc-ecosystem/grpc-gateway/v2/utilities"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
+	api "github.com/sluice-gateway/sluice/proto"
 )
 
-const notAParameter = "is not a query parameter of this route"
+// strictRoutes reads each JSON call before the gateway does, whose errors name no field, and which passes over
+// what it does not know. A misspelt filter must not list everything.
+type strictRoutes map[string]api.Route
 
-// problemIn gets back the problem that strictJSON or strictQuery found. The gateway passes on only its text.
-func problemIn(message string) process.Problem {
-	if field, text, ok := strings.Cut(message, ": "); ok {
-		return process.Problem{Field: field, Text: text}
+func newStrictRoutes() (strictRoutes, error) {
+	routes, err := api.Routes()
+	byPattern := strictRoutes{}
+	for _, route := range routes {
+		// This is how the gateway spells a path's variables.
+		byPattern[strings.ReplaceAll(route.Pattern(), "}", "=*}")] = route
 	}
-	return process.Problem{Field: "body", Text: message}
+	return byPattern, err
 }
 
-// The gateway reads the query only on routes that have parameters.
-var plainRoute = regexp.MustCompile(`^/v1/orgs/[^/]+/(accounts/[^/]+|waits|endpoints|workflows/[^/]+/transcript)$`)
-
-// overlooked finds what is wrong in the parts of a request that the gateway drops or overwrites.
-func overlooked(r *http.Request, path map[string]string, body []byte) (problems process.Problems) {
-	query, err := url.ParseQuery(r.URL.RawQuery)
-	if problems.Check("query", err) && (r.Method == http.MethodPost || plainRoute.MatchString(r.URL.Path)) {
-		for _, name := range slices.Sorted(maps.Keys(query)) {
-			problems.Add(strings.ToValidUTF8(name, "?"), notAParameter)
+func (routes strictRoutes) guard(next runtime.HandlerFunc) runtime.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		body, err := readBody(w, r, maxRequestBytes)
+		if err != nil {
+			writeError(w, err)
+			return
 		}
+		pattern, _ := runtime.HTTPPattern(r.Context())
+		if problems := checkCall(routes[r.Method+" "+pattern.String()], path, r.URL.RawQuery, body); len(problems) > 0 {
+			writeError(w, invalid(problems))
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next(w, r, path)
+		_, _ = io.WriteString(w, "\n")
 	}
-	// A body that cannot be read gets a better message from strictJSON.
-	var sent struct{ Org, ID string }
-	_ = json.Unmarshal(body, &sent)
-	for name, inBody := range map[string]string{"org": sent.Org, "id": sent.ID} {
-		switch inPath, ok := path[name]; {
-		case !utf8.ValidString(inPath):
+}
+
+func checkCall(route api.Route, path map[string]string, query string, body []byte) (problems process.Problems) {
+	requestType, err := protoregistry.GlobalTypes.FindMessageByName(route.RPC.Input().FullName())
+	if !problems.Check("body", err) {
+		return problems
+	}
+	request := requestType.New()
+	values, err := url.ParseQuery(query)
+	if problems.Check("query", err) {
+		checkQuery(route, request, values, &problems)
+	}
+	if route.Post != "" {
+		problems.Merge("body", protoform.Unmarshal(body, request.Interface()))
+	}
+	for _, name := range slices.Sorted(maps.Keys(path)) {
+		switch inBody := request.Get(request.Descriptor().Fields().ByTextName(name)).String(); {
+		case !utf8.ValidString(path[name]):
 			problems.Add(name, "is not UTF-8")
-		case ok && inBody != "" && inBody != inPath:
-			problems.Add(name, "is %.64q in the path, and %.64q in the body", inPath, inBody)
+		case inBody != "" && inBody != path[name]:
+			problems.Add(name, "is %.64q in the path, and %.64q in the body", path[name], inBody)
 		}
 	}
 	return problems
 }
 
-// strictJSON reads bodies so that an error names its field.
-type strictJSON struct{ runtime.JSONPb }
-
-func (*strictJSON) NewDecoder(r io.Reader) runtime.Decoder {
-	return runtime.DecoderFunc(func(v any) error {
-		body, err := io.ReadAll(r)
-		if err != nil {
-			return err
-		}
-		message, ok := v.(proto.Message)
-		if !ok {
-			return fmt.Errorf("%T is not a message", v)
-		}
-		return protoform.Unmarshal(body, message)
-	})
-}
-
-// strictQuery refuses parameters that it does not know. A misspelt filter must not list everything.
-type strictQuery struct{}
-
-func (strictQuery) Parse(message proto.Message, values url.Values, inPath *utilities.DoubleArray) error {
+func checkQuery(route api.Route, request protoreflect.Message, values url.Values, problems *process.Problems) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		field := protoform.Field(message.ProtoReflect().Descriptor(), name)
-		if field == nil || inPath.HasCommonPrefix([]string{string(field.Name())}) {
-			return process.Invalid(strings.ToValidUTF8(name, "?"), notAParameter)
-		}
-		if len(values[name]) > 1 || name != field.JSONName() && values.Has(field.JSONName()) {
-			return process.Invalid(name, "is given more than once")
-		}
-		if !utf8.ValidString(values.Get(name)) ||
-			new(runtime.DefaultQueryParser).Parse(message, url.Values{name: values[name]}, inPath) != nil {
-			return process.Invalid(name, "%s", protoform.Expected(field))
+		switch field := protoform.Field(request.Descriptor(), name); {
+		case field == nil || route.Has(field) || route.Post != "":
+			problems.Add(strings.ToValidUTF8(name, "?"), "is not a query parameter of this route")
+		case len(values[name]) > 1 || name != field.JSONName() && values.Has(field.JSONName()):
+			problems.Add(name, "is given more than once")
+		case !utf8.ValidString(values.Get(name)) ||
+			runtime.PopulateQueryParameters(request.Interface(), url.Values{name: values[name]}, utilities.NewDoubleArray(nil)) != nil:
+			problems.Add(name, "%s", protoform.Expected(field))
 		}
 	}
-	return nil
 }

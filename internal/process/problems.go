@@ -1,6 +1,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,6 +63,15 @@ func (p *Problems) Check(field string, err error) bool {
 		p.Add(field, "%s", err)
 	}
 	return err == nil
+}
+
+// Merge notes the problems that an error holds. Any other error is noted as a field's.
+func (p *Problems) Merge(field string, err error) {
+	if found, ok := errors.AsType[Problems](err); ok {
+		*p = append(*p, found...)
+	} else {
+		p.Check(field, err)
+	}
 }
 
 // Parsed runs a parser of text.
