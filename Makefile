@@ -19,20 +19,23 @@ build: ## Put both programs in bin/. The first build of the engine takes minutes
 run: build ## Run `sluice up`; ARGS holds its flags.
 	bin/sluice up $(ARGS)
 
-test: build
+TEST = go test -count=1 -timeout 20m -parallel 6 $(TESTFLAGS)
+test: build ## e2e/ and chaos/ each need the whole of a small machine, so they run alone.
 	go test -C cmd/sluice-engine ./...
-	go test -count=1 -timeout 20m -parallel 6 $(TESTFLAGS) ./...
+	$(TEST) $$(go list ./... | grep -vE '/(e2e|chaos)$$')
+	$(TEST) ./e2e
+	$(TEST) ./chaos
 
 BENCH ?= SideBySide|Calls
 bench: build ## Sluice beside its peers, and its calls. BENCH=. runs every benchmark, and BENCH=Overload one.
-	PATH="$$PATH:$(CI_TOOLS)" go test -run '^$$' -bench '$(BENCH)' -timeout 90m -p 1 $(if $(filter file,$(origin BENCH)),./e2e,./...)
+	PATH="$$PATH:$(CI_TOOLS)" go test -run '^$$' -bench '$(BENCH)' -timeout 90m -p 1 $(if $(filter file,$(origin BENCH)),./bench,./...)
 
 SEED ?= 1
 chaos: build ## The full fault campaign, on PostgreSQL and on the embedded stack.
-	go test ./e2e -count=1 -run '^TestChaos' -v -timeout 60m -args -chaos.processes=5000 -chaos.faults=200 -chaos.seed=$(SEED)
+	go test ./chaos -count=1 -run '^TestChaos' -v -timeout 60m -args -chaos.processes=5000 -chaos.faults=200 -chaos.seed=$(SEED)
 
 chaos-bugs: build ## Show that the campaign catches planted bugs.
-	go test ./e2e -count=1 -run '^TestPlanted' -v -timeout 30m -args -chaos.bugs
+	go test ./chaos -count=1 -run '^TestPlanted' -v -timeout 30m -args -chaos.bugs
 
 lint:
 	for module in $(MODULES); do (cd $$module && go mod tidy -diff && go vet ./... && $(LINT) ./...) || exit; done

@@ -84,6 +84,15 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
+func TestOnlyTestsImportTestCode(t *testing.T) {
+	t.Parallel()
+	for _, dir := range reach(t, "cmd/sluice") {
+		for _, imported := range imports(t, dir) {
+			assert.False(t, under(imported, "testing", "net/http/httptest", "github.com/stretchr/testify"), "%s imports %s", dir, imported)
+		}
+	}
+}
+
 func TestOnlyAKindsOwnFolderAsksWhichKindItIs(t *testing.T) {
 	t.Parallel()
 	asks := regexp.MustCompile(`Kind_KIND_[A-Z_]+|pb\.Status_[A-Z]\w+|\.Get(Payment|Onboarding|Case|PayIn|Return|Reconciliation|Watcher)\(\) [!=]= nil`)

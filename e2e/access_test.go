@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/platform/auth"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -19,39 +20,39 @@ import (
 var readRoutes = []string{"/workflows", "/workflows/p", "/accounts", "/accounts/eur", "/accounts/eur/entries"}
 
 func TestEveryRouteNeedsATokenOfItsOrg(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval)
 	forged, err := auth.Secret(strings.Repeat("x", 32)).Mint(process.Caller{Subject: "eve", Org: "platform", Roles: []process.Role{process.Operator}}, time.Hour)
 	require.NoError(t, err)
-	stranger := w.user("eve", "other", process.Maker, process.Approver)
+	stranger := w.User("eve", "other", process.Maker, process.Approver)
 
-	for u, want := range map[*user]int{
-		{w: w}:                                   http.StatusUnauthorized,
-		{w: w, token: forged}:                    http.StatusUnauthorized,
-		w.user("eve", "demo", process.Operator):  http.StatusForbidden,
-		w.user("eve", "platform", process.Maker): http.StatusForbidden,
+	for u, want := range map[*testbed.User]int{
+		{World: w}:                               http.StatusUnauthorized,
+		{World: w, Token: forged}:                http.StatusUnauthorized,
+		w.User("eve", "demo", process.Operator):  http.StatusForbidden,
+		w.User("eve", "platform", process.Maker): http.StatusForbidden,
 		stranger:                                 http.StatusNotFound,
-		w.user("vic", "demo", process.Viewer):    http.StatusOK,
-		w.user("a", "platform", process.Auditor): http.StatusOK,
+		w.User("vic", "demo", process.Viewer):    http.StatusOK,
+		w.User("a", "platform", process.Auditor): http.StatusOK,
 	} {
 		for _, route := range readRoutes {
-			code, body := u.json(http.MethodGet, "/v1/orgs/demo"+route, "")
+			code, body := u.JSON(http.MethodGet, "/v1/orgs/demo"+route, "")
 			assert.Equal(t, want, code, "%s: %s", route, body)
 		}
 	}
-	_, err = stranger.tryPay("q")
-	requireError(t, err, codes.NotFound, "NOT_FOUND")
-	stranger.refusal(&pb.DecideRequest{Id: "p", Wait: approval, Verdict: approve}, codes.NotFound, "NOT_FOUND")
-	code, _ := w.maker.json(http.MethodGet, "/v1/orgs/-/workflows", "")
+	_, err = stranger.TryPay("q")
+	testbed.RequireError(t, err, codes.NotFound, "NOT_FOUND")
+	stranger.Refusal(&pb.DecideRequest{Id: "p", Wait: approval, Verdict: approve}, codes.NotFound, "NOT_FOUND")
+	code, _ := w.Maker.JSON(http.MethodGet, "/v1/orgs/-/workflows", "")
 	assert.Equal(t, http.StatusNotFound, code)
 }
 
 func TestEachRoleDoesOnlyItsOwnJob(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval)
-	users := map[process.Role]*user{
-		process.Viewer: w.user("vic", "demo", process.Viewer), process.Auditor: w.user("ann", "platform", process.Auditor),
-		process.Maker: w.maker, process.Approver: w.approver, process.Compliance: w.analyst, process.Operator: w.operator,
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval)
+	users := map[process.Role]*testbed.User{
+		process.Viewer: w.User("vic", "demo", process.Viewer), process.Auditor: w.User("ann", "platform", process.Auditor),
+		process.Maker: w.Maker, process.Approver: w.Approver, process.Compliance: w.Analyst, process.Operator: w.Operator,
 	}
 	owners := map[pb.Wait]process.Role{
 		noWait: process.Maker, approval: process.Approver, compliance: process.Compliance,
@@ -59,8 +60,8 @@ func TestEachRoleDoesOnlyItsOwnJob(t *testing.T) {
 	}
 	for role, u := range users {
 		if role != process.Maker {
-			_, err := u.tryPay("q")
-			requireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
+			_, err := u.TryPay("q")
+			testbed.RequireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
 		}
 		for wait, owner := range owners {
 			req := &pb.DecideRequest{Id: "p", Wait: wait, Verdict: reject}
@@ -68,17 +69,17 @@ func TestEachRoleDoesOnlyItsOwnJob(t *testing.T) {
 				req.Verdict = cancel
 			}
 			if role != owner {
-				u.refusal(req, codes.PermissionDenied, "ROLE_REQUIRED")
+				u.Refusal(req, codes.PermissionDenied, "ROLE_REQUIRED")
 			}
 		}
 	}
-	assert.Empty(t, w.operator.awaitWait("p", approval).GetDecisions())
+	assert.Empty(t, w.Operator.AwaitWait("p", approval).GetDecisions())
 }
 
 func TestJSONIsStrictAndComplete(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval)
-	w.maker.awaitWait("p", approval)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval)
+	w.Maker.AwaitWait("p", approval)
 	for path, field := range map[string]string{
 		"/workflows?sate=STATE_FAILED":      "sate",
 		"/workflows?state=FAILED":           "state",
@@ -91,15 +92,15 @@ func TestJSONIsStrictAndComplete(t *testing.T) {
 		"/workflows?pageSize=1&page_size=2": "page_size",
 		"/accounts/eur?verbose=1":           "verbose",
 	} {
-		code, body := w.maker.json(http.MethodGet, "/v1/orgs/demo"+path, "")
+		code, body := w.Maker.JSON(http.MethodGet, "/v1/orgs/demo"+path, "")
 		assert.Equal(t, http.StatusBadRequest, code, path)
 		assert.Equal(t, []string{field}, badFields(t, body), path)
 	}
-	code, _ := w.maker.json(http.MethodPost, "/v1/orgs/demo/workflows?dryRun=true", goodStart)
+	code, _ := w.Maker.JSON(http.MethodPost, "/v1/orgs/demo/workflows?dryRun=true", goodStart)
 	assert.Equal(t, http.StatusBadRequest, code)
 
-	_, body := w.maker.json(http.MethodGet, "/v1/orgs/demo/workflows/p", "")
-	got := decodeJSON[struct{ Status map[string]any }](t, body).Status
+	_, body := w.Maker.JSON(http.MethodGet, "/v1/orgs/demo/workflows/p", "")
+	got := testbed.DecodeJSON[struct{ Status map[string]any }](t, body).Status
 	assert.Subset(t, got, map[string]any{
 		"org": "demo", "id": "p", "kind": "KIND_PAYMENT", "state": "STATE_WAITING", "version": "2",
 		"reason": "REASON_UNSPECIFIED", "stale": false, "startedBy": "alice", "decisions": []any{},
@@ -108,20 +109,20 @@ func TestJSONIsStrictAndComplete(t *testing.T) {
 }
 
 func TestDiscoveryNeedsNoToken(t *testing.T) {
-	w := up(t)
-	health, err := grpc_health_v1.NewHealthClient(w.conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
+	w := testbed.Up(t)
+	health, err := grpc_health_v1.NewHealthClient(w.Conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})
 	require.NoError(t, err)
 	assert.Equal(t, grpc_health_v1.HealthCheckResponse_SERVING, health.GetStatus())
 
-	_, _, body := fetch(t, http.MethodGet, w.HTTPURL+"/openapi.json", nil, "")
-	assert.Contains(t, decodeJSON[struct{ Paths map[string]any }](t, body).Paths, "/v1/orgs/{org}/workflows/{id}:decide")
+	_, _, body := testbed.Fetch(t, http.MethodGet, w.HTTPURL+"/openapi.json", nil, "")
+	assert.Contains(t, testbed.DecodeJSON[struct{ Paths map[string]any }](t, body).Paths, "/v1/orgs/{org}/workflows/{id}:decide")
 }
 
 func TestOnlyConfiguredOriginsMayCall(t *testing.T) {
 	const app = "https://app.example.com"
-	open, closed := up(t, withConfig(t, "origins: ["+app+"]")), newWorld(t)
-	allowed := func(w *world, origin string) string {
-		_, header, _ := fetch(t, http.MethodOptions, w.HTTPURL+"/v1/orgs/demo/workflows", http.Header{
+	open, closed := testbed.Up(t, testbed.WithConfig(t, "origins: ["+app+"]")), testbed.NewWorld(t)
+	allowed := func(w *testbed.World, origin string) string {
+		_, header, _ := testbed.Fetch(t, http.MethodOptions, w.HTTPURL+"/v1/orgs/demo/workflows", http.Header{
 			"Origin": {origin}, "Access-Control-Request-Method": {"POST"}, "Access-Control-Request-Headers": {"authorization,content-type"},
 		}, "")
 		return header.Get("Access-Control-Allow-Origin")

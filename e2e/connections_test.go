@@ -17,26 +17,27 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 )
 
 func TestIdleAndNamelessConnectionsAreClosedAndOthersGoOn(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval)
-	s := w.maker.awaitWait("p", approval)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval)
+	s := w.Maker.AwaitWait("p", approval)
 	// A call that has not sent its request yet keeps its connection from being idle.
-	open := func(conn *grpc.ClientConn, u *user) grpc.ClientStream {
+	open := func(conn *grpc.ClientConn, u *testbed.User) grpc.ClientStream {
 		ctx := t.Context()
 		if u != nil {
-			ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+u.token)
+			ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+u.Token)
 		}
 		call, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, pb.WorkflowService_GetStatus_FullMethodName)
 		require.NoError(t, err)
 		return call
 	}
-	poll := open(dial(t, w.GRPCAddr), w.maker)
+	poll := open(testbed.Dial(t, w.GRPCAddr), w.Maker)
 	require.NoError(t, poll.SendMsg(&pb.GetStatusRequest{Org: "demo", Id: "p", AfterVersion: new(s.GetVersion()), Timeout: durationpb.New(time.Minute)}))
 	require.NoError(t, poll.CloseSend())
-	balancer := dial(t, w.GRPCAddr)
+	balancer := testbed.Dial(t, w.GRPCAddr)
 	silent, err := new(net.Dialer).DialContext(t.Context(), "tcp", w.GRPCAddr)
 	require.NoError(t, err)
 	defer silent.Close()
@@ -45,19 +46,19 @@ func TestIdleAndNamelessConnectionsAreClosedAndOthersGoOn(t *testing.T) {
 		require.NoError(t, err)
 	}
 	checkHealth()
-	stranger, closed := open(dial(t, w.GRPCAddr), nil), make(chan error, 1)
+	stranger, closed := open(testbed.Dial(t, w.GRPCAddr), nil), make(chan error, 1)
 	go func() { closed <- stranger.RecvMsg(&pb.GetStatusResponse{}) }()
 
-	require.NoError(t, silent.SetDeadline(time.Now().Add(patience)))
+	require.NoError(t, silent.SetDeadline(time.Now().Add(testbed.Patience)))
 	_, err = io.ReadAll(silent)
 	require.NoError(t, err)
 	checkHealth()
-	eventually(t, "the idle connection is closed", func() bool { return w.conn.GetState() == connectivity.Idle })
+	testbed.Eventually(t, "the idle connection is closed", func() bool { return w.Conn.GetState() == connectivity.Idle })
 	checkHealth()
-	eventually(t, "the stranger's is closed", func() bool { return len(closed) > 0 })
+	testbed.Eventually(t, "the stranger's is closed", func() bool { return len(closed) > 0 })
 	assert.Equal(t, codes.Unavailable, status.Code(<-closed))
 	assert.Equal(t, connectivity.Ready, balancer.GetState())
 
-	w.approver.decide("p", approval, approve)
+	w.Approver.Decide("p", approval, approve)
 	require.NoError(t, poll.RecvMsg(&pb.GetStatusResponse{}), "the long poll outlasted both")
 }

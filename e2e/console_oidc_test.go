@@ -21,6 +21,7 @@ import (
 	"golang.org/x/oauth2"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 )
 
 // signInDesk is an OpenID provider at which Ann is always signed in.
@@ -81,29 +82,29 @@ func (d *signInDesk) sign(claims jwt.MapClaims) string {
 
 func TestConsoleSignsInByOIDC(t *testing.T) {
 	desk := newSignInDesk(t)
-	w := up(t, withConfig(t, `auth: {oidc: {issuer: `+desk.URL+`, audience: payments, roles: {payers: maker}, claims: {roles: groups}}}`))
-	console := spawnWith(t, []string{"SLUICE_COOKIE_KEY=" + rand.Text() + rand.Text(), "SLUICE_CLIENT_SECRET=hush"}, sluicePath(t),
+	w := testbed.Up(t, testbed.WithConfig(t, `auth: {oidc: {issuer: `+desk.URL+`, audience: payments, roles: {payers: maker}, claims: {roles: groups}}}`))
+	console := testbed.SpawnWith(t, []string{"SLUICE_COOKIE_KEY=" + rand.Text() + rand.Text(), "SLUICE_CLIENT_SECRET=hush"}, testbed.SluicePath(t),
 		"console", "--addr", w.GRPCAddr, "--listen", "127.0.0.1:0", "--issuer", desk.URL, "--client-id", "console",
 		"--audience", "payments", "--roles-claim", "groups", "--roles", "payers=maker")
-	console.awaitLine(t, "Serving the console")
-	origin := regexp.MustCompile(`http://\S+`).FindString(console.output.String())
+	console.AwaitLine(t, "Serving the console")
+	origin := regexp.MustCompile(`http://\S+`).FindString(console.Printed.String())
 
-	b := newBrowser(t, origin+"/new/payment")
-	b.press("Sign in with single sign-on")
-	assert.Empty(t, b.eval("document.cookie"))
-	b.fill("Amount", "5", "Beneficiary name", "Ada Tiles GmbH", "IBAN", "DE89370400440532013000")
-	b.press("Send payment")
-	assert.Equal(t, "ann", w.maker.status(w.maker.awaitAll(pb.Kind_KIND_PAYMENT, 1)[0]).GetStartedBy())
-	b.press("Sign out")
-	b.open(origin)
-	b.see("single sign-on")
+	b := testbed.NewBrowser(t, origin+"/new/payment")
+	b.Press("Sign in with single sign-on")
+	assert.Empty(t, b.Eval("document.cookie"))
+	b.Fill("Amount", "5", "Beneficiary name", "Ada Tiles GmbH", "IBAN", "DE89370400440532013000")
+	b.Press("Send payment")
+	assert.Equal(t, "ann", w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 1)[0]).GetStartedBy())
+	b.Press("Sign out")
+	b.Open(origin)
+	b.See("single sign-on")
 
-	stranger := newVisitor(t, origin)
-	code, _ := stranger.send("/sign-in/callback?code=c&state=", nil)
+	stranger := testbed.NewVisitor(t, origin)
+	code, _ := stranger.Send("/sign-in/callback?code=c&state=", nil)
 	assert.Equal(t, http.StatusBadRequest, code)
-	code, _ = stranger.send("/sign-in", url.Values{"as": {"demo-maker"}})
+	code, _ = stranger.Send("/sign-in", url.Values{"as": {"demo-maker"}})
 	assert.Equal(t, http.StatusNotFound, code)
 	desk.wrongNonce.Store(true)
-	code, _ = stranger.send("/sign-in/oidc", nil)
+	code, _ = stranger.Send("/sign-in/oidc", nil)
 	assert.Equal(t, http.StatusUnauthorized, code)
 }

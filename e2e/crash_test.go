@@ -7,43 +7,43 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/program/stack"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
-var crashes = map[string]func(*world){
-	"worker": (*world).killWorker,
-	"engine": func(w *world) { w.kill(func(r stack.Runtime) int { return r.EnginePID }) },
-	"stack":  (*world).crash,
+var crashes = map[string]func(*testbed.World){
+	"worker": (*testbed.World).KillWorker,
+	"engine": func(w *testbed.World) { w.Kill(func(r testbed.Runtime) int { return r.EnginePID }) },
+	"stack":  (*testbed.World).Crash,
 }
 
 func TestAKillAtEachWaitRepeatsNothing(t *testing.T) {
 	t.Parallel()
 	for name, kill := range crashes {
 		t.Run(name, func(t *testing.T) {
-			w := up(t)
-			w.maker.pay("p", needsApproval, sanctioned, silent)
+			w := testbed.Up(t)
+			w.Maker.Pay("p", testbed.NeedsApproval, testbed.Sanctioned, silent)
 			killAt := func(wait pb.Wait) *pb.Status {
-				before := w.operator.awaitWait("p", wait)
+				before := w.Operator.AwaitWait("p", wait)
 				kill(w)
-				after := w.operator.awaitWait("p", wait)
+				after := w.Operator.AwaitWait("p", wait)
 				assert.Equal(t, before.GetVersion(), after.GetVersion())
-				w.assertHeld()
+				w.AssertHeld()
 				return after
 			}
 			killAt(approval)
-			w.approver.decide("p", approval, approve)
+			w.Approver.Decide("p", approval, approve)
 			killAt(compliance)
-			w.analyst.decide("p", compliance, approve)
-			w.callBack(event(callback.TransferSettled, killAt(settlement), "99.00", "EUR"))
-			w.operator.resolve(killAt(resolution), approve)
+			w.Analyst.Decide("p", compliance, approve)
+			w.CallBack(testbed.Event(callback.TransferSettled, killAt(settlement), "99.00", "EUR"))
+			w.Operator.Resolve(killAt(resolution), approve)
 
-			s := w.maker.awaitEnd("p", process.Completed)
-			w.assertStepsRanOnce(s, "Reserve", "ScreenSubmit", "Remember", "Submit", "Post")
+			s := w.Maker.AwaitEnd("p", process.Completed)
+			w.AssertStepsRanOnce(s, "Reserve", "ScreenSubmit", "Remember", "Submit", "Post")
 			assert.Len(t, s.GetEntries(), 2)
-			assert.Len(t, w.transfers(), 1)
-			w.assertPaid()
+			assert.Len(t, w.Transfers(), 1)
+			w.AssertPaid()
 		})
 	}
 }
@@ -52,20 +52,20 @@ func TestAKillInMidFlightMovesMoneyOnce(t *testing.T) {
 	t.Parallel()
 	for name, kill := range crashes {
 		t.Run(name, func(t *testing.T) {
-			w := up(t)
+			w := testbed.Up(t)
 			const payments = 30
-			concurrently(payments, func(i int) {
-				_, err := w.maker.tryPay(fmt.Sprint("p", i))
+			testbed.Concurrently(payments, func(i int) {
+				_, err := w.Maker.TryPay(fmt.Sprint("p", i))
 				assert.NoError(t, err)
 			})
-			eventually(t, "some have reached the rail", func() bool { return len(w.transfers()) > 0 })
+			testbed.Eventually(t, "some have reached the rail", func() bool { return len(w.Transfers()) > 0 })
 			kill(w)
 
 			for i := range payments {
-				w.maker.awaitEnd(fmt.Sprint("p", i), process.Completed)
+				w.Maker.AwaitEnd(fmt.Sprint("p", i), process.Completed)
 			}
-			assert.Len(t, w.transfers(), payments)
-			w.maker.assertBalance("eur", "997000.00", "0.00")
+			assert.Len(t, w.Transfers(), payments)
+			w.Maker.AssertBalance("eur", "997000.00", "0.00")
 		})
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -54,52 +55,52 @@ func TestABadDeployIsForeseenNamedAndRolledBack(t *testing.T) {
 	bad := release(t,
 		edit{"workflows/payment.go", "!p.approval() || // 2\n\t\t!p.screenBeneficiary() ||", "!p.screenBeneficiary() ||\n\t\t!p.approval() ||"},
 		edit{"workflows/payment.go", paymentStory, paymentStory + `if p.status.GetId() == "hangs" { select {} }` + "\n"})
-	c := newCluster(t, clusterOptions{})
-	server, worker := c.firstServer(), c.newNode("worker")
-	c.start(sluicePath(t), server, worker)
+	c := testbed.NewCluster(t, testbed.ClusterOptions{})
+	server, worker := c.FirstServer(), c.NewNode("worker")
+	c.Start(testbed.SluicePath(t), server, worker)
 	for _, id := range []string{"decided", "idle"} {
-		c.maker.pay(id, needsApproval)
-		c.maker.awaitWait(id, approval)
+		c.Maker.Pay(id, testbed.NeedsApproval)
+		c.Maker.AwaitWait(id, approval)
 	}
-	c.maker.pay("unaffected", sanctioned)
-	c.maker.awaitWait("unaffected", compliance)
+	c.Maker.Pay("unaffected", testbed.Sanctioned)
+	c.Maker.AwaitWait("unaffected", compliance)
 
-	assert.Contains(t, c.mustSluice("replay"), "(3 checked)")
-	out, err := c.run(bad, "replay")
+	assert.Contains(t, c.MustSluice("replay"), "(3 checked)")
+	out, err := c.Run(bad, "replay")
 	require.Error(t, err)
 	assert.Regexp(t, `^demo/decided: non-determinism.*\ndemo/idle: non-determinism.*\nsluice: 2 of 3`, out)
 
-	worker.signal(syscall.SIGTERM)
-	c.start(bad, worker)
-	c.maker.pay("hangs")
-	_, err = c.approver.tryDecide("decided", approval, approve)
+	worker.Signal(syscall.SIGTERM)
+	c.Start(bad, worker)
+	c.Maker.Pay("hangs")
+	_, err = c.Approver.TryDecide("decided", approval, approve)
 	require.NoError(t, err)
-	eventually(t, "the doctor names both", func() bool {
-		out, err = c.sluice("doctor")
+	testbed.Eventually(t, "the doctor names both", func() bool {
+		out, err = c.Sluice("doctor")
 		return strings.Contains(out, "stuck: demo/decided: non-determinism") && strings.Contains(out, "stuck: demo/hangs: deadlock: [TMPRL1101]")
 	})
 	require.Error(t, err)
 	for _, id := range []string{"decided", "idle"} {
-		eventually(t, "staff see the cause", func() bool {
-			s, _ := c.operator.tryStatus(id)
+		testbed.Eventually(t, "staff see the cause", func() bool {
+			s, _ := c.Operator.TryStatus(id)
 			return strings.HasPrefix(s.GetStuck(), "non-determinism")
 		})
 	}
-	forCustomer, err := c.maker.tryStatus("idle")
+	forCustomer, err := c.Maker.TryStatus("idle")
 	require.NoError(t, err)
 	assert.True(t, forCustomer.GetStale())
 	assert.Empty(t, forCustomer.GetStuck())
-	c.assertAlertRulesReadRealMetrics(server, worker)
+	assertAlertRulesReadRealMetrics(c, server, worker)
 
-	worker.signal(syscall.SIGKILL)
-	c.start(sluicePath(t), worker)
-	c.maker.awaitWait("idle", approval)
-	c.approver.decide("idle", approval, approve)
+	worker.Signal(syscall.SIGKILL)
+	c.Start(testbed.SluicePath(t), worker)
+	c.Maker.AwaitWait("idle", approval)
+	c.Approver.Decide("idle", approval, approve)
 	for _, id := range []string{"decided", "idle", "hangs"} {
-		c.maker.awaitEnd(id, process.Completed)
+		c.Maker.AwaitEnd(id, process.Completed)
 	}
-	assert.Len(t, c.transfers(), 3)
-	assert.Contains(t, c.mustSluice("doctor"), "All is well")
+	assert.Len(t, c.Transfers(), 3)
+	assert.Contains(t, c.MustSluice("doctor"), "All is well")
 }
 
 func TestARollingDeployRunsBothVersionsTogether(t *testing.T) {
@@ -107,66 +108,66 @@ func TestARollingDeployRunsBothVersionsTogether(t *testing.T) {
 	// This release screens once more, at the start, behind a version gate.
 	next := release(t, edit{"workflows/payment.go", paymentStory, paymentStory +
 		`if workflow.GetVersion(p.ctx, "screen-first", workflow.DefaultVersion, 1) == 1 { p.screenBeneficiary() }` + "\n"})
-	c := newCluster(t, clusterOptions{})
-	server, old := c.firstServer(), c.newNode("worker")
-	c.start(sluicePath(t), server, old)
+	c := testbed.NewCluster(t, testbed.ClusterOptions{})
+	server, old := c.FirstServer(), c.NewNode("worker")
+	c.Start(testbed.SluicePath(t), server, old)
 	const each = 8
 	pay := func(batch string) {
 		for i := range each {
-			c.maker.pay(fmt.Sprint(batch, i), needsApproval)
+			c.Maker.Pay(fmt.Sprint(batch, i), testbed.NeedsApproval)
 		}
 	}
 	pay("before")
 	for i := range each {
-		c.maker.awaitWait(fmt.Sprint("before", i), approval)
+		c.Maker.AwaitWait(fmt.Sprint("before", i), approval)
 	}
-	out, err := c.run(next, "replay")
+	out, err := c.Run(next, "replay")
 	require.NoError(t, err, out)
 
-	c.start(next, c.newNode("worker"))
+	c.Start(next, c.NewNode("worker"))
 	pay("during")
-	concurrently(2*each, func(i int) {
-		_, err := c.approver.tryDecide(fmt.Sprint([]string{"before", "during"}[i%2], i/2), approval, approve)
+	testbed.Concurrently(2*each, func(i int) {
+		_, err := c.Approver.TryDecide(fmt.Sprint([]string{"before", "during"}[i%2], i/2), approval, approve)
 		assert.NoError(t, err)
 	})
-	server.signal(syscall.SIGTERM)
-	c.start(next, server)
-	old.signal(syscall.SIGTERM)
-	c.maker.status("before0")
-	c.maker.pay("after")
+	server.Signal(syscall.SIGTERM)
+	c.Start(next, server)
+	old.Signal(syscall.SIGTERM)
+	c.Maker.Status("before0")
+	c.Maker.Pay("after")
 
 	for i := range each {
-		assert.Regexp(t, "^reserve", story(c.maker.awaitEnd(fmt.Sprint("before", i), process.Completed)))
-		c.maker.awaitEnd(fmt.Sprint("during", i), process.Completed)
+		assert.Regexp(t, "^reserve", testbed.Story(c.Maker.AwaitEnd(fmt.Sprint("before", i), process.Completed)))
+		c.Maker.AwaitEnd(fmt.Sprint("during", i), process.Completed)
 	}
-	assert.Regexp(t, "^screen, reserve", story(c.maker.awaitEnd("after", process.Completed)))
-	assert.Len(t, c.transfers(), 2*each+1)
-	c.maker.assertBalance("eur", "998300.00", "0.00")
+	assert.Regexp(t, "^screen, reserve", testbed.Story(c.Maker.AwaitEnd("after", process.Completed)))
+	assert.Len(t, c.Transfers(), 2*each+1)
+	c.Maker.AssertBalance("eur", "998300.00", "0.00")
 }
 
 func TestAWorkerWithoutTheNewKeyLosesNoDecision(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t, clusterOptions{})
-	server, worker := c.firstServer(), c.newNode("worker")
-	c.start(sluicePath(t), server, worker)
-	c.maker.pay("p", needsApproval)
-	c.maker.awaitWait("p", approval)
+	c := testbed.NewCluster(t, testbed.ClusterOptions{})
+	server, worker := c.FirstServer(), c.NewNode("worker")
+	c.Start(testbed.SluicePath(t), server, worker)
+	c.Maker.Pay("p", testbed.NeedsApproval)
+	c.Maker.AwaitWait("p", approval)
 
 	// The rotation is botched: the server encrypts with a key that the worker has not been given.
-	c.keys = append([]string{codec.NewKey()}, c.keys...)
-	c.writeConfig()
-	server.signal(syscall.SIGTERM)
-	c.start(sluicePath(t), server)
-	c.maker.status("p")
-	res, err := c.approver.tryDecide("p", approval, approve)
+	c.Keys = append([]string{codec.NewKey()}, c.Keys...)
+	c.WriteConfig()
+	server.Signal(syscall.SIGTERM)
+	c.Start(testbed.SluicePath(t), server)
+	c.Maker.Status("p")
+	res, err := c.Approver.TryDecide("p", approval, approve)
 	require.NoError(t, err)
 	assert.Equal(t, pb.Outcome_OUTCOME_PENDING, res.GetOutcome())
-	eventually(t, "staff see the cause", func() bool {
-		s, _ := c.operator.tryStatus("p")
+	testbed.Eventually(t, "staff see the cause", func() bool {
+		s, _ := c.Operator.TryStatus("p")
 		return strings.Contains(s.GetStuck(), "encryption.keys lacks")
 	})
 
-	worker.signal(syscall.SIGTERM)
-	c.start(sluicePath(t), worker)
-	c.maker.awaitEnd("p", process.Completed)
+	worker.Signal(syscall.SIGTERM)
+	c.Start(testbed.SluicePath(t), worker)
+	c.Maker.AwaitEnd("p", process.Completed)
 }

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -49,10 +50,10 @@ func newSlowPartner(t *testing.T, slow, state string) *slowPartner {
 	return p
 }
 
-func upWithSlowRail(t *testing.T, state string) (w *world, bank *slowPartner, secret string) {
+func upWithSlowRail(t *testing.T, state string) (w *testbed.World, bank *slowPartner, secret string) {
 	t.Helper()
 	bank, secret = newSlowPartner(t, "/transfers", state), callback.NewSecret()
-	return up(t, withConfig(t, fmt.Sprintf(`
+	return testbed.Up(t, testbed.WithConfig(t, fmt.Sprintf(`
 approval: {thresholds: {EUR: 10000}}
 accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]
 screening: {url: %[1]q}
@@ -61,79 +62,79 @@ partners: {bank: {secrets: [%[2]s], url: %[1]q, currencies: [EUR], keyLife: 30m}
 
 func TestACancellationDuringASlowScreeningStopsThePayment(t *testing.T) {
 	screener := newSlowPartner(t, "/match/sanctions", "")
-	w := up(t, withConfig(t, "screening: {url: "+screener.URL+"}"))
-	w.maker.pay("p")
+	w := testbed.Up(t, testbed.WithConfig(t, "screening: {url: "+screener.URL+"}"))
+	w.Maker.Pay("p")
 	<-screener.reached
-	w.maker.decide("p", noWait, cancel)
+	w.Maker.Decide("p", noWait, cancel)
 	screener.letGo()
 
-	s := w.maker.awaitEnd("p", process.Cancelled)
-	assert.Equal(t, "reserve, screen, release", story(s))
-	assert.Empty(t, w.transfers())
-	w.assertUntouched()
-	w.keepHistory("cancelled-during-express", s)
+	s := w.Maker.AwaitEnd("p", process.Cancelled)
+	assert.Equal(t, "reserve, screen, release", testbed.Story(s))
+	assert.Empty(t, w.Transfers())
+	w.AssertUntouched()
+	w.KeepHistory("cancelled-during-express", s)
 }
 
 func TestASlowRailShowsAsASubmissionThatCannotBeCancelled(t *testing.T) {
 	w, bank, _ := upWithSlowRail(t, "settled")
-	w.maker.pay("p")
+	w.Maker.Pay("p")
 	<-bank.reached
-	s := w.maker.await("p", "it shows as submitted", func(s *pb.Status) bool { return !s.GetCancellable() })
-	assert.Equal(t, "reserve, screen, submit", story(s))
+	s := w.Maker.Await("p", "it shows as submitted", func(s *pb.Status) bool { return !s.GetCancellable() })
+	assert.Equal(t, "reserve, screen, submit", testbed.Story(s))
 
 	late := &pb.DecideRequest{Id: "p", Verdict: cancel}
-	res, _ := w.maker.send(late)
+	res, _ := w.Maker.Send(late)
 	assert.NotEqual(t, process.Applied, res.GetOutcome())
 	bank.letGo()
-	w.maker.refusal(late, codes.FailedPrecondition, "NOT_CANCELLABLE")
-	w.keepHistory("cancelled-too-late", w.maker.awaitEnd("p", process.Completed))
-	w.assertPaid()
+	w.Maker.Refusal(late, codes.FailedPrecondition, "NOT_CANCELLABLE")
+	w.KeepHistory("cancelled-too-late", w.Maker.AwaitEnd("p", process.Completed))
+	w.AssertPaid()
 }
 
 func TestAnOperatorsWordDuringASlowSendIsNotHeldForTheSettlement(t *testing.T) {
 	w, bank, _ := upWithSlowRail(t, "pending")
-	w.maker.pay("p")
+	w.Maker.Pay("p")
 	<-bank.reached
 	guess := &pb.DecideRequest{Id: "p", Wait: settlement, WaitId: "1", Verdict: reject}
-	res, _ := w.operator.send(guess)
+	res, _ := w.Operator.Send(guess)
 	assert.NotEqual(t, process.Applied, res.GetOutcome())
 	bank.letGo()
-	w.operator.refusal(guess, codes.FailedPrecondition, "WAIT_NOT_OPEN")
-	assert.Equal(t, "1", w.operator.awaitWait("p", settlement).GetWait().GetId())
-	w.assertHeld()
+	w.Operator.Refusal(guess, codes.FailedPrecondition, "WAIT_NOT_OPEN")
+	assert.Equal(t, "1", w.Operator.AwaitWait("p", settlement).GetWait().GetId())
+	w.AssertHeld()
 }
 
 func TestAResetToBeforeTheSendReleasesNothing(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", silent)
-	s := w.maker.awaitWait("p", settlement)
-	w.maker.refusal(&pb.DecideRequest{Id: "p", Verdict: cancel}, codes.FailedPrecondition, "NOT_CANCELLABLE")
+	w := testbed.Up(t)
+	w.Maker.Pay("p", silent)
+	s := w.Maker.AwaitWait("p", settlement)
+	w.Maker.Refusal(&pb.DecideRequest{Id: "p", Verdict: cancel}, codes.FailedPrecondition, "NOT_CANCELLABLE")
 
 	// Temporal gives the new run the cancellation again, now before its first step.
 	const firstTaskCompleted = 4
-	_, err := w.temporal().ResetWorkflowExecution(t.Context(), &workflowservice.ResetWorkflowExecutionRequest{
+	_, err := w.Temporal().ResetWorkflowExecution(t.Context(), &workflowservice.ResetWorkflowExecutionRequest{
 		Namespace: client.DefaultNamespace, WorkflowExecution: &common.WorkflowExecution{WorkflowId: process.WorkflowID(s)},
 		WorkflowTaskFinishEventId: firstTaskCompleted,
 	})
 	require.NoError(t, err)
-	temporal := w.engine()
-	eventually(t, "the new run has tried to release", func() bool {
+	temporal := w.Engine()
+	testbed.Eventually(t, "the new run has tried to release", func() bool {
 		live, _ := temporal.Query(t.Context(), s)
-		return live.GetWait() != nil && story(live) == "reserve, release, look up, (settlement)"
+		return live.GetWait() != nil && testbed.Story(live) == "reserve, release, look up, (settlement)"
 	})
-	w.assertHeld()
-	assert.Equal(t, http.StatusOK, w.callBack(settled(s)))
-	eventually(t, "it completes", func() bool { return len(w.maker.list(&pb.ListRequest{State: pb.State_STATE_COMPLETED})) == 1 })
-	w.assertPaid()
-	assert.Len(t, w.transfers(), 1)
+	w.AssertHeld()
+	assert.Equal(t, http.StatusOK, w.CallBack(testbed.Settled(s)))
+	testbed.Eventually(t, "it completes", func() bool { return len(w.Maker.List(&pb.ListRequest{State: pb.State_STATE_COMPLETED})) == 1 })
+	w.AssertPaid()
+	assert.Len(t, w.Transfers(), 1)
 }
 
 func TestASettlementThatOvertakesADeclineKeepsTheMoneyGone(t *testing.T) {
 	w, bank, secret := upWithSlowRail(t, "declined")
-	s := w.maker.pay("p")
+	s := w.Maker.Pay("p")
 	<-bank.reached
-	assert.Equal(t, http.StatusOK, w.callBackAs("bank", secret, "e1", settled(s)))
+	assert.Equal(t, http.StatusOK, w.CallBackAs("bank", secret, "e1", testbed.Settled(s)))
 	bank.letGo()
-	w.keepHistory("settled-before-a-decline", w.maker.awaitEnd("p", process.Completed))
-	w.assertPaid()
+	w.KeepHistory("settled-before-a-decline", w.Maker.AwaitEnd("p", process.Completed))
+	w.AssertPaid()
 }

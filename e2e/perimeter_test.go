@@ -26,6 +26,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 )
 
 // issueCertificate writes a new self-signed certificate for loopback, and returns a client that trusts only it.
@@ -50,25 +51,25 @@ func TestBothListenersSpeakTLSAndRenewTheirCertificate(t *testing.T) {
 	t.Parallel()
 	cert, key := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
 	client := issueCertificate(t, cert, key)
-	c := newCluster(t, clusterOptions{config: fmt.Sprintf("listen: {tls: {cert: %q, key: %q}}", cert, key)})
-	c.start(sluicePath(t), c.firstServer())
+	c := testbed.NewCluster(t, testbed.ClusterOptions{Config: fmt.Sprintf("listen: {tls: {cert: %q, key: %q}}", cert, key)})
+	c.Start(testbed.SluicePath(t), c.FirstServer())
 	answers := func() bool {
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.Replace(c.HTTPURL, "http", "https", 1)+"/v1/orgs/demo/accounts", nil)
 		require.NoError(t, err)
-		req.Header.Set("Authorization", "Bearer "+c.maker.token)
+		req.Header.Set("Authorization", "Bearer "+c.Maker.Token)
 		res, err := client.Do(req)
 		return err == nil && res.Body.Close() == nil && res.StatusCode == http.StatusOK
 	}
 	assert.True(t, answers())
-	assert.Contains(t, c.mustSluice("accounts", "--addr", c.GRPCAddr, "--token", c.maker.token, "--ca", cert), "1000000.00 EUR")
+	assert.Contains(t, c.MustSluice("accounts", "--addr", c.GRPCAddr, "--token", c.Maker.Token, "--ca", cert), "1000000.00 EUR")
 
-	code, _ := c.maker.json(http.MethodGet, "/v1/orgs/demo/accounts", "")
+	code, _ := c.Maker.JSON(http.MethodGet, "/v1/orgs/demo/accounts", "")
 	assert.Equal(t, http.StatusBadRequest, code, "nothing is served in the clear")
-	_, err := c.maker.tryPay("p")
+	_, err := c.Maker.TryPay("p")
 	require.Error(t, err)
 
 	client = issueCertificate(t, cert, key)
-	eventually(t, "the new certificate is in use", answers)
+	testbed.Eventually(t, "the new certificate is in use", answers)
 }
 
 // issuer is an OpenID provider with one key at a time.
@@ -102,7 +103,7 @@ func (i *issuer) public() string {
 }
 
 // user signs in as a maker of demo, unless the changes say otherwise.
-func (i *issuer) user(w *world, changes jwt.MapClaims) *user {
+func (i *issuer) user(w *testbed.World, changes jwt.MapClaims) *testbed.User {
 	claims := jwt.MapClaims{
 		"iss": i.URL, "aud": "payments", "exp": time.Now().Add(time.Hour).Unix(), "email": "ann@example.com",
 		"https://example.com/tenant": "t-42", "access": map[string]any{"groups": []string{"payers", "operator"}},
@@ -111,46 +112,46 @@ func (i *issuer) user(w *world, changes jwt.MapClaims) *user {
 	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
 	token.Header["kid"] = i.public()
 	signed, err := token.SignedString(*i.key.Load())
-	require.NoError(w.t, err)
-	return &user{w: w, token: signed, org: "demo"}
+	require.NoError(w.T, err)
+	return &testbed.User{World: w, Token: signed, Org: "demo"}
 }
 
 func TestTokensOfTheCompanysIssuer(t *testing.T) {
 	company := newIssuer(t)
-	w := up(t, withConfig(t, `auth: {oidc: {issuer: `+company.URL+`, audience: payments, orgs: {t-42: demo, us: platform}, roles: {payers: maker},
+	w := testbed.Up(t, testbed.WithConfig(t, `auth: {oidc: {issuer: `+company.URL+`, audience: payments, orgs: {t-42: demo, us: platform}, roles: {payers: maker},
   claims: {subject: email, org: "https://example.com/tenant", roles: access.groups}}}`))
 
-	s := company.user(w, jwt.MapClaims{"act": map[string]any{"sub": "portal"}}).pay("p")
+	s := company.user(w, jwt.MapClaims{"act": map[string]any{"sub": "portal"}}).Pay("p")
 	assert.Equal(t, []string{"ann@example.com", "portal"}, append([]string{s.GetStartedBy()}, s.GetStartedThrough()...))
 	for _, wrong := range []jwt.MapClaims{{"aud": "mail"}, {"iss": "https://other.example.com"}, {"exp": 1}, {"exp": nil}, {"email": nil}, {"https://example.com/tenant": "platform"}} {
-		_, err := company.user(w, wrong).tryStatus("p")
-		requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
+		_, err := company.user(w, wrong).TryStatus("p")
+		testbed.RequireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
 	}
-	_, err := company.user(w, jwt.MapClaims{"https://example.com/tenant": "us"}).tryStatus("p")
-	requireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
-	_, err = newIssuer(t).user(w, jwt.MapClaims{"iss": company.URL}).tryStatus("p")
-	requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
+	_, err := company.user(w, jwt.MapClaims{"https://example.com/tenant": "us"}).TryStatus("p")
+	testbed.RequireError(t, err, codes.PermissionDenied, "ROLE_REQUIRED")
+	_, err = newIssuer(t).user(w, jwt.MapClaims{"iss": company.URL}).TryStatus("p")
+	testbed.RequireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
 
 	before := company.user(w, nil)
 	company.rotate()
-	eventually(t, "the new key is fetched", func() bool { _, err := company.user(w, nil).tryStatus("p"); return err == nil })
-	_, err = before.tryStatus("p")
-	requireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
+	testbed.Eventually(t, "the new key is fetched", func() bool { _, err := company.user(w, nil).TryStatus("p"); return err == nil })
+	_, err = before.TryStatus("p")
+	testbed.RequireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
 }
 
 func TestOneCallersRateIsNoOnesElse(t *testing.T) {
-	w := up(t, withConfig(t, "rateLimits: {writes: 1}"))
+	w := testbed.Up(t, testbed.WithConfig(t, "rateLimits: {writes: 1}"))
 	var err error
 	started := 0
 	for ; err == nil && started < 100; started++ {
-		_, err = w.maker.tryPay(fmt.Sprint("p", started), needsApproval)
+		_, err = w.Maker.TryPay(fmt.Sprint("p", started), testbed.NeedsApproval)
 	}
-	requireError(t, err, codes.ResourceExhausted, "RATE_LIMITED")
-	assert.Len(t, w.maker.list(&pb.ListRequest{PageSize: 100}), started-1, "the refused call started nothing, and reads go on")
-	eventually(t, "JSON says when to come back", func() bool {
-		code, header, _ := fetch(t, http.MethodPost, w.HTTPURL+"/v1/orgs/demo/workflows", http.Header{"Authorization": {"Bearer " + w.maker.token}}, goodStart)
+	testbed.RequireError(t, err, codes.ResourceExhausted, "RATE_LIMITED")
+	assert.Len(t, w.Maker.List(&pb.ListRequest{PageSize: 100}), started-1, "the refused call started nothing, and reads go on")
+	testbed.Eventually(t, "JSON says when to come back", func() bool {
+		code, header, _ := testbed.Fetch(t, http.MethodPost, w.HTTPURL+"/v1/orgs/demo/workflows", http.Header{"Authorization": {"Bearer " + w.Maker.Token}}, goodStart)
 		return code == http.StatusTooManyRequests && header.Get("Retry-After") == "1"
 	})
-	w.maker.awaitWait("p0", approval)
-	w.approver.decide("p0", approval, approve)
+	w.Maker.AwaitWait("p0", approval)
+	w.Approver.Decide("p0", approval, approve)
 }

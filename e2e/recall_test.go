@@ -17,56 +17,57 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // releaseByTwo has two operators say that a sent payment did not leave.
-func (w *world) releaseByTwo(s *pb.Status) {
-	w.t.Helper()
-	w.operator.resolve(s, reject)
-	unconfirmed := w.operator.await(s.GetId(), "it needs a second operator", func(s *pb.Status) bool {
+func releaseByTwo(w *testbed.World, s *pb.Status) {
+	w.T.Helper()
+	w.Operator.Resolve(s, reject)
+	unconfirmed := w.Operator.Await(s.GetId(), "it needs a second operator", func(s *pb.Status) bool {
 		return s.GetReason() == pb.Reason_REASON_RELEASE_UNCONFIRMED
 	})
-	w.operator.refusal(verdictOn(unconfirmed, reject), codes.PermissionDenied, "OWN_PROCESS")
-	w.user("otto", process.Platform, process.Operator).resolve(unconfirmed, reject)
+	w.Operator.Refusal(testbed.VerdictOn(unconfirmed, reject), codes.PermissionDenied, "OWN_PROCESS")
+	w.User("otto", process.Platform, process.Operator).Resolve(unconfirmed, reject)
 }
 
 func TestARejectedPaymentsFileLeavesTheOutboxBeforeItsMoneyIsReleased(t *testing.T) {
 	b := upWithFiles(t)
-	b.operator.resolve(b.sent("p"), reject)
-	unconfirmed := b.operator.awaitFailure("p", pb.Reason_REASON_RELEASE_UNCONFIRMED)
+	b.Operator.Resolve(b.sent("p"), reject)
+	unconfirmed := b.Operator.AwaitFailure("p", pb.Reason_REASON_RELEASE_UNCONFIRMED)
 	assert.Empty(t, b.find("out/*"))
-	b.assertHeld()
+	b.AssertHeld()
 
 	// A retry neither brings the file back, nor waits for the bank as if it had it.
-	b.operator.resolve(unconfirmed, retry)
-	b.releaseByTwo(b.operator.awaitFailure("p", pb.Reason_REASON_SETTLEMENT_UNKNOWN))
-	b.keepHistory("recalled", b.maker.awaitEnd("p", settlementDeclined))
+	b.Operator.Resolve(unconfirmed, retry)
+	releaseByTwo(b.World, b.Operator.AwaitFailure("p", pb.Reason_REASON_SETTLEMENT_UNKNOWN))
+	b.KeepHistory("recalled", b.Maker.AwaitEnd("p", settlementDeclined))
 	assert.Empty(t, b.find("out/*"))
-	b.assertUntouched()
+	b.AssertUntouched()
 }
 
 func TestALostDraftIsPutToAnOperator(t *testing.T) {
 	b := upWithFiles(t)
 	outbox := filepath.Join(b.folder, "out")
 	require.NoError(t, os.Remove(outbox))
-	b.maker.pay("p")
-	b.operator.await("p", "a delivery has failed", func(s *pb.Status) bool { return process.Current(s).GetLastError() != "" })
+	b.Maker.Pay("p")
+	b.Operator.Await("p", "a delivery has failed", func(s *pb.Status) bool { return process.Current(s).GetLastError() != "" })
 	for _, name := range b.find("out.drafts/*") {
 		require.NoError(t, os.Remove(name))
 	}
 	require.NoError(t, os.Mkdir(outbox, 0o700))
-	b.operator.resolve(b.operator.awaitFailure("p", pb.Reason_REASON_RAIL_REFUSED), retry)
-	failed := b.operator.awaitFailure("p", pb.Reason_REASON_RAIL_REFUSED)
-	assert.NotContains(t, story(failed), "(settlement)")
-	b.assertHeld()
+	b.Operator.Resolve(b.Operator.AwaitFailure("p", pb.Reason_REASON_RAIL_REFUSED), retry)
+	failed := b.Operator.AwaitFailure("p", pb.Reason_REASON_RAIL_REFUSED)
+	assert.NotContains(t, testbed.Story(failed), "(settlement)")
+	b.AssertHeld()
 }
 
 // withFussyRail runs a cluster whose orders go to answer first, and on to the sandbox if that returns false.
-func withFussyRail(t *testing.T, answer func(http.ResponseWriter) bool) *cluster {
+func withFussyRail(t *testing.T, answer func(http.ResponseWriter) bool) *testbed.Cluster {
 	t.Helper()
 	t.Parallel()
-	c := newCluster(t, clusterOptions{route: func(part, address string) string {
+	c := testbed.NewCluster(t, testbed.ClusterOptions{Route: func(part, address string) string {
 		if part != "partner" {
 			return address
 		}
@@ -79,7 +80,7 @@ func withFussyRail(t *testing.T, answer func(http.ResponseWriter) bool) *cluster
 		t.Cleanup(front.Close)
 		return front.Listener.Addr().String()
 	}})
-	c.start(sluicePath(t), c.firstServer(), c.newNode("worker"))
+	c.Start(testbed.SluicePath(t), c.FirstServer(), c.NewNode("worker"))
 	return c
 }
 
@@ -91,14 +92,14 @@ func TestARailThatAnswers400PutsThePaymentToAnOperator(t *testing.T) {
 		}
 		return !mended.Load()
 	})
-	c.maker.pay("p")
-	failed := c.operator.awaitFailure("p", pb.Reason_REASON_RAIL_REFUSED)
+	c.Maker.Pay("p")
+	failed := c.Operator.AwaitFailure("p", pb.Reason_REASON_RAIL_REFUSED)
 	assert.Contains(t, failed.String(), "400 Bad Request")
-	c.assertHeld()
+	c.AssertHeld()
 	mended.Store(true)
-	c.operator.resolve(failed, retry)
-	c.keepHistory("rail-refused", c.maker.awaitEnd("p", process.Completed))
-	c.assertPaid()
+	c.Operator.Resolve(failed, retry)
+	c.KeepHistory("rail-refused", c.Maker.AwaitEnd("p", process.Completed))
+	c.AssertPaid()
 }
 
 func TestARailsRetryAfterIsObeyed(t *testing.T) {
@@ -113,8 +114,8 @@ func TestARailsRetryAfterIsObeyed(t *testing.T) {
 		}
 		return len(orders) <= 2
 	})
-	c.maker.pay("p")
-	c.keepHistory("rail-busy", c.maker.awaitEnd("p", process.Completed))
+	c.Maker.Pay("p")
+	c.KeepHistory("rail-busy", c.Maker.AwaitEnd("p", process.Completed))
 	mu.Lock()
 	defer mu.Unlock()
 	require.Len(t, orders, 3)

@@ -12,131 +12,132 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // backUp copies files of a stack that it stops meanwhile. The bank's books are never part of a backup.
-func (w *world) backUp(files ...string) (restore func()) {
-	w.t.Helper()
-	w.up.signal(syscall.SIGTERM)
+func backUp(w *testbed.World, files ...string) (restore func()) {
+	w.T.Helper()
+	w.Up.Signal(syscall.SIGTERM)
 	copies := map[string][]byte{}
 	for _, file := range files {
 		for _, suffix := range []string{"", "-wal", "-shm"} {
-			copies[w.file(file+suffix)], _ = os.ReadFile(w.file(file + suffix))
+			copies[w.File(file+suffix)], _ = os.ReadFile(w.File(file + suffix))
 		}
-		require.NotEmpty(w.t, copies[w.file(file)])
+		require.NotEmpty(w.T, copies[w.File(file)])
 	}
-	w.boot(sluicePath(w.t))
+	w.Boot(testbed.SluicePath(w.T))
 	return func() {
-		w.up.signal(syscall.SIGTERM)
+		w.Up.Signal(syscall.SIGTERM)
 		for file, content := range copies {
-			require.NoError(w.t, os.WriteFile(file, content, 0o600))
+			require.NoError(w.T, os.WriteFile(file, content, 0o600))
 		}
-		w.boot(sluicePath(w.t))
+		w.Boot(testbed.SluicePath(w.T))
 	}
 }
 
 // assertStopped returns what `sluice compare` shows.
-func (w *world) assertStopped(cause string) string {
-	w.t.Helper()
-	_, err := w.maker.tryPay("while-stopped")
-	requireError(w.t, err, codes.Unavailable, "STORES_DIFFER")
-	out, err := w.sluice("doctor")
-	require.Error(w.t, err)
-	assert.Regexp(w.t, "stores differ: .*"+cause, out)
-	out, err = w.sluice("compare")
-	require.Error(w.t, err)
+func assertStopped(w *testbed.World, cause string) string {
+	w.T.Helper()
+	_, err := w.Maker.TryPay("while-stopped")
+	testbed.RequireError(w.T, err, codes.Unavailable, "STORES_DIFFER")
+	out, err := w.Sluice("doctor")
+	require.Error(w.T, err)
+	assert.Regexp(w.T, "stores differ: .*"+cause, out)
+	out, err = w.Sluice("compare")
+	require.Error(w.T, err)
 	return out
 }
 
-func (w *world) mend() {
-	w.t.Helper()
-	assert.Contains(w.t, w.mustSluice("compare", "--mend", "--by", "olga"), "Sends go on")
-	assert.Contains(w.t, w.mustSluice("compare"), "from one moment")
+func mend(w *testbed.World) {
+	w.T.Helper()
+	assert.Contains(w.T, w.MustSluice("compare", "--mend", "--by", "olga"), "Sends go on")
+	assert.Contains(w.T, w.MustSluice("compare"), "from one moment")
 }
 
 func TestARepeatAfterBothStoresWereRestoredPaysOnce(t *testing.T) {
-	w := up(t)
-	restore := w.backUp("sluice.db", "engine.db")
-	w.maker.pay("p")
-	first := w.maker.awaitEnd("p", process.Completed)
+	w := testbed.Up(t)
+	restore := backUp(w, "sluice.db", "engine.db")
+	w.Maker.Pay("p")
+	first := w.Maker.AwaitEnd("p", process.Completed)
 	restore()
 
-	assert.Equal(t, first.GetReference(), w.maker.pay("p").GetReference())
-	w.maker.awaitEnd("p", process.Completed)
-	assert.Len(t, w.transfers(), 1)
-	w.assertPaid()
+	assert.Equal(t, first.GetReference(), w.Maker.Pay("p").GetReference())
+	w.Maker.AwaitEnd("p", process.Completed)
+	assert.Len(t, w.Transfers(), 1)
+	w.AssertPaid()
 }
 
 func TestAnOlderDatabaseIsNoticedAndMended(t *testing.T) {
-	w := up(t)
-	w.maker.pay("approved-later", needsApproval)
-	w.maker.awaitWait("approved-later", approval)
-	restore := w.backUp("sluice.db")
+	w := testbed.Up(t)
+	w.Maker.Pay("approved-later", testbed.NeedsApproval)
+	w.Maker.AwaitWait("approved-later", approval)
+	restore := backUp(w, "sluice.db")
 
-	w.approver.decide("approved-later", approval, approve)
-	w.maker.awaitEnd("approved-later", process.Completed)
-	w.maker.awaitEnd(w.payIn("in", "eur", "Ada"), process.Completed)
-	w.openCase("freeze", false)
-	w.closeCase("freeze", reject)
-	w.maker.pay("refused")
-	w.maker.awaitEnd("refused", accountFrozen)
-	w.openCase("unfreeze", true)
-	w.closeCase("unfreeze", approve)
-	w.maker.pay("paid")
-	paid := w.maker.awaitEnd("paid", process.Completed)
-	w.maker.pay("returned")
-	w.maker.awaitEnd(w.sendBack(w.maker.awaitEnd("returned", process.Completed), "back", "100.00", "EUR"), process.Completed)
-	w.maker.awaitEnd(w.maker.start(application("gbp", "Acme Ltd")).GetId(), process.Completed)
-	w.operator.start(caseOf("fee", &pb.Case{Correction: proposal(nil, "demo/eur", "platform/suspense-eur", "100").GetCorrection()}))
-	w.terminate(w.operator.awaitWait("fee", resolution))
-	w.operator.resolve(w.operator.await("fee", "it is recovered", func(s *pb.Status) bool { return s.GetRecoveries() == 1 }), retry)
-	w.user("otto", "platform", process.Operator).resolve(w.operator.awaitWait("fee", resolution), approve)
-	w.operator.awaitEnd("fee", process.Completed)
-	w.maker.pay("sent", silent)
-	sent := w.maker.awaitWait("sent", settlement)
-	w.maker.pay("waiting", needsApproval)
-	w.maker.awaitWait("waiting", approval)
-	w.terminate(w.maker.awaitWait(w.maker.pay("terminated", needsApproval).GetId(), approval))
-	w.operator.awaitFailure("terminated", pb.Reason_REASON_TERMINATED)
-	w.maker.assertBalance("eur", "999500.00", "300.00")
-	everything := w.operator.list(&pb.ListRequest{})
+	w.Approver.Decide("approved-later", approval, approve)
+	w.Maker.AwaitEnd("approved-later", process.Completed)
+	w.Maker.AwaitEnd(w.PayIn("in", "eur", "Ada"), process.Completed)
+	openCase(w, "freeze", false)
+	closeCase(w, "freeze", reject)
+	w.Maker.Pay("refused")
+	w.Maker.AwaitEnd("refused", accountFrozen)
+	openCase(w, "unfreeze", true)
+	closeCase(w, "unfreeze", approve)
+	w.Maker.Pay("paid")
+	paid := w.Maker.AwaitEnd("paid", process.Completed)
+	w.Maker.Pay("returned")
+	w.Maker.AwaitEnd(w.SendBack(w.Maker.AwaitEnd("returned", process.Completed), "back", "100.00", "EUR"), process.Completed)
+	w.Maker.AwaitEnd(w.Maker.Start(testbed.Application("gbp", "Acme Ltd")).GetId(), process.Completed)
+	w.Operator.Start(testbed.CaseOf("fee", &pb.Case{Correction: proposal(nil, "demo/eur", "platform/suspense-eur", "100").GetCorrection()}))
+	w.Terminate(w.Operator.AwaitWait("fee", resolution))
+	w.Operator.Resolve(w.Operator.Await("fee", "it is recovered", func(s *pb.Status) bool { return s.GetRecoveries() == 1 }), retry)
+	w.User("otto", "platform", process.Operator).Resolve(w.Operator.AwaitWait("fee", resolution), approve)
+	w.Operator.AwaitEnd("fee", process.Completed)
+	w.Maker.Pay("sent", silent)
+	sent := w.Maker.AwaitWait("sent", settlement)
+	w.Maker.Pay("waiting", testbed.NeedsApproval)
+	w.Maker.AwaitWait("waiting", approval)
+	w.Terminate(w.Maker.AwaitWait(w.Maker.Pay("terminated", testbed.NeedsApproval).GetId(), approval))
+	w.Operator.AwaitFailure("terminated", pb.Reason_REASON_TERMINATED)
+	w.Maker.AssertBalance("eur", "999500.00", "300.00")
+	everything := w.Operator.List(&pb.ListRequest{})
 	restore()
 
-	shown := w.assertStopped("the database is older")
+	shown := assertStopped(w, "the database is older")
 	assert.Regexp(t, `demo/paid \(`+paid.GetReference()+`\): not in the database.* Temporal: completed`, shown)
 	assert.Regexp(t, `demo/approved-later .*: the database is behind`, shown)
-	assert.Contains(t, w.up.output.String(), "sends are stopped")
-	_, _, metrics := fetch(t, http.MethodGet, w.MetricsURL, nil, "")
+	assert.Contains(t, w.Up.Printed.String(), "sends are stopped")
+	_, _, metrics := testbed.Fetch(t, http.MethodGet, w.MetricsURL, nil, "")
 	assert.Regexp(t, `(?m)^sluice_sends_stopped\S* 1$`, metrics)
-	_, err := w.maker.tryPay("paid")
-	requireError(t, err, codes.Unavailable, "STORES_DIFFER")
-	_, err = w.maker.tryStatus("paid")
-	requireError(t, err, codes.Unavailable, "STORES_DIFFER")
-	assert.Equal(t, http.StatusServiceUnavailable, w.callBack(settled(sent)))
-	known, err := w.maker.tryStatus("approved-later")
+	_, err := w.Maker.TryPay("paid")
+	testbed.RequireError(t, err, codes.Unavailable, "STORES_DIFFER")
+	_, err = w.Maker.TryStatus("paid")
+	testbed.RequireError(t, err, codes.Unavailable, "STORES_DIFFER")
+	assert.Equal(t, http.StatusServiceUnavailable, w.CallBack(testbed.Settled(sent)))
+	known, err := w.Maker.TryStatus("approved-later")
 	require.NoError(t, err)
 	assert.True(t, known.GetStale())
 
-	w.mend()
-	assert.Equal(t, everything, w.operator.list(&pb.ListRequest{}))
-	w.maker.assertBalance("eur", "999500.00", "300.00")
-	w.maker.assertBalance("gbp", "0.00", "0.00")
-	assert.Equal(t, []pb.Outcome{process.Applied, process.Applied}, outcomes(w.maker.awaitEnd("approved-later", process.Completed)))
-	w.maker.awaitEnd("returned", returned)
-	assert.Equal(t, paid.GetEndedAt().AsTime(), w.maker.pay("paid").GetEndedAt().AsTime())
+	mend(w)
+	assert.Equal(t, everything, w.Operator.List(&pb.ListRequest{}))
+	w.Maker.AssertBalance("eur", "999500.00", "300.00")
+	w.Maker.AssertBalance("gbp", "0.00", "0.00")
+	assert.Equal(t, []pb.Outcome{process.Applied, process.Applied}, testbed.Outcomes(w.Maker.AwaitEnd("approved-later", process.Completed)))
+	w.Maker.AwaitEnd("returned", returned)
+	assert.Equal(t, paid.GetEndedAt().AsTime(), w.Maker.Pay("paid").GetEndedAt().AsTime())
 
-	assert.Equal(t, http.StatusOK, w.callBack(settled(sent)))
-	w.approver.decide("waiting", approval, approve)
-	w.maker.awaitEnd("sent", process.Completed)
-	w.maker.awaitEnd("waiting", process.Completed)
-	w.operator.awaitFailure("terminated", pb.Reason_REASON_TERMINATED)
-	w.maker.assertBalance("eur", "999500.00", "100.00")
-	assert.Len(t, w.transfers(), 5)
-	assert.Contains(t, w.mustSluice("doctor"), "All is well")
+	assert.Equal(t, http.StatusOK, w.CallBack(testbed.Settled(sent)))
+	w.Approver.Decide("waiting", approval, approve)
+	w.Maker.AwaitEnd("sent", process.Completed)
+	w.Maker.AwaitEnd("waiting", process.Completed)
+	w.Operator.AwaitFailure("terminated", pb.Reason_REASON_TERMINATED)
+	w.Maker.AssertBalance("eur", "999500.00", "100.00")
+	assert.Len(t, w.Transfers(), 5)
+	assert.Contains(t, w.MustSluice("doctor"), "All is well")
 
-	db, err := store.OpenSQLite(w.file("sluice.db"))
+	db, err := store.OpenSQLite(w.File("sluice.db"))
 	require.NoError(t, err)
 	defer db.Close()
 	by, err := store.One(t.Context(), db, store.Value[string], `SELECT mended_by FROM stops WHERE mended_at > noticed_at`)
@@ -145,99 +146,99 @@ func TestAnOlderDatabaseIsNoticedAndMended(t *testing.T) {
 }
 
 func TestAnOlderEngineIsNoticedAndMended(t *testing.T) {
-	w := up(t)
-	for id, changes := range map[string][]func(*pb.Payment){"paid": {needsApproval}, "sent": {needsApproval, silent}, "untouched": {needsApproval}} {
-		w.maker.awaitWait(w.maker.pay(id, changes...).GetId(), approval)
+	w := testbed.Up(t)
+	for id, changes := range map[string][]func(*pb.Payment){"paid": {testbed.NeedsApproval}, "sent": {testbed.NeedsApproval, silent}, "untouched": {testbed.NeedsApproval}} {
+		w.Maker.AwaitWait(w.Maker.Pay(id, changes...).GetId(), approval)
 	}
-	restore := w.backUp("engine.db")
-	w.approver.decide("paid", approval, approve)
-	w.approver.decide("sent", approval, approve)
-	w.maker.pay("new", silent)
-	w.maker.awaitEnd("paid", process.Completed)
-	eventually(t, "the records show the sends", func() bool { return len(w.maker.list(&pb.ListRequest{Wait: settlement})) == 2 })
+	restore := backUp(w, "engine.db")
+	w.Approver.Decide("paid", approval, approve)
+	w.Approver.Decide("sent", approval, approve)
+	w.Maker.Pay("new", silent)
+	w.Maker.AwaitEnd("paid", process.Completed)
+	testbed.Eventually(t, "the records show the sends", func() bool { return len(w.Maker.List(&pb.ListRequest{Wait: settlement})) == 2 })
 	restore()
 
-	shown := w.assertStopped("Temporal is older")
+	shown := assertStopped(w, "Temporal is older")
 	assert.Regexp(t, `(?s)demo/new .*not in Temporal.*demo/paid .*Temporal is behind.*demo/sent .*Temporal is behind`, shown)
 	assert.NotContains(t, shown, "untouched")
-	w.mend()
+	mend(w)
 
 	for _, id := range []string{"sent", "new"} {
-		w.operator.resolve(w.operator.awaitFailure(id, pb.Reason_REASON_TERMINATED), approve)
+		w.Operator.Resolve(w.Operator.AwaitFailure(id, pb.Reason_REASON_TERMINATED), approve)
 	}
-	w.approver.decide("untouched", approval, approve)
+	w.Approver.Decide("untouched", approval, approve)
 	for _, id := range []string{"paid", "sent", "new", "untouched"} {
-		w.maker.awaitEnd(id, process.Completed)
+		w.Maker.AwaitEnd(id, process.Completed)
 	}
-	w.maker.assertBalance("eur", "999600.00", "0.00")
-	assert.Len(t, w.transfers(), 4)
-	assert.Contains(t, w.mustSluice("doctor"), "All is well")
+	w.Maker.AssertBalance("eur", "999600.00", "0.00")
+	assert.Len(t, w.Transfers(), 4)
+	assert.Contains(t, w.MustSluice("doctor"), "All is well")
 }
 
 // The rows go behind the marks' back, as with a backup that was taken since the last mark.
 func TestALostClaimIsNoticedWhenTheMarksAgree(t *testing.T) {
-	w := up(t)
+	w := testbed.Up(t)
 	lose := func() {
-		w.exec("sluice.db", `DELETE FROM decisions; DELETE FROM passages; DELETE FROM submissions; DELETE FROM processes`)
+		w.Exec("sluice.db", `DELETE FROM decisions; DELETE FROM passages; DELETE FROM submissions; DELETE FROM processes`)
 	}
-	w.maker.pay("p")
-	w.history(w.maker.awaitEnd("p", process.Completed))
+	w.Maker.Pay("p")
+	w.History(w.Maker.AwaitEnd("p", process.Completed))
 	lose()
-	_, err := w.maker.tryPay("p")
-	requireError(t, err, codes.Unavailable, "STORES_DIFFER")
-	w.mend()
-	w.maker.awaitEnd("p", process.Completed)
+	_, err := w.Maker.TryPay("p")
+	testbed.RequireError(t, err, codes.Unavailable, "STORES_DIFFER")
+	mend(w)
+	w.Maker.AwaitEnd("p", process.Completed)
 
-	w.maker.awaitWait(w.maker.pay("q", needsApproval).GetId(), approval)
-	w.up.signal(syscall.SIGTERM)
+	w.Maker.AwaitWait(w.Maker.Pay("q", testbed.NeedsApproval).GetId(), approval)
+	w.Up.Signal(syscall.SIGTERM)
 	lose()
-	w.boot(sluicePath(t))
-	eventually(t, "it is noticed", func() bool { return strings.Contains(w.up.output.String(), "no claim for the workflow demo/q") })
-	w.mend()
-	w.maker.awaitWait("q", approval)
-	w.maker.assertBalance("eur", "999800.00", "100.00")
-	assert.Len(t, w.transfers(), 1)
+	w.Boot(testbed.SluicePath(t))
+	testbed.Eventually(t, "it is noticed", func() bool { return strings.Contains(w.Up.Printed.String(), "no claim for the workflow demo/q") })
+	mend(w)
+	w.Maker.AwaitWait("q", approval)
+	w.Maker.AssertBalance("eur", "999800.00", "100.00")
+	assert.Len(t, w.Transfers(), 1)
 }
 
 func TestWhatCannotBeMendedKeepsSendsStopped(t *testing.T) {
-	w := up(t)
-	restore := w.backUp("sluice.db")
-	in := w.maker.awaitEnd(w.payIn("in", "eur", "Ada"), process.Completed)
-	w.maker.pay("all", amount("1000100.00"))
-	w.maker.awaitWait("all", approval)
-	w.history(in)
-	w.forget(in)
+	w := testbed.Up(t)
+	restore := backUp(w, "sluice.db")
+	in := w.Maker.AwaitEnd(w.PayIn("in", "eur", "Ada"), process.Completed)
+	w.Maker.Pay("all", testbed.Amount("1000100.00"))
+	w.Maker.AwaitWait("all", approval)
+	w.History(in)
+	w.Forget(in)
 	restore()
 
-	out, err := w.sluice("compare", "--mend")
+	out, err := w.Sluice("compare", "--mend")
 	require.Error(t, err)
 	assert.Regexp(t, `Cannot be mended: demo/all: .*"insufficient funds"`, out)
-	w.assertStopped("the database is older")
-	assert.Contains(t, w.mustSluice("compare", "--mend", "--force"), "Sends go on")
-	w.maker.awaitEnd(w.maker.pay("next").GetId(), process.Completed)
+	assertStopped(w, "the database is older")
+	assert.Contains(t, w.MustSluice("compare", "--mend", "--force"), "Sends go on")
+	w.Maker.AwaitEnd(w.Maker.Pay("next").GetId(), process.Completed)
 }
 
 func TestAMendedDatabaseWritesNoFileAgain(t *testing.T) {
 	b := upWithFiles(t)
-	restore := b.backUp("sluice.db")
+	restore := backUp(b.World, "sluice.db")
 	sent := b.sent("p")
 	require.Len(t, b.collect(), 1)
 	b.answer(booking("CRDT", false, "bank-1", "a payer's reference"))
 	restore()
 
-	assert.Contains(t, b.assertStopped("the database is older"), "Cannot be mended: bank: have its files since")
-	b.mustSluice("compare", "--mend", "--force")
-	b.terminate(sent)
-	b.operator.resolve(b.operator.awaitFailure("p", pb.Reason_REASON_TERMINATED), retry)
-	b.maker.awaitWait("p", settlement)
+	assert.Contains(t, assertStopped(b.World, "the database is older"), "Cannot be mended: bank: have its files since")
+	b.MustSluice("compare", "--mend", "--force")
+	b.Terminate(sent)
+	b.Operator.Resolve(b.Operator.AwaitFailure("p", pb.Reason_REASON_TERMINATED), retry)
+	b.Maker.AwaitWait("p", settlement)
 	assert.Empty(t, b.collect())
 }
 
 func TestPostgresIsRestoredUnderRunningPrograms(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t, clusterOptions{})
-	c.start(sluicePath(t), c.firstServer(), c.newNode("worker"))
-	db, err := store.Open(t.Context(), c.database)
+	c := testbed.NewCluster(t, testbed.ClusterOptions{})
+	c.Start(testbed.SluicePath(t), c.FirstServer(), c.NewNode("worker"))
+	db, err := store.Open(t.Context(), c.Database)
 	require.NoError(t, err)
 	defer db.Close()
 	eachTable := func(statement string) string {
@@ -250,21 +251,21 @@ func TestPostgresIsRestoredUnderRunningPrograms(t *testing.T) {
 	require.NoError(t, db.Exec(t.Context(), eachTable(`CREATE TABLE backup_TABLE_NAME AS TABLE TABLE_NAME;`)))
 	backedUp, err := db.Mark(t.Context())
 	require.NoError(t, err)
-	c.maker.awaitEnd(c.maker.pay("p").GetId(), process.Completed)
-	eventually(t, "work has moved the mark", func() bool {
+	c.Maker.AwaitEnd(c.Maker.Pay("p").GetId(), process.Completed)
+	testbed.Eventually(t, "work has moved the mark", func() bool {
 		mark, err := db.Mark(t.Context())
 		return err == nil && mark.Number > backedUp.Number
 	})
 	require.NoError(t, db.Exec(t.Context(), `SET LOCAL session_replication_role = replica;`+
 		eachTable(`DELETE FROM TABLE_NAME; INSERT INTO TABLE_NAME TABLE backup_TABLE_NAME;`)))
 
-	eventually(t, "a server notices", func() bool {
-		_, err := c.maker.tryStatus("p")
+	testbed.Eventually(t, "a server notices", func() bool {
+		_, err := c.Maker.TryStatus("p")
 		return err != nil && strings.Contains(err.Error(), "different moments")
 	})
-	c.assertStopped("the database is older")
-	c.mend()
-	c.maker.awaitEnd(c.maker.pay("p").GetId(), process.Completed)
-	c.assertPaid()
-	assert.Len(t, c.transfers(), 1)
+	assertStopped(c.World, "the database is older")
+	mend(c.World)
+	c.Maker.AwaitEnd(c.Maker.Pay("p").GetId(), process.Completed)
+	c.AssertPaid()
+	assert.Len(t, c.Transfers(), 1)
 }

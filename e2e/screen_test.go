@@ -3,15 +3,14 @@ package e2e
 import (
 	"bufio"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
@@ -19,19 +18,13 @@ const korvaxRow = "7,KORVAX SHIPPING,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-\n"
 
 func screenCommand(t *testing.T, dir string, args ...string) *exec.Cmd {
 	t.Helper()
-	return exec.CommandContext(t.Context(), sluicePath(t), append([]string{"screen", "--sanctions-dir", dir}, args...)...)
-}
-
-func putFile(t *testing.T, dir, name, content string) string {
-	t.Helper()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
-	return filepath.Join(dir, name)
+	return exec.CommandContext(t.Context(), testbed.SluicePath(t), append([]string{"screen", "--sanctions-dir", dir}, args...)...)
 }
 
 func TestScreenAnswersEveryLineInOrder(t *testing.T) {
 	t.Parallel()
 	input := "\ufeffBanco Nacional de Cuba\r\n\n" + strings.Repeat("x", 200_000) + "\nJos\xe9\nAcme Ltd"
-	out, err := screenCommand(t, testenv.Data(t, "ofac", "2021-07-complete"), putFile(t, t.TempDir(), "names.txt", input)).Output()
+	out, err := screenCommand(t, testenv.Data(t, "ofac", "2021-07-complete"), testbed.PutFile(t, t.TempDir(), "names.txt", input)).Output()
 	var exit *exec.ExitError
 	require.ErrorAs(t, err, &exit)
 	assert.Contains(t, string(exit.Stderr), "line 3 was not screened")
@@ -48,7 +41,7 @@ func TestScreenAnswersEveryLineInOrder(t *testing.T) {
 func TestScreenAnswersThroughAPipeAndPicksUpNewFiles(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	putFile(t, dir, "sdn.csv", korvaxRow)
+	testbed.PutFile(t, dir, "sdn.csv", korvaxRow)
 	cmd := screenCommand(t, dir)
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
@@ -64,8 +57,8 @@ func TestScreenAnswersThroughAPipeAndPicksUpNewFiles(t *testing.T) {
 
 	assert.Contains(t, ask("Korvex Shipping"), `"id":"7"`)
 	assert.Contains(t, ask("Bellamy Marine"), `"hits":[]`)
-	putFile(t, dir, "alt.csv", "7,1,aka,BELLAMY MARINE,-0-\n")
-	eventually(t, "the new alias hits", func() bool { return strings.Contains(ask("Bellamy Marine"), `"id":"7"`) })
+	testbed.PutFile(t, dir, "alt.csv", "7,1,aka,BELLAMY MARINE,-0-\n")
+	testbed.Eventually(t, "the new alias hits", func() bool { return strings.Contains(ask("Bellamy Marine"), `"id":"7"`) })
 	require.NoError(t, in.Close())
 	require.NoError(t, cmd.Wait())
 }
@@ -73,7 +66,7 @@ func TestScreenAnswersThroughAPipeAndPicksUpNewFiles(t *testing.T) {
 func TestScreenRefusesATruncatedList(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	putFile(t, dir, "sdn.csv", korvaxRow+"8,BELL")
+	testbed.PutFile(t, dir, "sdn.csv", korvaxRow+"8,BELL")
 	out, err := screenCommand(t, dir).CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(out), "line 2 is truncated")

@@ -15,31 +15,32 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 func TestNoNameOrSecretReachesTheEngineALogOrAMetric(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval, sanctioned, memo("Invoice 1042 sandbox:timeout"))
-	w.maker.awaitWait("p", approval)
-	w.approver.outcome(&pb.DecideRequest{Id: "p", Wait: approval, Verdict: approve, Comment: "looks right"})
-	w.maker.awaitWait("p", compliance)
-	w.analyst.decide("p", compliance, approve)
-	w.history(w.maker.awaitEnd("p", process.Completed))
-	w.maker.awaitEnd(w.maker.start(application("gbp", "Acme Ltd")).GetId(), process.Completed)
-	w.maker.awaitEnd(w.payIn("1", "eur", "Generous Aunt"), process.Completed)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval, testbed.Sanctioned, testbed.Memo("Invoice 1042 sandbox:timeout"))
+	w.Maker.AwaitWait("p", approval)
+	w.Approver.Outcome(&pb.DecideRequest{Id: "p", Wait: approval, Verdict: approve, Comment: "looks right"})
+	w.Maker.AwaitWait("p", compliance)
+	w.Analyst.Decide("p", compliance, approve)
+	w.History(w.Maker.AwaitEnd("p", process.Completed))
+	w.Maker.AwaitEnd(w.Maker.Start(testbed.Application("gbp", "Acme Ltd")).GetId(), process.Completed)
+	w.Maker.AwaitEnd(w.PayIn("1", "eur", "Generous Aunt"), process.Completed)
 
 	read := func(names ...string) (all string) {
 		for _, name := range names {
-			content, err := os.ReadFile(w.file(name))
+			content, err := os.ReadFile(w.File(name))
 			require.NoError(t, err)
 			all += string(content)
 		}
 		return all
 	}
 	stored, ours := read("engine.db", "engine.db-wal"), read("sluice.db", "sluice.db-wal")
-	_, logged, _ := strings.Cut(w.up.output.String(), "--watch")
+	_, logged, _ := strings.Cut(w.Up.Printed.String(), "--watch")
 	told := read("engine.log") + logged + scrape(t, w.MetricsURL, w.WorkerMetricsURL)
 	// A failing assert.Contains would print whole databases.
 	has := strings.Contains
@@ -48,9 +49,9 @@ func TestNoNameOrSecretReachesTheEngineALogOrAMetric(t *testing.T) {
 		assert.True(t, has(ours, private), "%s is in the record", private)
 		assert.False(t, has(stored+told, private), private)
 	}
-	c, err := w.dir.Config()
+	c, err := w.Dir.Config()
 	require.NoError(t, err)
-	for _, secret := range []string{w.CallbackSecret, string(c.Auth.Secret), string(c.Encryption.Keys[0]), w.maker.token} {
+	for _, secret := range []string{w.CallbackSecret, string(c.Auth.Secret), string(c.Encryption.Keys[0]), w.Maker.Token} {
 		assert.False(t, has(stored+told+ours, secret))
 	}
 	assert.Contains(t, told, "the partner did not answer")
@@ -58,15 +59,15 @@ func TestNoNameOrSecretReachesTheEngineALogOrAMetric(t *testing.T) {
 }
 
 func TestAccessToTemporalIsNotEnoughToDecide(t *testing.T) {
-	w := up(t)
-	w.maker.pay("approved", needsApproval)
-	w.maker.pay("target", needsApproval)
-	target := w.maker.awaitWait("target", approval)
-	w.maker.awaitWait("approved", approval)
-	w.approver.decide("approved", approval, approve)
+	w := testbed.Up(t)
+	w.Maker.Pay("approved", testbed.NeedsApproval)
+	w.Maker.Pay("target", testbed.NeedsApproval)
+	target := w.Maker.AwaitWait("target", approval)
+	w.Maker.AwaitWait("approved", approval)
+	w.Approver.Decide("approved", approval, approve)
 
 	var copied *common.Payloads
-	for _, e := range w.history(w.maker.awaitEnd("approved", process.Completed)).GetEvents() {
+	for _, e := range w.History(w.Maker.AwaitEnd("approved", process.Completed)).GetEvents() {
 		copied = cmp.Or(copied, e.GetWorkflowExecutionSignaledEventAttributes().GetInput())
 	}
 	require.NotNil(t, copied)
@@ -76,21 +77,21 @@ func TestAccessToTemporalIsNotEnoughToDecide(t *testing.T) {
 	})
 	require.NoError(t, err)
 	for _, input := range []*common.Payloads{plain, copied, nil} {
-		_, err := w.temporal().WorkflowService().SignalWorkflowExecution(t.Context(), &workflowservice.SignalWorkflowExecutionRequest{
+		_, err := w.Temporal().WorkflowService().SignalWorkflowExecution(t.Context(), &workflowservice.SignalWorkflowExecutionRequest{
 			Namespace: "default", WorkflowExecution: &common.WorkflowExecution{WorkflowId: "demo/target"}, SignalName: process.DecideSignal, Input: input,
 		})
 		require.NoError(t, err)
 	}
-	assert.Empty(t, w.operator.awaitWait("target", approval).GetDecisions())
-	w.approver.decide("target", approval, reject)
-	w.maker.awaitEnd("target", approvalRejected)
+	assert.Empty(t, w.Operator.AwaitWait("target", approval).GetDecisions())
+	w.Approver.Decide("target", approval, reject)
+	w.Maker.AwaitEnd("target", approvalRejected)
 
 	body, err := protojson.Marshal(copied)
 	require.NoError(t, err)
-	for u, want := range map[*user]int{{w: w}: http.StatusUnauthorized, w.approver: http.StatusForbidden, w.operator: http.StatusOK} {
-		code, answer := u.json(http.MethodPost, "/v1/codec/decode", string(body))
+	for u, want := range map[*testbed.User]int{{World: w}: http.StatusUnauthorized, w.Approver: http.StatusForbidden, w.Operator: http.StatusOK} {
+		code, answer := u.JSON(http.MethodPost, "/v1/codec/decode", string(body))
 		assert.Equal(t, want, code, answer)
 	}
-	code, _ := w.operator.json(http.MethodPost, "/v1/codec/encode", string(body))
+	code, _ := w.Operator.JSON(http.MethodPost, "/v1/codec/encode", string(body))
 	assert.Equal(t, http.StatusNotFound, code, "staff read, and cannot forge")
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -14,112 +13,105 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-func concurrently(n int, do func(i int)) {
-	var all sync.WaitGroup
-	for i := range n {
-		all.Go(func() { do(i) })
-	}
-	all.Wait()
-}
-
 func TestStartIsIdempotentOnNormalisedContent(t *testing.T) {
-	w := up(t)
-	first := w.maker.pay("p", amount("125.50"))
-	again, err := w.maker.tryPay("p", func(p *pb.Payment) {
+	w := testbed.Up(t)
+	first := w.Maker.Pay("p", testbed.Amount("125.50"))
+	again, err := w.Maker.TryPay("p", func(p *pb.Payment) {
 		p.Amount, p.Beneficiary.Iban = &pb.Money{Value: "125.5", Currency: "eur"}, "de89 3704 0044 0532 0130 00"
 	})
 	require.NoError(t, err)
 	assert.False(t, again.GetCreated())
 	assert.Equal(t, first.GetReference(), again.GetStatus().GetReference())
 
-	_, err = w.maker.tryPay("p", amount("125.51"))
-	requireError(t, err, codes.AlreadyExists, "ID_REUSED")
+	_, err = w.Maker.TryPay("p", testbed.Amount("125.51"))
+	testbed.RequireError(t, err, codes.AlreadyExists, "ID_REUSED")
 }
 
 func TestFiftyIdenticalStartsMakeOnePayment(t *testing.T) {
-	w := up(t)
+	w := testbed.Up(t)
 	var created atomic.Int32
-	concurrently(50, func(int) {
-		res, err := w.maker.tryPay("p")
+	testbed.Concurrently(50, func(int) {
+		res, err := w.Maker.TryPay("p")
 		if assert.NoError(t, err) && res.GetCreated() {
 			created.Add(1)
 		}
 	})
 	assert.EqualValues(t, 1, created.Load())
-	w.maker.awaitEnd("p", process.Completed)
-	w.assertPaid()
-	assert.Len(t, w.transfers(), 1)
+	w.Maker.AwaitEnd("p", process.Completed)
+	w.AssertPaid()
+	assert.Len(t, w.Transfers(), 1)
 }
 
 func TestConcurrentPaymentsNeverOverdraw(t *testing.T) {
-	w := up(t, withConfig(t, "approval: {thresholds: {EUR: 1000000}}"))
-	concurrently(20, func(i int) {
-		_, err := w.maker.tryPay(fmt.Sprint("p", i), amount("130000"))
+	w := testbed.Up(t, testbed.WithConfig(t, "approval: {thresholds: {EUR: 1000000}}"))
+	testbed.Concurrently(20, func(i int) {
+		_, err := w.Maker.TryPay(fmt.Sprint("p", i), testbed.Amount("130000"))
 		assert.NoError(t, err)
 	})
 	endings := map[pb.Reason]int{}
 	for i := range 20 {
-		endings[w.maker.await(fmt.Sprint("p", i), "it ends", process.Ended).GetReason()]++
+		endings[w.Maker.Await(fmt.Sprint("p", i), "it ends", process.Ended).GetReason()]++
 	}
 	assert.Equal(t, map[pb.Reason]int{pb.Reason_REASON_UNSPECIFIED: 7, pb.Reason_REASON_INSUFFICIENT_FUNDS: 13}, endings)
-	w.maker.assertBalance("eur", "90000.00", "0.00")
-	assert.Len(t, w.transfers(), 7)
+	w.Maker.AssertBalance("eur", "90000.00", "0.00")
+	assert.Len(t, w.Transfers(), 7)
 }
 
 func TestAnIDOutlivesItsHistory(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval)
-	w.maker.awaitWait("p", approval)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval)
+	w.Maker.AwaitWait("p", approval)
 	decision := &pb.DecideRequest{Id: "p", Wait: approval, Verdict: approve}
-	w.approver.outcome(decision)
-	ended := w.maker.awaitEnd("p", process.Completed)
-	w.history(ended)
-	w.forget(ended)
+	w.Approver.Outcome(decision)
+	ended := w.Maker.AwaitEnd("p", process.Completed)
+	w.History(ended)
+	w.Forget(ended)
 
-	again, err := w.maker.tryPay("p", needsApproval)
+	again, err := w.Maker.TryPay("p", testbed.NeedsApproval)
 	require.NoError(t, err)
 	assert.False(t, again.GetCreated())
-	assert.Equal(t, story(ended), story(w.maker.status("p")))
-	assert.Equal(t, process.Applied, w.approver.outcome(decision))
-	_, err = w.temporal().DescribeWorkflow(t.Context(), "demo/p", "")
+	assert.Equal(t, testbed.Story(ended), testbed.Story(w.Maker.Status("p")))
+	assert.Equal(t, process.Applied, w.Approver.Outcome(decision))
+	_, err = w.Temporal().DescribeWorkflow(t.Context(), "demo/p", "")
 	require.Error(t, err, "no workflow was started")
-	w.assertPaid()
+	w.AssertPaid()
 }
 
 func TestStartNeedsNoWorker(t *testing.T) {
-	w := up(t)
-	resume := w.withoutWorker()
-	w.maker.pay("p")
-	s, err := w.maker.tryStatus("p")
+	w := testbed.Up(t)
+	resume := w.WithoutWorker()
+	w.Maker.Pay("p")
+	s, err := w.Maker.TryStatus("p")
 	require.NoError(t, err)
 	assert.True(t, s.GetStale())
 	assert.Equal(t, pb.State_STATE_RUNNING, s.GetState())
 	resume()
-	w.maker.awaitEnd("p", process.Completed)
+	w.Maker.AwaitEnd("p", process.Completed)
 }
 
 func TestSweepFinishesWhatAnOutageInterrupted(t *testing.T) {
-	w := up(t)
-	w.maker.pay("decided", needsApproval)
-	w.maker.awaitWait("decided", approval)
-	resume := w.withoutEngine()
+	w := testbed.Up(t)
+	w.Maker.Pay("decided", testbed.NeedsApproval)
+	w.Maker.AwaitWait("decided", approval)
+	resume := w.WithoutEngine()
 
-	_, err := w.maker.tryPay("started")
-	assert.NotContains(t, requireError(t, err, codes.Unavailable, "ENGINE_UNAVAILABLE"), w.TemporalAddr)
-	_, err = w.approver.tryDecide("decided", approval, approve)
-	requireError(t, err, codes.Unavailable, "ENGINE_UNAVAILABLE")
-	_, err = w.maker.tryStatus("decided")
-	requireError(t, err, codes.Unavailable, "ENGINE_UNAVAILABLE")
-	code, _ := w.maker.json(http.MethodGet, "/readyz", "")
+	_, err := w.Maker.TryPay("started")
+	assert.NotContains(t, testbed.RequireError(t, err, codes.Unavailable, "ENGINE_UNAVAILABLE"), w.TemporalAddr)
+	_, err = w.Approver.TryDecide("decided", approval, approve)
+	testbed.RequireError(t, err, codes.Unavailable, "ENGINE_UNAVAILABLE")
+	_, err = w.Maker.TryStatus("decided")
+	testbed.RequireError(t, err, codes.Unavailable, "ENGINE_UNAVAILABLE")
+	code, _ := w.Maker.JSON(http.MethodGet, "/readyz", "")
 	assert.Equal(t, http.StatusServiceUnavailable, code)
-	assert.Len(t, w.maker.list(&pb.ListRequest{}), 2, "lists need no engine")
+	assert.Len(t, w.Maker.List(&pb.ListRequest{}), 2, "lists need no engine")
 
 	resume()
-	w.maker.awaitEnd("started", process.Completed)
-	w.maker.awaitEnd("decided", process.Completed)
+	w.Maker.AwaitEnd("started", process.Completed)
+	w.Maker.AwaitEnd("decided", process.Completed)
 }
 
 const goodStart = `{"id": "p", "payment": {"account": "eur", "amount": {"value": "1.00", "currency": "EUR"},
@@ -129,7 +121,7 @@ const goodStart = `{"id": "p", "payment": {"account": "eur", "amount": {"value":
 func badFields(t *testing.T, body string) (fields []string) {
 	t.Helper()
 	type violation struct{ Field string }
-	for _, detail := range decodeJSON[struct {
+	for _, detail := range testbed.DecodeJSON[struct {
 		Details []struct{ FieldViolations []violation }
 	}](t, body).Details {
 		for _, v := range detail.FieldViolations {
@@ -140,7 +132,7 @@ func badFields(t *testing.T, body string) (fields []string) {
 }
 
 func TestBadInputNamesItsFieldAndStartsNothing(t *testing.T) {
-	w := up(t)
+	w := testbed.Up(t)
 	for _, c := range []struct{ from, to, field string }{
 		{`"memo"`, `"nemo"`, "payment.nemo"},
 		{`013000`, `013001`, "payment.beneficiary.iban"},
@@ -168,22 +160,22 @@ func TestBadInputNamesItsFieldAndStartsNothing(t *testing.T) {
 		{`"id"`, `"org": "other", "id"`, "org"},
 		{goodStart, `{"id": "p"}`, "payment"},
 	} {
-		code, body := w.maker.json(http.MethodPost, "/v1/orgs/demo/workflows", strings.Replace(goodStart, c.from, c.to, 1))
+		code, body := w.Maker.JSON(http.MethodPost, "/v1/orgs/demo/workflows", strings.Replace(goodStart, c.from, c.to, 1))
 		assert.Equal(t, http.StatusBadRequest, code, body)
 		assert.Equal(t, []string{c.field}, badFields(t, body), body)
 	}
 
-	code, body := w.maker.json(http.MethodPost, "/v1/orgs/demo/workflows", goodStart+strings.Repeat(" ", 64<<10))
+	code, body := w.Maker.JSON(http.MethodPost, "/v1/orgs/demo/workflows", goodStart+strings.Repeat(" ", 64<<10))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, code)
 	assert.Equal(t, []string{"body"}, badFields(t, body))
-	_, err := w.maker.tryPay("p", memo(strings.Repeat("m", 64<<10)))
-	requireError(t, err, codes.InvalidArgument, "TOO_LARGE")
-	_, err = w.maker.tryPay("p", func(p *pb.Payment) {
+	_, err := w.Maker.TryPay("p", testbed.Memo(strings.Repeat("m", 64<<10)))
+	testbed.RequireError(t, err, codes.InvalidArgument, "TOO_LARGE")
+	_, err = w.Maker.TryPay("p", func(p *pb.Payment) {
 		p.ProtoReflect().SetUnknown(protowire.AppendVarint(protowire.AppendTag(nil, 99, protowire.VarintType), 1))
 	})
-	assert.Contains(t, requireError(t, err, codes.InvalidArgument, "INVALID_REQUEST"), "payment.#99")
+	assert.Contains(t, testbed.RequireError(t, err, codes.InvalidArgument, "INVALID_REQUEST"), "payment.#99")
 
-	assert.Empty(t, w.maker.list(&pb.ListRequest{}))
-	code, body = w.maker.json(http.MethodPost, "/v1/orgs/demo/workflows", goodStart)
+	assert.Empty(t, w.Maker.List(&pb.ListRequest{}))
+	code, body = w.Maker.JSON(http.MethodPost, "/v1/orgs/demo/workflows", goodStart)
 	assert.Equal(t, http.StatusOK, code, body)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
@@ -15,7 +16,7 @@ func TestStatementPrintsAllOfAFileOrNothing(t *testing.T) {
 	t.Parallel()
 	const report = "Settled;Amount;Reference\n01.03.2026;-12,50;PAY-1\n"
 	run := func(content string) ([]byte, error) {
-		cmd := exec.CommandContext(t.Context(), sluicePath(t), "statement", "-", "--json",
+		cmd := exec.CommandContext(t.Context(), testbed.SluicePath(t), "statement", "-", "--json",
 			"--column", "date=Settled", "--currency", "EUR", "--account", "DE1")
 		cmd.Stdin = strings.NewReader(content)
 		return cmd.Output()
@@ -34,7 +35,7 @@ func TestStatementPrintsAllOfAFileOrNothing(t *testing.T) {
 
 func TestStatementTableSaysWhetherTheBalancesAddUp(t *testing.T) {
 	t.Parallel()
-	out, err := exec.CommandContext(t.Context(), sluicePath(t), "statement", testenv.Data(t, "mt940", "jejik_rabobank.sta")).Output()
+	out, err := exec.CommandContext(t.Context(), testbed.SluicePath(t), "statement", testenv.Data(t, "mt940", "jejik_rabobank.sta")).Output()
 	require.NoError(t, err)
 	assert.Regexp(t, `2011-05-27 +-1213.28 EUR +0121470966 +W.P. Jansen`, string(out))
 	assert.Contains(t, string(out), "From 473.17 EUR to 395.82 EUR, the balances DO NOT add up.")

@@ -12,15 +12,16 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 func TestLongPollReturnsAtTheNextChange(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", needsApproval, silent)
-	before := w.maker.awaitWait("p", approval)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", testbed.NeedsApproval, silent)
+	before := w.Maker.AwaitWait("p", approval)
 	poll := func(timeout time.Duration) *pb.Status {
-		res, err := w.maker.api().GetStatus(w.maker.ctx(), &pb.GetStatusRequest{
+		res, err := w.Maker.API().GetStatus(w.Maker.Ctx(), &pb.GetStatusRequest{
 			Org: "demo", Id: "p", AfterVersion: new(before.GetVersion()), Timeout: durationpb.New(timeout),
 		})
 		assert.NoError(t, err) //nolint:testifylint // this also runs outside the test's goroutine
@@ -33,21 +34,21 @@ func TestLongPollReturnsAtTheNextChange(t *testing.T) {
 
 	changed := make(chan *pb.Status)
 	go func() { changed <- poll(2 * time.Minute) }()
-	w.approver.decide("p", approval, approve)
+	w.Approver.Decide("p", approval, approve)
 	select {
 	case s := <-changed:
 		assert.Greater(t, s.GetVersion(), before.GetVersion())
-	case <-time.After(patience):
+	case <-time.After(testbed.Patience):
 		require.FailNow(t, "the poll slept through the change")
 	}
 }
 
 func TestEndedProcessIsReadWithoutEngineOrWorker(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p")
-	w.history(w.maker.awaitEnd("p", process.Completed))
-	w.withoutEngine()
-	s, err := w.maker.tryStatus("p")
+	w := testbed.Up(t)
+	w.Maker.Pay("p")
+	w.History(w.Maker.AwaitEnd("p", process.Completed))
+	w.WithoutEngine()
+	s, err := w.Maker.TryStatus("p")
 	require.NoError(t, err)
 	assert.Equal(t, pb.State_STATE_COMPLETED, s.GetState())
 	assert.False(t, s.GetStale())
@@ -55,88 +56,88 @@ func TestEndedProcessIsReadWithoutEngineOrWorker(t *testing.T) {
 
 func TestTerminatedWorkflowNeverLooksHealthy(t *testing.T) {
 	const terminated = pb.Reason_REASON_TERMINATED
-	w := up(t)
-	w.maker.pay("unsent", needsApproval)
-	w.maker.pay("sent", silent)
-	w.maker.pay("unwatched", silent)
-	w.terminate(w.maker.awaitWait("unsent", approval))
-	w.terminate(w.maker.awaitWait("sent", settlement))
-	unwatched := w.maker.awaitWait("unwatched", settlement)
-	w.terminate(unwatched)
+	w := testbed.Up(t)
+	w.Maker.Pay("unsent", testbed.NeedsApproval)
+	w.Maker.Pay("sent", silent)
+	w.Maker.Pay("unwatched", silent)
+	w.Terminate(w.Maker.AwaitWait("unsent", approval))
+	w.Terminate(w.Maker.AwaitWait("sent", settlement))
+	unwatched := w.Maker.AwaitWait("unwatched", settlement)
+	w.Terminate(unwatched)
 
-	unsent := w.operator.status("unsent")
+	unsent := w.Operator.Status("unsent")
 	require.Equal(t, terminated, unsent.GetReason(), "the very first read says so")
 	assert.Equal(t, []pb.Verdict{reject}, unsent.GetWait().GetAllowedVerdicts(), "nothing was sent, so nothing can have left")
-	w.approver.refusal(&pb.DecideRequest{Id: "unsent", Wait: approval, Verdict: approve}, codes.FailedPrecondition, "WAIT_NOT_OPEN")
-	w.terminate(unsent)
-	w.operator.resolve(w.operator.awaitFailure("unsent", terminated), reject)
-	w.keepHistory("terminated-released", w.maker.awaitEnd("unsent", process.Rejected(terminated)))
+	w.Approver.Refusal(&pb.DecideRequest{Id: "unsent", Wait: approval, Verdict: approve}, codes.FailedPrecondition, "WAIT_NOT_OPEN")
+	w.Terminate(unsent)
+	w.Operator.Resolve(w.Operator.AwaitFailure("unsent", terminated), reject)
+	w.KeepHistory("terminated-released", w.Maker.AwaitEnd("unsent", process.Rejected(terminated)))
 
-	w.operator.resolve(w.operator.awaitFailure("sent", terminated), approve)
-	w.keepHistory("terminated-recorded", w.maker.awaitEnd("sent", process.Completed))
+	w.Operator.Resolve(w.Operator.AwaitFailure("sent", terminated), approve)
+	w.KeepHistory("terminated-recorded", w.Maker.AwaitEnd("sent", process.Completed))
 
-	eventually(t, "the sweep finds it", func() bool { return len(w.operator.list(&pb.ListRequest{State: pb.State_STATE_FAILED})) == 1 })
-	assert.Equal(t, http.StatusOK, w.callBack(declined(unwatched)))
-	w.maker.awaitEnd("unwatched", settlementDeclined)
-	w.assertPaid()
+	testbed.Eventually(t, "the sweep finds it", func() bool { return len(w.Operator.List(&pb.ListRequest{State: pb.State_STATE_FAILED})) == 1 })
+	assert.Equal(t, http.StatusOK, w.CallBack(testbed.Declined(unwatched)))
+	w.Maker.AwaitEnd("unwatched", settlementDeclined)
+	w.AssertPaid()
 }
 
 func TestCancellationInTemporalMovesNoMoney(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p", silent)
-	s := w.maker.awaitWait("p", settlement)
-	require.NoError(t, w.temporal().CancelWorkflow(t.Context(), process.WorkflowID(s), ""))
-	w.maker.awaitWait("p", settlement)
-	w.callBack(settled(s))
-	w.maker.awaitEnd("p", process.Completed)
+	w := testbed.Up(t)
+	w.Maker.Pay("p", silent)
+	s := w.Maker.AwaitWait("p", settlement)
+	require.NoError(t, w.Temporal().CancelWorkflow(t.Context(), process.WorkflowID(s), ""))
+	w.Maker.AwaitWait("p", settlement)
+	w.CallBack(testbed.Settled(s))
+	w.Maker.AwaitEnd("p", process.Completed)
 }
 
 func TestListFiltersAndPages(t *testing.T) {
-	w := up(t, withConfig(t, "accounts: [{org: other, id: eur, currency: EUR, opening: 500}]"))
-	w.maker.pay("done")
-	w.maker.pay("approval", needsApproval)
-	inReview := w.maker.pay("compliance", sanctioned)
-	w.user("zed", "other", process.Maker).in("other").pay("theirs", needsApproval)
-	w.maker.awaitEnd("done", process.Completed)
-	w.maker.awaitWait("approval", approval)
-	w.maker.awaitWait("compliance", compliance)
-	w.operator.in("other").awaitWait("theirs", approval)
+	w := testbed.Up(t, testbed.WithConfig(t, "accounts: [{org: other, id: eur, currency: EUR, opening: 500}]"))
+	w.Maker.Pay("done")
+	w.Maker.Pay("approval", testbed.NeedsApproval)
+	inReview := w.Maker.Pay("compliance", testbed.Sanctioned)
+	w.User("zed", "other", process.Maker).In("other").Pay("theirs", testbed.NeedsApproval)
+	w.Maker.AwaitEnd("done", process.Completed)
+	w.Maker.AwaitWait("approval", approval)
+	w.Maker.AwaitWait("compliance", compliance)
+	w.Operator.In("other").AwaitWait("theirs", approval)
 
 	all, hour := []string{"compliance", "approval", "done"}, durationpb.New(time.Hour)
-	assert.Equal(t, all, w.maker.list(&pb.ListRequest{}))
-	assert.Equal(t, all, w.maker.list(&pb.ListRequest{Kind: pb.Kind_KIND_PAYMENT, NewerThan: hour, OlderThan: durationpb.New(time.Millisecond)}))
-	assert.Empty(t, w.maker.list(&pb.ListRequest{Kind: pb.Kind_KIND_ONBOARDING}))
-	assert.Empty(t, w.maker.list(&pb.ListRequest{OlderThan: hour}))
-	assert.Empty(t, w.maker.list(&pb.ListRequest{NewerThan: durationpb.New(time.Microsecond)}))
-	assert.Equal(t, []string{"done"}, w.maker.list(&pb.ListRequest{State: pb.State_STATE_COMPLETED}))
-	assert.Equal(t, []string{"compliance"}, w.maker.list(&pb.ListRequest{Reference: inReview.GetReference()}))
-	assert.Equal(t, []string{"theirs", "approval"}, w.operator.in("-").list(&pb.ListRequest{Wait: approval}))
-	assert.Equal(t, []string{"compliance"}, w.analyst.in("-").list(&pb.ListRequest{Decidable: true}))
-	assert.Empty(t, w.analyst.list(&pb.ListRequest{Decidable: true, Wait: approval}))
-	assert.Empty(t, w.maker.list(&pb.ListRequest{Decidable: true}))
+	assert.Equal(t, all, w.Maker.List(&pb.ListRequest{}))
+	assert.Equal(t, all, w.Maker.List(&pb.ListRequest{Kind: pb.Kind_KIND_PAYMENT, NewerThan: hour, OlderThan: durationpb.New(time.Millisecond)}))
+	assert.Empty(t, w.Maker.List(&pb.ListRequest{Kind: pb.Kind_KIND_ONBOARDING}))
+	assert.Empty(t, w.Maker.List(&pb.ListRequest{OlderThan: hour}))
+	assert.Empty(t, w.Maker.List(&pb.ListRequest{NewerThan: durationpb.New(time.Microsecond)}))
+	assert.Equal(t, []string{"done"}, w.Maker.List(&pb.ListRequest{State: pb.State_STATE_COMPLETED}))
+	assert.Equal(t, []string{"compliance"}, w.Maker.List(&pb.ListRequest{Reference: inReview.GetReference()}))
+	assert.Equal(t, []string{"theirs", "approval"}, w.Operator.In("-").List(&pb.ListRequest{Wait: approval}))
+	assert.Equal(t, []string{"compliance"}, w.Analyst.In("-").List(&pb.ListRequest{Decidable: true}))
+	assert.Empty(t, w.Analyst.List(&pb.ListRequest{Decidable: true, Wait: approval}))
+	assert.Empty(t, w.Maker.List(&pb.ListRequest{Decidable: true}))
 
 	type page struct {
 		Statuses      []struct{ ID string }
 		NextPageToken string
 	}
-	_, body := w.maker.json(http.MethodGet, "/v1/orgs/demo/workflows?pageSize=2", "")
-	first := decodeJSON[page](t, body)
-	_, body = w.maker.json(http.MethodGet, "/v1/orgs/demo/workflows?pageSize=2&pageToken="+first.NextPageToken, "")
-	second := decodeJSON[page](t, body)
+	_, body := w.Maker.JSON(http.MethodGet, "/v1/orgs/demo/workflows?pageSize=2", "")
+	first := testbed.DecodeJSON[page](t, body)
+	_, body = w.Maker.JSON(http.MethodGet, "/v1/orgs/demo/workflows?pageSize=2&pageToken="+first.NextPageToken, "")
+	second := testbed.DecodeJSON[page](t, body)
 	assert.Equal(t, "[{compliance} {approval}] [{done}]", fmt.Sprint(first.Statuses, second.Statuses))
 	assert.Empty(t, second.NextPageToken)
 }
 
 func TestAccountsAndEntriesPage(t *testing.T) {
-	w := up(t)
-	w.maker.pay("p")
-	w.maker.awaitEnd("p", process.Completed)
-	accounts := pb.NewAccountServiceClient(w.conn)
+	w := testbed.Up(t)
+	w.Maker.Pay("p")
+	w.Maker.AwaitEnd("p", process.Completed)
+	accounts := pb.NewAccountServiceClient(w.Conn)
 
 	var seen []string
 	for page := (&pb.ListAccountsResponse{}); len(seen) == 0 || page.GetNextPageToken() != ""; {
 		var err error
-		page, err = accounts.ListAccounts(w.maker.ctx(), &pb.ListAccountsRequest{Org: "demo", PageSize: 2, PageToken: page.GetNextPageToken()})
+		page, err = accounts.ListAccounts(w.Maker.Ctx(), &pb.ListAccountsRequest{Org: "demo", PageSize: 2, PageToken: page.GetNextPageToken()})
 		require.NoError(t, err)
 		for _, a := range page.GetAccounts() {
 			seen = append(seen, a.GetId()+" "+a.GetAvailable().GetValue())
@@ -147,7 +148,7 @@ func TestAccountsAndEntriesPage(t *testing.T) {
 	seen = nil
 	for page := (&pb.ListEntriesResponse{}); len(seen) == 0 || page.GetNextPageToken() != ""; {
 		var err error
-		page, err = accounts.ListEntries(w.maker.ctx(), &pb.ListEntriesRequest{Org: "demo", Id: "eur", PageSize: 2, PageToken: page.GetNextPageToken()})
+		page, err = accounts.ListEntries(w.Maker.Ctx(), &pb.ListEntriesRequest{Org: "demo", Id: "eur", PageSize: 2, PageToken: page.GetNextPageToken()})
 		require.NoError(t, err)
 		for _, e := range page.GetEntries() {
 			seen = append(seen, process.Word(e.GetKind())+" "+e.GetHeldChange().GetValue())

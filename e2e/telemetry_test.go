@@ -19,42 +19,42 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/program/stack"
 )
 
 func scrape(t testing.TB, urls ...string) (all string) {
 	t.Helper()
 	for _, url := range urls {
-		_, _, body := fetch(t, http.MethodGet, url, nil, "")
+		_, _, body := testbed.Fetch(t, http.MethodGet, url, nil, "")
 		all += body
 	}
 	return all
 }
 
 // assertAlertRulesReadRealMetrics is for a cluster in which a workflow task has failed by non-determinism.
-func (c *cluster) assertAlertRulesReadRealMetrics(server, worker *node) {
-	c.t.Helper()
-	c.maker.awaitEnd(c.maker.pay("for-the-metrics", amount("2000000")).GetId(), process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS))
-	metrics := scrape(c.t, "http://"+server.metricsAddr+"/metrics", "http://"+worker.metricsAddr+"/metrics")
-	rules, err := os.ReadFile(filepath.Join(testenv.Root(c.t), "deploy", "alerts.yaml"))
-	require.NoError(c.t, err)
+func assertAlertRulesReadRealMetrics(c *testbed.Cluster, server, worker *testbed.Node) {
+	c.T.Helper()
+	c.Maker.AwaitEnd(c.Maker.Pay("for-the-metrics", testbed.Amount("2000000")).GetId(), process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS))
+	metrics := scrape(c.T, "http://"+server.MetricsAddr+"/metrics", "http://"+worker.MetricsAddr+"/metrics")
+	rules, err := os.ReadFile(filepath.Join(testenv.Root(c.T), "deploy", "alerts.yaml"))
+	require.NoError(c.T, err)
 	names := regexp.MustCompile(`\b(sluice|temporal)_\w+|failure_reason="\w+"`).FindAllString(string(rules), -1)
-	require.NotEmpty(c.t, names)
+	require.NotEmpty(c.T, names)
 	for _, name := range names {
-		assert.Regexp(c.t, `(?m)(^|[{,])`+name+`[{,} ]`, metrics)
+		assert.Regexp(c.T, `(?m)(^|[{,])`+name+`[{,} ]`, metrics)
 	}
 }
 
 func TestMetricsCountFailedAndOverdueProcesses(t *testing.T) {
-	w := up(t, withConfig(t, "deadlines: {compliance: 1ms}"))
-	w.maker.pay("failed", memo("sandbox:wrong-amount"))
-	w.maker.pay("overdue", sanctioned)
-	w.maker.pay("in-time", needsApproval)
-	w.maker.awaitWait("failed", resolution)
-	w.maker.awaitWait("overdue", compliance)
-	w.maker.awaitWait("in-time", approval)
+	w := testbed.Up(t, testbed.WithConfig(t, "deadlines: {compliance: 1ms}"))
+	w.Maker.Pay("failed", testbed.Memo("sandbox:wrong-amount"))
+	w.Maker.Pay("overdue", testbed.Sanctioned)
+	w.Maker.Pay("in-time", testbed.NeedsApproval)
+	w.Maker.AwaitWait("failed", resolution)
+	w.Maker.AwaitWait("overdue", compliance)
+	w.Maker.AwaitWait("in-time", approval)
 
 	metrics := scrape(t, w.MetricsURL)
 	assert.Contains(t, metrics, `sluice_open_processes{kind="payment",state="failed",wait="resolution"} 1`)
@@ -92,15 +92,15 @@ func TestOneTraceRunsFromTheCallToThePartner(t *testing.T) {
 		}
 	}))
 	t.Cleanup(outside.Close)
-	w := &world{t: t, dir: stack.Dir(t.TempDir()), env: []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + outside.URL}}
-	w.args = []string{withConfig(t, "screening: {url: "+outside.URL+"}")}
-	w.boot(sluicePath(t))
-	w.meetUsers()
+	w := &testbed.World{T: t, Dir: testbed.Dir(t.TempDir()), Env: []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + outside.URL}}
+	w.Args = []string{testbed.WithConfig(t, "screening: {url: "+outside.URL+"}")}
+	w.Boot(testbed.SluicePath(t))
+	w.MeetUsers()
 
-	fetch(t, http.MethodPost, w.HTTPURL+"/v1/orgs/demo/workflows",
-		http.Header{"Authorization": {"Bearer " + w.maker.token}, "Traceparent": {"00-" + trace + "-b7ad6b7169203331-01"}}, goodStart)
-	w.history(w.maker.awaitEnd("p", process.Completed))
-	w.up.signal(syscall.SIGTERM)
+	testbed.Fetch(t, http.MethodPost, w.HTTPURL+"/v1/orgs/demo/workflows",
+		http.Header{"Authorization": {"Bearer " + w.Maker.Token}, "Traceparent": {"00-" + trace + "-b7ad6b7169203331-01"}}, goodStart)
+	w.History(w.Maker.AwaitEnd("p", process.Completed))
+	w.Up.Signal(syscall.SIGTERM)
 
 	mu.Lock()
 	defer mu.Unlock()
@@ -108,5 +108,5 @@ func TestOneTraceRunsFromTheCallToThePartner(t *testing.T) {
 		assert.Contains(t, spans, name)
 	}
 	assert.Contains(t, toPartner, trace)
-	assert.False(t, strings.Contains(exported, "DE8937") || strings.Contains(exported, w.maker.token))
+	assert.False(t, strings.Contains(exported, "DE8937") || strings.Contains(exported, w.Maker.Token))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
@@ -24,64 +25,64 @@ func TestUpLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(sig.String(), func(t *testing.T) {
-			w := up(t)
-			require.NoError(t, w.up.Process.Signal(sig))
+			w := testbed.Up(t)
+			require.NoError(t, w.Up.Process.Signal(sig))
 			// The children share its standard error, so this holds only when they too have gone.
-			eventually(t, "every process has exited", func() bool { return !w.up.alive() })
+			testbed.Eventually(t, "every process has exited", func() bool { return !w.Up.Alive() })
 			if sig != syscall.SIGKILL {
-				assert.Zero(t, w.up.ProcessState.ExitCode())
-				assert.NoFileExists(t, w.file("runtime.json"))
+				assert.Zero(t, w.Up.ProcessState.ExitCode())
+				assert.NoFileExists(t, w.File("runtime.json"))
 			}
 		})
 	}
 }
 
 func TestUpKeepsItsFolderToItself(t *testing.T) {
-	w := up(t)
-	out, err := w.sluice("up")
+	w := testbed.Up(t)
+	out, err := w.Sluice("up")
 	require.Error(t, err)
 	assert.Contains(t, out, "in use")
-	assert.Equal(t, w.Runtime, w.runtime())
+	assert.Equal(t, w.Runtime, w.CurrentRuntime())
 
-	files, err := os.ReadDir(string(w.dir))
+	files, err := os.ReadDir(string(w.Dir))
 	require.NoError(t, err)
 	for _, file := range files {
 		info, err := file.Info()
 		require.NoError(t, err)
 		assert.Equal(t, os.FileMode(0o600), info.Mode(), file.Name())
 	}
-	content, err := os.ReadFile(w.file("runtime.json"))
+	content, err := os.ReadFile(w.File("runtime.json"))
 	require.NoError(t, err)
 	for _, key := range []string{"grpcAddr", "httpUrl", "sandboxUrl", "temporalAddr", "callbackSecret", "workerPid", "enginePid"} {
-		assert.NotEmpty(t, decodeJSON[map[string]any](t, string(content))[key], key)
+		assert.NotEmpty(t, testbed.DecodeJSON[map[string]any](t, string(content))[key], key)
 	}
 }
 
 func TestWhatIsUnsafeIsRefusedAtTheStart(t *testing.T) {
-	w := up(t)
-	w.up.signal(syscall.SIGTERM)
+	w := testbed.Up(t)
+	w.Up.Signal(syscall.SIGTERM)
 	bank := fmt.Sprintf("partners: {bank: {secrets: [%s], url: 'http://127.0.0.1:1', currencies: [EUR], keyLife: 1h}}\n", callback.NewSecret())
 	apart := "database: x.db\ntemporal: {address: '127.0.0.1:1'}\n"
 	for want, args := range map[string][]string{
 		"--config is required":      {"server"},
-		"without authentication":    {"server", withConfig(t, apart+bank)},
-		"to Temporal unencrypted":   {"worker", withConfig(t, apart+bank)},
-		"in the clear":              {"server", withConfig(t, apart+bank), "--http-addr", ":0"},
-		"never pays unscreened":     {"worker", withConfig(t, apart+bank)},
-		"only `sluice up` has":      {"worker", withConfig(t, apart+"screening: {url: 'http://127.0.0.1:1'}")},
-		"never screens for a real":  {"up", withConfig(t, bank)},
-		"pretend money":             {"up", withConfig(t, bank+"screening: {url: 'http://127.0.0.1:1'}")},
+		"without authentication":    {"server", testbed.WithConfig(t, apart+bank)},
+		"to Temporal unencrypted":   {"worker", testbed.WithConfig(t, apart+bank)},
+		"in the clear":              {"server", testbed.WithConfig(t, apart+bank), "--http-addr", ":0"},
+		"never pays unscreened":     {"worker", testbed.WithConfig(t, apart+bank)},
+		"only `sluice up` has":      {"worker", testbed.WithConfig(t, apart+"screening: {url: 'http://127.0.0.1:1'}")},
+		"never screens for a real":  {"up", testbed.WithConfig(t, bank)},
+		"pretend money":             {"up", testbed.WithConfig(t, bank+"screening: {url: 'http://127.0.0.1:1'}")},
 		"not a loopback address":    {"up", "--http-addr", "0.0.0.0:0"},
-		"colour is not a known key": {"up", withConfig(t, "colour: {}")},
+		"colour is not a known key": {"up", testbed.WithConfig(t, "colour: {}")},
 		"sdn.csv":                   {"up", "--sanctions-dir", t.TempDir(), "--grpc-addr", ":0", "--http-addr", ":0"},
 	} {
-		out, err := w.sluice(args...)
+		out, err := w.Sluice(args...)
 		require.Error(t, err, out)
 		assert.Contains(t, out, want)
 	}
 
-	w.exec("engine.db", `UPDATE sluice_engine SET version = '0.1/0.1'`)
-	out, err := w.sluice("up", "--grpc-addr", ":0", "--http-addr", ":0")
+	w.Exec("engine.db", `UPDATE sluice_engine SET version = '0.1/0.1'`)
+	out, err := w.Sluice("up", "--grpc-addr", ":0", "--http-addr", ":0")
 	require.Error(t, err)
 	assert.Contains(t, out, "has schema 0.1/0.1")
 }
@@ -95,26 +96,26 @@ func TestARealPartnerTakesTheSandboxsPlace(t *testing.T) {
 		assert.NoError(t, json.NewEncoder(w).Encode(answer))
 	}))
 	t.Cleanup(bank.Close)
-	w := up(t, "--sanctions-dir", testenv.Data(t, "ofac", "2021-07-complete"), withConfig(t, fmt.Sprintf(`
+	w := testbed.Up(t, "--sanctions-dir", testenv.Data(t, "ofac", "2021-07-complete"), testbed.WithConfig(t, fmt.Sprintf(`
 partners: {bank: {secrets: [%s], url: %s, apiKey: key, currencies: [EUR], keyLife: 1h}}
 approval: {thresholds: {EUR: 1000}}
 accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]`, callback.NewSecret(), bank.URL)))
 	assert.Empty(t, w.SandboxURL)
 
-	w.maker.pay("settled", memo("settled"))
-	w.maker.pay("declined", memo("declined"))
-	w.keepHistory("settled-in-the-answer", w.maker.awaitEnd("settled", process.Completed))
-	w.maker.awaitEnd("declined", settlementDeclined)
-	w.assertPaid()
+	w.Maker.Pay("settled", testbed.Memo("settled"))
+	w.Maker.Pay("declined", testbed.Memo("declined"))
+	w.KeepHistory("settled-in-the-answer", w.Maker.AwaitEnd("settled", process.Completed))
+	w.Maker.AwaitEnd("declined", settlementDeclined)
+	w.AssertPaid()
 
-	out, err := w.sluice("list")
+	out, err := w.Sluice("list")
 	require.Error(t, err)
 	assert.Contains(t, out, "--token", "only a sandbox makes up its users")
 }
 
 func TestInstalledAndUnpackedProgramsRunAnywhere(t *testing.T) {
-	w := up(t)
-	w.up.signal(syscall.SIGTERM)
+	w := testbed.Up(t)
+	w.Up.Signal(syscall.SIGTERM)
 	installed, unpacked := t.TempDir(), t.TempDir()
 	// -o keeps make from building again what the other tests are running.
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec",
@@ -125,8 +126,8 @@ func TestInstalledAndUnpackedProgramsRunAnywhere(t *testing.T) {
 	require.NoError(t, err, string(out))
 
 	for i, dir := range []string{installed, unpacked} {
-		w.boot(filepath.Join(dir, "sluice"))
-		w.maker.awaitEnd(w.maker.pay(fmt.Sprint("p", i)).GetId(), process.Completed)
-		w.up.signal(syscall.SIGTERM)
+		w.Boot(filepath.Join(dir, "sluice"))
+		w.Maker.AwaitEnd(w.Maker.Pay(fmt.Sprint("p", i)).GetId(), process.Completed)
+		w.Up.Signal(syscall.SIGTERM)
 	}
 }

@@ -10,14 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 )
 
 // registerEndpoint returns the endpoint's two secrets, which both sign for a day.
 func (u *upgrade) registerEndpoint() (secrets []string) {
 	for _, call := range [][2]string{{"", fmt.Sprintf(`{"id": "erp", "url": %q}`, u.endpoint.URL)}, {"/erp:rotate", "{}"}} {
-		body := u.call(u.maker, http.MethodPost, "/v1/orgs/demo/endpoints"+call[0], call[1])
-		secrets = append(secrets, decodeJSON[struct{ Secret string }](u.t, body).Secret)
+		body := u.call(u.Maker, http.MethodPost, "/v1/orgs/demo/endpoints"+call[0], call[1])
+		secrets = append(secrets, testbed.DecodeJSON[struct{ Secret string }](u.T, body).Secret)
 	}
 	return secrets
 }
@@ -46,9 +47,9 @@ func (u *upgrade) readRecords() map[string]any {
 		if l.field != "endpoints" && l.field != "messages" {
 			path += "?pageSize=500"
 		}
-		body := u.call(u.operator, http.MethodGet, path, "")
-		items, _ := decodeJSON[map[string]any](u.t, body)[l.field].([]any)
-		require.NotEmpty(u.t, items, path)
+		body := u.call(u.Operator, http.MethodGet, path, "")
+		items, _ := testbed.DecodeJSON[map[string]any](u.T, body)[l.field].([]any)
+		require.NotEmpty(u.T, items, path)
 		for i, item := range items {
 			fields, _ := item.(map[string]any)
 			if fields["state"] != pb.State_STATE_RUNNING.String() {
@@ -60,7 +61,7 @@ func (u *upgrade) readRecords() map[string]any {
 }
 
 func (u *upgrade) assertKept(before, after map[string]any) {
-	assert.Empty(u.t, lost("", before, after), "the upgrade changed what the release had stored")
+	assert.Empty(u.T, lost("", before, after), "the upgrade changed what the release had stored")
 }
 
 // lost lists what one JSON value says and another does not. The other may say more.
@@ -88,8 +89,8 @@ func lost(place string, before, after any) (losses []string) {
 }
 
 func (u *upgrade) everyProcess() []*pb.Status {
-	res, err := u.operator.api().List(u.operator.ctx(), &pb.ListRequest{Org: "-", PageSize: 500})
-	require.NoError(u.t, err)
+	res, err := u.Operator.API().List(u.Operator.Ctx(), &pb.ListRequest{Org: "-", PageSize: 500})
+	require.NoError(u.T, err)
 	return res.GetStatuses()
 }
 
@@ -97,19 +98,19 @@ func (u *upgrade) assertBooksAreClosed() {
 	for _, s := range u.everyProcess() {
 		comesToAnEnd(u, s)
 	}
-	u.maker.assertBalance("usd", "900.00", "0.00")
-	u.maker.assertBalance("chf", "800.00", "0.00")
-	u.maker.assertBalance("frozen", "1100.00", "0.00")
-	u.maker.assertBalance("verified", "0.00", "0.00")
-	u.assertBook("rail-chf", "200.00")
-	u.assertBook("blocked-eur", "100.00")
+	u.Maker.AssertBalance("usd", "900.00", "0.00")
+	u.Maker.AssertBalance("chf", "800.00", "0.00")
+	u.Maker.AssertBalance("frozen", "1100.00", "0.00")
+	u.Maker.AssertBalance("verified", "0.00", "0.00")
+	u.AssertBook("rail-chf", "200.00")
+	u.AssertBook("blocked-eur", "100.00")
 	// A pay-in, a fee and a return's excess, less the cents of three mismatches.
-	u.assertBook("suspense-eur", "107.97")
+	u.AssertBook("suspense-eur", "107.97")
 }
 
 func (u *upgrade) assertEachWasSentOnce() {
 	sent := map[string]int{}
-	for _, transfer := range u.transfers() {
+	for _, transfer := range u.Transfers() {
 		sent[string(transfer.Reference)]++
 	}
 	for _, s := range u.everyProcess() {
@@ -117,23 +118,23 @@ func (u *upgrade) assertEachWasSentOnce() {
 		if s.GetPayment().GetRail() == "sandbox" && (payments.Paid(s) || s.GetReason() == pb.Reason_REASON_SETTLEMENT_DECLINED) {
 			want = 1
 		}
-		assert.Equal(u.t, want, sent[s.GetReference()], "transfers for %s", s.GetId())
+		assert.Equal(u.T, want, sent[s.GetReference()], "transfers for %s", s.GetId())
 	}
-	assert.Empty(u.t, u.bank.find("out/*"), "no file was written again")
+	assert.Empty(u.T, u.bank.find("out/*"), "no file was written again")
 }
 
 func (u *upgrade) assertEveryEndingWasTold(secrets []string) {
-	feed, err := pb.NewWebhookServiceClient(u.conn).ListEvents(u.maker.ctx(), &pb.ListEventsRequest{Org: "demo", PageSize: 500})
-	require.NoError(u.t, err)
+	feed, err := pb.NewWebhookServiceClient(u.Conn).ListEvents(u.Maker.Ctx(), &pb.ListEventsRequest{Org: "demo", PageSize: 500})
+	require.NoError(u.T, err)
 	delivered := u.endpoint.take(u.test, len(feed.GetEvents()), secrets...)
 	for i, e := range feed.GetEvents() {
-		assert.EqualValues(u.t, i+1, e.GetNumber())
-		assert.Equal(u.t, e.GetId(), delivered[i].GetId())
+		assert.EqualValues(u.T, i+1, e.GetNumber())
+		assert.Equal(u.T, e.GetId(), delivered[i].GetId())
 	}
 	for _, s := range u.everyProcess() {
 		told := slices.ContainsFunc(delivered, func(e *pb.Event) bool {
 			return e.GetType() == "process.ended" && e.GetData().GetStatus().GetReference() == s.GetReference()
 		})
-		assert.Equal(u.t, s.GetOrg() == "demo" && s.GetCase() == nil, told, "whether demo was told that %s ended", s.GetId())
+		assert.Equal(u.T, s.GetOrg() == "demo" && s.GetCase() == nil, told, "whether demo was told that %s ended", s.GetId())
 	}
 }

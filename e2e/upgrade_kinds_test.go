@@ -5,12 +5,13 @@ import (
 	"net/http"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 func anApplication(holder string) leaving {
-	return starting(func(id string) *pb.StartRequest { return application(id, holder+" "+id) }, theMaker)
+	return starting(func(id string) *pb.StartRequest { return testbed.Application(id, holder+" "+id) }, theMaker)
 }
 
 var (
@@ -30,7 +31,7 @@ var waitingOnboardings = []leftover{
 }
 
 func aPayIn(account, sender string) leaving {
-	return func(u *upgrade, id string) *pb.Status { return u.operator.status(u.payIn(id, account, sender+" "+id)) }
+	return func(u *upgrade, id string) *pb.Status { return u.Operator.Status(u.PayIn(id, account, sender+" "+id)) }
 }
 
 var fromAListedSender = reaching(aPayIn("eur", "Sanctioned"), waitsFor(compliance))
@@ -54,12 +55,12 @@ var waitingPayIns = []leftover{
 
 func aReturn(payment leaving, value string) leaving {
 	return func(u *upgrade, id string) *pb.Status {
-		return u.operator.status(u.sendBack(payment(u, id), "e1", value, "EUR"))
+		return u.Operator.Status(u.SendBack(payment(u, id), "e1", value, "EUR"))
 	}
 }
 
 func itsPaymentIsResolved(u *upgrade, s *pb.Status) {
-	says(theOperator, approve)(u, u.operator.status(s.GetReturn().GetPayment()))
+	says(theOperator, approve)(u, u.Operator.Status(s.GetReturn().GetPayment()))
 }
 
 var tooMuchBack = reaching(aReturn(paidAlready, "101"), failsWith(pb.Reason_REASON_RETURN_MISMATCH))
@@ -74,19 +75,21 @@ var waitingReturns = []leftover{
 }
 
 func anInvestigation(account string, unfreeze bool) leaving {
-	request := func(id string) *pb.StartRequest { return caseOf(id, &pb.Case{Account: account, Unfreeze: unfreeze}) }
+	request := func(id string) *pb.StartRequest {
+		return testbed.CaseOf(id, &pb.Case{Account: account, Unfreeze: unfreeze})
+	}
 	return reaching(starting(request, theAnalyst), waitsFor(compliance))
 }
 
 func aFee(id string) *pb.StartRequest {
-	return caseOf(id, &pb.Case{Correction: proposal(nil, "demo/eur", "platform/suspense-eur", "7").GetCorrection()})
+	return testbed.CaseOf(id, &pb.Case{Correction: proposal(nil, "demo/eur", "platform/suspense-eur", "7").GetCorrection()})
 }
 
 // aContradiction is the case that Sluice opens when the rail declines a payment that it has settled.
 func aContradiction(u *upgrade, id string) *pb.Status {
 	paid := paidAlready(u, id)
-	partnerSays(declined)(u, paid)
-	return u.operator.awaitWait("case~"+paid.GetReference()+"~declined", resolution)
+	partnerSays(testbed.Declined)(u, paid)
+	return u.Operator.AwaitWait("case~"+paid.GetReference()+"~declined", resolution)
 }
 
 func proposesARefund(d *pb.DecideRequest) {
@@ -94,17 +97,17 @@ func proposesARefund(d *pb.DecideRequest) {
 }
 
 func (u *upgrade) startOnThePlatform(id, process string) *pb.Status {
-	u.call(u.operator, http.MethodPost, "/v1/orgs/platform/workflows", fmt.Sprintf(`{"id": %q, %s}`, id, process))
-	return u.operator.in("platform").status(id)
+	u.call(u.Operator, http.MethodPost, "/v1/orgs/platform/workflows", fmt.Sprintf(`{"id": %q, %s}`, id, process))
+	return u.Operator.In("platform").Status(id)
 }
 
 func aStatementWithAFee(u *upgrade, id string) *pb.Status {
-	body := u.call(u.operator, http.MethodPost, "/v1/orgs/platform/statements", fmt.Sprintf(
+	body := u.call(u.Operator, http.MethodPost, "/v1/orgs/platform/statements", fmt.Sprintf(
 		`<Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.02"><BkToCstmrStmt><Stmt><Id>%[1]s</Id>
 		<Acct><Id><IBAN>NL91ABNA0417164300</IBAN></Id><Ccy>CHF</Ccy></Acct>
 		<Ntry><Amt Ccy="CHF">0.35</Amt><CdtDbtInd>DBIT</CdtDbtInd><Sts>BOOK</Sts><BookgDt><Dt>2026-03-01</Dt></BookgDt><AcctSvcrRef>%[1]s</AcctSvcrRef></Ntry>
 		</Stmt></BkToCstmrStmt></Document>`, id))
-	return u.startOnThePlatform(id, fmt.Sprintf(`"reconciliation": {"file": %q}`, decodeJSON[struct{ File string }](u.t, body).File))
+	return u.startOnThePlatform(id, fmt.Sprintf(`"reconciliation": {"file": %q}`, testbed.DecodeJSON[struct{ File string }](u.T, body).File))
 }
 
 func aRun(u *upgrade, id string) *pb.Status { return u.startOnThePlatform(id, `"watcher": {}`) }
@@ -139,7 +142,7 @@ var staffsWork = []leftover{
 }
 
 func theFreezeHolds(u *upgrade, _ *pb.Status) {
-	u.maker.awaitEnd(u.maker.pay("from-a-frozen-account", drawnOn("frozen", "EUR")).GetId(), accountFrozen)
+	u.Maker.AwaitEnd(u.Maker.Pay("from-a-frozen-account", drawnOn("frozen", "EUR")).GetId(), accountFrozen)
 }
 
 // endedProcesses had ended under the release, and still count.
@@ -150,14 +153,14 @@ var endedProcesses = []leftover{
 	{"remembered", reaching(toClear, says(theAnalyst, approve), comesToAnEnd), theClearanceHolds, process.Completed, -200},
 	{"credited", reaching(aPayIn("eur", "Ada"), comesToAnEnd), func(u *upgrade, _ *pb.Status) { aPayIn("eur", "Ada")(u, "credited") }, process.Completed, 100},
 	{"opened", reaching(anApplication("Acme"), comesToAnEnd), nil, process.Completed, 0},
-	{"too-poor", reaching(aPayment(amount("9000000")), comesToAnEnd), nil, process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS), 0},
+	{"too-poor", reaching(aPayment(testbed.Amount("9000000")), comesToAnEnd), nil, process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS), 0},
 }
 
 func comesBack(id, value string) move {
-	return func(u *upgrade, s *pb.Status) { u.maker.awaitEnd(u.sendBack(s, id, value, "EUR"), process.Completed) }
+	return func(u *upgrade, s *pb.Status) { u.Maker.AwaitEnd(u.SendBack(s, id, value, "EUR"), process.Completed) }
 }
 
 func theClearanceHolds(u *upgrade, s *pb.Status) {
-	u.maker.pay("to-a-cleared-name", payee(s.GetPayment().GetBeneficiary().GetName()))
-	u.maker.awaitEnd("to-a-cleared-name", process.Completed)
+	u.Maker.Pay("to-a-cleared-name", payee(s.GetPayment().GetBeneficiary().GetName()))
+	u.Maker.AwaitEnd("to-a-cleared-name", process.Completed)
 }

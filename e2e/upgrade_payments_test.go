@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -18,7 +19,7 @@ import (
 // aPayment names the beneficiary after the process, so that no other's clearance covers it.
 func aPayment(changes ...func(*pb.Payment)) leaving {
 	return func(u *upgrade, id string) *pb.Status {
-		return u.maker.pay(id, append(changes, func(p *pb.Payment) { p.Beneficiary.Name += " " + id })...)
+		return u.Maker.Pay(id, append(changes, func(p *pb.Payment) { p.Beneficiary.Name += " " + id })...)
 	}
 }
 
@@ -29,11 +30,11 @@ func drawnOn(account, currency string) func(*pb.Payment) {
 }
 
 var (
-	toApprove   = reaching(aPayment(needsApproval), waitsFor(approval))
-	toClear     = reaching(aPayment(sanctioned), waitsFor(compliance))
+	toApprove   = reaching(aPayment(testbed.NeedsApproval), waitsFor(approval))
+	toClear     = reaching(aPayment(testbed.Sanctioned), waitsFor(compliance))
 	toSettle    = reaching(aPayment(silent), waitsFor(settlement))
 	ofUnknown   = reaching(aPayment(silent), failsWith(pb.Reason_REASON_SETTLEMENT_UNKNOWN))
-	mismatched  = reaching(aPayment(memo("sandbox:wrong-amount")), failsWith(pb.Reason_REASON_SETTLEMENT_MISMATCH))
+	mismatched  = reaching(aPayment(testbed.Memo("sandbox:wrong-amount")), failsWith(pb.Reason_REASON_SETTLEMENT_MISMATCH))
 	paidAlready = reaching(aPayment(), comesToAnEnd)
 
 	endsTerminated = process.Rejected(pb.Reason_REASON_TERMINATED)
@@ -42,8 +43,8 @@ var (
 var timedOutPayments = []leftover{
 	{"unknown-approved", ofUnknown, says(theOperator, approve), process.Completed, -100},
 	{"unknown-rejected", ofUnknown, isGivenUp, settlementDeclined, 0},
-	{"unknown-retried", ofUnknown, inTurn(says(theOperator, retry), partnerSays(settled)), process.Completed, -100},
-	{"unknown-declined-late", ofUnknown, partnerSays(declined), settlementDeclined, 0},
+	{"unknown-retried", ofUnknown, inTurn(says(theOperator, retry), partnerSays(testbed.Settled)), process.Completed, -100},
+	{"unknown-declined-late", ofUnknown, partnerSays(testbed.Declined), settlementDeclined, 0},
 }
 
 var waitingPayments = []leftover{
@@ -52,17 +53,17 @@ var waitingPayments = []leftover{
 	{"cancelled", toApprove, isCancelled, process.Cancelled, 0},
 	{"started-again", toApprove, inTurn(isStartedAgain, says(theApprover, approve)), process.Completed, -100},
 	{
-		"half-approved", reaching(aPayment(amount("50000")), waitsFor(approval), says(theApprover, approve)),
+		"half-approved", reaching(aPayment(testbed.Amount("50000")), waitsFor(approval), says(theApprover, approve)),
 		says(theSecondApprover, approve), process.Completed, -50_000,
 	},
 	{
-		"cleared-early", reaching(aPayment(needsApproval, sanctioned), waitsFor(approval), isClearedEarly),
+		"cleared-early", reaching(aPayment(testbed.NeedsApproval, testbed.Sanctioned), waitsFor(approval), isClearedEarly),
 		says(theApprover, approve), process.Completed, -100,
 	},
 	{"cleared", toClear, says(theAnalyst, approve), process.Completed, -100},
 	{"not-cleared", toClear, says(theAnalyst, reject), complianceRejected, 0},
-	{"settled", toSettle, inTurn(isStartedAgain, partnerSays(settled)), process.Completed, -100},
-	{"declined", toSettle, partnerSays(declined), settlementDeclined, 0},
+	{"settled", toSettle, inTurn(isStartedAgain, partnerSays(testbed.Settled)), process.Completed, -100},
+	{"declined", toSettle, partnerSays(testbed.Declined), settlementDeclined, 0},
 	{"settled-by-operator", toSettle, says(theOperator, approve), process.Completed, -100},
 	{"mismatch-approved", mismatched, says(theOperator, approve), process.Completed, -100},
 	{"unrecorded", overflowsTheRailsBook, inTurn(makesRoomInTheRailsBook, says(theOperator, retry)), process.Completed, 0},
@@ -73,27 +74,29 @@ var waitingPayments = []leftover{
 
 func isStartedAgain(u *upgrade, s *pb.Status) {
 	order := s.GetPayment()
-	res, err := u.maker.tryPay(s.GetId(), payee(order.GetBeneficiary().GetName()), memo(order.GetMemo()),
+	res, err := u.Maker.TryPay(s.GetId(), payee(order.GetBeneficiary().GetName()), testbed.Memo(order.GetMemo()),
 		func(p *pb.Payment) { p.RequireApproval = order.GetRequireApproval() })
-	require.NoError(u.t, err)
-	assert.False(u.t, res.GetCreated())
-	assert.Equal(u.t, s.GetReference(), res.GetStatus().GetReference())
+	require.NoError(u.T, err)
+	assert.False(u.T, res.GetCreated())
+	assert.Equal(u.T, s.GetReference(), res.GetStatus().GetReference())
 }
 
 func isClearedEarly(u *upgrade, s *pb.Status) {
-	require.Equal(u.t, process.Held, u.analyst.outcome(&pb.DecideRequest{Id: s.GetId(), Wait: compliance, Verdict: approve, Clears: []string{sandbox.HitID}}))
+	require.Equal(u.T, process.Held, u.Analyst.Outcome(&pb.DecideRequest{Id: s.GetId(), Wait: compliance, Verdict: approve, Clears: []string{sandbox.HitID}}))
 }
 
 // overflowsTheRailsBook has the ledger refuse a payment: the rail says that it moved the most that a book can hold.
 func overflowsTheRailsBook(u *upgrade, id string) *pb.Status {
 	reaching(aPayment(drawnOn("usd", "USD")), comesToAnEnd)(u, id+"-before")
 	return reaching(aPayment(drawnOn("usd", "USD"), silent), waitsFor(settlement),
-		partnerSays(func(s *pb.Status) string { return event(callback.TransferSettled, s, "9999999999999999.99", "USD") }),
+		partnerSays(func(s *pb.Status) string {
+			return testbed.Event(callback.TransferSettled, s, "9999999999999999.99", "USD")
+		}),
 		failsWith(pb.Reason_REASON_SETTLEMENT_MISMATCH), says(theOperator, approve), failsWith(pb.Reason_REASON_RECORDING_FAILED))(u, id)
 }
 
 func makesRoomInTheRailsBook(u *upgrade, s *pb.Status) {
-	u.maker.awaitEnd(u.sendBack(u.maker.status(s.GetId()+"-before"), "e1", "100", "USD"), process.Completed)
+	u.Maker.AwaitEnd(u.SendBack(u.Maker.Status(s.GetId()+"-before"), "e1", "100", "USD"), process.Completed)
 }
 
 var filePayments = []leftover{
@@ -110,7 +113,7 @@ var (
 )
 
 func isTaken(u *upgrade, s *pb.Status) {
-	require.NoError(u.t, os.Remove(filepath.Join(u.bank.folder, "out", s.GetReference()+".xml")))
+	require.NoError(u.T, os.Remove(filepath.Join(u.bank.folder, "out", s.GetReference()+".xml")))
 }
 
 func groupOf(status, reason string) func(*pb.Status) string {
@@ -125,7 +128,7 @@ func bankSays(report func(*pb.Status) string) move {
 
 func creditedByFile(u *upgrade, _ string) *pb.Status {
 	bankSays(func(*pb.Status) string { return creditByFile })(u, nil)
-	return u.maker.awaitEnd(u.maker.awaitAll(pb.Kind_KIND_PAY_IN, 1)[0], process.Completed)
+	return u.Maker.AwaitEnd(u.Maker.AwaitAll(pb.Kind_KIND_PAY_IN, 1)[0], process.Completed)
 }
 
 // retriedSteps leave activities pending, with the release's inputs.
@@ -143,13 +146,13 @@ var retriedSteps = []leftover{
 var unreadWork = []leftover{
 	{"not-begun", aPayment(), nil, process.Completed, -100},
 	{"approved-unread", approvedUnread, nil, process.Completed, -100},
-	{"expiring", aPayment(needsApproval, expiresIn(time.Second)), nil, approvalExpired, 0},
+	{"expiring", aPayment(testbed.NeedsApproval, testbed.ExpiresIn(time.Second)), nil, approvalExpired, 0},
 }
 
 func approvedUnread(u *upgrade, id string) *pb.Status {
-	s := u.maker.pay(id, needsApproval)
-	res, err := u.approver.tryDecide(id, approval, approve)
-	require.NoError(u.t, err)
-	require.Equal(u.t, process.Pending, res.GetOutcome())
+	s := u.Maker.Pay(id, testbed.NeedsApproval)
+	res, err := u.Approver.TryDecide(id, approval, approve)
+	require.NoError(u.T, err)
+	require.Equal(u.T, process.Pending, res.GetOutcome())
 	return s
 }

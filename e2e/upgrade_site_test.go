@@ -16,14 +16,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
-	"github.com/sluice-gateway/sluice/internal/program/stack"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // upgrade is a company that runs the release, and all around it that the upgrade leaves as it is.
 type upgrade struct {
-	*world
+	*testbed.World
 	test    *testing.T
 	release string
 
@@ -34,7 +34,7 @@ type upgrade struct {
 	bank          fileBank
 	endpoint      *receiver
 
-	secondApprover, secondOperator *user
+	secondApprover, secondOperator *testbed.User
 }
 
 // installation is one way of running Sluice. It keeps its data and its addresses from one start to the next.
@@ -47,10 +47,10 @@ func newUpgrade(t *testing.T) *upgrade {
 	t.Helper()
 	t.Parallel()
 	u := &upgrade{
-		world: &world{t: t}, test: t, release: testenv.Release(t, released), partner: httptest.NewUnstartedServer(nil),
+		World: &testbed.World{T: t}, test: t, release: testenv.Release(t, released), partner: httptest.NewUnstartedServer(nil),
 		partnerSecret: callback.NewSecret(), endpoint: newReceiver(t),
 	}
-	u.bank = fileBank{world: u.world, folder: t.TempDir()}
+	u.bank = fileBank{World: u.World, folder: t.TempDir()}
 	u.partnerDown.Store(true)
 	return u
 }
@@ -79,8 +79,8 @@ accounts:
 
 // openPartner starts the partner. While it is down, it fails the calls that a name marks for it.
 func (u *upgrade) openPartner() {
-	books, err := sandbox.Open(u.t.Context(), filepath.Join(u.t.TempDir(), "sandbox.db"), u.HTTPURL+"/v1/callbacks/sandbox", u.partnerSecret)
-	require.NoError(u.t, err)
+	books, err := sandbox.Open(u.T.Context(), filepath.Join(u.T.TempDir(), "sandbox.db"), u.HTTPURL+"/v1/callbacks/sandbox", u.partnerSecret)
+	require.NoError(u.T, err)
 	marks := map[string]string{"/match/sandbox": "Unscreened", "/transfers": "Unsent", "/verifications": "Unasked", "/alerts": "text"}
 	u.partner.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -92,69 +92,69 @@ func (u *upgrade) openPartner() {
 		books.ServeHTTP(w, r)
 	})
 	u.partner.Start()
-	u.t.Cleanup(func() { u.partner.Close(); assert.NoError(u.t, books.Close()) })
+	u.T.Cleanup(func() { u.partner.Close(); assert.NoError(u.T, books.Close()) })
 	u.SandboxURL, u.CallbackSecret = u.partner.URL, u.partnerSecret
 }
 
 func (u *upgrade) onEmbeddedStack() installation {
-	address, resume := freeAddress(u.t), func() {}
-	u.dir, u.HTTPURL = stack.Dir(u.t.TempDir()), "http://"+address
+	address, resume := testbed.FreeAddress(u.T), func() {}
+	u.Dir, u.HTTPURL = testbed.Dir(u.T.TempDir()), "http://"+address
 	u.openPartner()
 	return installation{
 		start: func(sluice, config string) {
-			u.args = []string{withConfig(u.t, config), "--http-addr", address}
-			u.boot(sluice)
+			u.Args = []string{testbed.WithConfig(u.T, config), "--http-addr", address}
+			u.Boot(sluice)
 			u.SandboxURL, u.CallbackSecret = u.partner.URL, u.partnerSecret
 		},
-		loseWorker: func() { resume = u.withoutWorker() },
-		stop:       func() { u.up.stop(); resume() },
+		loseWorker: func() { resume = u.WithoutWorker() },
+		stop:       func() { u.Up.Stop(); resume() },
 	}
 }
 
 func (u *upgrade) onPostgres() installation {
-	c := newCluster(u.t, clusterOptions{engineProgram: u.release + "-engine"})
-	u.dir, u.Runtime = c.dir, c.Runtime
+	c := testbed.NewCluster(u.T, testbed.ClusterOptions{EngineProgram: u.release + "-engine"})
+	u.Dir, u.Runtime = c.Dir, c.Runtime
 	u.openPartner()
-	server, worker := c.firstServer(), c.newNode("worker")
+	server, worker := c.FirstServer(), c.NewNode("worker")
 	return installation{
 		start: func(sluice, config string) {
-			if engine := sluice + "-engine"; engine != c.engineProgram {
-				c.engine.stop()
-				c.engineProgram = engine
-				c.startEngine()
+			if engine := sluice + "-engine"; engine != c.EngineProgram {
+				c.Engine.Stop()
+				c.EngineProgram = engine
+				c.StartEngine()
 			}
-			c.business = config
-			c.writeConfig()
-			c.start(sluice, worker, server)
-			u.conn = dial(u.t, c.GRPCAddr)
+			c.Business = config
+			c.WriteConfig()
+			c.Start(sluice, worker, server)
+			u.Conn = testbed.Dial(u.T, c.GRPCAddr)
 		},
-		loseWorker: func() { worker.signal(syscall.SIGKILL) },
-		stop:       func() { server.stop(); worker.stop() },
+		loseWorker: func() { worker.Signal(syscall.SIGKILL) },
+		stop:       func() { server.Stop(); worker.Stop() },
 	}
 }
 
 // hire has the release make the tokens, which then serve throughout.
 func (u *upgrade) hire() {
-	hire := func(subject, org, role string) *user {
-		token, err := u.run(u.release, "token", "--subject", subject, "--org", org, "--roles", role)
-		require.NoError(u.t, err, token)
-		return &user{w: u.world, token: strings.TrimSpace(token), org: "demo"}
+	hire := func(subject, org, role string) *testbed.User {
+		token, err := u.Run(u.release, "token", "--subject", subject, "--org", org, "--roles", role)
+		require.NoError(u.T, err, token)
+		return &testbed.User{World: u.World, Token: strings.TrimSpace(token), Org: "demo"}
 	}
-	u.maker, u.approver, u.secondApprover = hire("alice", "demo", "maker"), hire("bob", "demo", "approver"), hire("bea", "demo", "approver")
-	u.analyst = hire("carol", "platform", "compliance")
-	u.operator, u.secondOperator = hire("olga", "platform", "operator"), hire("otto", "platform", "operator")
+	u.Maker, u.Approver, u.secondApprover = hire("alice", "demo", "maker"), hire("bob", "demo", "approver"), hire("bea", "demo", "approver")
+	u.Analyst = hire("carol", "platform", "compliance")
+	u.Operator, u.secondOperator = hire("olga", "platform", "operator"), hire("otto", "platform", "operator")
 }
 
 // call returns the JSON API's answer as it is. The release's do not fit today's OpenAPI document.
-func (u *upgrade) call(by *user, method, path, body string) string {
-	req, err := http.NewRequestWithContext(u.t.Context(), method, u.HTTPURL+path, strings.NewReader(body))
-	require.NoError(u.t, err)
-	req.Header.Set("Authorization", "Bearer "+by.token)
+func (u *upgrade) call(by *testbed.User, method, path, body string) string {
+	req, err := http.NewRequestWithContext(u.T.Context(), method, u.HTTPURL+path, strings.NewReader(body))
+	require.NoError(u.T, err)
+	req.Header.Set("Authorization", "Bearer "+by.Token)
 	res, err := http.DefaultClient.Do(req)
-	require.NoError(u.t, err)
+	require.NoError(u.T, err)
 	defer res.Body.Close()
 	answer, err := io.ReadAll(res.Body)
-	require.NoError(u.t, err)
-	require.Equal(u.t, http.StatusOK, res.StatusCode, "%s: %s", path, answer)
+	require.NoError(u.T, err)
+	require.Equal(u.T, http.StatusOK, res.StatusCode, "%s: %s", path, answer)
 	return string(answer)
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/program/stack"
 )
 
 // released is the commit whose users must be able to upgrade. These tests know both programs only as
@@ -45,7 +45,7 @@ func (u *upgrade) rehearse(install func() installation) {
 	site, left := install(), map[string]*pb.Status{}
 	leave := func(all ...leftover) {
 		for _, l := range all {
-			u.t.Log("leaving", l.id)
+			u.T.Log("leaving", l.id)
 			left[l.id] = l.leave(u, l.id)
 		}
 	}
@@ -62,54 +62,54 @@ func (u *upgrade) rehearse(install func() installation) {
 	u.endpoint.down.Store(true)
 	leave(retriedSteps...)
 	before := u.readRecords()
-	assert.Contains(u.t, u.mustSluice("replay"), "checked")
+	assert.Contains(u.T, u.MustSluice("replay"), "checked")
 	site.loseWorker()
 	leave(unreadWork...)
 	site.stop()
 
-	site.start(sluicePath(u.t), u.config("120h"))
+	site.start(testbed.SluicePath(u.T), u.config("120h"))
 	u.assertKept(before, u.readRecords())
 	u.partnerDown.Store(false)
 	u.endpoint.down.Store(false)
 	all, eur := slices.Concat(timedOutPayments, waiting, retriedSteps, unreadWork), 1_000_000
 	for _, l := range all {
 		if l.finish != nil {
-			u.t.Log("finishing", l.id)
-			s := u.staffOf(left[l.id]).status(left[l.id].GetReference())
-			require.Equal(u.t, left[l.id].GetWait().GetId(), s.GetWait().GetId(), "%s is still in its wait: %v", l.id, s)
+			u.T.Log("finishing", l.id)
+			s := u.staffOf(left[l.id]).Status(left[l.id].GetReference())
+			require.Equal(u.T, left[l.id].GetWait().GetId(), s.GetWait().GetId(), "%s is still in its wait: %v", l.id, s)
 			l.finish(u, s)
 		}
 	}
 	for _, l := range all {
-		u.staffOf(left[l.id]).awaitEnd(left[l.id].GetReference(), l.ends)
+		u.staffOf(left[l.id]).AwaitEnd(left[l.id].GetReference(), l.ends)
 		eur += l.eur
 	}
 
-	u.maker.assertBalance("eur", fmt.Sprint(eur, ".00"), "0.00")
+	u.Maker.AssertBalance("eur", fmt.Sprint(eur, ".00"), "0.00")
 	u.assertBooksAreClosed()
 	u.assertEachWasSentOnce()
 	u.assertEveryEndingWasTold(secrets)
-	assert.Contains(u.t, u.mustSluice("doctor"), "All is well")
+	assert.Contains(u.T, u.MustSluice("doctor"), "All is well")
 }
 
-func (u *upgrade) staffOf(s *pb.Status) *user { return u.operator.in(s.GetOrg()) }
+func (u *upgrade) staffOf(s *pb.Status) *testbed.User { return u.Operator.In(s.GetOrg()) }
 
 func TestUpgradeOfASandboxFolder(t *testing.T) {
 	t.Parallel()
-	w := &world{t: t, dir: stack.Dir(t.TempDir())}
+	w := &testbed.World{T: t, Dir: testbed.Dir(t.TempDir())}
 	old := testenv.Release(t, released)
-	w.boot(old)
+	w.Boot(old)
 	pay := strings.Fields("start payment p --account eur --amount 100 --to Ada --iban DE89370400440532013000 --watch")
-	out, err := w.run(old, pay...)
+	out, err := w.Run(old, pay...)
 	require.NoError(t, err, out)
-	w.up.stop()
+	w.Up.Stop()
 
-	w.boot(sluicePath(t))
-	w.meetUsers()
-	w.mustSluice(pay...)
-	w.assertPaid()
-	w.mustSluice("sandbox", "return", "p")
-	w.maker.awaitEnd(w.maker.awaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
-	w.assertUntouched()
-	assert.Len(t, w.transfers(), 1)
+	w.Boot(testbed.SluicePath(t))
+	w.MeetUsers()
+	w.MustSluice(pay...)
+	w.AssertPaid()
+	w.MustSluice("sandbox", "return", "p")
+	w.Maker.AwaitEnd(w.Maker.AwaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
+	w.AssertUntouched()
+	assert.Len(t, w.Transfers(), 1)
 }

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -56,7 +57,7 @@ func newReceiver(t *testing.T) *receiver {
 func (r *receiver) take(t *testing.T, n int, secrets ...string) (events []*pb.Event) {
 	t.Helper()
 	var got map[string]delivered
-	eventually(t, "the events arrive", func() bool {
+	testbed.Eventually(t, "the events arrive", func() bool {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if got = maps.Clone(r.got); len(got) >= n {
@@ -88,21 +89,21 @@ func whats(events []*pb.Event) (all []string) {
 }
 
 func TestEveryEventArrivesThoughTheEndpointWasDownAndTheWorkerKilled(t *testing.T) {
-	w := up(t, withConfig(t, allowLoopback))
+	w := testbed.Up(t, testbed.WithConfig(t, allowLoopback))
 	erp := newReceiver(t)
 	erp.down.Store(true)
-	secret := w.mustSluice("webhooks", "add", "erp", erp.URL)
+	secret := w.MustSluice("webhooks", "add", "erp", erp.URL)
 
-	w.openCase("hidden", false)
-	w.maker.pay("p", needsApproval, sanctioned, memo("sandbox:return sandbox:early"))
-	w.maker.awaitWait("p", approval)
-	w.killWorker()
-	w.approver.decide("p", approval, approve)
-	w.maker.awaitWait("p", compliance)
-	w.analyst.outcome(&pb.DecideRequest{Id: "p", Wait: compliance, Verdict: approve, Comment: "not the one"})
-	w.maker.awaitEnd(w.maker.awaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
-	eventually(t, "the log shows a failure", func() bool { return strings.Contains(w.mustSluice("webhooks", "log", "erp"), " 503") })
-	w.killWorker()
+	openCase(w, "hidden", false)
+	w.Maker.Pay("p", testbed.NeedsApproval, testbed.Sanctioned, testbed.Memo("sandbox:return sandbox:early"))
+	w.Maker.AwaitWait("p", approval)
+	w.KillWorker()
+	w.Approver.Decide("p", approval, approve)
+	w.Maker.AwaitWait("p", compliance)
+	w.Analyst.Outcome(&pb.DecideRequest{Id: "p", Wait: compliance, Verdict: approve, Comment: "not the one"})
+	w.Maker.AwaitEnd(w.Maker.AwaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
+	testbed.Eventually(t, "the log shows a failure", func() bool { return strings.Contains(w.MustSluice("webhooks", "log", "erp"), " 503") })
+	w.KillWorker()
 	erp.down.Store(false)
 
 	events := erp.take(t, 6, secret)
@@ -112,7 +113,7 @@ func TestEveryEventArrivesThoughTheEndpointWasDownAndTheWorkerKilled(t *testing.
 		assert.NotRegexp(t, "sandbox-1|carol|not the one|rail-eur", e.String())
 	}
 
-	_, body := w.approver.json(http.MethodGet, "/v1/orgs/demo/events?cursor=4", "")
+	_, body := w.Approver.JSON(http.MethodGet, "/v1/orgs/demo/events?cursor=4", "")
 	var feed pb.ListEventsResponse
 	require.NoError(t, protojson.Unmarshal([]byte(body), &feed))
 	assert.Equal(t, whats(events[4:]), whats(feed.GetEvents()))
@@ -121,27 +122,27 @@ func TestEveryEventArrivesThoughTheEndpointWasDownAndTheWorkerKilled(t *testing.
 
 func TestRotationAndResendOnPostgreSQL(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t, clusterOptions{config: allowLoopback})
-	c.start(sluicePath(t), c.firstServer(), c.newNode("worker"), c.newNode("worker"))
+	c := testbed.NewCluster(t, testbed.ClusterOptions{Config: allowLoopback})
+	c.Start(testbed.SluicePath(t), c.FirstServer(), c.NewNode("worker"), c.NewNode("worker"))
 	erp := newReceiver(t)
 	command := func(args ...string) string {
-		return c.mustSluice(append([]string{"webhooks", "--addr", c.GRPCAddr, "--token", c.maker.token}, args...)...)
+		return c.MustSluice(append([]string{"webhooks", "--addr", c.GRPCAddr, "--token", c.Maker.Token}, args...)...)
 	}
 	old := command("add", "erp", erp.URL)
 	assert.Equal(t, old, command("add", "erp", erp.URL))
-	code, body := c.user("mia", "demo", process.Maker).json(http.MethodPost, "/v1/orgs/demo/endpoints", `{"id": "erp", "url": "`+erp.URL+`"}`)
+	code, body := c.User("mia", "demo", process.Maker).JSON(http.MethodPost, "/v1/orgs/demo/endpoints", `{"id": "erp", "url": "`+erp.URL+`"}`)
 	assert.Equal(t, http.StatusConflict, code)
 	assert.NotContains(t, body, "whsec")
-	c.maker.pay("p")
+	c.Maker.Pay("p")
 	erp.take(t, 2, old)
-	eventually(t, "the log has both", func() bool { return strings.Count(command("log", "erp"), "delivered") == 2 })
+	testbed.Eventually(t, "the log has both", func() bool { return strings.Count(command("log", "erp"), "delivered") == 2 })
 
 	current := command("rotate", "erp")
 	assert.NotEqual(t, old, current)
 	command("resend", "erp", "2")
 	assert.Equal(t, []string{"completed"}, whats(erp.take(t, 1, old, current)))
 	for id, want := range map[string]string{"erp": "org demo has no event 999", "crm": "crm is not found in org demo"} {
-		out, err := c.sluice("webhooks", "resend", id, "999", "--addr", c.GRPCAddr, "--token", c.maker.token)
+		out, err := c.Sluice("webhooks", "resend", id, "999", "--addr", c.GRPCAddr, "--token", c.Maker.Token)
 		require.Error(t, err)
 		assert.Contains(t, out, want)
 	}
@@ -149,7 +150,7 @@ func TestRotationAndResendOnPostgreSQL(t *testing.T) {
 	command("remove", "erp")
 	assert.NotContains(t, command("list"), "erp")
 
-	c.watch("w1").awaitEnd("w1", process.Completed)
+	watch(c.World, "w1").AwaitEnd("w1", process.Completed)
 }
 
 func TestAHangingEndpointDelaysNobodyElse(t *testing.T) {
@@ -158,26 +159,26 @@ func TestAHangingEndpointDelaysNobodyElse(t *testing.T) {
 		<-r.Context().Done()
 	}))
 	t.Cleanup(hanging.Close)
-	w := up(t, withConfig(t, allowLoopback+"\naccounts: [{org: other, id: eur, currency: EUR, opening: 500}]"))
+	w := testbed.Up(t, testbed.WithConfig(t, allowLoopback+"\naccounts: [{org: other, id: eur, currency: EUR, opening: 500}]"))
 	theirs := newReceiver(t)
-	w.mustSluice("webhooks", "add", "hangs", hanging.URL)
-	secret := w.mustSluice("webhooks", "add", "erp", theirs.URL, "--org", "other")
+	w.MustSluice("webhooks", "add", "hangs", hanging.URL)
+	secret := w.MustSluice("webhooks", "add", "erp", theirs.URL, "--org", "other")
 
-	w.paid("1", "2", "3", "4", "5")
-	w.user("zed", "other", process.Maker).in("other").pay("theirs", amount("1"))
+	paid(w, "1", "2", "3", "4", "5")
+	w.User("zed", "other", process.Maker).In("other").Pay("theirs", testbed.Amount("1"))
 	for _, e := range theirs.take(t, 2, secret) {
 		assert.Equal(t, "theirs", e.GetData().GetStatus().GetId())
 	}
-	assert.Equal(t, 10, strings.Count(w.mustSluice("webhooks", "log", "hangs"), "pending"))
+	assert.Equal(t, 10, strings.Count(w.MustSluice("webhooks", "log", "hangs"), "pending"))
 }
 
 func TestOnlyAMakerRegistersAndOnlyAPublicURL(t *testing.T) {
-	w := up(t)
+	w := testbed.Up(t)
 	const request = `{"id": "erp", "url": "https://127.0.0.1:1/hooks"}`
-	for u, want := range map[*user]int{
-		w.maker: http.StatusBadRequest, w.approver: http.StatusForbidden, w.operator: http.StatusForbidden, w.user("zed", "other", process.Maker): http.StatusNotFound,
+	for u, want := range map[*testbed.User]int{
+		w.Maker: http.StatusBadRequest, w.Approver: http.StatusForbidden, w.Operator: http.StatusForbidden, w.User("zed", "other", process.Maker): http.StatusNotFound,
 	} {
-		code, body := u.json(http.MethodPost, "/v1/orgs/demo/endpoints", request)
+		code, body := u.JSON(http.MethodPost, "/v1/orgs/demo/endpoints", request)
 		assert.Equal(t, want, code, body)
 	}
 }

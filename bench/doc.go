@@ -1,0 +1,2 @@
+// Package bench measures the built programs, alone and beside their peers. See docs/performance.md.
+package bench

@@ -1,0 +1,108 @@
+package chaos
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
+)
+
+const reportRepeated mishap = "report sent again later"
+
+// talkativeBank books each sum once, and tells of it again and again, in other words.
+type talkativeBank struct {
+	c       *campaign
+	books   *bankBooks
+	format  bankFormat
+	carrier *carrier
+
+	orders, deposits, returns, reports *deck[mishap]
+
+	mu sync.Mutex
+	// unsent are the entries of the next notification, and sent closes once that has gone.
+	unsent []bankEntry
+	sent   chan struct{}
+}
+
+func newTalkativeBank(c *campaign) *talkativeBank {
+	b := &talkativeBank{
+		c: c, format: iso20022{day: time.Now().UTC().Format(time.DateOnly)}, sent: make(chan struct{}),
+		books:  &bankBooks{transfers: map[process.Reference][]rail.Answer{}, deposits: map[money.Amount]*deposit{}},
+		orders: deckOf(c.dice("bank's orders"), orderHabits), deposits: deckOf(c.dice("deposits"), depositHabits),
+		returns: deckOf(c.dice("returns"), returnHabits), reports: newDeck(c.dice("reports"), map[mishap]int{unharmed: 3, reportRepeated: 1}),
+	}
+	b.carrier = newCarrier(c, b.take)
+	c.every(300*time.Millisecond, b.notify)
+	return b
+}
+
+func (b *talkativeBank) ordersIn(file []byte) []rail.Transfer {
+	orders, err := b.format.orders(file)
+	if err != nil || len(orders) == 0 {
+		b.c.found(checkAnswers, "the bank finds no order in %s: %v", file, err)
+	}
+	return orders
+}
+
+// take executes the orders of a file.
+func (b *talkativeBank) take(file []byte) {
+	for _, order := range b.ordersIn(file) {
+		habit := orderHabits[b.c.draw(b.orders)]
+		b.books.execute(order, habit.state)
+		debit := bankBooking{amount: order.Amount, number: b.books.nextNumber(), order: string(order.Reference)}
+		debit.amount.Minor *= -1
+		b.c.later(0, func() { habit.tell(b, debit) })
+	}
+}
+
+// onItsWay reports whether the carrier has an order that the bank has not.
+func (b *talkativeBank) onItsWay(reference process.Reference) bool {
+	return slices.ContainsFunc(b.carrier.inTransit(), func(file []byte) bool {
+		return slices.ContainsFunc(b.ordersIn(file), func(order rail.Transfer) bool { return order.Reference == reference })
+	})
+}
+
+// receive books credits, and tells of them by one of some habits.
+func (b *talkativeBank) receive(name string, habit depositHabit, credits ...bankBooking) {
+	for _, entries := range habit.reports(b, b.books.receive(name, credits...)) {
+		b.tell(entries...)
+	}
+}
+
+func (b *talkativeBank) tellStatus(debit bankBooking, state rail.State) {
+	b.send(func(id string) []byte { return b.format.status(id, process.Reference(debit.order), state) })
+}
+
+// tell returns once the entries have gone, so that what is told next is in another notification.
+func (b *talkativeBank) tell(entries ...bankEntry) {
+	b.mu.Lock()
+	b.unsent = append(b.unsent, entries...)
+	sent := b.sent
+	b.mu.Unlock()
+	select {
+	case <-sent:
+	case <-b.c.ctx.Done():
+	}
+}
+
+func (b *talkativeBank) notify() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.unsent) > 0 {
+		b.send(func(id string) []byte { return b.format.notification(id, b.unsent) })
+		close(b.sent)
+		b.unsent, b.sent = nil, make(chan struct{})
+	}
+}
+
+func (b *talkativeBank) send(write func(id string) []byte) {
+	id := b.books.nextNumber()
+	file := write(id)
+	b.carrier.bring(id+".xml", file)
+	if b.c.draw(b.reports) == reportRepeated {
+		b.c.later(2*time.Second, func() { b.carrier.bring(id+"-again.xml", file) })
+	}
+}

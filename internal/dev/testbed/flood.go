@@ -1,0 +1,53 @@
+package testbed
+
+import (
+	"sync"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/grpc/codes"
+
+	"github.com/sluice-gateway/sluice/internal/dev/load"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Flood is Starts of 1 EUR that are each sent once, whatever became of the others.
+type Flood struct {
+	World   *World
+	Sending sync.WaitGroup
+
+	mu                sync.Mutex
+	Accepted, Refused []string
+	RefusalMS         []float64
+}
+
+// Send sends one Start, and does not wait for its answer.
+func (f *Flood) Send(id string) {
+	f.Sending.Go(func() {
+		began := time.Now()
+		_, err := f.World.Maker.TryPay(id, Amount("1"))
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if err == nil {
+			f.Accepted = append(f.Accepted, id)
+		} else if assert.Positive(f.World.T, load.RetryHint(err), "%v", err) {
+			f.Refused, f.RefusalMS = append(f.Refused, id), append(f.RefusalMS, Millis(time.Since(began)))
+		}
+	})
+}
+
+// AssertNothingLost checks that what was accepted is paid once, with this many others, and that what was refused left no trace.
+func (f *Flood) AssertNothingLost(others int) {
+	f.World.T.Helper()
+	for _, id := range f.Accepted {
+		f.World.Maker.AwaitEnd(id, process.Completed)
+	}
+	for _, id := range f.Refused {
+		_, err := f.World.Maker.TryStatus(id)
+		RequireError(f.World.T, err, codes.NotFound, "NOT_FOUND")
+	}
+	paid := len(f.Accepted) + others
+	assert.Len(f.World.T, f.World.Transfers(), paid)
+	f.World.Maker.AssertBalance("eur", money.Amount{Minor: int64(1_000_000-paid) * 100, Currency: "EUR"}.Proto().GetValue(), "0.00")
+}
