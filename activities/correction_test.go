@@ -10,6 +10,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 func (p payment) correct(t *testing.T, minor int64, try string) (ledger.Result, error) {
@@ -36,7 +37,7 @@ func TestOneCorrectionNeverReportsAnothersSuccess(t *testing.T) {
 func TestATerminatedWorkflowMakesNoCorrection(t *testing.T) {
 	t.Parallel()
 	p := newPayment(t)
-	_, err := p.db.Recover(t.Context(), running())
+	_, err := p.db.Recover(t.Context(), running(), transfer.Submitted)
 	require.NoError(t, err)
 	_, err = p.correct(t, 10, "0.1")
 	require.ErrorIs(t, err, store.ErrTerminated)

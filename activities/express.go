@@ -10,9 +10,8 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
-	"github.com/sluice-gateway/sluice/internal/platform/store"
-	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // Express does several steps of a payment in a row, since each trip through the engine costs more than
@@ -28,13 +27,6 @@ const ExpressScreening = time.Second
 
 var errHurried = errors.New("express could not wait for the partner")
 
-// Order is a payment, as the steps up to its submission need it.
-type Order struct {
-	Rail     process.Partner
-	Hold     ledger.Hold
-	Transfer rail.Transfer
-}
-
 // Progress is how far an express activity came.
 type Progress struct {
 	Receipt ledger.Receipt
@@ -49,7 +41,7 @@ type Progress struct {
 }
 
 // ReserveScreenSubmit is for a payment that needs no approval.
-func (e *Express) ReserveScreenSubmit(ctx context.Context, o Order) (Progress, error) {
+func (e *Express) ReserveScreenSubmit(ctx context.Context, o transfer.Order) (Progress, error) {
 	receipt, err := e.Ledger.Reserve(ctx, o.Hold)
 	if err != nil || receipt.Result != ledger.Reserved {
 		return Progress{Receipt: receipt}, err
@@ -59,36 +51,28 @@ func (e *Express) ReserveScreenSubmit(ctx context.Context, o Order) (Progress, e
 	return progress, err
 }
 
-// ScreenSubmit submits the payment if its beneficiary is clean and no decision waits to be judged.
-func (e *Express) ScreenSubmit(ctx context.Context, o Order) (Progress, error) {
+// ScreenSubmit submits the payment if screening finds nothing and no decision waits to be judged. It does not weigh hits.
+// Even cleared ones go back to the workflow, which must put them on the record: a later attempt could not tell of them.
+func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order) (Progress, error) {
 	defer keepAlive(ctx)()
 	hurried, cancel := context.WithTimeoutCause(ctx, ExpressScreening, errHurried)
 	defer cancel()
 	findings, err := e.Screening.Screen(hurried, o.Hold.Account.Org, o.Transfer.Beneficiary.Name)
 	pause := partner.Pause(err)
-	passage := store.Passage{Open: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now()}
+	asked := transfer.GoAhead{Given: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now()}
 
 	// A rail that outlasts one attempt could outlast them all, so a later one leaves the send to the
 	// workflow, whose own tries have a deadline and hear callbacks.
 	sends := activity.GetInfo(ctx).Attempt == 1
-	var allowed permit
-	if err := e.Rails.DB.Write(ctx, func(tx store.Tx) (err error) {
-		// Every transaction locks an account before a record.
-		if _, err := o.Hold.IsFrozen(ctx, tx); err != nil {
-			return err
-		}
-		if passage, err = tx.Pass(ctx, o.Hold.Reference, passage); err == nil && passage.Open && sends {
-			allowed, err = e.Rails.begin(ctx, tx, o.Rail, o.Hold)
-		}
-		return err
-	}); err != nil || !passage.Open {
+	goAhead, permit, err := e.Rails.sender().AskGoAhead(ctx, o, asked, sends)
+	if err != nil || !goAhead.Given {
 		return Progress{Findings: findings, Pause: pause}, err
 	}
 
-	// The screening that counts is that of the attempt which passed, and may already have sent.
-	progress := Progress{Findings: &pb.Findings{ListVersion: passage.ListVersion}, Committed: passage.At}
+	// The screening that counts is that of the attempt which got the go-ahead, and may already have sent.
+	progress := Progress{Findings: &pb.Findings{ListVersion: goAhead.ListVersion}, Committed: goAhead.At}
 	if sends {
-		answer, err := e.Rails.send(ctx, o.Rail, o.Hold, o.Transfer, allowed)
+		answer, err := e.Rails.send(ctx, o, permit)
 		if progress.Pause = partner.Pause(err); err == nil {
 			progress.Answer = &answer
 		}

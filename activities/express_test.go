@@ -8,7 +8,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -16,6 +19,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 	"github.com/sluice-gateway/sluice/internal/screening"
 )
 
@@ -53,38 +57,63 @@ var (
 	listed = screening.Result{ListVersion: "2", Hits: []screening.Hit{{ID: "7"}}}
 )
 
-// express makes one attempt.
-func (p payment) express(t *testing.T, outside *partners) (progress activities.Progress) {
+// express makes a first attempt.
+func (p payment) express(t *testing.T, outside *partners) activities.Progress {
+	t.Helper()
+	return p.attempt(t, 1, outside)
+}
+
+// attempt runs the activity once, as the attempt with this number. Those before it fail without doing anything.
+func (p payment) attempt(t *testing.T, number int32, outside *partners) (progress activities.Progress) {
 	t.Helper()
 	e := &activities.Express{
 		Ledger: p.books, Screening: &activities.Screening{DB: p.db, Screener: outside},
 		Rails: &activities.Rails{DB: p.db, Partners: map[process.Partner]rail.Rail{"bank": outside}},
 	}
-	env := new(testsuite.WorkflowTestSuite).NewTestActivityEnvironment()
-	env.RegisterActivity(e)
-	result, err := env.ExecuteActivity(e.ReserveScreenSubmit, activities.Order{Rail: "bank", Hold: p.hold, Transfer: rail.Transfer{Reference: p.hold.Reference}})
-	require.NoError(t, err)
-	require.NoError(t, result.Get(&progress))
+	env := new(testsuite.WorkflowTestSuite).NewTestWorkflowEnvironment()
+	env.SetTestTimeout(time.Minute)
+	env.RegisterActivityWithOptions(func(ctx context.Context) (activities.Progress, error) {
+		if activity.GetInfo(ctx).Attempt != number {
+			return activities.Progress{}, errors.New("the worker died")
+		}
+		return e.ReserveScreenSubmit(ctx, transfer.Order{Rail: "bank", Hold: p.hold, Transfer: rail.Transfer{Reference: p.hold.Reference}})
+	}, activity.RegisterOptions{Name: "express"})
+	env.ExecuteWorkflow(func(ctx workflow.Context) error {
+		options := workflow.ActivityOptions{StartToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: number}}
+		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), "express").Get(ctx, &progress)
+	})
+	require.NoError(t, env.GetWorkflowError())
 	return progress
 }
 
 func TestWhatExpressHandsBackIsNeverSentByALaterAttempt(t *testing.T) {
 	t.Parallel()
-	for name, outside := range map[string]*partners{"a hit": {list: listed}, "no screening": {screenFails: errors.New("502")}} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newPayment(t)
-			first := p.express(t, outside)
-			assert.Equal(t, ledger.Reserved, first.Receipt.Result)
-			assert.Equal(t, outside.screenFails == nil, first.Findings != nil)
-			assert.Len(t, first.Findings.GetHits(), len(outside.list.Hits))
-			assert.Zero(t, first.Committed)
+	for cause, atFirst := range map[string]partners{"a hit": {list: listed}, "no screening": {screenFails: errors.New("502")}} {
+		for order, attempts := range map[string][2]int32{"in order": {1, 2}, "the first attempt straggles": {2, 1}} {
+			t.Run(cause+", "+order, func(t *testing.T) {
+				t.Parallel()
+				p, outside := newPayment(t), atFirst
+				first := p.attempt(t, attempts[0], &outside)
+				assert.Equal(t, ledger.Reserved, first.Receipt.Result)
+				assert.Equal(t, outside.screenFails == nil, first.Findings != nil)
+				assert.Len(t, first.Findings.GetHits(), len(outside.list.Hits))
+				assert.Zero(t, first.Committed)
 
-			outside.list, outside.screenFails = clean, nil
-			assert.Zero(t, p.express(t, outside).Committed)
-			assert.Zero(t, outside.sent)
-		})
+				outside.list, outside.screenFails = clean, nil
+				assert.Zero(t, p.attempt(t, attempts[1], &outside).Committed)
+				assert.Zero(t, outside.sent)
+			})
+		}
 	}
+}
+
+func TestALaterAttemptLeavesTheSendToTheWorkflow(t *testing.T) {
+	t.Parallel()
+	outside := &partners{list: clean}
+	progress := newPayment(t).attempt(t, 2, outside)
+	assert.NotZero(t, progress.Committed)
+	assert.Nil(t, progress.Answer)
+	assert.Zero(t, outside.sent)
 }
 
 func TestWhatExpressMayHaveSentIsNeverHandedBackAsUnsent(t *testing.T) {

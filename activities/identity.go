@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 	"github.com/sluice-gateway/sluice/internal/screening/identity"
 )
 
@@ -26,7 +27,7 @@ func (i *Identity) Verify(ctx context.Context, name process.Partner, r identity.
 		return fmt.Errorf("this worker's config has no partner named %s", name)
 	}
 	if err := i.DB.Write(ctx, func(tx store.Tx) error {
-		_, err := tx.BeginSubmission(ctx, r.Reference, name, time.Now())
+		_, err := transfer.BeginSubmission(ctx, tx, r.Reference, name, time.Now())
 		return err
 	}); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package activities
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // Ledger moves money.
@@ -40,20 +40,10 @@ func (l *Ledger) Release(ctx context.Context, hold ledger.Hold, c Closing, s *pb
 	return l.move(ctx, c, s, hold.Release)
 }
 
-// Submitted is the result of a Withdraw that came too late, and moved nothing.
-const Submitted ledger.Result = "submitted"
-
 // Withdraw is Release, unless the transfer may have been sent.
 func (l *Ledger) Withdraw(ctx context.Context, hold ledger.Hold, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
-		// This takes the lock under which a submission begins.
-		_, errLock := hold.IsFrozen(ctx, tx)
-		submitted, errSubmitted := tx.Submitted(ctx, hold.Reference)
-		held, errHeld := hold.IsOpen(ctx, tx)
-		if err := cmp.Or(errLock, errSubmitted, errHeld); err != nil || submitted && held {
-			return ledger.Receipt{Result: Submitted}, err
-		}
-		return hold.Release(ctx, tx)
+		return transfer.Withdraw(ctx, tx, hold)
 	})
 }
 

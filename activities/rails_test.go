@@ -16,6 +16,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 const (
@@ -37,7 +38,7 @@ func (p payment) submit(t *testing.T, toLookUp, toSend rail.State) (state rail.S
 		answer := toLookUp
 		if r.Method == send {
 			answer = toSend
-			_, err := p.db.SentTo(r.Context(), "bank", p.hold.Reference)
+			_, err := transfer.SentTo(r.Context(), p.db, "bank", p.hold.Reference)
 			assert.NoError(t, err, "the submission is committed before anything is sent")
 		}
 		switch answer {
@@ -55,10 +56,10 @@ func (p payment) submit(t *testing.T, toLookUp, toSend rail.State) (state rail.S
 	return answer.State, calls, err
 }
 
-func (p payment) begin(t *testing.T, at time.Time) (s store.Submission) {
+func (p payment) begin(t *testing.T, at time.Time) (s transfer.Submission) {
 	t.Helper()
 	require.NoError(t, p.db.Write(t.Context(), func(tx store.Tx) (err error) {
-		s, err = tx.BeginSubmission(t.Context(), p.hold.Reference, "bank", at)
+		s, err = transfer.BeginSubmission(t.Context(), tx, p.hold.Reference, "bank", at)
 		return err
 	}))
 	return s
@@ -128,7 +129,7 @@ func TestNothingIsSentAfterRecover(t *testing.T) {
 	begun := reserved(t)
 	begun.begin(t, time.Now())
 	for name, p := range map[string]payment{"a first send": reserved(t), "a resend": begun} {
-		_, err := p.db.Recover(t.Context(), running())
+		_, err := p.db.Recover(t.Context(), running(), transfer.Submitted)
 		require.NoError(t, err)
 		_, calls, err := p.submit(t, rail.NotFound, rail.Pending)
 		require.ErrorIs(t, err, store.ErrTerminated, name)

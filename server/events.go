@@ -14,6 +14,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // event is a verified callback of a known type.
@@ -68,7 +69,7 @@ var errNoAmount = process.Invalid("data.amount", "is required, and must be great
 
 // subject reads the process that an event is about, if it was sent to this partner and has such a wait.
 func (s *Server) subject(ctx context.Context, e event, wait pb.Wait) (store.Record, error) {
-	record, err := s.db.SentTo(ctx, e.partner, process.Reference(process.Tidy(string(e.Reference), process.MaxName)))
+	record, err := transfer.SentTo(ctx, s.db, e.partner, process.Reference(process.Tidy(string(e.Reference), process.MaxName)))
 	if err == nil && process.TraitsOf(record.Status).PartnerWait != wait {
 		err = store.ErrNotFound
 	}

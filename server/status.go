@@ -12,6 +12,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 const (
@@ -130,8 +131,8 @@ func (s *Server) showSlowStep(ctx context.Context, live *pb.Status) {
 	}
 	// The workflow hears what its express activity has done only once a slow rail has answered.
 	if live.GetCancellable() && live.GetPayment() != nil {
-		if passage, err := s.db.Passage(ctx, process.ReferenceOf(live)); err == nil && passage.Open {
-			payments.CatchUp(live, passage.At, passage.At)
+		if goAhead, err := transfer.GoAheadOf(ctx, s.db, process.ReferenceOf(live)); err == nil && goAhead.Given {
+			payments.CatchUp(live, goAhead.At, goAhead.At)
 			step = process.Current(live)
 		}
 	}
@@ -164,7 +165,7 @@ func (s *Server) afterClose(ctx context.Context, seen store.Record) (store.Recor
 	if err := s.temporal.ConfirmLoss(ctx, s.db, seen.Status); err != nil {
 		return record, err
 	}
-	if record, err = s.db.Recover(ctx, seen.Status); err != nil {
+	if record, err = s.db.Recover(ctx, seen.Status, transfer.Submitted); err != nil {
 		return record, err
 	}
 	s.log.WarnContext(ctx, "workflow was terminated; the process waits for an operator", "workflow", process.WorkflowID(seen.Status))

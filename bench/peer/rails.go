@@ -10,6 +10,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // Rails sends as an ordinary application would: it trusts the idempotency key, and looks nothing up first.
@@ -24,7 +25,7 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 		if frozen, err := hold.IsFrozen(ctx, tx); err != nil || frozen {
 			return cmp.Or(err, errors.New("the account is frozen"))
 		}
-		_, err := tx.BeginSubmission(ctx, hold.Reference, name, time.Now())
+		_, err := transfer.BeginSubmission(ctx, tx, hold.Reference, name, time.Now())
 		return err
 	}); err != nil {
 		return rail.Answer{}, err

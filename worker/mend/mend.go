@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // Options say how far Run goes. With none it only compares.
@@ -118,7 +119,7 @@ func (s stores) mendTemporal(ctx context.Context, subjects []*subject) error {
 		}
 		// Otherwise the record is a recovery that the sweep has yet to start.
 		if p.record.Started || p.workflow.ID == process.WorkflowID(p.record.Status) {
-			if _, err := s.db.Recover(ctx, p.record.Status); err != nil {
+			if _, err := s.db.Recover(ctx, p.record.Status, transfer.Submitted); err != nil {
 				return err
 			}
 		}

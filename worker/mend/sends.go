@@ -12,12 +12,13 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // express counts a step whose result is unknown as one that reserved and sent. The rail is then asked before
 // anything is sent or released.
 func (s stores) express(p *subject, step *temporalclient.Step) (writes []write, err error) {
-	var order activities.Order
+	var order transfer.Order
 	var progress activities.Progress
 	if err := cmp.Or(step.Arguments(&order), step.Result(&progress)); err != nil {
 		return nil, err
@@ -46,7 +47,7 @@ func (s stores) send(p *subject, at time.Time, answer rail.Answer) []write {
 	partner := process.Partner(cmp.Or(p.live.GetPayment().GetRail(), p.live.GetOnboarding().GetVerifier()))
 	return []write{{p, at, func(ctx context.Context) error {
 		return s.db.Write(ctx, func(tx store.Tx) error {
-			lost, err := tx.NoteSubmission(ctx, reference, partner, at)
+			lost, err := transfer.NoteSubmission(ctx, tx, reference, partner, at)
 			if err != nil || s.partners[partner].Files == nil || !lost && !answer.Known() {
 				return err
 			}

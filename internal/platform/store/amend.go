@@ -39,15 +39,17 @@ func (tx Tx) rewrite(ctx context.Context, r Record) error {
 
 // Recover is called when the workflow of lost has closed. Unless the process has ended, or someone
 // has recovered it already, it becomes a claim for a new workflow that waits for an operator.
-// Either way the record is returned as it now stands.
-func (db *DB) Recover(ctx context.Context, lost *pb.Status) (record Record, err error) {
+// Either way the record is returned as it now stands. wasSubmitted is asked under the record's lock.
+func (db *DB) Recover(
+	ctx context.Context, lost *pb.Status, wasSubmitted func(context.Context, Querier, process.Reference) (bool, error),
+) (record Record, err error) {
 	reference := process.ReferenceOf(lost)
 	err = db.Write(ctx, func(tx Tx) error {
 		record, err = tx.Lock(ctx, reference)
 		if err != nil || process.Ended(record.Status) || record.GetRecoveries() != lost.GetRecoveries() {
 			return err
 		}
-		submitted, err := tx.Submitted(ctx, reference)
+		submitted, err := wasSubmitted(ctx, tx, reference)
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
-// Package store is Sluice's database: the claims, records, decisions and submissions.
-// The ledger keeps its tables here too, so that a movement and its record share a transaction.
+// Package store is Sluice's database: the claims, records, decisions and events.
+// Other packages keep their own tables in it, so that a movement and its record can share a transaction.
 package store
 
 import (

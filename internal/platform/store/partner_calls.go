@@ -35,3 +35,9 @@ func (db *DB) PartnerCallsSince(ctx context.Context, since time.Time) ([]Partner
 		return c, err
 	}, `SELECT partner, SUM(calls), SUM(failures) FROM partner_calls WHERE minute >= $1 GROUP BY partner ORDER BY partner`, since.Unix()/60)
 }
+
+// KeepEvent stores a partner's callback that Sluice does not act on.
+func (db *DB) KeepEvent(ctx context.Context, partner process.Partner, id string, body []byte) error {
+	return db.Exec(ctx, `INSERT INTO other_events (partner, id, received_at, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		partner, id, time.Now().UnixMicro(), body)
+}

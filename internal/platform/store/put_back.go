@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // Unclaim frees an id that was claimed a second time, by a database that had lost the first claim.
@@ -29,11 +27,4 @@ func (tx Tx) PutBack(ctx context.Context, length HistoryLength, s *pb.Status) er
 		return err
 	}
 	return tx.Save(ctx, length, s)
-}
-
-// NoteSubmission stores the time of a send, unless an earlier one is known. It reports whether it was the first.
-// Only BeginSubmission gives leave to send.
-func (tx Tx) NoteSubmission(ctx context.Context, reference process.Reference, partner process.Partner, at time.Time) (bool, error) {
-	return tx.Changed(ctx, `INSERT INTO submissions (reference, partner, first_sent_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		reference, partner, at.UnixMicro())
 }

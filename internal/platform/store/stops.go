@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // ErrStopped means that the database and Temporal were found to be from different moments, and are not mended yet.
@@ -78,4 +81,17 @@ func (db *DB) LiftStop(ctx context.Context, m Mark, by, report string) error {
 		}
 		return tx.SetMark(ctx, m)
 	})
+}
+
+// ErrTerminated stops the last activity of a terminated workflow from sending what an operator has been told is unsent.
+var ErrTerminated = errors.New("the workflow has been terminated")
+
+// LockToSend locks a record. It fails with ErrStopped while a stop is in force, and with ErrTerminated once the process has been recovered.
+func (tx Tx) LockToSend(ctx context.Context, reference process.Reference) error {
+	live, err := tx.Changed(ctx, `UPDATE processes SET turn = turn WHERE reference = $1 AND recoveries = 0
+		AND NOT EXISTS (SELECT 1 FROM stops WHERE in_force)`, reference)
+	if err != nil || live {
+		return err
+	}
+	return cmp.Or(Stopped(ctx, tx), ErrTerminated)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 func payment(org, id string) *pb.Status {
@@ -157,7 +158,7 @@ func TestRecoverHappensOnceAndFencesTheLostWorkflow(t *testing.T) {
 	db, lost := claimed(t)
 	save(t, db, 50, lost)
 	for range 2 {
-		_, err := db.Recover(t.Context(), lost)
+		_, err := db.Recover(t.Context(), lost, transfer.Submitted)
 		require.NoError(t, err)
 	}
 	save(t, db, 51, lost)
@@ -178,7 +179,7 @@ func TestRecoverLeavesAnEndedProcessAlone(t *testing.T) {
 	db, s := claimed(t)
 	process.End(s, process.Completed, time.Now())
 	save(t, db, 1, s)
-	r, err := db.Recover(t.Context(), s)
+	r, err := db.Recover(t.Context(), s, transfer.Submitted)
 	require.NoError(t, err)
 	assert.True(t, proto.Equal(s, r.Status))
 }
@@ -197,7 +198,7 @@ func TestAPendingDecisionIsOwedAgainToARecoveredWorkflow(t *testing.T) {
 	require.NoError(t, db.MarkDelivered(t.Context(), s, d))
 	assert.Empty(t, undelivered())
 
-	recovered, err := db.Recover(t.Context(), s)
+	recovered, err := db.Recover(t.Context(), s, transfer.Submitted)
 	require.NoError(t, err)
 	require.NoError(t, db.MarkDelivered(t.Context(), s, d))
 	assert.Len(t, undelivered(), 1, "delivery to the lost workflow does not count")
@@ -209,17 +210,17 @@ func TestAPartnerReachesOnlyWhatWasSentToIt(t *testing.T) {
 	t.Parallel()
 	db, s := claimed(t)
 	reference := process.ReferenceOf(s)
-	_, err := db.SentTo(t.Context(), "bank", reference)
+	_, err := transfer.SentTo(t.Context(), db, "bank", reference)
 	require.ErrorIs(t, err, store.ErrNotFound)
 
 	write(t, db, func(tx store.Tx) error {
-		_, err := tx.BeginSubmission(t.Context(), reference, "bank", time.Now())
+		_, err := transfer.BeginSubmission(t.Context(), tx, reference, "bank", time.Now())
 		return err
 	})
-	r, err := db.SentTo(t.Context(), "bank", reference)
+	r, err := transfer.SentTo(t.Context(), db, "bank", reference)
 	require.NoError(t, err)
 	assert.Equal(t, "p1", r.GetId())
-	_, err = db.SentTo(t.Context(), "other", reference)
+	_, err = transfer.SentTo(t.Context(), db, "other", reference)
 	require.ErrorIs(t, err, store.ErrNotFound)
 }
 
@@ -289,7 +290,7 @@ func TestAStopRefusesSendsUntilItIsLifted(t *testing.T) {
 	require.NoError(t, db.Exec(t.Context(), `INSERT INTO engine VALUES (1, 'namespace')`))
 	send := func() error {
 		return db.Write(t.Context(), func(tx store.Tx) error {
-			_, err := tx.BeginSubmission(t.Context(), process.ReferenceOf(s), "bank", time.Now())
+			_, err := transfer.BeginSubmission(t.Context(), tx, process.ReferenceOf(s), "bank", time.Now())
 			return err
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/credits"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // arrival is the event for a credit. It has no type if the money is booked by another report.
@@ -46,7 +47,7 @@ func (in *Inbox) enter(ctx context.Context, entry *creditEntry) (err error) {
 	for i, n := range entry.news {
 		if n.kind == callback.TransferReturned {
 			// A return of something that Sluice did not send is a pay-in.
-			if _, err := in.DB.SentTo(ctx, in.Partner, n.reference); err == nil {
+			if _, err := transfer.SentTo(ctx, in.DB, in.Partner, n.reference); err == nil {
 				entry.Parts[i].Returns = n.reference
 			} else if !errors.Is(err, store.ErrNotFound) {
 				return err

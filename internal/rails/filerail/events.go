@@ -9,6 +9,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // Event is what a callback would have said. Its ID comes from its content. One with no Type only replaces others.
@@ -49,7 +50,7 @@ func (in *Inbox) event(ctx context.Context, n news) (Event, error) {
 	if n.credit.entry != nil {
 		return in.arrival(ctx, n)
 	}
-	record, err := in.DB.SentTo(ctx, in.Partner, n.reference)
+	record, err := transfer.SentTo(ctx, in.DB, in.Partner, n.reference)
 	if errors.Is(err, store.ErrNotFound) {
 		return Event{}, Unplaced("no payment with this reference was sent to " + in.Partner)
 	} else if err != nil {

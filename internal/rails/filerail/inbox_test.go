@@ -18,6 +18,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // bank is an inbox, after one payment of 100 EUR was sent. Every file has one name, with an account number in it.
@@ -49,7 +50,7 @@ func newBank(t *testing.T) *bank {
 			Process: &pb.Status_Payment{Payment: &pb.Payment{Amount: transfer.Amount.Proto()}},
 		})
 		if err == nil {
-			_, err = tx.BeginSubmission(t.Context(), ours, b.Partner, b.now)
+			_, err = transfer.BeginSubmission(t.Context(), tx, ours, b.Partner, b.now)
 		}
 		return err
 	}))

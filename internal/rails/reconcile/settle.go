@@ -12,13 +12,14 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // unrecorded deals with a reference that the ledger has not posted. If it is that of a payment that was sent,
 // the debit is its rail's word that it settled.
 func (r Run) unrecorded(ctx context.Context, tx store.Tx, l *line, reference process.Reference) error {
 	l.result = unplaced
-	submitted, err := tx.Submitted(ctx, reference)
+	submitted, err := transfer.Submitted(ctx, tx, reference)
 	if err != nil || !submitted || l.amount.Minor > 0 {
 		return err
 	}

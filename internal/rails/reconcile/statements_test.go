@@ -13,6 +13,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 const (
@@ -52,7 +53,7 @@ func (b *books) sent(rail process.Partner, change ...func(*pb.Status)) string {
 	require.NoError(b.t, b.DB.Write(b.t.Context(), func(tx store.Tx) error {
 		_, err := tx.Claim(b.t.Context(), s)
 		if err == nil {
-			_, err = tx.BeginSubmission(b.t.Context(), process.ReferenceOf(s), rail, march(1))
+			_, err = transfer.BeginSubmission(b.t.Context(), tx, process.ReferenceOf(s), rail, march(1))
 		}
 		return err
 	}))

@@ -1,0 +1,56 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Submission says when a process was first sent to its partner. An onboarding has one too, for its verifier's callback.
+type Submission struct {
+	FirstSent time.Time
+	// First is set for the one call that stored the time.
+	First bool
+}
+
+// BeginSubmission stores the time of the first send. It must commit before anything is sent.
+// It fails with store.ErrStopped or store.ErrTerminated if nothing may be.
+func BeginSubmission(ctx context.Context, tx store.Tx, reference process.Reference, partner process.Partner, now time.Time) (Submission, error) {
+	if err := tx.LockToSend(ctx, reference); err != nil {
+		return Submission{}, err
+	}
+	first, err := NoteSubmission(ctx, tx, reference, partner, now)
+	if err != nil || first {
+		return Submission{FirstSent: now, First: first}, err
+	}
+	micros, err := store.One(ctx, tx, store.Value[int64], `SELECT first_sent_at FROM submissions WHERE reference = $1`, reference)
+	return Submission{FirstSent: time.UnixMicro(micros)}, err
+}
+
+// NoteSubmission stores the time of a send, unless an earlier one is known. It reports whether it was the first.
+// Only BeginSubmission gives leave to send.
+func NoteSubmission(ctx context.Context, tx store.Tx, reference process.Reference, partner process.Partner, at time.Time) (bool, error) {
+	return tx.Changed(ctx, `INSERT INTO submissions (reference, partner, first_sent_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		reference, partner, at.UnixMicro())
+}
+
+// Submitted reports whether anything may have been sent to a partner.
+func Submitted(ctx context.Context, q store.Querier, reference process.Reference) (bool, error) {
+	return store.One(ctx, q, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM submissions WHERE reference = $1)`, reference)
+}
+
+// SentTo reads the record of a process that was sent to this partner. Any other is store.ErrNotFound.
+func SentTo(ctx context.Context, db *store.DB, partner process.Partner, reference process.Reference) (store.Record, error) {
+	sent, err := store.One(ctx, db, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM submissions WHERE reference = $1 AND partner = $2)`, reference, partner)
+	if err != nil {
+		return store.Record{}, err
+	}
+	if !sent {
+		// A restore may have lost it, and then the partner must call again.
+		return store.Record{}, cmp.Or(store.Stopped(ctx, db), store.ErrNotFound)
+	}
+	return db.RecordByReference(ctx, reference)
+}

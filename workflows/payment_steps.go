@@ -1,0 +1,97 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
+)
+
+func (p *payment) needsApproval() bool { return p.policy.GetApprovals() > 0 }
+
+// reserve holds the money, unless the fast path has asked the ledger already.
+func (p *payment) reserve() bool {
+	receipt := p.fast.Receipt
+	if receipt.Result == "" {
+		receipt = must(do[ledger.Receipt](p.run, step{name: pb.Step_STEP_RESERVE, options: untilWritten}, ledgerSteps.Reserve, p.hold))
+		p.note(receipt)
+	}
+	if receipt.Result != ledger.Reserved {
+		p.stopWith(process.Rejected(reasonFor(receipt.Result)))
+	}
+	return receipt.Result == ledger.Reserved
+}
+
+func (p *payment) approval() bool {
+	return (!p.needsApproval() || p.run.approval()) && !p.stopped()
+}
+
+// screenBeneficiary screens the name, unless the fast path has.
+func (p *payment) screenBeneficiary() bool {
+	if p.fast.Findings == nil {
+		p.order.Hits, p.order.ListVersion = p.screen(p.order.GetBeneficiary().GetName())
+	}
+	return !p.stopped()
+}
+
+// compliance has an analyst look at a payment that is not clean. One with no open hit is clean.
+func (p *payment) compliance() bool {
+	if len(process.OpenHits(p.status)) > 0 {
+		p.review()
+	}
+	return !p.stopped()
+}
+
+// submit returns the rail's answer, which is empty if it never gave one.
+func (p *payment) submit() rail.Answer {
+	return p.send(within(p.policy.GetSettlementTimeout().AsDuration()))
+}
+
+func (p *payment) send(options workflow.ActivityOptions) rail.Answer {
+	return answerOf(do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, p.transfer()))
+}
+
+func (p *payment) transfer() rail.Transfer {
+	to := p.order.GetBeneficiary()
+	return rail.Transfer{
+		Reference: p.hold.Reference, Amount: p.hold.Amount, Memo: p.order.GetMemo(),
+		Beneficiary: rail.Beneficiary{
+			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
+		},
+	}
+}
+
+func (p *payment) record() process.Ending {
+	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
+	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, ledgerSteps.Post, p.hold, payments.Moved(p.order)); result != ledger.Posted {
+		return process.Rejected(reasonFor(result))
+	}
+	return process.Completed
+}
+
+func (p *payment) release(ending process.Ending) process.Ending {
+	return p.giveBack(ending, ledgerSteps.Release)
+}
+
+// withdraw is release for a payment that this workflow has not submitted.
+func (p *payment) withdraw(ending process.Ending) process.Ending {
+	return p.giveBack(ending, ledgerSteps.Withdraw)
+}
+
+func (p *payment) giveBack(ending process.Ending, activity any) process.Ending {
+	closing := activities.Closing{Expect: ledger.Released, Ending: ending}
+	switch must(p.closeWith(step{name: pb.Step_STEP_RELEASE, options: untilWritten}, closing, activity, p.hold)) {
+	case ledger.Posted:
+		return process.Completed
+	case transfer.TooLate:
+		// The workflow was reset, or restored from a backup, to before a send.
+		return p.conclude(p.settlement(p.lookUp()))
+	default:
+		return ending
+	}
+}
