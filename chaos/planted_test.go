@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"os"
@@ -15,16 +16,24 @@ import (
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
-var chaosBugs = flag.Bool("chaos.bugs", false, "build each planted bug, and run the campaign against it")
+var chaosBugs = flag.Bool("chaos.bugs", false, "run the campaign against every planted bug, and not only the quickest")
 
 // splice replaces text that a source file has exactly once.
 type splice struct{ file, old, new string }
 
-var plantedBugs = []struct {
+// plantedBug is a fault in the product, and the check that must find it.
+type plantedBug struct {
 	name     string
 	caughtBy invariant
 	splices  []splice
-}{
+}
+
+// ignoredHit shows in every payment to a listed name, so a short campaign is sure to find it.
+var ignoredHit = plantedBug{"a hit that is ignored", checkObeyed, []splice{
+	{"workflows/payment.go", "if len(process.OpenHits(p.status)) > 0 {", "if false {"},
+}}
+
+var plantedBugs = []plantedBug{
 	// Submit's look-up stays, so this shows only when an order arrives after its own retry.
 	{"no idempotency key", checkOnce, []splice{
 		{"internal/rails/rail/http.go", `http.Header{"Idempotency-Key": {string(t.Reference)}}`, `http.Header{}`},
@@ -51,9 +60,7 @@ var plantedBugs = []struct {
 		{"internal/rails/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
 	}},
 	// These show that the other checks can fail too.
-	{"a hit that is ignored", checkObeyed, []splice{
-		{"workflows/payment.go", "if len(process.OpenHits(p.status)) > 0 {", "if false {"},
-	}},
+	ignoredHit,
 	{"a release that moves nothing", checkHolds, []splice{
 		{"internal/money/ledger/hold.go", "if begun.Result == Reserved {", "if begun.Result == Posted {"},
 	}},
@@ -62,17 +69,31 @@ var plantedBugs = []struct {
 	}},
 }
 
-// Without -chaos.bugs, this checks only that each bug still fits the source.
-func TestPlantedBugsAreCaught(t *testing.T) {
+func TestPlantedBugsCompile(t *testing.T) {
 	for _, bug := range plantedBugs {
 		t.Run(bug.name, func(t *testing.T) {
-			overlay := plant(t, bug.splices)
-			if !*chaosBugs {
-				return
+			var packages []string
+			for _, s := range bug.splices {
+				packages = append(packages, "./"+filepath.Dir(s.file))
 			}
+			bug.build(t, packages...)
+		})
+	}
+}
+
+func TestPlantedBugsAreCaught(t *testing.T) {
+	bugs, processes, faults := []plantedBug{ignoredHit}, 30, 1
+	if *chaosBugs {
+		bugs, processes, faults = plantedBugs, 2*(*chaosProcesses), *chaosFaults
+	}
+	for _, bug := range bugs {
+		t.Run(bug.name, func(t *testing.T) {
+			dir := t.TempDir()
+			bug.build(t, "-o", dir, "./cmd/sluice")
+			require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
 			c := newCampaign(t)
-			c.onEmbeddedStack(buildWith(t, overlay))
-			c.run(2*(*chaosProcesses), *chaosFaults)
+			c.onEmbeddedStack(filepath.Join(dir, "sluice"))
+			c.run(processes, faults)
 			text := c.verdict()
 			require.Contains(t, text, bug.caughtBy)
 			t.Log("caught:", text)
@@ -80,29 +101,22 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	}
 }
 
-// plant writes faulty copies of source files outside the tree, and returns the file for `go build -overlay`.
-func plant(t *testing.T, splices []splice) string {
+// build runs `go build` with faulty copies, written outside the tree, in the place of the source files.
+func (bug plantedBug) build(t *testing.T, args ...string) {
 	t.Helper()
 	replace := map[string]string{}
-	for _, s := range splices {
+	for _, s := range bug.splices {
 		file := filepath.Join(testenv.Root(t), s.file)
-		source, err := os.ReadFile(file)
+		source, err := os.ReadFile(cmp.Or(replace[file], file))
 		require.NoError(t, err)
 		require.Equal(t, 1, strings.Count(string(source), s.old), "%s must have %q once", s.file, s.old)
 		replace[file] = testbed.PutFile(t, t.TempDir(), filepath.Base(file), strings.Replace(string(source), s.old, s.new, 1))
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	require.NoError(t, err)
-	return testbed.PutFile(t, t.TempDir(), "overlay.json", string(overlay))
-}
-
-func buildWith(t *testing.T, overlay string) string {
-	t.Helper()
-	dir := t.TempDir()
-	build := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, "-o", dir, "./cmd/sluice")
+	args = append([]string{"build", "-overlay", testbed.PutFile(t, t.TempDir(), "overlay.json", string(overlay))}, args...)
+	build := exec.CommandContext(t.Context(), "go", args...)
 	build.Dir = testenv.Root(t)
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
-	return filepath.Join(dir, "sluice")
 }

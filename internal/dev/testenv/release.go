@@ -1,9 +1,7 @@
 package testenv
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,15 +26,7 @@ func Release(t testing.TB, commit string) string {
 	sluice, engine := filepath.Join(dir, "sluice"), filepath.Join(dir, "sluice-engine")
 	require.NoError(t, os.MkdirAll(dir, 0o700))
 	buildOnce(t, commit, "cmd/sluice", sluice)
-
-	// An engine takes minutes to build, so today's serves for as long as its source is the release's.
-	if runIn(t, root, "git", "diff", "--quiet", commit, "--", "cmd/sluice-engine", "internal/prepared") == nil {
-		if err := os.Symlink("../sluice-engine", engine); !errors.Is(err, fs.ErrExist) {
-			require.NoError(t, err)
-		}
-	} else {
-		buildOnce(t, commit, "cmd/sluice-engine", engine)
-	}
+	buildOnce(t, commit, "cmd/sluice-engine", engine)
 	return sluice
 }
 
