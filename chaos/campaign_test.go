@@ -50,6 +50,7 @@ type campaign struct {
 	t    *testing.T
 	ctx  context.Context
 	seed string
+	mix  []errandSort
 
 	partner *unreliablePartner
 	bank    *talkativeBank
@@ -70,7 +71,7 @@ type campaign struct {
 func newCampaign(t *testing.T) *campaign {
 	t.Helper()
 	c := &campaign{
-		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), faults: map[string]func(*rand.Rand){},
+		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), mix: errands, faults: map[string]func(*rand.Rand){},
 		promises: promises{incoming: map[string]money.Amount{}}, findings: map[invariant][]string{},
 	}
 	c.partner, c.bank = newUnreliablePartner(c), newTalkativeBank(c)
@@ -125,12 +126,12 @@ func (c *campaign) dispatch(processes, faults int, due chan<- struct{}) {
 	var clients errgroup.Group
 	clients.SetLimit(min(chaosClients, max(1, processes/4)))
 	shares := map[int]int{}
-	for i, sort := range errands {
+	for i, sort := range c.mix {
 		shares[i] = sort.share
 	}
 	next := newDeck(c.dice("errands"), shares)
 	for i, injected := 0, 0; i < processes && c.ctx.Err() == nil; i++ {
-		id, run := fmt.Sprint("p", i), errands[next.draw()].run
+		id, run := fmt.Sprint("p", i), c.mix[next.draw()].run
 		clients.Go(func() error {
 			run(&errand{campaign: c, Rand: c.dice(id), id: id, number: i})
 			return nil

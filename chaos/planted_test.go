@@ -28,9 +28,9 @@ type plantedBug struct {
 	splices  []splice
 }
 
-// ignoredHit shows in every payment to a listed name, so a short campaign is sure to find it.
+// ignoredHit shows in every payment to a listed name, so a short campaign of only those finds it.
 var ignoredHit = plantedBug{"a hit that is ignored", checkObeyed, []splice{
-	{"workflows/payment.go", "if len(process.OpenHits(p.status)) > 0 {", "if false {"},
+	{"workflows/payment_steps.go", "if len(process.OpenHits(p.status)) > 0 {", "if false {"},
 }}
 
 var plantedBugs = []plantedBug{
@@ -46,7 +46,7 @@ var plantedBugs = []plantedBug{
 		{"workflows/step.go", "r.block(func() bool {", "if !display {\nerr = future.Get(ctx, &result)\nreturn result, err\n}\nr.block(func() bool {"},
 		{"workflows/run.go", "for r.readDecisions(); r.saved < r.status.GetVersion(); r.readDecisions() {", "if r.saved < r.status.GetVersion() {"},
 	}},
-	{"a decision judged while express runs", checkObeyed, []splice{
+	{"a decision judged on the fast path", checkObeyed, []splice{
 		{"workflows/payment_express.go", "meanwhile := 0", "p.block(future.IsReady, true)\nmeanwhile := 0"},
 	}},
 	// The very same telling is still known again, so this shows only when the bank regroups its reports.
@@ -82,9 +82,9 @@ func TestPlantedBugsCompile(t *testing.T) {
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
-	bugs, processes, faults := []plantedBug{ignoredHit}, 30, 1
+	bugs, mix, processes, faults := []plantedBug{ignoredHit}, []errandSort{{1, paying(testbed.Sanctioned)}}, 20, 1
 	if *chaosBugs {
-		bugs, processes, faults = plantedBugs, 2*(*chaosProcesses), *chaosFaults
+		bugs, mix, processes, faults = plantedBugs, errands, 2*(*chaosProcesses), *chaosFaults
 	}
 	for _, bug := range bugs {
 		t.Run(bug.name, func(t *testing.T) {
@@ -92,6 +92,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 			bug.build(t, "-o", dir, "./cmd/sluice")
 			require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
 			c := newCampaign(t)
+			c.mix = mix
 			c.onEmbeddedStack(filepath.Join(dir, "sluice"))
 			c.run(processes, faults)
 			text := c.verdict()

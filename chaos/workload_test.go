@@ -22,11 +22,13 @@ type errand struct {
 	number, decisions int
 }
 
-// errands holds each sort with its share of a hundred.
-var errands = []struct {
+type errandSort struct {
 	share int
 	run   func(*errand)
-}{
+}
+
+// errands holds each sort with its share of a hundred.
+var errands = []errandSort{
 	{8, paying()},
 	{3, paying(testbed.Memo("sandbox:decline"))},
 	{2, paying(testbed.Memo("sandbox:silent"))},
