@@ -18,6 +18,7 @@ import (
 
 var (
 	fencedCode  = regexp.MustCompile("(?ms)^ *```.*?^ *```")
+	inlineCode  = regexp.MustCompile("`[^`\n]*`")
 	linkTarget  = regexp.MustCompile(`\]\(([^)\s]+)[^)]*\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
@@ -49,7 +50,7 @@ func anchors(text string) []string {
 func brokenLinks(t *testing.T, files fs.FS, page string) []string {
 	t.Helper()
 	var broken []string
-	for _, match := range linkTarget.FindAllStringSubmatch(prose(t, files, page), -1) {
+	for _, match := range linkTarget.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose(t, files, page), ""), -1) {
 		link, err := url.Parse(match[1])
 		require.NoError(t, err, page)
 		if link.IsAbs() {
@@ -96,7 +97,7 @@ func TestABrokenLinkIsNoticed(t *testing.T) {
 	files := fstest.MapFS{
 		"README.md": {Data: []byte("# A customer's `life`\n## Twice\n## Twice\n```sh\n# comment\n```\n")},
 		"docs/a.md": {Data: []byte("# Here\n[good](#here) [good](../README.md#a-customers-life) [good](../README.md#twice-1) " +
-			"[good](https://example.com/x) [bad](b.md) [bad](#there) [bad](../README.md#comment)")},
+			"[good](https://example.com/x) `f[T](x)` [`bad`](b.md) [bad](#there) [bad](../README.md#comment)")},
 	}
 	assert.Equal(t, []string{"b.md", "#there", "../README.md#comment"}, brokenLinks(t, files, "docs/a.md"))
 }
