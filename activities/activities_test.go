@@ -15,9 +15,9 @@ import (
 
 // payment is a claimed payment of 0.40 EUR, from an account that has 1.00.
 type payment struct {
-	db    *store.DB
-	books *activities.Ledger
-	hold  ledger.Hold
+	db     *store.DB
+	ledger *activities.Ledger
+	hold   ledger.Hold
 }
 
 func newPayment(t *testing.T) payment {
@@ -38,7 +38,7 @@ func newPayment(t *testing.T) payment {
 func reserved(t *testing.T) payment {
 	t.Helper()
 	p := newPayment(t)
-	receipt, err := p.books.Reserve(t.Context(), p.hold)
+	receipt, err := p.ledger.Reserve(t.Context(), p.hold)
 	require.NoError(t, err)
 	require.Equal(t, ledger.Reserved, receipt.Result)
 	return p

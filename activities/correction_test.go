@@ -15,7 +15,7 @@ import (
 
 func (p payment) correct(t *testing.T, minor int64, try string) (ledger.Result, error) {
 	t.Helper()
-	receipt, err := p.books.Correct(t.Context(), ledger.Correction{
+	receipt, err := p.ledger.Correct(t.Context(), ledger.Correction{
 		Reference: p.hold.Reference, From: p.hold.Account, To: ledger.Key{Org: "platform", ID: "suspense-eur"}, Amount: money.Amount{Minor: minor, Currency: "EUR"},
 	}, try, activities.Closing{}, running())
 	return receipt.Result, err

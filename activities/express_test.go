@@ -67,7 +67,7 @@ func (p payment) express(t *testing.T, outside *partners) activities.Progress {
 func (p payment) attempt(t *testing.T, number int32, outside *partners) (progress activities.Progress) {
 	t.Helper()
 	e := &activities.Express{
-		Ledger: p.books, Screening: &activities.Screening{DB: p.db, Screener: outside},
+		Ledger: p.ledger, Screening: &activities.Screening{DB: p.db, Screener: outside},
 		Rails: &activities.Rails{DB: p.db, Partners: map[process.Partner]rail.Rail{"bank": outside}},
 	}
 	env := new(testsuite.WorkflowTestSuite).NewTestWorkflowEnvironment()

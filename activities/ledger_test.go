@@ -30,9 +30,9 @@ func (p payment) record(t *testing.T) *pb.Status {
 func (p payment) end(t *testing.T, c activities.Closing, s *pb.Status) (ledger.Receipt, error) {
 	t.Helper()
 	if c.Expect == ledger.Posted {
-		return p.books.Post(t.Context(), p.hold, p.hold.Amount, c, s)
+		return p.ledger.Post(t.Context(), p.hold, p.hold.Amount, c, s)
 	}
-	return p.books.Release(t.Context(), p.hold, c, s)
+	return p.ledger.Release(t.Context(), p.hold, c, s)
 }
 
 func TestTheExpectedAnswerWritesOneFinalRecordHoweverOftenItRuns(t *testing.T) {

@@ -29,7 +29,7 @@ func Watcher(ctx workflow.Context, status *pb.Status) error {
 		switch {
 		case verdict.Severity == pb.Severity_SEVERITY_CLEAR:
 			w.report.Alert = pb.Alert_ALERT_NOT_NEEDED
-		case !verdict.News:
+		case !verdict.Unreported:
 			w.report.Alert = pb.Alert_ALERT_ALREADY_POSTED
 		case verdict.Severity != pb.Severity_SEVERITY_CRITICAL:
 			w.report.Alert = w.post(verdict)

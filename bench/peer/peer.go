@@ -19,6 +19,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	_ "github.com/sluice-gateway/sluice/internal/platform/webhook" // a peer queues deliveries too
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -103,9 +104,9 @@ func Notify(context.Context) error { return nil }
 
 // CheckEnded fails if a payment has no final record, since a peer must not win by leaving work out.
 func (s *Steps) CheckEnded(ctx context.Context) error {
-	open, err := store.One(ctx, s.db, store.Value[int], `SELECT COUNT(*) FROM processes WHERE NOT ended`)
-	if err == nil && open > 0 {
-		err = fmt.Errorf("%d payments have no final record", open)
+	open, err := s.db.OpenReferences(ctx)
+	if len(open) > 0 {
+		err = fmt.Errorf("%d payments have no final record", len(open))
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-// Package ledger is Sluice's double-entry, append-only book. Every change is a movement under a
+// Package ledger keeps the money, in double entry and append-only. Every change is a movement under a
 // permanent key, so asking twice moves money once, and gets the first answer again.
 package ledger
 
@@ -18,6 +18,7 @@ import (
 type Key = process.AccountKey
 
 // book is one of the platform's own accounts. It exists in each currency, from its first use.
+// As a verb, to book is to make a movement. The word means nothing else.
 type book string
 
 const (

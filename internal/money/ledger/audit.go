@@ -1,14 +1,16 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// Each of these is one statement, so that it sees one moment of a ledger in use.
+// Each sum is one statement, so that it sees one moment of a ledger in use.
 
 // UnbalancedMovements lists the keys of movements whose entries do not add up to zero.
 func UnbalancedMovements(ctx context.Context, q store.Querier) ([]string, error) {
@@ -26,9 +28,27 @@ func UnbalancedAccounts(ctx context.Context, q store.Querier) ([]string, error) 
 }
 
 // OrphanHolds lists the references that hold money and have no open process.
-func OrphanHolds(ctx context.Context, q store.Querier) ([]process.Reference, error) {
-	return store.All(ctx, q, store.Value[process.Reference], `
-		SELECT reference FROM entries WHERE held_change <> 0 AND reference NOT IN (SELECT reference FROM processes WHERE NOT ended)
+func OrphanHolds(ctx context.Context, db *store.DB) ([]process.Reference, error) {
+	held, errHeld := holders(ctx, db)
+	open, errOpen := db.OpenReferences(ctx)
+	if err := cmp.Or(errHeld, errOpen); err != nil {
+		return nil, err
+	}
+	slices.Sort(open)
+	suspects := slices.DeleteFunc(held, func(r process.Reference) bool {
+		_, isOpen := slices.BinarySearch(open, r)
+		return isOpen
+	})
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	// A process that ended between the two reads has ended its hold too.
+	stillHeld, err := holders(ctx, db)
+	return slices.DeleteFunc(suspects, func(r process.Reference) bool { return !slices.Contains(stillHeld, r) }), err
+}
+
+func holders(ctx context.Context, q store.Querier) ([]process.Reference, error) {
+	return store.All(ctx, q, store.Value[process.Reference], `SELECT reference FROM entries WHERE held_change <> 0
 		GROUP BY reference HAVING SUM(held_change) <> 0 ORDER BY reference`)
 }
 

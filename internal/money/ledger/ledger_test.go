@@ -42,24 +42,24 @@ func post(h ledger.Hold, moved money.Amount) movement {
 	return func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return h.Post(ctx, tx, moved) }
 }
 
-type books struct {
+type fixture struct {
 	t  *testing.T
 	db *store.DB
 }
 
-func newBooks(t *testing.T) books {
+func newFixture(t *testing.T) fixture {
 	t.Helper()
 	const opening = 100
-	b := books{t, storetest.Open(t)}
+	b := fixture{t, storetest.Open(t)}
 	require.NoError(t, b.open(customer, eur(opening)))
 	return b
 }
 
-func (b books) open(key ledger.Key, opening money.Amount) error {
+func (b fixture) open(key ledger.Key, opening money.Amount) error {
 	return b.db.Write(b.t.Context(), func(tx store.Tx) error { return ledger.Open(b.t.Context(), tx, key, opening) })
 }
 
-func (b books) try(m movement) (receipt ledger.Receipt, err error) {
+func (b fixture) try(m movement) (receipt ledger.Receipt, err error) {
 	err = b.db.Write(b.t.Context(), func(tx store.Tx) error {
 		receipt, err = m(b.t.Context(), tx)
 		return err
@@ -67,7 +67,7 @@ func (b books) try(m movement) (receipt ledger.Receipt, err error) {
 	return receipt, err
 }
 
-func (b books) must(m movement, want ledger.Result) ledger.Receipt {
+func (b fixture) must(m movement, want ledger.Result) ledger.Receipt {
 	b.t.Helper()
 	receipt, err := b.try(m)
 	require.NoError(b.t, err)
@@ -75,7 +75,7 @@ func (b books) must(m movement, want ledger.Result) ledger.Receipt {
 	return receipt
 }
 
-func (b books) hasBalances(available, held int64) {
+func (b fixture) hasBalances(available, held int64) {
 	b.t.Helper()
 	account, err := ledger.Get(b.t.Context(), b.db, customer)
 	require.NoError(b.t, err)
@@ -84,7 +84,7 @@ func (b books) hasBalances(available, held int64) {
 
 func TestOpeningAgainAddsNoMoney(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	require.NoError(t, b.open(customer, eur(500)))
 	require.ErrorContains(t, b.open(customer, money.Amount{Minor: 100, Currency: "USD"}), "holds EUR, not USD")
 	b.hasBalances(100, 0)
@@ -92,7 +92,7 @@ func TestOpeningAgainAddsNoMoney(t *testing.T) {
 
 func TestAHoldEndsOnceAndAnswersHowItReallyEnded(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	paid, freed := hold("paid", 30), hold("freed", 50)
 	reserved := b.must(paid.Reserve, ledger.Reserved)
 	b.must(freed.Reserve, ledger.Reserved)
@@ -107,7 +107,7 @@ func TestAHoldEndsOnceAndAnswersHowItReallyEnded(t *testing.T) {
 
 func TestARefusalStaysARefusalAfterFundsArrive(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.must(hold("first", 100).Reserve, ledger.Reserved)
 	b.must(hold("second", 1).Reserve, ledger.InsufficientFunds)
 	b.must(hold("first", 100).Release, ledger.Released)
@@ -117,7 +117,7 @@ func TestARefusalStaysARefusalAfterFundsArrive(t *testing.T) {
 
 func TestAReserveThatArrivesAfterItsReleaseHoldsNothing(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.must(hold("late", 40).Release, ledger.Released)
 	b.must(hold("late", 40).Reserve, ledger.Released)
 	b.hasBalances(100, 0)
@@ -125,7 +125,7 @@ func TestAReserveThatArrivesAfterItsReleaseHoldsNothing(t *testing.T) {
 
 func TestAnImpossibleMovementIsInvalidAndMovesNothing(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.must(hold("open", 40).Reserve, ledger.Reserved)
 	b.must(hold("refused", 61).Reserve, ledger.InsufficientFunds)
 	for name, m := range map[string]movement{
@@ -153,7 +153,7 @@ func TestTheCustomerPaysWhatWasHeldAndSuspenseTakesTheDifference(t *testing.T) {
 	} {
 		t.Run(moved.String(), func(t *testing.T) {
 			t.Parallel()
-			b := newBooks(t)
+			b := newFixture(t)
 			b.must(hold("p", 40).Reserve, ledger.Reserved)
 			changes := map[process.AccountID]int64{}
 			for _, e := range b.must(post(hold("p", 40), moved), ledger.Posted).Entries {
@@ -167,7 +167,7 @@ func TestTheCustomerPaysWhatWasHeldAndSuspenseTakesTheDifference(t *testing.T) {
 
 func TestAPostThatWouldOverflowLeavesTheHoldOpen(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.must(hold("a", 1).Reserve, ledger.Reserved)
 	b.must(hold("b", 1).Reserve, ledger.Reserved)
 	b.must(post(hold("a", 1), eur(money.MaxMinor)), ledger.Posted)
@@ -179,7 +179,7 @@ func TestAPostThatWouldOverflowLeavesTheHoldOpen(t *testing.T) {
 
 func TestTheDatabaseItselfGuardsTheBooks(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	const ours = ` WHERE org = 'acme'`
 	for statement, rule := range map[string]string{
 		`UPDATE accounts SET available = -1` + ours:                                   "no_overdraft",
@@ -203,7 +203,7 @@ func TestTheDatabaseItselfGuardsTheBooks(t *testing.T) {
 
 func TestConcurrentReservesNeitherOverdrawNorRepeat(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	results := make([]ledger.Result, 40)
 	var group errgroup.Group
 	for i := range results {
@@ -225,7 +225,7 @@ func TestConcurrentReservesNeitherOverdrawNorRepeat(t *testing.T) {
 
 func TestEntriesPageNewestFirstWithRunningBalances(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	reserved := b.must(hold("p", 40).Reserve, ledger.Reserved)
 	released := b.must(hold("p", 40).Release, ledger.Released)
 	page, err := ledger.Entries(t.Context(), b.db, customer, math.MaxInt64, 2)
@@ -251,7 +251,7 @@ func (h *modelHold) open() bool { return h.begun == ledger.Reserved && h.ended =
 
 func TestAnyOrderOfMovementsAgreesWithTheModel(t *testing.T) {
 	t.Parallel()
-	b, ctx, runs := books{t, storetest.Open(t)}, t.Context(), 0
+	b, ctx, runs := fixture{t, storetest.Open(t)}, t.Context(), 0
 	currencies := rapid.SampledFrom([]money.Currency{"EUR", "JPY"})
 	amount := func(t *rapid.T, c money.Currency) money.Amount {
 		return money.Amount{Minor: rapid.Int64Range(1, 100).Draw(t, "minor"), Currency: c}

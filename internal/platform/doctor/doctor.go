@@ -71,7 +71,7 @@ type examination struct {
 func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
 	e := &examination{db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.books} {
+	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.balances} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()
@@ -148,7 +148,7 @@ func (e *examination) records(ctx context.Context) error {
 	return err
 }
 
-func (e *examination) books(ctx context.Context) error {
+func (e *examination) balances(ctx context.Context) error {
 	movements, errMovements := ledger.UnbalancedMovements(ctx, e.db)
 	for _, key := range movements {
 		e.found(OutOfBalance, key, "", "the movement's entries do not add up to zero")

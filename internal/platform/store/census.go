@@ -5,6 +5,7 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // Census counts the open processes that pass a filter of orgs and kinds.
@@ -20,4 +21,45 @@ func (db *DB) Census(ctx context.Context, f Filter, now time.Time) ([]*pb.WaitCo
 		c := &pb.WaitCount{}
 		return c, row.Scan((*int32)(&c.Kind), (*int32)(&c.State), (*int32)(&c.Wait), &c.All, &c.Overdue, &c.UnderAnHour, &c.UnderADay, &c.UnderAWeek, &c.Older)
 	}, query, args...)
+}
+
+// LatestFailed lists the open processes that failed last, however old they are, but for those of one kind.
+func (db *DB) LatestFailed(ctx context.Context, except pb.Kind, limit int) ([]*pb.Status, error) {
+	return db.openExcept(ctx, except, `state = $2 ORDER BY since DESC`, int64(pb.State_STATE_FAILED), limit)
+}
+
+// LatestOverdue is LatestFailed for the processes whose wait has passed its deadline.
+func (db *DB) LatestOverdue(ctx context.Context, except pb.Kind, now time.Time, limit int) ([]*pb.Status, error) {
+	return db.openExcept(ctx, except, `deadline BETWEEN 1 AND $2 ORDER BY deadline DESC`, now.UnixMicro(), limit)
+}
+
+// openExcept leaves damaged records out. "kind IN" the other kinds would read every ended record.
+func (db *DB) openExcept(ctx context.Context, kind pb.Kind, which string, argument int64, limit int) (statuses []*pb.Status, err error) {
+	entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE NOT ended AND kind <> $1 AND `+which+` LIMIT $3`,
+		int32(kind), argument, limit)
+	for _, e := range entries {
+		if e.Damage == nil {
+			statuses = append(statuses, e.Status)
+		}
+	}
+	return statuses, err
+}
+
+// Named is a process's id and its reference.
+type Named struct {
+	ID        process.ID
+	Reference process.Reference
+}
+
+// OpenOfKind lists a kind's open processes, by id.
+func (db *DB) OpenOfKind(ctx context.Context, kind pb.Kind) ([]Named, error) {
+	return All(ctx, db, func(row Row) (n Named, err error) {
+		err = row.Scan(&n.ID, &n.Reference)
+		return n, err
+	}, `SELECT id, reference FROM processes WHERE kind = $1 AND NOT ended ORDER BY id`, int32(kind))
+}
+
+// OpenReferences lists every process that has not ended.
+func (db *DB) OpenReferences(ctx context.Context) ([]process.Reference, error) {
+	return All(ctx, db, Value[process.Reference], `SELECT reference FROM processes WHERE NOT ended`)
 }

@@ -93,20 +93,9 @@ func allEntries(ctx context.Context, q Querier, query string, args ...any) ([]En
 	return entries, complete(ctx, q, entries)
 }
 
-// Statuses reads the statuses that an SQL clause picks from the table of processes, less any that are damaged.
-func (db *DB) Statuses(ctx context.Context, clause string, args ...any) (statuses []*pb.Status, err error) {
-	entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes `+clause, args...)
-	for _, e := range entries {
-		if e.Damage == nil {
-			statuses = append(statuses, e.Status)
-		}
-	}
-	return statuses, err
-}
-
 // EachOpen visits every record that has not ended. It runs before a deploy too, so it reads no new column.
 func (db *DB) EachOpen(ctx context.Context, visit func(Entry)) error {
-	references, err := All(ctx, db, Value[process.Reference], `SELECT reference FROM processes WHERE NOT ended`)
+	references, err := db.OpenReferences(ctx)
 	for chunk := range slices.Chunk(references, 50) {
 		var args arguments
 		entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE NOT ended AND reference IN `+list(&args, chunk), args...)

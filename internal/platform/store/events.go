@@ -10,7 +10,15 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// announce stores a record's new events, and owes them to the org's endpoints. It runs in the
+// Subscriber hears of an event in the transaction that stores it.
+type Subscriber func(ctx context.Context, tx Tx, org process.Org, number int64, at time.Time) error
+
+var subscribers []Subscriber
+
+// Subscribe is for an init function, so that no database of the program can store an event unheard.
+func Subscribe(s Subscriber) { subscribers = append(subscribers, s) }
+
+// announce stores a record's new events, and hands them to the subscribers. It runs in the
 // transaction that writes the record, so no crash can come between the two.
 func (tx Tx) announce(ctx context.Context, s *pb.Status) error {
 	known, err := All(ctx, tx, Value[string], `SELECT id FROM events WHERE reference = $1`, s.GetReference())
@@ -34,9 +42,10 @@ func (tx Tx) announce(ctx context.Context, s *pb.Status) error {
 			s.GetOrg(), e.GetNumber(), s.GetReference(), e.GetId(), blob); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
-			SELECT org, id, $2, $3, $3 FROM endpoints WHERE org = $1`, s.GetOrg(), e.GetNumber(), now.UnixMicro()); err != nil {
-			return err
+		for _, hear := range subscribers {
+			if err := hear(ctx, tx, process.Org(s.GetOrg()), e.GetNumber(), now); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -45,4 +54,14 @@ func (tx Tx) announce(ctx context.Context, s *pb.Status) error {
 // Events lists an org's events after a number.
 func (db *DB) Events(ctx context.Context, org process.Org, after int64, limit int) ([]*pb.Event, error) {
 	return All(ctx, db, Proto[pb.Event], `SELECT event FROM events WHERE org = $1 AND number > $2 ORDER BY number LIMIT $3`, org, after, limit)
+}
+
+// Event reads one of an org's events, or returns ErrNotFound.
+func (db *DB) Event(ctx context.Context, org process.Org, number int64) (*pb.Event, error) {
+	return One(ctx, db, Proto[pb.Event], `SELECT event FROM events WHERE org = $1 AND number = $2`, org, number)
+}
+
+// EventID is Event for the id alone.
+func (db *DB) EventID(ctx context.Context, org process.Org, number int64) (string, error) {
+	return One(ctx, db, Value[string], `SELECT id FROM events WHERE org = $1 AND number = $2`, org, number)
 }

@@ -30,6 +30,16 @@ type Mark struct {
 	SetAt  time.Time
 }
 
+// BindNamespace stores the id of a Temporal namespace if it is the first, or is adopted. It returns the one that stands.
+func (db *DB) BindNamespace(ctx context.Context, id string, adopt bool) (bound string, err error) {
+	err = db.Write(ctx, func(tx Tx) error {
+		bound, err = One(ctx, tx, Value[string], `INSERT INTO engine (one, namespace) VALUES (1, $1)
+			ON CONFLICT (one) DO UPDATE SET namespace = CASE WHEN $2 THEN $1 ELSE engine.namespace END RETURNING namespace`, id, adopt)
+		return err
+	})
+	return bound, err
+}
+
 const ofThisNamespace = `namespace = (SELECT namespace FROM engine)`
 
 // HasMarks is false for a database that OpenAsFound has left at an older schema.

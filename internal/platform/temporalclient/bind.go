@@ -21,15 +21,12 @@ func (e *Client) Bind(ctx context.Context, db *store.DB) error {
 		return translate(err)
 	}
 	id := res.GetNamespaceInfo().GetId()
-	return db.Write(ctx, func(tx store.Tx) error {
-		bound, err := store.One(ctx, tx, store.Value[string], `INSERT INTO engine (one, namespace) VALUES (1, $1)
-			ON CONFLICT (one) DO UPDATE SET namespace = CASE WHEN $2 THEN $1 ELSE engine.namespace END RETURNING namespace`, id, id == e.adopt)
-		if err == nil && bound != id {
-			err = fmt.Errorf("%w: this one, %q, has the id %s. Only if the old one is lost for good, set temporal.adopt to that id",
-				errOtherNamespace, e.namespace, id)
-		}
-		return err
-	})
+	bound, err := db.BindNamespace(ctx, id, id == e.adopt)
+	if err == nil && bound != id {
+		err = fmt.Errorf("%w: this one, %q, has the id %s. Only if the old one is lost for good, set temporal.adopt to that id",
+			errOtherNamespace, e.namespace, id)
+	}
+	return err
 }
 
 var errOtherNamespace = errors.New("the database's processes run in another Temporal namespace")

@@ -25,8 +25,8 @@ type Verdict struct {
 	Finding
 	// Problems identify what is wrong, the same in every run while it lasts.
 	Problems []string
-	// News is set if no recent alert has told of one of them at this severity.
-	News bool
+	// Unreported is set if no recent alert has told of one of them at this severity. Histories have another name for it.
+	Unreported bool `json:"News"`
 }
 
 // Judge holds a planner's finding, if there is one, against the facts. A planner can raise the
@@ -37,7 +37,7 @@ func (w *Watcher) Judge(ctx context.Context, said *Finding) (v Verdict, err erro
 		return v, err
 	}
 	v = f.verdict(said)
-	v.News, err = w.isNews(ctx, w.DB, "", v)
+	v.Unreported, err = w.isUnreported(ctx, w.DB, "", v)
 	return v, err
 }
 
@@ -87,7 +87,7 @@ func (f facts) verdict(said *Finding) Verdict {
 	return v
 }
 
-func (w *Watcher) isNews(ctx context.Context, q store.Querier, by process.Reference, v Verdict) (bool, error) {
+func (w *Watcher) isUnreported(ctx context.Context, q store.Querier, by process.Reference, v Verdict) (bool, error) {
 	for _, problem := range v.Problems {
 		told, err := store.One(ctx, q, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM alerted
 			WHERE problem = $1 AND severity >= $2 AND told_at > $3 AND reference <> $4)`,
@@ -107,7 +107,7 @@ func (w *Watcher) Post(ctx context.Context, id process.ID, reference process.Ref
 	if w.Config.AlertURL == "" {
 		return pb.Alert_ALERT_UNDELIVERED, nil
 	}
-	if news, err := w.isNews(ctx, w.DB, reference, v); err != nil || !news {
+	if unreported, err := w.isUnreported(ctx, w.DB, reference, v); err != nil || !unreported {
 		return pb.Alert_ALERT_ALREADY_POSTED, err
 	}
 	text := slackText.Replace(fmt.Sprintf("Sluice, %s: %s (watcher run %s)", process.Word(v.Severity), v.Text, id))

@@ -66,14 +66,8 @@ func summarise(s *pb.Status, showNames bool) summary {
 	return sum
 }
 
-// These take the latest to go wrong, however old the process. A run that waits too long for its own
-// approval is no trouble of the platform's. "kind IN" the other kinds would read every ended record.
-const (
-	latestFailed  = `WHERE NOT ended AND kind <> $1 AND state = $2 ORDER BY since DESC LIMIT $3`
-	latestOverdue = `WHERE NOT ended AND kind <> $1 AND deadline BETWEEN 1 AND $2 ORDER BY deadline DESC LIMIT $3`
-)
-
 // troubled adds the failed and the overdue processes: all in the counts, and the latest in the lists.
+// A run that waits too long for its own approval is no trouble of the platform's.
 func (w *Watcher) troubled(ctx context.Context, f *facts, limit int, showNames bool) error {
 	now := time.Now()
 	counts, errCounts := w.DB.Census(ctx, store.Filter{WithHidden: true}, now)
@@ -85,14 +79,15 @@ func (w *Watcher) troubled(ctx context.Context, f *facts, limit int, showNames b
 			f.FailedCount += c.GetAll()
 		}
 	}
-	list := func(into *[]summary, query string, argument int64) error {
-		statuses, err := w.DB.Statuses(ctx, query, int32(pb.Kind_KIND_WATCHER), argument, limit)
-		for _, s := range statuses {
-			*into = append(*into, summarise(s, showNames))
-		}
-		return err
+	failed, errFailed := w.DB.LatestFailed(ctx, pb.Kind_KIND_WATCHER, limit)
+	for _, s := range failed {
+		f.Failed = append(f.Failed, summarise(s, showNames))
 	}
-	return errors.Join(errCounts, list(&f.Failed, latestFailed, int64(pb.State_STATE_FAILED)), list(&f.Overdue, latestOverdue, now.UnixMicro()))
+	overdue, errOverdue := w.DB.LatestOverdue(ctx, pb.Kind_KIND_WATCHER, now, limit)
+	for _, s := range overdue {
+		f.Overdue = append(f.Overdue, summarise(s, showNames))
+	}
+	return errors.Join(errCounts, errFailed, errOverdue)
 }
 
 func (w *Watcher) partners(ctx context.Context, f *facts) (err error) {

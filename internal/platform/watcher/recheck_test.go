@@ -25,13 +25,13 @@ func TestAnApprovedAlertTellsOnlyOfWhatIsLeft(t *testing.T) {
 
 	said.Run = "later"
 	f.findings = []doctor.Finding{{Check: doctor.OutOfBalance, Subject: "acme/eur"}}
-	books := f.judge(said)
+	first := f.judge(said)
 	f.troubles(pb.Reason_REASON_UNSPECIFIED, process.NewReference())
 	both := f.judge(said)
-	assert.Equal(t, []Verdict{books, both}, []Verdict{recheck(books), recheck(both)})
+	assert.Equal(t, []Verdict{first, both}, []Verdict{recheck(first), recheck(both)})
 
 	f.findings = []doctor.Finding{{Check: doctor.OutOfBalance, Subject: "acme/usd"}}
-	assert.Equal(t, pb.Severity_SEVERITY_CLEAR, recheck(books).Severity, "nobody approved an alert of the newer problems")
+	assert.Equal(t, pb.Severity_SEVERITY_CLEAR, recheck(first).Severity, "nobody approved an alert of the newer problems")
 	left := recheck(both)
 	assert.Equal(t, pb.Severity_SEVERITY_WARNING, left.Severity)
 	assert.Regexp(t, `^Waiting past their deadline: 1,`, left.Text)
@@ -39,5 +39,5 @@ func TestAnApprovedAlertTellsOnlyOfWhatIsLeft(t *testing.T) {
 	for i := range maxProblems {
 		f.findings = append(f.findings, doctor.Finding{Check: doctor.OutOfBalance, Subject: fmt.Sprint("acme/", i)})
 	}
-	assert.Equal(t, books, recheck(books), "a flood may hide its problem")
+	assert.Equal(t, first, recheck(first), "a flood may hide its problem")
 }

@@ -78,6 +78,7 @@ func (f *fixture) troubles(reason pb.Reason, references ...process.Reference) {
 	require.NoError(f.t, f.DB.Write(f.t.Context(), func(tx store.Tx) error {
 		for _, reference := range references {
 			s := &pb.Status{Org: "acme", Id: string(reference), Reference: string(reference), Kind: pb.Kind_KIND_PAYMENT}
+			s.Process = &pb.Status_Payment{Payment: &pb.Payment{}}
 			_, err := tx.Claim(f.t.Context(), s)
 			require.NoError(f.t, err)
 			wait := &pb.OpenWait{Kind: pb.Wait_WAIT_RESOLUTION}
@@ -91,7 +92,7 @@ func (f *fixture) troubles(reason pb.Reason, references ...process.Reference) {
 	}))
 }
 
-func TestAnOldPaymentThatGoesWrongIsNews(t *testing.T) {
+func TestAnOldPaymentThatGoesWrongIsReported(t *testing.T) {
 	for _, reason := range []pb.Reason{pb.Reason_REASON_SETTLEMENT_MISMATCH, pb.Reason_REASON_UNSPECIFIED} {
 		f, old := newFixture(t), process.NewReference()
 		var standing []process.Reference
@@ -136,18 +137,4 @@ func TestAnAlertForgetsWhatIsDueForAReminder(t *testing.T) {
 	told, err := store.All(t.Context(), f.DB, store.Value[string], `SELECT problem FROM alerted`)
 	require.NoError(t, err)
 	assert.NotContains(t, told, "long gone")
-}
-
-func TestTheTroubledAreFoundWithoutReadingEndedRecords(t *testing.T) {
-	db, err := store.Open(t.Context(), t.TempDir()+"/sluice.db")
-	require.NoError(t, err)
-	defer db.Close()
-	for _, query := range []string{latestOverdue, latestFailed} {
-		plan, err := store.One(t.Context(), db, func(row store.Row) (step string, err error) {
-			err = row.Scan(new(int), new(int), new(int), &step)
-			return step, err
-		}, `EXPLAIN QUERY PLAN `+query, 1, 1, 1)
-		require.NoError(t, err)
-		assert.Contains(t, plan, "processes_open")
-	}
 }

@@ -135,24 +135,25 @@ func Resend(ctx context.Context, db *store.DB, k Key, number int64) error {
 	if _, err := Get(ctx, db, k); err != nil {
 		return err
 	}
-	err := change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
-		INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
-		SELECT org, endpoints.id, number, $4, $4 FROM endpoints JOIN events USING (org) WHERE org = $1 AND endpoints.id = $2 AND number = $3
-		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, retry = 0, owed_since = $4, due_at = $4`)
-	if errors.Is(err, store.ErrNotFound) {
+	if _, err := db.EventID(ctx, k.Org, number); errors.Is(err, store.ErrNotFound) {
 		return ErrNoEvent
 	} else if err != nil {
+		return err
+	}
+	if err := change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
+		INSERT INTO deliveries (org, endpoint, number, owed_since, due_at) SELECT org, id, $3, $4, $4 FROM endpoints WHERE org = $1 AND id = $2
+		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, retry = 0, owed_since = $4, due_at = $4`); err != nil {
 		return err
 	}
 	return change(ctx, db, k, nil, `UPDATE endpoints SET quiet_until = 0 WHERE org = $1 AND id = $2`)
 }
 
 // Log lists an endpoint's deliveries of the events before a number, newest first.
-func Log(ctx context.Context, q store.Querier, e Endpoint, before int64, limit int) ([]*pb.Delivery, error) {
-	return store.All(ctx, q, func(row store.Row) (*pb.Delivery, error) {
+func Log(ctx context.Context, db *store.DB, e Endpoint, before int64, limit int) ([]*pb.Delivery, error) {
+	log, err := store.All(ctx, db, func(row store.Row) (*pb.Delivery, error) {
 		var due, last int64
 		d := &pb.Delivery{}
-		err := row.Scan(&d.EventId, &d.EventNumber, (*int32)(&d.State), &d.Attempts, &d.LastResult, &due, &last)
+		err := row.Scan(&d.EventNumber, (*int32)(&d.State), &d.Attempts, &d.LastResult, &due, &last)
 		if d.GetState() == pb.DeliveryState_DELIVERY_STATE_PENDING {
 			d.NextAttemptAt = timestamppb.New(time.UnixMicro(max(due, e.quietUntil)))
 		}
@@ -160,6 +161,12 @@ func Log(ctx context.Context, q store.Querier, e Endpoint, before int64, limit i
 			d.LastAttemptAt = timestamppb.New(time.UnixMicro(last))
 		}
 		return d, err
-	}, `SELECT id, number, state, attempts, last_result, due_at, last_at FROM deliveries JOIN events USING (org, number)
+	}, `SELECT number, state, attempts, last_result, due_at, last_at FROM deliveries
 		WHERE org = $1 AND endpoint = $2 AND number < $3 ORDER BY number DESC LIMIT $4`, e.Org, e.ID, before, limit)
+	for _, d := range log {
+		if d.EventId, err = db.EventID(ctx, e.Org, d.GetEventNumber()); err != nil {
+			return nil, err
+		}
+	}
+	return log, err
 }

@@ -9,6 +9,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 const (
@@ -20,6 +21,15 @@ const (
 	// longestRest is how long the retries to a failing endpoint are held back. First attempts never are.
 	longestRest = time.Minute
 )
+
+func init() { store.Subscribe(owe) }
+
+// owe queues a new event for each of its org's endpoints.
+func owe(ctx context.Context, tx store.Tx, org process.Org, number int64, at time.Time) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
+		SELECT org, id, $2, $3, $3 FROM endpoints WHERE org = $1`, org, number, at.UnixMicro())
+	return err
+}
 
 // selectDue hops through the index from one org that is owed something to the next, so its cost grows
 // neither with the endpoints that are owed nothing nor with a backlog.

@@ -16,7 +16,6 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
-	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -31,7 +30,7 @@ type attempt struct {
 
 // send returns an error only for Sluice's own failure.
 func (c *Courier) send(ctx context.Context, e Endpoint, d delivery) (attempt, error) {
-	event, err := store.One(ctx, c.db, store.Proto[pb.Event], `SELECT event FROM events WHERE org = $1 AND number = $2`, e.Org, d.number)
+	event, err := c.db.Event(ctx, e.Org, d.number)
 	if err != nil {
 		return attempt{}, err
 	}

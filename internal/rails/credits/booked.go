@@ -16,16 +16,18 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
-// Books finds how the credits of a statement were booked. A statement may group and name them
+// Bookings finds how the credits of a statement were booked. A statement may group and name them
 // otherwise than the notification did.
-type Books struct {
+type Bookings struct {
 	db *store.DB
 	// days has the tellings of each day that a line has had, under each of their references.
 	days map[string]map[string][]told
 }
 
-// NewBooks is for the lines of one file.
-func NewBooks(db *store.DB) *Books { return &Books{db: db, days: map[string]map[string][]told{}} }
+// NewBookings is for the lines of one file.
+func NewBookings(db *store.DB) *Bookings {
+	return &Bookings{db: db, days: map[string]map[string][]told{}}
+}
 
 type told struct {
 	partner process.Partner
@@ -33,7 +35,7 @@ type told struct {
 }
 
 // Transfers is the line's own Transfers, unless its money was booked in other parts or under other references.
-func (b *Books) Transfers(ctx context.Context, line statement.Line) (parts []statement.Part, addUp bool, err error) {
+func (b *Bookings) Transfers(ctx context.Context, line statement.Line) (parts []statement.Part, addUp bool, err error) {
 	if parts, addUp = line.Transfers(); !addUp || line.Amount.Minor <= 0 {
 		return parts, addUp, nil
 	}
@@ -75,7 +77,7 @@ func named(byName map[string][]told, t Telling, seen map[ID]bool) (found []told)
 }
 
 // asBooked is the zero Part for a credit that has no money in the ledger.
-func (b *Books) asBooked(ctx context.Context, t told) (statement.Part, error) {
+func (b *Bookings) asBooked(ctx context.Context, t told) (statement.Part, error) {
 	s, err := Process(ctx, b.db, t.partner, t.Credit, t.Returns)
 	in, back := s.GetPayIn(), s.GetReturn()
 	switch {
@@ -100,7 +102,7 @@ func Process(ctx context.Context, db *store.DB, partner process.Partner, id ID, 
 	return record.Status, err
 }
 
-func (b *Books) load(ctx context.Context, day string) (map[string][]told, error) {
+func (b *Bookings) load(ctx context.Context, day string) (map[string][]told, error) {
 	if byName, known := b.days[day]; known {
 		return byName, nil
 	}

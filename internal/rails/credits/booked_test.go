@@ -60,7 +60,7 @@ func TestAStatementsCreditsAreFoundAsTheyWereBooked(t *testing.T) {
 		{entry(51, "E9", ""), "0.51 E9"},
 		{entry(50, "E7", ""), "0.50 E7"},
 	} {
-		parts, addUp, err := credits.NewBooks(db).Transfers(t.Context(), c.line)
+		parts, addUp, err := credits.NewBookings(db).Transfers(t.Context(), c.line)
 		require.NoError(t, err)
 		assert.True(t, addUp)
 		var got []string

@@ -16,7 +16,7 @@ import (
 )
 
 // arrival is the event for a credit. It has no type if the money is booked by another report.
-func (in *Inbox) arrival(ctx context.Context, n news) (Event, error) {
+func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
 	entry := n.credit.entry
 	if entry.verdicts == nil {
 		if err := in.enter(ctx, entry); err != nil {
@@ -44,7 +44,7 @@ func (in *Inbox) arrival(ctx context.Context, n news) (Event, error) {
 
 // enter has the register judge an entry's credits.
 func (in *Inbox) enter(ctx context.Context, entry *creditEntry) (err error) {
-	for i, n := range entry.news {
+	for i, n := range entry.notices {
 		if n.kind == callback.TransferReturned {
 			// A return of something that Sluice did not send is a pay-in.
 			if _, err := transfer.SentTo(ctx, in.DB, in.Partner, n.reference); err == nil {

@@ -26,20 +26,20 @@ import (
 // The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
 var _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60")
 
-// books takes events as a server does, while no person decides anything.
-type books struct {
+// taker takes events as a server does, while no person decides anything.
+type taker struct {
 	sync.Mutex
 	events    map[string]Event
 	takenBack map[string]bool
 }
 
-func keepBooks(b *bank) *books {
-	k := &books{events: map[string]Event{}, takenBack: map[string]bool{}}
+func newTaker(b *bank) *taker {
+	k := &taker{events: map[string]Event{}, takenBack: map[string]bool{}}
 	b.Take = k.take
 	return k
 }
 
-func (k *books) take(_ context.Context, e Event) error {
+func (k *taker) take(_ context.Context, e Event) error {
 	k.Lock()
 	defer k.Unlock()
 	for _, id := range e.Replaces {
@@ -59,7 +59,7 @@ func (k *books) take(_ context.Context, e Event) error {
 }
 
 // standing lists what is booked, and what a person is asked about, as "AMOUNT SENDER".
-func (k *books) standing() (booked, asked []string) {
+func (k *taker) standing() (booked, asked []string) {
 	for id, e := range k.events {
 		words := strings.TrimSpace(fmt.Sprint(e.Amount.Minor/100, " ", e.Sender.Name))
 		if e.Type == callback.TransferReturned {
@@ -114,7 +114,7 @@ func TestCreditsAreNeitherMergedNorDoubled(t *testing.T) {
 		"a sum that is a return":        {[]string{in("5", "E"), in("5", "E", returned("5", ""))}, "5 back", ""},
 		"a return, then split":          {[]string{in("9", "E", returned("9", "")), in("9", "E", returned("5", ""), returned("4", ""))}, "9 back", ""},
 	} {
-		k := keepBooks(b)
+		k := newTaker(b)
 		for i, entries := range c.files {
 			file := camt054(fmt.Sprint(i), entries)
 			b.send(file)
@@ -201,7 +201,7 @@ func TestEveryWayOfReportingASetOfCreditsBooksEachOnce(t *testing.T) {
 	b := newBank(t)
 	rapid.Check(t, func(r *rapid.T) {
 		forgetCredits(t, b)
-		k, careful := keepBooks(b), rapid.Bool().Draw(r, "careful")
+		k, careful := newTaker(b), rapid.Bool().Draw(r, "careful")
 		var truth, entries []string
 		for n := range rapid.IntRange(1, 2).Draw(r, "batches") {
 			var batch []realCredit
@@ -251,7 +251,7 @@ func TestEveryWayOfReportingASetOfCreditsBooksEachOnce(t *testing.T) {
 func TestWhatTheReleaseBookedIsNotBookedAgain(t *testing.T) {
 	t.Parallel()
 	b := newBank(t)
-	k := keepBooks(b)
+	k := newTaker(b)
 	const day = "2026-03-01"
 	// These are the release's ids.
 	named, summary, back := digest(day, "E", "1"), digest(day, "S", "1"), digest(day, "R", "1")

@@ -19,13 +19,13 @@ type Event struct {
 	callback.Data
 }
 
-// Unplaced is the error for news that trying again cannot place. Its words may name people and accounts.
+// Unplaced is the error for a notice that trying again cannot place. Its words may name people and accounts.
 type Unplaced string
 
 func (u Unplaced) Error() string { return string(u) }
 
-// tell hands over every piece of news that can be placed, and says why the others cannot.
-func (in *Inbox) tell(ctx context.Context, all []news) (causes []string, err error) {
+// handOver gives Take every notice that can be placed, and says why the others cannot.
+func (in *Inbox) handOver(ctx context.Context, all []notice) (causes []string, err error) {
 	for _, n := range all {
 		if n.kind == "" && n.doubt == "" {
 			continue
@@ -43,7 +43,7 @@ func (in *Inbox) tell(ctx context.Context, all []news) (causes []string, err err
 	return causes, nil
 }
 
-func (in *Inbox) event(ctx context.Context, n news) (Event, error) {
+func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 	if n.doubt != "" {
 		return Event{}, Unplaced(n.doubt)
 	}

@@ -120,7 +120,7 @@ func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) (err
 		}
 		return in.fail(ctx, file, now, "Nothing in this file was acted on. It cannot be read:", err.Error())
 	}
-	causes, err := in.tell(ctx, all)
+	causes, err := in.handOver(ctx, all)
 	switch {
 	case err != nil:
 		return err
@@ -131,13 +131,13 @@ func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) (err
 	}
 }
 
-func (in *Inbox) readFile(file *sighting) ([]news, error) {
+func (in *Inbox) readFile(file *sighting) ([]notice, error) {
 	content, err := os.Open(in.path(file.Name()))
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
-	all, err := readNews(content, file.Size(), in.Files.Debtor.Account())
+	all, err := readNotices(content, file.Size(), in.Files.Debtor.Account())
 	if err == nil && !in.holds(file) {
 		return nil, errChanged
 	}

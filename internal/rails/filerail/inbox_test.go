@@ -47,7 +47,7 @@ func newBank(t *testing.T) *bank {
 	require.NoError(t, b.DB.Write(t.Context(), func(tx store.Tx) error {
 		_, err := tx.Claim(t.Context(), &pb.Status{
 			Org: "acme", Id: "p", Reference: ours, Kind: pb.Kind_KIND_PAYMENT, State: pb.State_STATE_RUNNING,
-			Process: &pb.Status_Payment{Payment: &pb.Payment{Amount: transfer.Amount.Proto()}},
+			Process: &pb.Status_Payment{Payment: &pb.Payment{Amount: oneTransfer.Amount.Proto()}},
 		})
 		if err == nil {
 			_, err = transfer.BeginSubmission(t.Context(), tx, ours, b.Partner, b.now)

@@ -12,7 +12,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
-// credit is what only news of money that arrived has.
+// credit is what only a notice of money that arrived has.
 type credit struct {
 	// entry is shared by the credits of one entry, and part is this one's place among them.
 	entry *creditEntry
@@ -32,7 +32,7 @@ type creditEntry struct {
 	credits.Entry
 	// notification is the same for the entries of one notification.
 	notification *notification
-	news         []news
+	notices      []notice
 	verdicts     []credits.Verdict
 }
 
@@ -43,19 +43,19 @@ type notification struct {
 	report *credits.Report
 }
 
-// notifications turns the entries of a camt.054 into news.
+// notifications turns the entries of a camt.054 into notices.
 type notifications struct {
 	account string
-	news    []news
+	notices []notice
 	current *notification
 	// alike is for releasedIDs, which count through the file.
 	alike map[string]int
 }
 
-func readNotifications(open statement.Source, account string) ([]news, error) {
+func readNotifications(open statement.Source, account string) ([]notice, error) {
 	n := &notifications{account: account, current: &notification{alike: map[string]int{}}, alike: map[string]int{}}
 	err := statement.Read(open, statement.Options{}, n)
-	return n.news, err
+	return n.notices, err
 }
 
 func (n *notifications) isOurs(s statement.Statement) bool {
@@ -65,7 +65,7 @@ func (n *notifications) isOurs(s statement.Statement) bool {
 func (n *notifications) End(s statement.Statement) error {
 	n.current = &notification{alike: map[string]int{}}
 	if !n.isOurs(s) {
-		n.news = append(n.news, news{place: fmt.Sprintf("notification %q", s.ID), doubt: "is for another account than the debtor's: " + s.Account})
+		n.notices = append(n.notices, notice{place: fmt.Sprintf("notification %q", s.ID), doubt: "is for another account than the debtor's: " + s.Account})
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func (n *notifications) Line(s statement.Statement, line statement.Line) error {
 	entry, inBatch := &creditEntry{Entry: credits.Entry{Date: line.Date}, notification: n.current}, map[string]int{}
 	tellings := credits.Tell(line, parts)
 	for i, part := range parts {
-		item := news{place: line.Place, reference: referenceIn(part.Reference), amount: part.Amount}
+		item := notice{place: line.Place, reference: referenceIn(part.Reference), amount: part.Amount}
 		if len(line.Parts) > 1 {
 			item.place += fmt.Sprintf(", part %d", i+1)
 		}
@@ -93,21 +93,21 @@ func (n *notifications) Line(s statement.Statement, line statement.Line) error {
 			item.credit.released = n.releasedID(s, line, line.Written()[i], inBatch)
 			entry.add(&item, tellings[i])
 		}
-		n.news = append(n.news, item)
+		n.notices = append(n.notices, item)
 	}
 	return nil
 }
 
-func (e *creditEntry) add(item *news, t credits.Telling) {
+func (e *creditEntry) add(item *notice, t credits.Telling) {
 	twin := t.In("", 0).Key
 	e.notification.alike[twin]++
 	item.credit.entry, item.credit.part, item.credit.nth = e, len(e.Parts), e.notification.alike[twin]
-	e.Parts, e.news = append(e.Parts, t.In(item.credit.released.notification, item.credit.nth)), append(e.news, *item)
+	e.Parts, e.notices = append(e.Parts, t.In(item.credit.released.notification, item.credit.nth)), append(e.notices, *item)
 }
 
 var sluiceReference = regexp.MustCompile("^" + process.ReferencePattern + "$")
 
-func debited(item news, part statement.Part) news {
+func debited(item notice, part statement.Part) notice {
 	switch {
 	case part.Reversal:
 		item.doubt = "takes back an earlier credit, which only a correction can undo"
@@ -121,7 +121,7 @@ func debited(item news, part statement.Part) news {
 	return item
 }
 
-func credited(item news, part statement.Part) news {
+func credited(item notice, part statement.Part) notice {
 	item.kind, item.credit.sender = callback.TransferReceived, part.Counterparty
 	// The text of a return or of a refunded fee is the original payment's, and no address.
 	switch {

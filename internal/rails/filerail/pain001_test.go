@@ -76,7 +76,7 @@ func TestAFileSaysWhatWasOrdered(t *testing.T) {
 	const dutch, turkish = "NL91ABNA0417164300", "TR330006100519786457841326"
 	c := folders(t).WithDefaults()
 	write := func(iban, text string) (w written) {
-		order := transfer
+		order := oneTransfer
 		order.Beneficiary, order.Memo = rail.Beneficiary{Name: text, IBAN: iban}, text
 		content, err := initiation(c, order, time.Now())
 		require.NoError(t, err)

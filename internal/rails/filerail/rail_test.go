@@ -25,7 +25,7 @@ const (
 
 func euros(minor int64) money.Amount { return money.Amount{Minor: minor, Currency: "EUR"} }
 
-var transfer = rail.Transfer{Reference: ours, Amount: euros(10000), Beneficiary: rail.Beneficiary{Name: "Ada", IBAN: "NL91ABNA0417164300"}}
+var oneTransfer = rail.Transfer{Reference: ours, Amount: euros(10000), Beneficiary: rail.Beneficiary{Name: "Ada", IBAN: "NL91ABNA0417164300"}}
 
 func folders(t *testing.T) config.Files {
 	t.Helper()
@@ -77,7 +77,7 @@ func TestOneFileIsDeliveredWhereverASendDies(t *testing.T) {
 			o, state := newOutbox(t), rail.NotFound
 			var draft draft
 			for _, step := range []func() error{
-				func() (err error) { draft, err = o.writeDraft(transfer); return err },
+				func() (err error) { draft, err = o.writeDraft(oneTransfer); return err },
 				func() (err error) { draft, err = o.storeDraft(t.Context(), ours, draft); return err },
 				func() error { state = rail.Pending; return os.Rename(o.path(draft.name), o.inOutbox(ours)) },
 			}[:steps] {
@@ -86,7 +86,7 @@ func TestOneFileIsDeliveredWhereverASendDies(t *testing.T) {
 			delivered := collect(t, o)
 			assertState(t, o, state)
 			for range 2 {
-				answer, err := o.Send(t.Context(), transfer)
+				answer, err := o.Send(t.Context(), oneTransfer)
 				require.NoError(t, err)
 				assert.Equal(t, rail.Pending, answer.State)
 				delivered += collect(t, o)
@@ -104,19 +104,19 @@ func TestAStalledSendDeliversNoSecondFile(t *testing.T) {
 	var senders sync.WaitGroup
 	for range 8 {
 		senders.Go(func() {
-			_, err := o.Send(t.Context(), transfer)
+			_, err := o.Send(t.Context(), oneTransfer)
 			assert.NoError(t, err)
 		})
 	}
 	senders.Wait()
 	assert.Equal(t, 1, collect(t, o))
 
-	late, err := o.writeDraft(transfer)
+	late, err := o.writeDraft(oneTransfer)
 	require.NoError(t, err)
 	stored, err := o.storeDraft(t.Context(), ours, late)
 	require.NoError(t, err)
 	assert.NotEqual(t, late.name, stored.name)
-	_, err = o.Send(t.Context(), transfer)
+	_, err = o.Send(t.Context(), oneTransfer)
 	require.NoError(t, err)
 	assert.Zero(t, collect(t, o))
 }
@@ -126,13 +126,13 @@ func TestAMissingFolderIsNoDelivery(t *testing.T) {
 	o := newOutbox(t)
 	for _, folder := range []string{o.files.Outbox, o.files.Drafts} {
 		require.NoError(t, os.Rename(folder, folder+".away"))
-		_, err := o.Send(t.Context(), transfer)
+		_, err := o.Send(t.Context(), oneTransfer)
 		require.Error(t, err)
 		answer, _ := o.LookUp(t.Context(), ours)
 		assert.NotEqual(t, rail.Pending, answer.State)
 		require.NoError(t, os.Rename(folder+".away", folder))
 	}
-	_, err := o.Send(t.Context(), transfer)
+	_, err := o.Send(t.Context(), oneTransfer)
 	require.NoError(t, err)
 	assert.Equal(t, 1, collect(t, o))
 }
@@ -145,7 +145,7 @@ func TestASendDoesNotListABacklogOfDrafts(t *testing.T) {
 		require.NoError(t, os.WriteFile(o.path(fmt.Sprint("other-", i)), nil, 0o600))
 	}
 	assert.Less(t, testing.AllocsPerRun(1, func() {
-		_, err := o.Send(t.Context(), transfer)
+		_, err := o.Send(t.Context(), oneTransfer)
 		require.NoError(t, err)
 	}), float64(backlog))
 }
@@ -154,14 +154,14 @@ func TestARecalledFileNeverGoes(t *testing.T) {
 	t.Parallel()
 	draft := func(t *testing.T, o outbox) {
 		t.Helper()
-		d, err := o.writeDraft(transfer)
+		d, err := o.writeDraft(oneTransfer)
 		require.NoError(t, err)
 		_, err = o.storeDraft(t.Context(), ours, d)
 		require.NoError(t, err)
 	}
 	send := func(t *testing.T, o outbox) {
 		t.Helper()
-		_, err := o.Send(t.Context(), transfer)
+		_, err := o.Send(t.Context(), oneTransfer)
 		require.NoError(t, err)
 	}
 	for name, c := range map[string]struct {
@@ -191,7 +191,7 @@ func TestARecalledFileNeverGoes(t *testing.T) {
 func TestARecallFailsWhileTheOutboxIsAway(t *testing.T) {
 	t.Parallel()
 	o := newOutbox(t)
-	_, err := o.Send(t.Context(), transfer)
+	_, err := o.Send(t.Context(), oneTransfer)
 	require.NoError(t, err)
 	require.NoError(t, os.Rename(o.files.Outbox, o.files.Outbox+".away"))
 	_, err = o.Recall(t.Context(), ours)
@@ -201,14 +201,14 @@ func TestARecallFailsWhileTheOutboxIsAway(t *testing.T) {
 func TestALostDraftIsNoDelivery(t *testing.T) {
 	t.Parallel()
 	o := newOutbox(t)
-	d, err := o.writeDraft(transfer)
+	d, err := o.writeDraft(oneTransfer)
 	require.NoError(t, err)
 	_, err = o.storeDraft(t.Context(), ours, d)
 	require.NoError(t, err)
 	for _, name := range filesIn(t, o.files.Drafts) {
 		require.NoError(t, os.Remove(name))
 	}
-	_, err = o.Send(t.Context(), transfer)
+	_, err = o.Send(t.Context(), oneTransfer)
 	require.ErrorIs(t, err, errDraftLost)
 	_, err = o.LookUp(t.Context(), ours)
 	require.ErrorIs(t, err, errDraftLost)

@@ -37,7 +37,7 @@ func (n *notifications) releasedID(s statement.Statement, line statement.Line, p
 
 // bookedByRelease finds the processes that have the released ids of an entry, or of its parts.
 func (in *Inbox) bookedByRelease(ctx context.Context, entry *creditEntry) (found []credits.Telling, err error) {
-	for i, n := range entry.news {
+	for i, n := range entry.notices {
 		part, released := entry.Parts[i], n.credit.released
 		t, err := in.booked(ctx, released, part)
 		if errors.Is(err, store.ErrNotFound) && i == 0 && part.Entry != "" {

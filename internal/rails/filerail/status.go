@@ -16,12 +16,12 @@ type report struct {
 	Transactions []*level `xml:"TxInfAndSts"`
 }
 
-// wordyNews is how many items of a file take over the reasons of the levels around them. Any more would
+// wordyNotices is how many items of a file take over the reasons of the levels around them. Any more would
 // let one long text fill the memory.
-const wordyNews = 5000
+const wordyNotices = 5000
 
-// appendNews adds an item for each innermost level. A file of ours holds one payment, so nothing else is in its group.
-func (r report) appendNews(all []news) []news {
+// appendNotices adds an item for each innermost level. A file of ours holds one payment, so nothing else is in its group.
+func (r report) appendNotices(all []notice) []notice {
 	before := len(all)
 	sole := &level{}
 	if len(r.Groups) == 1 {
@@ -30,7 +30,7 @@ func (r report) appendNews(all []news) []news {
 	detailed := map[process.Reference]bool{}
 	add := func(levels ...*level) {
 		detailed[levels[len(levels)-1].messageID] = true
-		all = append(all, statusOf(len(all) < wordyNews, levels...))
+		all = append(all, statusOf(len(all) < wordyNotices, levels...))
 	}
 	for _, block := range r.Blocks {
 		for _, tx := range block.transactions {
@@ -57,7 +57,7 @@ func (r report) appendNews(all []news) []news {
 		}
 	}
 	if len(all) == before {
-		return append(all, news{place: "the report", doubt: "names no message and no transaction"})
+		return append(all, notice{place: "the report", doubt: "names no message and no transaction"})
 	}
 	return all
 }
@@ -76,8 +76,8 @@ var payeeChecks = map[string]string{
 }
 
 // statusOf reads levels from the innermost outwards: the first to give an id, or a status, decides it.
-func statusOf(wordy bool, levels ...*level) news {
-	n := news{reason: levels[0].reason}
+func statusOf(wordy bool, levels ...*level) notice {
+	n := notice{reason: levels[0].reason}
 	var status, message string
 	var duplicate bool
 	for i, l := range levels {

@@ -93,9 +93,9 @@ func (r Run) checkOpening(ctx context.Context, tx store.Tx, s span) error {
 	if minor := s.opening - before.closing; max(minor, -minor) <= money.MaxMinor {
 		gap.amount = money.Amount{Minor: minor, Currency: s.currency}
 	}
-	news, err := tx.Changed(ctx, `INSERT INTO seen_lines (fingerprint, run, times) VALUES ($1, '', 1) ON CONFLICT DO NOTHING`,
+	unseen, err := tx.Changed(ctx, `INSERT INTO seen_lines (fingerprint, run, times) VALUES ($1, '', 1) ON CONFLICT DO NOTHING`,
 		fingerprint(gap.day, "gap", string(s.account), opening, closing.String()))
-	if err != nil || !news {
+	if err != nil || !unseen {
 		return err
 	}
 	return r.append(ctx, tx, gap)

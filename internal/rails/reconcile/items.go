@@ -47,8 +47,8 @@ func (r Run) collect(ctx context.Context) error {
 				return false, err
 			}
 			if _, err := tx.ExecContext(ctx, `INSERT INTO rail_items (`+itemColumns+`, reported)
-				SELECT movement, currency, -available_change, known_as, reference, made_at, FALSE, FALSE FROM entries
-				WHERE org = $1 AND account = $2 AND number > $3 AND number <= $4 ON CONFLICT DO NOTHING`, rail.Org, rail.ID, copied, upTo); err != nil {
+				SELECT movement, currency, minor, known_as, reference, made_at, FALSE, FALSE FROM `+ledger.Crossings+`
+				WHERE TRUE ON CONFLICT DO NOTHING`, rail.Org, rail.ID, copied, upTo); err != nil {
 				return false, err
 			}
 			_, err = tx.ExecContext(ctx, `UPDATE rail_cursors SET copied = $1 WHERE currency = $2`, upTo, currency)

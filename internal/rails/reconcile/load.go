@@ -37,7 +37,7 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options,
 	if err != nil {
 		return Loaded{}, err
 	}
-	l := &loader{owners: owners, ctx: ctx, books: credits.NewBooks(r.DB), periods: map[money.Currency]Period{}}
+	l := &loader{owners: owners, ctx: ctx, bookings: credits.NewBookings(r.DB), periods: map[money.Currency]Period{}}
 	err = statement.Read(func() (io.ReadCloser, error) {
 		opened, err := r.DB.OpenFile(ctx, file)
 		return beating{opened, r.Alive}, err

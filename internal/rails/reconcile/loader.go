@@ -17,11 +17,11 @@ import (
 type loader struct {
 	owners
 	Loaded
-	ctx     context.Context
-	books   *credits.Books
-	unsaved []line
-	spans   []span
-	periods map[money.Currency]Period
+	ctx      context.Context
+	bookings *credits.Bookings
+	unsaved  []line
+	spans    []span
+	periods  map[money.Currency]Period
 	// previous is the last statement with balances.
 	previous span
 	reading
@@ -53,7 +53,7 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 		return nil
 	}
 	l.first, l.last = earlier(l.first, entry.Date), later(l.last, entry.Date)
-	parts, addUp, err := l.books.Transfers(l.ctx, entry)
+	parts, addUp, err := l.bookings.Transfers(l.ctx, entry)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ func (r Run) Match(ctx context.Context, after, last int64) error {
 		return err
 	}
 	return r.eachLine(ctx, after, last, unchecked, func(ctx context.Context, tx store.Tx, l *line) error {
-		news, err := r.isNews(ctx, tx, l.fingerprint)
+		unseen, err := r.isUnseen(ctx, tx, l.fingerprint)
 		if err != nil {
 			return err
 		}
@@ -24,7 +24,7 @@ func (r Run) Match(ctx context.Context, after, last int64) error {
 		switch {
 		case err != nil:
 			return err
-		case !news:
+		case !unseen:
 			if metAgain(l, named); l.result == pb.Result_RESULT_MATCHED {
 				return caughtUp(ctx, tx, l)
 			}
@@ -39,8 +39,8 @@ func (r Run) Match(ctx context.Context, after, last int64) error {
 	})
 }
 
-// isNews counts a line, and reports whether this file has it more often than any other has had.
-func (r Run) isNews(ctx context.Context, tx store.Tx, fingerprint string) (bool, error) {
+// isUnseen counts a line, and reports whether this file has it more often than any other has had.
+func (r Run) isUnseen(ctx context.Context, tx store.Tx, fingerprint string) (bool, error) {
 	if _, err := tx.ExecContext(ctx, `INSERT INTO seen_lines (fingerprint, run, times) VALUES ($1, $2, 1)
 		ON CONFLICT (fingerprint, run) DO UPDATE SET times = seen_lines.times + 1`, fingerprint, r.Reference); err != nil {
 		return false, err

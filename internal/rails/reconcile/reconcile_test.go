@@ -19,23 +19,23 @@ import (
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
-// books is a database, and its latest reconciliation.
-type books struct {
+// fixture is a database, and its latest reconciliation.
+type fixture struct {
 	reconcile.Run
 	t       *testing.T
 	options statement.Options
 	said    reconcile.Vouched
 }
 
-func newBooks(t *testing.T) *books {
+func newFixture(t *testing.T) *fixture {
 	t.Helper()
-	return &books{Run: reconcile.Run{DB: storetest.Open(t), Alive: func() {}}, t: t}
+	return &fixture{Run: reconcile.Run{DB: storetest.Open(t), Alive: func() {}}, t: t}
 }
 
 func march(day int) time.Time { return time.Date(2026, time.March, day, 0, 0, 0, 0, time.UTC) }
 
 // paid gives the ledger's side a payment of whole euros for each name.
-func (b *books) paid(day, euros int, names ...string) {
+func (b *fixture) paid(day, euros int, names ...string) {
 	require.NoError(b.t, b.DB.Write(b.t.Context(), func(tx store.Tx) (err error) {
 		for i := 0; err == nil && i < len(names); i++ {
 			_, err = tx.ExecContext(b.t.Context(), `INSERT INTO rail_items (movement, currency, minor, known_as, reference, made_at, matched, reported)
@@ -60,7 +60,7 @@ func numbered(n int, format string) (all []string) {
 	return all
 }
 
-func (b *books) load(content string) reconcile.Loaded {
+func (b *fixture) load(content string) reconcile.Loaded {
 	b.Reference = process.NewReference()
 	file, _, err := b.DB.PutFile(b.t.Context(), strings.NewReader(content))
 	require.NoError(b.t, err)
@@ -69,25 +69,25 @@ func (b *books) load(content string) reconcile.Loaded {
 	return loaded
 }
 
-func (b *books) match(content string) reconcile.Loaded {
+func (b *fixture) match(content string) reconcile.Loaded {
 	loaded := b.load(content)
 	require.Empty(b.t, loaded.Problem)
 	require.NoError(b.t, b.Match(b.t.Context(), 0, loaded.Rows))
 	return loaded
 }
 
-func (b *books) reconcile(content string) *pb.Tally {
+func (b *fixture) reconcile(content string) *pb.Tally {
 	require.NoError(b.t, b.Finish(b.t.Context(), b.match(content)))
 	return b.tally()
 }
 
-func (b *books) tally() *pb.Tally {
+func (b *fixture) tally() *pb.Tally {
 	tally, err := b.Tally(b.t.Context())
 	require.NoError(b.t, err)
 	return tally
 }
 
-func (b *books) count(rows string) int {
+func (b *fixture) count(rows string) int {
 	n, err := store.One(b.t.Context(), b.DB, store.Value[int], `SELECT COUNT(*) FROM `+rows)
 	require.NoError(b.t, err)
 	return n
@@ -95,7 +95,7 @@ func (b *books) count(rows string) int {
 
 func TestProseIsNoReference(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.paid(1, 1, "a")
 	b.paid(1, 2, "b")
 	assert.EqualValues(t, 2, b.reconcile(csvOf(
@@ -106,7 +106,7 @@ func TestProseIsNoReference(t *testing.T) {
 
 func TestEveryRealReferenceIsFoundAmongProse(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	var names, debits []string
 	for range 300 {
 		name := string(process.NewReference())
@@ -118,7 +118,7 @@ func TestEveryRealReferenceIsFoundAmongProse(t *testing.T) {
 
 func TestALineInDoubtIsARivalForEachOfItsCandidates(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.paid(7, 1, "early")
 	b.paid(10, 1, "between")
 	b.paid(13, 1, "late")
@@ -129,7 +129,7 @@ func TestALineInDoubtIsARivalForEachOfItsCandidates(t *testing.T) {
 
 func TestAStumpIsARivalOfALineWithNoReference(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.paid(1, 1, "ÜBERWEISUNG-Ä-1")
 	b.paid(1, 2, "ÜBERWEISUNG-Ö-2", "überweisung-ö-3")
 	tally := b.reconcile(csvOf(debit(1, 1, "", ""), debit(1, 1, "ÜBERWEISUNG-Ä", ""), debit(1, 2, "ÜBERWEISUNG-Ö", "")))
@@ -138,7 +138,7 @@ func TestAStumpIsARivalOfALineWithNoReference(t *testing.T) {
 
 func TestWhatMatchesByReferenceIsNeverIndexedByAmount(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.paid(1, 1, "a", "b")
 	b.paid(20, 1, "far off")
 	assert.EqualValues(t, 2, b.reconcile(csvOf(debit(1, 1, "a", ""), debit(1, 1, "", ""))).GetMatched())
@@ -149,7 +149,7 @@ func TestWhatMatchesByReferenceIsNeverIndexedByAmount(t *testing.T) {
 func TestEqualAmountsTakeNoLongerThanOthers(t *testing.T) {
 	const lines = 3000
 	finish := func(euros int) time.Duration {
-		b := newBooks(t)
+		b := newFixture(t)
 		b.paid(1, 1, numbered(lines, "OUR-REFERENCE-%d")...)
 		loaded := b.match(csvOf(numbered(lines, debit(1, euros, "OUR-REFERENCE-X%d", ""))...))
 		began := time.Now()
@@ -162,7 +162,7 @@ func TestEqualAmountsTakeNoLongerThanOthers(t *testing.T) {
 func TestItemsFromBeforeTheFirstStatementCostNothing(t *testing.T) {
 	t.Parallel()
 	batches := func(old int) (n int) {
-		b := newBooks(t)
+		b := newFixture(t)
 		b.paid(1, 1, numbered(old, "old-%d")...)
 		b.paid(20, 2, numbered(501, "missed-%d")...)
 		b.Alive = func() { n++ }
@@ -174,7 +174,7 @@ func TestItemsFromBeforeTheFirstStatementCostNothing(t *testing.T) {
 
 func TestAnUnreadableFilesLinesAreDiscardedInBatches(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	var left []int
 	b.Alive = func() { left = append(left, b.count(`report_lines`)) }
 	assert.NotEmpty(t, b.load(csvOf(strings.Repeat(debit(1, 1, "", ""), 6000), "2026-03-01,twelve,EUR,,\n")).Problem)
@@ -183,7 +183,7 @@ func TestAnUnreadableFilesLinesAreDiscardedInBatches(t *testing.T) {
 
 func TestResolvingReadsOnlyTheBreaks(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	b.paid(1, 1, "a")
 	b.reconcile(csvOf(debit(1, 1, "a", ""), debit(1, 2, "fee", ""), debit(1, 3, "fee", "")))
 	require.NoError(t, b.DB.Exec(t.Context(), `DELETE FROM report_lines WHERE number = 1`))
@@ -194,7 +194,7 @@ func TestResolvingReadsOnlyTheBreaks(t *testing.T) {
 
 func TestAnEmptyStatementHasATally(t *testing.T) {
 	t.Parallel()
-	assert.Zero(t, newBooks(t).reconcile(csvOf()).GetOpenBreaks())
+	assert.Zero(t, newFixture(t).reconcile(csvOf()).GetOpenBreaks())
 }
 
 func TestASumTooLargeForAnAmountDoesNotWrap(t *testing.T) {
@@ -203,7 +203,7 @@ func TestASumTooLargeForAnAmountDoesNotWrap(t *testing.T) {
 	balance := func(kind string) string {
 		return `<Bal><Tp><CdOrPrtry><Cd>` + kind + `</Cd></CdOrPrtry></Tp>` + most + `</Bal>`
 	}
-	breaks := newBooks(t).reconcile(`<BkToCstmrStmt><Stmt><Acct><Id><IBAN>DE1</IBAN></Id><Ccy>EUR</Ccy></Acct>` + balance("OPBD") + balance("CLBD") +
+	breaks := newFixture(t).reconcile(`<BkToCstmrStmt><Stmt><Acct><Id><IBAN>DE1</IBAN></Id><Ccy>EUR</Ccy></Acct>` + balance("OPBD") + balance("CLBD") +
 		strings.Repeat(`<Ntry>`+most+`<Sts>BOOK</Sts><BookgDt><Dt>2026-03-01</Dt></BookgDt></Ntry>`, 10) + `</Stmt></BkToCstmrStmt>`).GetBreaks()
 	require.Len(t, breaks, 11)
 	assert.Contains(t, breaks[10].GetWhy(), "make more than an amount can be")

@@ -83,15 +83,19 @@ func (r Run) Tally(ctx context.Context) (*pb.Tally, error) {
 
 // countElsewhere adds the breaks that other reconciliations wait on. A line that was seen before may be one of them.
 func (r Run) countElsewhere(ctx context.Context, t *pb.Tally) error {
-	_, err := store.All(ctx, r.DB, func(row store.Row) (id string, err error) {
-		var open int64
-		err = row.Scan(&id, &open)
-		if t.OpenElsewhere += open; open > 0 && len(t.GetOpenIn()) < shownBreaks {
-			t.OpenIn = append(t.OpenIn, id)
+	runs, err := r.DB.OpenOfKind(ctx, pb.Kind_KIND_RECONCILIATION)
+	for _, run := range runs {
+		if run.Reference == r.Reference {
+			continue
 		}
-		return id, err
-	}, `SELECT id, (SELECT COUNT(*) FROM report_lines WHERE run = processes.reference AND `+isOpen+`)
-		FROM processes WHERE kind = $1 AND NOT ended AND reference <> $2 ORDER BY id`, int32(pb.Kind_KIND_RECONCILIATION), r.Reference)
+		open, err := store.One(ctx, r.DB, store.Value[int64], `SELECT COUNT(*) FROM report_lines WHERE run = $1 AND `+isOpen, run.Reference)
+		if err != nil {
+			return err
+		}
+		if t.OpenElsewhere += open; open > 0 && len(t.GetOpenIn()) < shownBreaks {
+			t.OpenIn = append(t.OpenIn, string(run.ID))
+		}
+	}
 	return err
 }
 

@@ -21,7 +21,7 @@ const (
 	otherIBAN = "NL91ABNA0417164300"
 )
 
-func (b *books) withFileBank() *books {
+func (b *fixture) withFileBank() *fixture {
 	b.Banks = reconcile.Banks{
 		Debtors: map[process.Partner]reconcile.Account{"bank": ourIBAN, "swiss": "CH9300762011623852957"},
 		Rails:   map[money.Currency]process.Partner{"EUR": "bank"},
@@ -41,7 +41,7 @@ func mt940(account string, firstDay, lastDay, opening, closing int, reference st
 func oneDebit(account, reference string) string { return mt940(account, 1, 1, 100, 0, reference) }
 
 // sent stores a payment of 100 EUR that a rail has.
-func (b *books) sent(rail process.Partner, change ...func(*pb.Status)) string {
+func (b *fixture) sent(rail process.Partner, change ...func(*pb.Status)) string {
 	s := &pb.Status{
 		Org: "acme", Reference: string(process.NewReference()), Kind: pb.Kind_KIND_PAYMENT, State: pb.State_STATE_RUNNING,
 		Process: &pb.Status_Payment{Payment: &pb.Payment{Rail: string(rail), Amount: &pb.Money{Value: "100.00", Currency: "EUR"}}},
@@ -60,13 +60,13 @@ func (b *books) sent(rail process.Partner, change ...func(*pb.Status)) string {
 	return s.GetReference()
 }
 
-func (b *books) told(reference string) bool {
+func (b *fixture) told(reference string) bool {
 	return b.count(`decisions WHERE reference = '`+reference+`'`) > 0
 }
 
 func TestOnlyTheAccountThatPaysSettles(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t).withFileBank()
+	b := newFixture(t).withFileBank()
 	for account, settles := range map[string]bool{
 		ourIBAN: true, "de89 3704 0044 0532 0130 00": true, ourIBAN + "EUR": true, "COBADEFFXXX/" + ourIBAN: true,
 		"37040044/0532013000": true, "37040044/532013000EUR": true, "0532013000": true,
@@ -82,7 +82,7 @@ func TestOnlyTheAccountThatPaysSettles(t *testing.T) {
 
 func TestAnotherAccountsStatementMatchesAndMissesNothing(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t).withFileBank()
+	b := newFixture(t).withFileBank()
 	b.paid(1, 100, "a", "b")
 	tally := b.reconcile(oneDebit(otherIBAN, "a") + mt940(otherIBAN, 2, 2, 5, 5, ""))
 	assert.Equal(t, []int64{2, 2}, []int64{tally.GetOtherAccount(), tally.GetOpenBreaks()})
@@ -101,7 +101,7 @@ func TestAnotherAccountsStatementMatchesAndMissesNothing(t *testing.T) {
 
 func TestAPartnerWithNoConfiguredAccountIsHeldToTheFirstThatMatched(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	first, second := b.sent("api"), b.sent("api")
 	b.reconcile(oneDebit(otherIBAN, "fee"))
 	b.reconcile(oneDebit(ourIBAN, first))
@@ -111,7 +111,7 @@ func TestAPartnerWithNoConfiguredAccountIsHeldToTheFirstThatMatched(t *testing.T
 
 func TestAFileWithNoAccountDoesNotSpeakForABankThatHasOne(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t).withFileBank()
+	b := newFixture(t).withFileBank()
 	byFile, byAPI := b.sent("bank"), b.sent("api")
 	file := csvOf(debit(1, 100, byFile, ""), debit(1, 100, byAPI, ""))
 	assert.Contains(t, b.reconcile(file).GetBreaks()[0].GetWhy(), "--account")
@@ -123,7 +123,7 @@ func TestAFileWithNoAccountDoesNotSpeakForABankThatHasOne(t *testing.T) {
 
 func TestAStatementsSettlementIsHeldToTheLimitOnDecisions(t *testing.T) {
 	t.Parallel()
-	b := newBooks(t)
+	b := newFixture(t)
 	payment := b.sent("api")
 	require.NoError(t, b.DB.Write(t.Context(), func(tx store.Tx) (err error) {
 		for i := 0; err == nil && i < process.MaxDecisionsPerActor; i++ {
@@ -160,7 +160,7 @@ func TestBalancesMustFollowOn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			b := newBooks(t).withFileBank()
+			b := newFixture(t).withFileBank()
 			b.said.Ours = []string{otherIBAN}
 			var gaps strings.Builder
 			for _, file := range c.files {
@@ -193,7 +193,7 @@ func TestACorrectionExplainsOneDifferenceOfItsAmount(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			b := newBooks(t)
+			b := newFixture(t)
 			b.paid(1, 100, "a")
 			b.reconcile(c.before)
 			b.paid(20, 9, "z")

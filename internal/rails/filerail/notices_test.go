@@ -28,8 +28,8 @@ func tag(name string, content ...string) string {
 
 func because(code string) string { return tag("StsRsnInf", tag("Rsn", tag("Cd", code))) }
 
-func read(content []byte, account string) ([]news, error) {
-	return readNews(bytes.NewReader(content), int64(len(content)), account)
+func read(content []byte, account string) ([]notice, error) {
+	return readNotices(bytes.NewReader(content), int64(len(content)), account)
 }
 
 func meaning(t *testing.T, content []byte, account string) string {

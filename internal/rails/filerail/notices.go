@@ -20,8 +20,8 @@ import (
 // maxBytes is the size of the largest file that is read from an inbox.
 const maxBytes = bounded.InboxBytes
 
-// news is one thing that a file says, before it is held against what Sluice has sent.
-type news struct {
+// notice is one thing that a file says, before it is held against what Sluice has sent.
+type notice struct {
 	// place finds it in the file.
 	place string
 	// kind is empty for what changes nothing, such as an acceptance.
@@ -38,8 +38,8 @@ type news struct {
 // records are the elements of which something is kept until the file has been read.
 var records = slices.Concat(statement.CamtRecords, []string{"CstmrPmtStsRpt", "FIToFIPmtStsRpt", "OrgnlGrpInfAndSts", "OrgnlPmtInfAndSts", "TxInfAndSts"})
 
-// readNews returns all that a file says about an account, or nothing and an error.
-func readNews(file io.ReaderAt, size int64, account string) ([]news, error) {
+// readNotices returns all that a file says about an account, or nothing and an error.
+func readNotices(file io.ReaderAt, size int64, account string) ([]notice, error) {
 	if size > maxBytes {
 		return nil, bounded.TooLarge(maxBytes)
 	}
@@ -63,7 +63,7 @@ func readNews(file io.ReaderAt, size int64, account string) ([]news, error) {
 }
 
 // readReports goes through a whole file. It reads the status reports, and tells whether there are notifications too.
-func readReports(decoder *xml.Decoder) (all []news, notifications bool, err error) {
+func readReports(decoder *xml.Decoder) (all []notice, notifications bool, err error) {
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -78,7 +78,7 @@ func readReports(decoder *xml.Decoder) (all []news, notifications bool, err erro
 			if err := decoder.DecodeElement(&r, &start); err != nil {
 				return nil, false, err
 			}
-			all = r.appendNews(all)
+			all = r.appendNotices(all)
 		case "BkToCstmrDbtCdtNtfctn":
 			notifications = true
 		case "BkToCstmrStmt", "BkToCstmrAcctRpt":
