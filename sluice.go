@@ -1,21 +1,26 @@
 // Package sluice builds the sluice program with kinds of process of your own. Such a kind gets the API, webhooks,
 // the console, the command line, replay and the doctor, and moves money only by starting ordinary payments.
 //
-// examples/standing-order is a whole one.
+// A kind is a protobuf message, a [Spec] that checks and shows it, and a workflow made of the methods of [Run].
+// Give the last two to [Define], and its result to [Main]. examples/standing-order is a whole one.
+//
+// The message is both the request and the process's state. Two options of sluice/v1/options.proto mark its fields:
+//
+//   - (sluice.v1.found) = true is state. Start refuses such a field, and no other may change afterwards.
+//   - (sluice.v1.staff_only) = true is emptied for everyone outside the org "platform".
+//
+// A request may take 32 KiB, and the message with its state 64 KiB.
 package sluice
 
 import (
-	"go.temporal.io/sdk/temporal"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/custom"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
 	"github.com/sluice-gateway/sluice/internal/program/cli"
 	"github.com/sluice-gateway/sluice/workflows"
-
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
 // Main is the whole sluice program, with some kinds added. It does not return.
@@ -33,39 +38,15 @@ type Kind struct {
 	workflow workflows.Workflow
 }
 
-// Define makes a kind whose request and state are the protobuf message M.
+// Define makes a kind whose request and state are the protobuf message M. It panics if the spec lacks something.
 //
-// The workflow is Temporal workflow code: it is run again from its history, and must then do the same. So it takes
-// the time from Run.Now, and leaves I/O, randomness and goroutines to the spec's Steps.
+// The workflow is run again from its history, and must then do the same. So it takes the time from [Run.Now], and
+// leaves I/O, randomness, goroutines and the order of maps to the spec's Steps. It also begins again from the top,
+// after [Continue] and when an operator retries a terminated process, so it keeps its place in the message.
 func Define[M proto.Message](spec Spec[M], workflow func(*Run[M]) Ending) Kind {
-	return Kind{custom.New(spec), workflows.Custom(workflow)}
-}
-
-type (
-	// Spec says what a kind accepts, and how it is shown. See docs/adding-a-kind.md for its fields.
-	Spec[M proto.Message] = custom.Spec[M]
-	// Run is a process under way. Its methods are the waits and steps that a workflow is made of.
-	Run[M proto.Message] = workflows.Run[M]
-	// Problems collects what is wrong with a request.
-	Problems = process.Problems
-	// Key is the org and the id of a process.
-	Key = process.Key
-	// Ending is what a workflow returns.
-	Ending = process.Ending
-)
-
-var (
-	// Completed ends a process as asked.
-	Completed = process.Completed
-	// Stopped is for a workflow to return once a method of Run has returned false. Sluice knows why.
-	Stopped = process.Cancelled
-	// Continue calls the workflow again with an empty history, so that a process can run for years.
-	Continue = workflows.Continue
-)
-
-// Final marks a step's error as one that trying again cannot mend.
-func Final(err error) error {
-	return temporal.NewNonRetryableApplicationError(err.Error(), activities.Unacceptable, nil)
+	return Kind{custom.New(spec.inside()), workflows.Custom(func(run *workflows.Outside, message M) process.Ending {
+		return workflow(&Run[M]{run, message}).inside()
+	})}
 }
 
 // Amount writes money as the console does: 1,250.00 EUR.

@@ -45,5 +45,10 @@ func (*Custom) RunStep(ctx context.Context, name string, s *pb.Status) (*anypb.A
 		return nil, fmt.Errorf("this worker lacks the kind %s", s.GetCustom().MessageName())
 	}
 	err := kind.Step(ctx, name, s)
-	return s.GetCustom(), err
+	if err == nil {
+		return s.GetCustom(), nil
+	}
+	// Only the words go on, so that no error of another Temporal client's can decide whether the step is tried again.
+	_, final := errors.AsType[custom.FinalError](err)
+	return nil, temporal.NewApplicationErrorWithOptions(process.Tidy(err.Error(), process.MaxMemo), "", temporal.ApplicationErrorOptions{NonRetryable: final})
 }

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
@@ -14,15 +15,16 @@ import (
 )
 
 // Custom makes the workflow of a kind from outside.
-func Custom[M proto.Message](story func(*Run[M]) process.Ending) Workflow {
+func Custom[M proto.Message](story func(*Outside, M) process.Ending) Workflow {
 	return func(ctx workflow.Context, status *pb.Status) error {
 		return runProcess(ctx, status, func(r *run) process.Ending {
+			r.objection = r.forEarlierApproval
 			if r.resume() && r.answer.GetVerdict() == process.Reject {
 				return process.Rejected(pb.Reason_REASON_TERMINATED)
 			}
-			r.status.Cancellable = true
-			outside := &Run[M]{Message: custom.Message[M](status), run: r}
-			ending := story(outside)
+			message := custom.Message[M](status)
+			outside := &Outside{r, message}
+			ending := story(outside, message)
 			if outside.keep(); r.stopped() {
 				return *r.stop
 			}
@@ -31,84 +33,96 @@ func Custom[M proto.Message](story func(*Run[M]) process.Ending) Workflow {
 	}
 }
 
-// Run is a process of a kind from outside, as its workflow sees it. A maker can cancel it at any time. From then on
-// each method returns false at once, and the process ends as cancelled whatever the workflow returns.
-type Run[M proto.Message] struct {
-	// Message is the request, and all the state that there is. Changes are stored by the next method that is called.
-	Message M
-
-	run *run
-}
-
-func (r *Run[M]) keep() {
-	if !proto.Equal(r.Message, custom.Message[M](r.run.status)) {
-		must(0, process.SetContent(r.run.status, r.Message))
-		r.run.status.Version++
+// forEarlierApproval keeps the slower of two approvers of one wait from answering the next, which they have not seen.
+func (r *run) forEarlierApproval(d *pb.Decision) *pb.Refusal {
+	approved := slices.ContainsFunc(r.status.GetDecisions(), func(first *pb.Decision) bool {
+		return first.GetWait() == pb.Wait_WAIT_APPROVAL && first.GetOutcome() == process.Applied
+	})
+	if !approved || d.GetWait() != pb.Wait_WAIT_APPROVAL || d.GetWaitId() != "" || !process.Answers(r.status, d) ||
+		!d.GetTime().AsTime().Before(r.status.GetWait().GetSince().AsTime()) {
+		return nil
 	}
+	return &pb.Refusal{Cause: pb.RefusalCause_REFUSAL_CAUSE_ALREADY_DECIDED, Message: "that approval had been decided, and the open one came after this was sent"}
 }
 
-// Now is the time, as it was when the workflow first came here.
-func (r *Run[M]) Now() time.Time { return r.run.now() }
+// Outside is the run of a kind from outside. sluice.Run is its public face, and says what each method promises.
+type Outside struct {
+	run     *run
+	message proto.Message
+}
+
+// keep puts the story's changes into the status, and reads the decisions that have arrived.
+func (o *Outside) keep() {
+	must(0, custom.Keep(o.run.status, o.message))
+	o.run.readDecisions()
+}
+
+// Now is the workflow's time.
+func (o *Outside) Now() time.Time { return o.run.now() }
 
 // StartedAt is when the process was started.
-func (r *Run[M]) StartedAt() time.Time { return r.run.status.GetStartedAt().AsTime() }
+func (o *Outside) StartedAt() time.Time { return o.run.status.GetStartedAt().AsTime() }
 
-// WaitUntil waits in WAIT_SCHEDULE, and reports whether the process goes on.
-func (r *Run[M]) WaitUntil(due time.Time) bool {
-	r.keep()
-	return r.run.waitUntil(due)
+// WaitUntil lets time pass.
+func (o *Outside) WaitUntil(due time.Time) bool {
+	o.keep()
+	return o.run.waitUntil(due)
 }
 
-// Approval waits for an approver other than the starter, and reports whether the process goes on.
-// A rejection, or the configured deadline, ends it.
-func (r *Run[M]) Approval() bool {
-	r.keep()
-	return r.run.approval()
+// Approval waits for an approver.
+func (o *Outside) Approval() bool {
+	// Nothing is read before the wait opens: an approval may have been sent while no worker ran.
+	must(0, custom.Keep(o.run.status, o.message))
+	return o.run.approval()
 }
 
-// Pay starts an ordinary payment, with the id ID~KEY, and does not wait for its end. A key that is used again starts
-// nothing new. If the payment is not accepted, the process ends with REASON_PAYMENT_REFUSED.
-func (r *Run[M]) Pay(key string, payment *pb.Payment) bool {
-	asked := payments.Of(r.run.status, key, payment)
+// Pay starts a payment, unless a cancellation has been accepted.
+func (o *Outside) Pay(key string, payment *pb.Payment) bool {
+	r := o.run
+	// Each payment is a point of no return, but only for itself.
+	if o.keep(); !r.commit() {
+		return false
+	}
+	r.status.Cancellable = true
+	asked := payments.Of(r.status, key, payment)
 	// No decision is judged meanwhile, so that no payment begins after a cancellation has been applied.
-	return r.step(pb.Step_STEP_PAY, asked.GetId(), pb.Reason_REASON_PAYMENT_REFUSED, func() error {
-		return workflow.ExecuteActivity(workflow.WithActivityOptions(r.run.ctx, untilWritten), customs.StartPayment, asked).Get(r.run.ctx, nil)
+	return o.step(pb.Step_STEP_PAY, asked.GetId(), pb.Reason_REASON_PAYMENT_REFUSED, func() error {
+		return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), customs.StartPayment, asked).Get(r.ctx, nil)
 	})
 }
 
-// Step runs one of the kind's Steps until it works. If it fails with sluice.Final, the process ends with REASON_STEP_FAILED.
-func (r *Run[M]) Step(name string) bool {
-	return r.step(pb.Step_STEP_CUSTOM, name, pb.Reason_REASON_STEP_FAILED, func() error {
-		s := r.run.status
-		left, err := await[*anypb.Any](r.run, step{options: whileAlive, unless: r.run.stopped}, true, customs.RunStep, name,
+// Step runs one of the kind's own steps.
+func (o *Outside) Step(name string) bool {
+	r, s := o.run, o.run.status
+	if o.keep(); r.stopped() {
+		return false
+	}
+	return o.step(pb.Step_STEP_CUSTOM, name, pb.Reason_REASON_STEP_FAILED, func() error {
+		left, err := await[*anypb.Any](r, step{options: whileAlive, unless: r.stopped}, true, customs.RunStep, name,
 			&pb.Status{Org: s.GetOrg(), Id: s.GetId(), Kind: s.GetKind(), Process: s.GetProcess()})
 		if err != nil {
 			return err
 		}
-		return left.UnmarshalTo(r.Message)
+		return left.UnmarshalTo(o.message)
 	})
 }
 
-func (r *Run[M]) step(kind pb.Step, name string, failure pb.Reason, do func() error) bool {
-	r.keep()
-	if r.run.readDecisions(); r.run.stopped() {
-		return false
-	}
-	s := r.run.status
-	process.BeginStep(s, kind, r.Now())
+func (o *Outside) step(kind pb.Step, name string, failure pb.Reason, do func() error) bool {
+	r, s := o.run, o.run.status
+	process.BeginStep(s, kind, r.now())
 	process.Current(s).Name = name
-	if err := do(); err != nil && !r.run.stopped() {
+	if err := do(); err != nil && !r.stopped() {
 		process.Current(s).LastError = cause(err)
-		r.run.stopWith(process.Rejected(failure))
+		r.stopWith(process.Rejected(failure))
 	}
-	process.CloseCurrent(s, r.Now())
+	process.CloseCurrent(s, r.now())
 	s.Version++
-	return !r.run.stopped()
+	return !r.stopped()
 }
 
-// IsLong reports whether the workflow should return Continue. It is called again from the top, with Message as it is.
-func (r *Run[M]) IsLong() bool {
+// IsLong reports whether the history should be left behind.
+func (o *Outside) IsLong() bool {
 	// A worker replays the whole history whenever it has lost the workflow from its cache.
 	const events = 200
-	return workflow.GetInfo(r.run.ctx).GetCurrentHistoryLength() > events
+	return workflow.GetInfo(o.run.ctx).GetCurrentHistoryLength() > events
 }

@@ -24,6 +24,8 @@ type run struct {
 	stop *process.Ending
 	// answer is the decision that closed the last wait.
 	answer *pb.Decision
+	// objection, if set, may refuse a decision that process.Judge would apply.
+	objection func(*pb.Decision) *pb.Refusal
 
 	// saved is the last version known to be in the record; shown, the last that was sent there.
 	saved, shown int64

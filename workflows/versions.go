@@ -37,6 +37,11 @@ func (r *run) has(c change) bool {
 // judgement is process.Judge, but for a look-alike of the first person whom the release let through.
 func (r *run) judgement(d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	outcome, refusal := process.Judge(r.status, d)
+	if outcome == process.Applied && r.objection != nil {
+		if refusal := r.objection(d); refusal != nil {
+			return process.Refused, refusal
+		}
+	}
 	spelledAlike := func(name string) bool { return slices.Contains(process.PersonOf(d.GetActor()), name) }
 	if refusal.GetCause() != pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS ||
 		slices.ContainsFunc(process.Barred(r.status, d.GetWait(), d.GetVerdict()), spelledAlike) || r.has(samePerson) {

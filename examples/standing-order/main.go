@@ -29,7 +29,7 @@ func main() {
 	}, run))
 }
 
-func check(o order, problems *sluice.Problems) {
+func check(o order, problems sluice.Problems) {
 	if every := o.GetEvery().AsDuration(); every < time.Second || every > 366*24*time.Hour {
 		problems.Add("every", "must be from a second to a year")
 	}
@@ -44,7 +44,7 @@ func payment(o order) *sluicev1.Payment {
 
 // run keeps all that it knows in the message, since it begins again from the top after Continue.
 func run(r *sluice.Run[order]) sluice.Ending {
-	for o := r.Message; o.GetTimes() == 0 || o.GetStarted() < o.GetTimes(); o.Started++ {
+	for o := r.Message(); o.GetTimes() == 0 || o.GetStarted() < o.GetTimes(); o.Started++ {
 		if r.IsLong() {
 			return sluice.Continue
 		}

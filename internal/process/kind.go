@@ -34,6 +34,8 @@ type Traits struct {
 	PartnerWait pb.Wait
 	// StaffApprove gives the approval to operators. What they approve is not the starter's work, so the starter may.
 	StaffApprove bool
+	// HoldsNothing kinds move money only through other processes, so they can be cancelled even after a termination.
+	HoldsNothing bool
 	// TakesNotes allows VERDICT_NOTE, and TakesAccount an operator's approval that names an account.
 	TakesNotes, TakesAccount bool
 	// HasTranscript is for a kind whose page shows what a planner said.

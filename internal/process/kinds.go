@@ -65,7 +65,7 @@ func TaskQueueOf(s *pb.Status) string { return cmp.Or(TraitsOf(s).TaskQueue, Tas
 
 // CustomTraits are those of a kind from outside. Its workflow is named for its message, which no kind of Sluice's can take.
 func CustomTraits(message protoreflect.FullName, word string) Traits {
-	return Traits{Enum: pb.Kind_KIND_CUSTOM, Word: word, Workflow: CustomWorkflows + string(message)}
+	return Traits{Enum: pb.Kind_KIND_CUSTOM, Word: word, Workflow: CustomWorkflows + string(message), HoldsNothing: true}
 }
 
 // unknown is a kind that another build of Sluice has stored.

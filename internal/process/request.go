@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/anypb"
@@ -65,8 +67,24 @@ func Asked(req *pb.StartRequest, by Caller) (*pb.Status, error) {
 	if i < 0 {
 		return nil, UnknownKind(req.GetCustom().GetTypeUrl())
 	}
+	if err := checkKnown(req.GetCustom()); err != nil {
+		return nil, err
+	}
 	s := &pb.Status{Org: req.GetOrg(), Id: req.GetId(), Kind: kinds[i].traits.Enum, StartedBy: by.Subject, StartedThrough: by.Through}
 	return s, SetContent(s, proto.Clone(content))
+}
+
+// checkKnown refuses a field that this program's message lacks. A later one could take it for state.
+func checkKnown(custom *anypb.Any) error {
+	if custom == nil {
+		return nil
+	}
+	return protorange.Range(custom.ProtoReflect(), func(at protopath.Values) error {
+		if at.Index(-1).Step.Kind() == protopath.UnknownAccessStep {
+			return Invalid("custom", "has a field that this program's %s lacks", custom.MessageName())
+		}
+		return nil
+	})
 }
 
 // UnknownKind is the error for a request whose custom message is of no kind.

@@ -113,13 +113,15 @@ func waitsIn(timeline []*pb.TimelineItem) (waits int32) {
 }
 
 // CarryOver readies a status for its next workflow run, after one whose history had a number of events.
-// Only the end of the timeline goes along, so that a process can run for years.
+// Only the end of the timeline and of the decisions goes along, so that a process can run for years.
 func CarryOver(s *pb.Status, events int64) {
 	const kept = 40
 	dropped := s.GetTimeline()[:max(0, len(s.GetTimeline())-kept)]
 	before := s.GetEarlier()
 	s.Earlier = &pb.Earlier{Items: before.GetItems() + int32(len(dropped)), Waits: before.GetWaits() + waitsIn(dropped), Events: before.GetEvents() + events}
 	s.Timeline = s.GetTimeline()[len(dropped):]
+	// The record keeps them all. The workflow needs only the latest, to know a signal that comes twice.
+	s.Decisions = s.GetDecisions()[max(0, len(s.GetDecisions())-MaxDecisions):]
 }
 
 // CloseCurrent ends the step or wait under way.
@@ -149,7 +151,7 @@ func End(s *pb.Status, ending Ending, now time.Time) {
 // a new one, which waits for an operator.
 func MarkTerminated(s *pb.Status, submitted bool, now time.Time) {
 	CloseCurrent(s, now)
-	s.Cancellable = false
+	s.Cancellable = TraitsOf(s).HoldsNothing
 	s.Recoveries++
 	// The lost workflow may have shown callers a few versions that it never recorded.
 	s.Version += 1000

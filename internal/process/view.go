@@ -35,8 +35,10 @@ func Show(s *pb.Status, c Caller, now time.Time) *pb.Status {
 	}
 	s.Timeline = slices.DeleteFunc(s.Timeline, func(item *pb.TimelineItem) bool { return item.GetStep() == pb.Step_STEP_REMEMBER })
 	for _, item := range s.GetTimeline() {
-		if item.GetLastError() != "" {
-			item.LastError = "the " + Word(item.GetStep()) + " step failed"
+		// Why a payment was refused is what Start would have told the customer.
+		refusal := item.GetStep() == pb.Step_STEP_PAY && item.GetEndedAt() != nil
+		if item.GetLastError() != "" && !refusal {
+			item.LastError = "the " + StepWord(item) + " step failed"
 			if item.GetEndedAt() == nil {
 				item.LastError += ", and is being tried again"
 			}
@@ -66,10 +68,14 @@ func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cle
 	}
 	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
-		case proto.HasExtension(field.Options(), option):
+		case Marked(field, option):
 			m.Clear(field)
 			cleared = append(cleared, field.JSONName())
-		case field.Message() == nil || field.IsMap():
+		case field.Message() == nil || field.IsMap() && field.MapValue().Message() == nil:
+		case field.IsMap():
+			for _, item := range value.Map().Range {
+				cleared = append(cleared, clearMarked(item.Message(), option)...)
+			}
 		case field.IsList():
 			for i := range value.List().Len() {
 				cleared = append(cleared, clearMarked(value.List().Get(i).Message(), option)...)
@@ -80,4 +86,9 @@ func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cle
 		return true
 	})
 	return cleared
+}
+
+// Marked reports whether a field has one of the options of options.proto.
+func Marked(field protoreflect.FieldDescriptor, option protoreflect.ExtensionType) bool {
+	return proto.GetExtension(field.Options(), option) == true
 }

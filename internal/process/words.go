@@ -15,6 +15,14 @@ func Word(value fmt.Stringer) string {
 	return strings.ToLower(strings.ReplaceAll(name, "_", " "))
 }
 
+// StepWord is a step as it reads in a sentence. That of a kind from outside has a name of its own.
+func StepWord(item *pb.TimelineItem) string {
+	if item.GetStep() == pb.Step_STEP_CUSTOM {
+		return item.GetName()
+	}
+	return Word(item.GetStep())
+}
+
 // String reads "alice through billing".
 func (p Person) String() string { return strings.Join(p, " through ") }
 

@@ -2,6 +2,7 @@
 package custom
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,25 +16,13 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// Spec is a kind from outside, but for its workflow. M is its message, which is both the request and the
-// process's state. Fields with the option sluice.v1.found are state alone, and Start refuses them.
+// Spec is a kind from outside, but for its workflow. sluice.Spec is its public face, and explains the fields.
 type Spec[M proto.Message] struct {
-	// Name is the kind's command and its form's address, such as "standing-order".
-	Name string
-	// About says in a sentence what starting one does.
-	About string
-	// Check notes what is wrong with a request, under the fields' JSON names, and may tidy it.
-	// It must look at nothing else. It is optional.
-	Check func(M, *process.Problems)
-	// Pays returns a payment like those that the process will start, so that Start refuses what they would fail on. It is optional.
-	Pays func(M) *pb.Payment
-	// Summary says in a line what the process is about, and Money where its money is.
-	Summary, Money func(M) string
-	// Approved says what follows an approval. A kind that waits for one should give it.
-	Approved string
-	// Steps do the kind's own work outside the workflow, such as calling another system. One that fails is tried
-	// again, so each must be safe to repeat. What a step changes in its message is kept.
-	Steps map[string]func(ctx context.Context, key process.Key, message M) error
+	Name, About, Approved string
+	Check                 func(M, *process.Problems)
+	Pays                  func(M) *pb.Payment
+	Summary, Money        func(M) string
+	Steps                 map[string]Step[M]
 }
 
 // Kind is the process.Kind of a Spec.
@@ -72,12 +61,16 @@ func (Kind[M]) Starter(*pb.Status) process.Role { return process.Maker }
 // Normalise implements process.Kind.
 func (k Kind[M]) Normalise(s *pb.Status, problems *process.Problems) {
 	message := Message[M](s)
+	if size := proto.Size(message); size > maxRequestBytes {
+		problems.Add("custom", "has %d bytes, and the limit is %d", size, maxRequestBytes)
+		return
+	}
 	var found process.Problems
 	if k.Spec.Check != nil {
 		k.Spec.Check(message, &found)
 	}
 	if k.Spec.Pays != nil {
-		payments.Kind{}.Normalise(payments.Of(s, "", k.Spec.Pays(message)), &found)
+		payments.Kind{}.Normalise(k.sample(s, message), &found)
 	}
 	*problems = append(*problems, within(found)...)
 	problems.Check("custom", process.SetContent(s, message))
@@ -89,11 +82,16 @@ func (k Kind[M]) Admit(ctx context.Context, s *pb.Status, world process.World) e
 	if k.Spec.Pays == nil {
 		return nil
 	}
-	err := payments.Kind{}.Admit(ctx, payments.Of(s, "", k.Spec.Pays(Message[M](s))), world)
+	err := payments.Kind{}.Admit(ctx, k.sample(s, Message[M](s)), world)
 	if found, ok := errors.AsType[process.Problems](err); ok {
 		return within(found)
 	}
 	return err
+}
+
+// sample is a payment like those that the process will start.
+func (k Kind[M]) sample(s *pb.Status, message M) *pb.Status {
+	return payments.Of(s, "", cmp.Or(k.Spec.Pays(message), &pb.Payment{}))
 }
 
 // within puts problems, those of a payment too, under the request's field.
@@ -107,23 +105,4 @@ func within(problems process.Problems) process.Problems {
 // AfterTermination implements process.Kind. After RETRY the workflow begins again, from the message as last recorded.
 func (Kind[M]) AfterTermination(*pb.Status, bool) []pb.Verdict {
 	return []pb.Verdict{process.Retry, process.Reject}
-}
-
-// Stepper is a kind with steps of its own.
-type Stepper interface {
-	// Step runs one, and puts the message that it leaves into the status.
-	Step(ctx context.Context, name string, s *pb.Status) error
-}
-
-// Step implements Stepper.
-func (k Kind[M]) Step(ctx context.Context, name string, s *pb.Status) error {
-	step, ok := k.Spec.Steps[name]
-	if !ok {
-		return fmt.Errorf("the kind %s has no step %q", k.Spec.Name, name)
-	}
-	message := Message[M](s)
-	if err := step(ctx, process.KeyOf(s), message); err != nil {
-		return err
-	}
-	return process.SetContent(s, message)
 }

@@ -40,7 +40,7 @@ func (l leaf) isMoney() bool {
 }
 
 func (l leaf) isOutput() bool {
-	return slices.ContainsFunc(l, func(f protoreflect.FieldDescriptor) bool { return proto.HasExtension(f.Options(), pb.E_Found) })
+	return slices.ContainsFunc(l, func(f protoreflect.FieldDescriptor) bool { return process.Marked(f, pb.E_Found) })
 }
 
 func (l leaf) join(name func(protoreflect.FieldDescriptor) string, separator string) string {

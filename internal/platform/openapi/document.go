@@ -16,6 +16,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/proto"
 )
 
@@ -59,6 +61,13 @@ func build(files fs.FS) ([]byte, error) {
 	for _, r := range routes.HTTP.Rules {
 		if err := d.addRoute(r); err != nil {
 			return nil, fmt.Errorf("http.yaml: %s: %w", r["selector"], err)
+		}
+	}
+	// The field "custom" holds any of these, beside its "@type".
+	for _, kind := range process.Kinds() {
+		if traits := kind.Traits(); traits.Enum == pb.Kind_KIND_CUSTOM {
+			d.message(traits.Message.ProtoReflect().Descriptor(), request)
+			d.message(traits.Message.ProtoReflect().Descriptor(), answer)
 		}
 	}
 	for _, operations := range d.Paths {

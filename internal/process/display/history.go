@@ -38,7 +38,10 @@ func History(s *pb.Status) []Event {
 			e.Type, e.What = "wait", "wait for "+process.Word(item.GetWait())
 		}
 		if item.GetLastError() != "" {
-			e.Detail = fmt.Sprintf("Attempt %d: %s", item.GetAttempt(), item.GetLastError())
+			e.Detail = item.GetLastError()
+		}
+		if item.GetLastError() != "" && item.GetAttempt() > 0 {
+			e.Detail = fmt.Sprintf("Attempt %d: %s", item.GetAttempt(), e.Detail)
 		}
 		events = append(events, e)
 	}

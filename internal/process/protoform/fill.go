@@ -63,6 +63,7 @@ func amountsIn(m protoreflect.Message) (amounts []*pb.Money) {
 			if amount, ok := inner.Interface().(*pb.Money); ok {
 				amounts = append(amounts, amount)
 			}
+			amounts = append(amounts, amountsIn(inner)...)
 		}
 		return true
 	})
