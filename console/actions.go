@@ -36,7 +36,11 @@ func actionOf(s *pb.Status, verdict pb.Verdict) action {
 	case process.Reject:
 		return action{verdict, choices.Reject.Label, choices.Reject.Effect}
 	case process.Cancel:
-		return action{verdict, "Cancel " + process.TraitsOf(s).Word, "It ends as cancelled, and any held money is released."}
+		effect := "It ends as cancelled, and any held money is released."
+		if process.TraitsOf(s).HoldsNothing {
+			effect = "It ends as cancelled, and starts no more payments. Any that it has started go on."
+		}
+		return action{verdict, "Cancel " + process.TraitsOf(s).Word, effect}
 	case process.Ask:
 		return action{Verdict: verdict, Label: "Ask the applicant"}
 	case process.Answer:

@@ -76,7 +76,7 @@ type unknown struct {
 
 func (u unknown) Traits() Traits { return CustomTraits(u.message, "process") }
 func (u unknown) Summary(*pb.Status) string {
-	return "A " + cmp.Or(string(u.message), "process") + ", which this program does not know"
+	return "Of a kind that this program lacks: " + cmp.Or(string(u.message), "unnamed")
 }
 func (unknown) Account(*pb.Status) string { return "" }
 func (unknown) Facts(*pb.Status) Facts    { return nil }

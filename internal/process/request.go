@@ -58,7 +58,7 @@ func Asked(req *pb.StartRequest, by Caller) (*pb.Status, error) {
 		return nil, Invalid("payment", "is required, or else another kind such as onboarding: the request names no kind of process")
 	}
 	content, err := Content(req)
-	if err != nil && !errors.Is(err, protoregistry.NotFound) {
+	if err != nil && !errors.Is(err, protoregistry.NotFound) && req.GetCustom().MessageName() != "" {
 		return nil, Invalid("custom", "is not a %s", req.GetCustom().MessageName())
 	}
 	i := slices.IndexFunc(kinds, func(r registered) bool {
