@@ -144,7 +144,7 @@ func TestTheStandingOrderRunsFromOutsideTheCheckout(t *testing.T) {
 
 	t.Run("console", func(t *testing.T) {
 		b := testbed.NewBrowser(t, w.ConsoleURL)
-		b.Press("maker")
+		b.Press("Maker")
 		b.Open(w.ConsoleURL + "/new/standing-order")
 		b.Fill("Amount", "12.50", "Beneficiary name", "Ada Tiles GmbH", "Beneficiary iban", "DE89370400440532013000", "Every", "24h")
 		b.Look("standing-order-form")
