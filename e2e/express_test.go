@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,25 +25,28 @@ import (
 // slowPartner finds every name clean and takes every transfer, but answers one path only once it is let go.
 type slowPartner struct {
 	URL     string
-	reached chan struct{}
+	reached atomic.Bool
 	letGo   func()
 }
 
 func newSlowPartner(t *testing.T, slow, state string) *slowPartner {
 	t.Helper()
 	free := make(chan struct{})
-	p := &slowPartner{reached: make(chan struct{}), letGo: sync.OnceFunc(func() { close(free) })}
-	reach := sync.OnceFunc(func() { close(p.reached) })
+	p := &slowPartner{letGo: sync.OnceFunc(func() { close(free) })}
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if r.URL.Path == slow {
-			reach()
+			p.reached.Store(true)
 			<-free
 		}
-		if r.URL.Path == "/transfers" {
+		switch r.URL.Path {
+		case "/transfers":
 			fmt.Fprintf(w, `{"state": %q, %s`, state, body[1:])
-		} else {
+		case "/match/sanctions":
 			fmt.Fprint(w, `{"responses": {"party": {"status": 200, "results": []}}}`)
+		default:
+			// Each send follows a look-up.
+			http.NotFound(w, r)
 		}
 	}))
 	t.Cleanup(func() { p.letGo(); web.Close() })
@@ -64,7 +68,7 @@ func TestACancellationDuringASlowScreeningStopsThePayment(t *testing.T) {
 	screener := newSlowPartner(t, "/match/sanctions", "")
 	w := testbed.Up(t, testbed.WithConfig(t, "screening: {url: "+screener.URL+"}"))
 	w.Maker.Pay("p")
-	<-screener.reached
+	testbed.Eventually(t, "the screener is called", screener.reached.Load)
 	w.Maker.Decide("p", noWait, cancel)
 	screener.letGo()
 
@@ -78,7 +82,7 @@ func TestACancellationDuringASlowScreeningStopsThePayment(t *testing.T) {
 func TestASlowRailShowsAsASubmissionThatCannotBeCancelled(t *testing.T) {
 	w, bank, _ := upWithSlowRail(t, "settled")
 	w.Maker.Pay("p")
-	<-bank.reached
+	testbed.Eventually(t, "the bank is called", bank.reached.Load)
 	s := w.Maker.Await("p", "it shows as submitted", func(s *pb.Status) bool { return !s.GetCancellable() })
 	assert.Equal(t, "reserve, screen, submit", testbed.Story(s))
 
@@ -94,7 +98,7 @@ func TestASlowRailShowsAsASubmissionThatCannotBeCancelled(t *testing.T) {
 func TestAnOperatorsWordDuringASlowSendIsNotHeldForTheSettlement(t *testing.T) {
 	w, bank, _ := upWithSlowRail(t, "pending")
 	w.Maker.Pay("p")
-	<-bank.reached
+	testbed.Eventually(t, "the bank is called", bank.reached.Load)
 	guess := &pb.DecideRequest{Id: "p", Wait: settlement, WaitId: "1", Verdict: reject}
 	res, _ := w.Operator.Send(guess)
 	assert.NotEqual(t, process.Applied, res.GetOutcome())
@@ -132,7 +136,7 @@ func TestAResetToBeforeTheSendReleasesNothing(t *testing.T) {
 func TestASettlementThatOvertakesADeclineKeepsTheMoneyGone(t *testing.T) {
 	w, bank, secret := upWithSlowRail(t, "declined")
 	s := w.Maker.Pay("p")
-	<-bank.reached
+	testbed.Eventually(t, "the bank is called", bank.reached.Load)
 	assert.Equal(t, http.StatusOK, w.CallBackAs("bank", secret, "e1", testbed.Settled(s)))
 	bank.letGo()
 	w.KeepHistory("settled-before-a-decline", w.Maker.AwaitEnd("p", process.Completed))

@@ -32,9 +32,5 @@ func TestBenchNeverPaysThroughARealRail(t *testing.T) {
 	assert.Contains(t, out, "this is not a sandbox: bank carries its payments")
 	w.Maker.AwaitEnd(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 1)[0], process.Cancelled)
 	w.AssertUntouched()
-	select {
-	case <-bank.reached:
-		assert.Fail(t, "the bank was sent a transfer")
-	default:
-	}
+	assert.False(t, bank.reached.Load(), "the bank was sent a transfer")
 }

@@ -89,9 +89,14 @@ func TestWhatIsUnsafeIsRefusedAtTheStart(t *testing.T) {
 
 func TestARealPartnerTakesTheSandboxsPlace(t *testing.T) {
 	bank := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "Bearer key", r.Header.Get("Authorization"))
+		// Each send follows a look-up.
+		if r.Method == http.MethodGet {
+			http.NotFound(w, r)
+			return
+		}
 		var order rail.Transfer
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&order))
-		assert.Equal(t, "Bearer key", r.Header.Get("Authorization"))
 		answer := rail.Answer{Reference: order.Reference, Amount: order.Amount, State: rail.State(order.Memo)}
 		assert.NoError(t, json.NewEncoder(w).Encode(answer))
 	}))
