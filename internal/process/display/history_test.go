@@ -34,7 +34,7 @@ func TestHistoryIsInOrderWithinASecondAndWhatNamesNobody(t *testing.T) {
 		{"started", "alice through billing", ""},
 		{"wait for approval", "", ""},
 		{"approval: approved (refused)", "bob", "not by bob · for Ada"},
-		{"screen", "", "Attempt 0: Ada"},
+		{"screen", "", "Ada"},
 	}, lines)
 }
 
