@@ -99,7 +99,7 @@ func TestAnOperatorsWordDuringASlowSendIsNotHeldForTheSettlement(t *testing.T) {
 	w, bank, _ := upWithSlowRail(t, "pending")
 	w.Maker.Pay("p")
 	testbed.Eventually(t, "the bank is called", bank.reached.Load)
-	guess := &pb.DecideRequest{Id: "p", Wait: settlement, WaitId: "1", Verdict: reject}
+	guess := &pb.DecideRequest{Id: "p", Wait: settlement, WaitId: "1", Verdict: reject, Comment: "asked the bank"}
 	res, _ := w.Operator.Send(guess)
 	assert.NotEqual(t, process.Applied, res.GetOutcome())
 	bank.letGo()
