@@ -26,6 +26,7 @@ type Index struct {
 	byText     map[token]int
 	// wordKeys leads into vocabulary. joinKeys and endKeys lead into names.
 	wordKeys, joinKeys, endKeys table
+	inner                       *innerIndex
 }
 
 // usage is a word with the names that have it.
@@ -63,6 +64,7 @@ func NewIndex(listed []Listed) *Index {
 	x.wordKeys.seal()
 	x.joinKeys.seal()
 	x.endKeys.seal()
+	x.inner = newInnerIndex(x)
 	return x
 }
 
