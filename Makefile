@@ -56,7 +56,7 @@ install: build
 
 dist: build
 	rm -rf dist/$(ARCHIVE) && mkdir -p dist/$(ARCHIVE)
-	cp -R bin/sluice bin/sluice-engine README.md docs dist/$(ARCHIVE)
+	cp -R bin/sluice bin/sluice-engine README.md CHANGELOG.md docs dist/$(ARCHIVE)
 	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
 	rm -rf dist/$(ARCHIVE)
 

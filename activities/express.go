@@ -10,6 +10,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
@@ -41,23 +42,27 @@ type Progress struct {
 }
 
 // ReserveScreenSubmit is for a payment that needs no approval.
-func (e *Express) ReserveScreenSubmit(ctx context.Context, o transfer.Order) (Progress, error) {
+func (e *Express) ReserveScreenSubmit(ctx context.Context, o transfer.Order, payee process.Party) (Progress, error) {
 	receipt, err := e.Ledger.Reserve(ctx, o.Hold)
 	if err != nil || receipt.Result != ledger.Reserved {
 		return Progress{Receipt: receipt}, err
 	}
-	progress, err := e.ScreenSubmit(ctx, o)
+	progress, err := e.ScreenSubmit(ctx, o, payee)
 	progress.Receipt = receipt
 	return progress, err
 }
 
 // ScreenSubmit submits the payment if screening finds nothing and no decision waits to be judged. It does not weigh hits.
 // Even cleared ones go back to the workflow, which must put them on the record: a later attempt could not tell of them.
-func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order) (Progress, error) {
+func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order, payee process.Party) (Progress, error) {
 	defer keepAlive(ctx)()
 	hurried, cancel := context.WithTimeoutCause(ctx, ExpressScreening, errHurried)
 	defer cancel()
-	findings, err := e.Screening.Screen(hurried, o.Hold.Account.Org, o.Transfer.Beneficiary.Name)
+	// A step that the release asked for has no payee, and leaves the screening to the workflow.
+	findings, err := (*pb.Findings)(nil), errHurried
+	if len(payee.Texts) > 0 {
+		findings, err = e.Screening.Screen(hurried, o.Hold.Account.Org, o.Hold.Reference, payee)
+	}
 	pause := partner.Pause(err)
 	asked := transfer.GoAhead{Given: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now()}
 

@@ -30,7 +30,7 @@ type partners struct {
 	sent                  int
 }
 
-func (p *partners) Screen(context.Context, string) (screening.Result, error) {
+func (p *partners) Screen(context.Context, []process.Screenable) (screening.Result, error) {
 	return p.list, p.screenFails
 }
 
@@ -76,7 +76,8 @@ func (p payment) attempt(t *testing.T, number int32, outside *partners) (progres
 		if activity.GetInfo(ctx).Attempt != number {
 			return activities.Progress{}, errors.New("the worker died")
 		}
-		return e.ReserveScreenSubmit(ctx, transfer.Order{Rail: "bank", Hold: p.hold, Transfer: rail.Transfer{Reference: p.hold.Reference}})
+		return e.ReserveScreenSubmit(ctx, transfer.Order{Rail: "bank", Hold: p.hold, Transfer: rail.Transfer{Reference: p.hold.Reference}},
+			process.Party{Texts: []process.Screenable{{Text: "Ada"}}})
 	}, activity.RegisterOptions{Name: "express"})
 	env.ExecuteWorkflow(func(ctx workflow.Context) error {
 		options := workflow.ActivityOptions{StartToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: number}}

@@ -43,7 +43,14 @@ func (l *Ledger) Release(ctx context.Context, hold ledger.Hold, c Closing, s *pb
 // Withdraw is Release, unless the transfer may have been sent.
 func (l *Ledger) Withdraw(ctx context.Context, hold ledger.Hold, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
-		return transfer.Withdraw(ctx, tx, hold)
+		return transfer.Withdraw(ctx, tx, hold, hold.Release)
+	})
+}
+
+// Block is Withdraw, but the money goes to the blocked book.
+func (l *Ledger) Block(ctx context.Context, hold ledger.Hold, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		return transfer.Withdraw(ctx, tx, hold, hold.Block)
 	})
 }
 

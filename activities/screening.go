@@ -2,55 +2,46 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/cases"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/screening"
+	"github.com/sluice-gateway/sluice/internal/screening/compliance"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
-// Screening checks names against the sanctions list, and remembers what analysts have cleared.
+// Screening checks parties against the sanctions lists, and keeps what analysts say of the hits.
 type Screening struct {
-	Screener screening.Screener
-	DB       *store.DB
-	Calls    *Calls
+	Screener  screening.Screener
+	DB        *store.DB
+	Countries []string
+	Calls     *Calls
 }
 
-// Screen checks one name. A hit that was cleared for the org before says so.
-func (s *Screening) Screen(ctx context.Context, org process.Org, name string) (_ *pb.Findings, err error) {
+// Screen checks one party.
+func (s *Screening) Screen(ctx context.Context, org process.Org, reference process.Reference, party process.Party) (_ *pb.Findings, err error) {
 	defer s.Calls.count(ctx, "screening", &err)
-	result, err := s.Screener.Screen(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	findings := &pb.Findings{ListVersion: result.ListVersion}
-	for _, hit := range result.Hits {
-		cleared, err := s.DB.Clearance(ctx, org, name, hit.ID)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return nil, err
-		}
-		findings.Hits = append(findings.Hits, &pb.Hit{Id: hit.ID, Name: hit.Name, Score: hit.Score, Screened: name, Why: hit.Why, Cleared: cleared})
-	}
-	return findings, nil
+	return compliance.Checker{Screener: s.Screener, DB: s.DB, Countries: s.Countries}.Check(ctx, org, reference, party)
 }
 
-// Screened is the result for the first Count of some names.
+// Screened is the result for the first Count of some parties.
 type Screened struct {
 	Count    int
 	Findings *pb.Findings
 }
 
-// ScreenNames checks one name after another, until one fails or a second has passed. It fails only if the
+// ScreenNames checks one party after another, until one fails or a second has passed. It fails only if the
 // first does, so that a slow partner, or one with a rate limit, still gets through them all in the end.
-func (s *Screening) ScreenNames(ctx context.Context, org process.Org, names []string) (Screened, error) {
+func (s *Screening) ScreenNames(ctx context.Context, org process.Org, parties []process.Party, reference process.Reference) (Screened, error) {
 	done := Screened{Findings: &pb.Findings{}}
-	for began := time.Now(); done.Count < len(names) && time.Since(began) < time.Second; done.Count++ {
-		found, err := s.Screen(ctx, org, names[done.Count])
+	for began := time.Now(); done.Count < len(parties) && time.Since(began) < time.Second; done.Count++ {
+		found, err := s.Screen(ctx, org, reference, parties[done.Count])
 		if err != nil && done.Count == 0 {
 			heed(&err)
 			return Screened{}, err
@@ -59,20 +50,29 @@ func (s *Screening) ScreenNames(ctx context.Context, org process.Org, names []st
 		}
 		proto.Merge(done.Findings, found)
 	}
-	return done, nil //nolint:nilerr // the name that failed is the first of the next call
+	return done, nil //nolint:nilerr // the party that failed is the first of the next call
 }
 
-// Remember stores the clearance of each hit.
-func (s *Screening) Remember(ctx context.Context, org process.Org, reference process.Reference, cleared *pb.Findings, by *pb.Decision) error {
+// Remember stores an analyst's verdict on some hits.
+func (s *Screening) Remember(ctx context.Context, org process.Org, reference process.Reference, judged *pb.Findings, by *pb.Decision, payee compliance.Payee) error {
 	return s.DB.Write(ctx, func(tx store.Tx) error {
-		for i, hit := range cleared.GetHits() {
-			if err := tx.PutClearance(ctx, org, &pb.Clearance{
-				Id: fmt.Sprintf("%s-%d", reference, i+1), Name: hit.GetScreened(), HitId: hit.GetId(), Reference: string(reference),
-				ClearedBy: by.GetActor().GetSubject(), Comment: process.Tidy(by.GetComment(), process.MaxMemo), Time: by.GetTime(),
-			}); err != nil {
-				return err
-			}
+		return compliance.Judged(ctx, tx, org, reference, payee, judged.GetHits(), by)
+	})
+}
+
+// ReportHits opens a case for the open hits of a process that has ended before an analyst judged them.
+func (s *Screening) ReportHits(ctx context.Context, ended *pb.Status, found *pb.Findings) error {
+	kind, org, reference := process.KindOf(ended), process.Org(ended.GetOrg()), process.ReferenceOf(ended)
+	file := &pb.Case{
+		Title: fmt.Sprintf("The %s %s ended %s with a hit: %s", kind.Traits().Word, ended.GetId(), process.Word(ended.GetState()), kind.Summary(ended)),
+		About: ended.GetId(), AboutReference: ended.GetReference(), PayeeAccount: kind.Review(ended).Account,
+		Hits: found.GetHits(), ListVersion: found.GetListVersion(),
+	}
+	return s.DB.Write(ctx, func(tx store.Tx) error {
+		if err := compliance.Flag(ctx, tx, org, compliance.Payee{Account: file.GetPayeeAccount(), Payment: reference}, file.GetHits()); err != nil {
+			return err
 		}
-		return nil
+		_, err := tx.Claim(ctx, cases.ForHits(org, process.DerivedID("hit", ended.GetReference()), file, ended.GetPolicy().GetComplianceTimeout().AsDuration()))
+		return err
 	})
 }

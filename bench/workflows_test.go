@@ -26,7 +26,7 @@ func plainPayment(ctx workflow.Context, s *pb.Status) (err error) {
 	hold := peer.Hold(process.ReferenceOf(s))
 
 	do("Reserve", hold)
-	do("Screen", s.GetOrg(), peer.Beneficiary)
+	do("Screen", s.GetOrg(), s.GetReference(), peer.Payee)
 	do("Submit", sandbox.Name, hold, rail.Transfer{Reference: hold.Reference, Amount: hold.Amount})
 	process.OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_SETTLEMENT}, pb.Reason_REASON_UNSPECIFIED, workflow.Now(ctx))
 	do("Save", 0, s)
@@ -47,7 +47,7 @@ func tunedPayment(ctx workflow.Context, s *pb.Status) error {
 	if err := workflow.ExecuteActivity(ctx, "Reserve", hold).Get(ctx, nil); err != nil {
 		return err
 	}
-	if err := workflow.ExecuteActivity(ctx, "Screen", s.GetOrg(), peer.Beneficiary).Get(ctx, nil); err != nil {
+	if err := workflow.ExecuteActivity(ctx, "Screen", s.GetOrg(), s.GetReference(), peer.Payee).Get(ctx, nil); err != nil {
 		return err
 	}
 	if err := workflow.ExecuteActivity(ctx, "Submit", sandbox.Name, hold, rail.Transfer{Reference: hold.Reference, Amount: hold.Amount}).Get(ctx, nil); err != nil {

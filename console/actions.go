@@ -41,6 +41,8 @@ func actionOf(s *pb.Status, verdict pb.Verdict) action {
 			effect = "It ends as cancelled, and starts no more payments. Any that it has started go on."
 		}
 		return action{verdict, "Cancel " + process.TraitsOf(s).Word, effect}
+	case process.Block:
+		return action{verdict, "Block the money", "The payment ends, and the customer does not get the money back. Only two operators can move it."}
 	case process.Ask:
 		return action{Verdict: verdict, Label: "Ask the applicant"}
 	case process.Answer:
@@ -70,6 +72,10 @@ func decisionFields(s *pb.Status, actions []action) (fields []field) {
 			fields = append(fields, controls(process.CorrectionFields("correction"))...)
 		case a.Verdict == process.Approve:
 			fields = append(fields, controls(process.KindOf(s).Choices(s).Fields)...)
+			if s.GetWait().GetKind() == pb.Wait_WAIT_COMPLIANCE && len(process.OpenHits(s)) > 0 {
+				comment.Hint = "An approval with a reason is remembered, and the same hit does not wait again."
+				fields = append(fields, field{Name: "once", Label: "Clear this once, and do not remember it", Type: process.Checkbox})
+			}
 		}
 	}
 	return append(fields, comment)

@@ -61,7 +61,7 @@ func (v *visit) decision(s *pb.Status) (*pb.DecideRequest, error) {
 	case process.Propose:
 		req.Correction = v.correction("correction")
 	case process.Approve:
-		req.Account = v.typed("account")
+		req.Account, req.Once = v.typed("account"), v.typed("once") != ""
 		for word := range strings.FieldsSeq(strings.ReplaceAll(v.typed("breaks"), ",", " ")) {
 			n, err := strconv.ParseInt(word, 10, 64)
 			if err != nil {

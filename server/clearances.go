@@ -8,6 +8,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/screening/compliance"
 )
 
 // ListClearances lists an org's cleared false positives.
@@ -16,7 +17,7 @@ func (s *Server) ListClearances(ctx context.Context, req *pb.ListClearancesReque
 		return nil, fail(codes.PermissionDenied, roleRequired, "only staff read clearances")
 	}
 	clearances, next, err := pageByID(req, (*pb.Clearance).GetId, func(after string, limit int) ([]*pb.Clearance, error) {
-		return s.db.Clearances(ctx, process.Org(req.GetOrg()), after, limit)
+		return compliance.Clearances(ctx, s.db, process.Org(req.GetOrg()), req.GetAll(), after, limit)
 	})
 	return &pb.ListClearancesResponse{Clearances: clearances, NextPageToken: next}, err
 }
@@ -30,5 +31,5 @@ func (s *Server) RevokeClearance(ctx context.Context, req *pb.RevokeClearanceReq
 	if process.CheckName(req.GetId()) != nil {
 		return nil, store.ErrNotFound
 	}
-	return &pb.RevokeClearanceResponse{}, s.db.RevokeClearance(ctx, process.Org(req.GetOrg()), req.GetId(), caller.Subject)
+	return &pb.RevokeClearanceResponse{}, compliance.Revoke(ctx, s.db, process.Org(req.GetOrg()), req.GetId(), caller.Subject)
 }

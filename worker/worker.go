@@ -97,7 +97,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	workflows.Register(payments)
 	express := &activities.Express{
 		Ledger:    &activities.Ledger{DB: w.db},
-		Screening: &activities.Screening{Screener: screener, DB: w.db, Calls: &w.calls},
+		Screening: &activities.Screening{Screener: screener, DB: w.db, Countries: c.Screening.Countries, Calls: &w.calls},
 		Rails:     &activities.Rails{DB: w.db, Partners: rails, Calls: &w.calls},
 	}
 	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
@@ -162,14 +162,14 @@ func (w *Worker) Ready(ctx context.Context) error {
 
 func newScreener(ctx context.Context, c config.Screening, logger *slog.Logger) (screening.Screener, error) {
 	if c.SanctionsDir == "" {
-		return screening.NewYente(c.URL, string(c.APIKey), c.Dataset), nil
+		return screening.OneByOne(screening.NewYente(c.URL, string(c.APIKey), c.Dataset).Screen), nil
 	}
 	list, err := screening.OpenList(c.SanctionsDir)
 	if err != nil {
 		return nil, err
 	}
 	go list.Watch(ctx, logger)
-	return list, nil
+	return screening.OneByOne(list.Screen), nil
 }
 
 // newPartners includes those that get no new work: processes that were given to them may still be open.

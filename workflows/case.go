@@ -20,6 +20,9 @@ func Case(ctx workflow.Context, status *pb.Status) error {
 		if !r.resume() && c.file.GetCorrection() != nil {
 			c.file.Proposal, c.file.ProposedBy = c.file.GetCorrection(), process.StarterOf(status)
 		}
+		if len(c.file.GetHits()) > 0 {
+			return c.hitReview()
+		}
 		if c.file.GetAbout() != "" || c.file.GetCorrection() != nil {
 			return c.discrepancy()
 		}
@@ -40,13 +43,29 @@ func (c staffCase) await(kind pb.Wait, verdicts ...pb.Verdict) *pb.Decision {
 func (c staffCase) investigation() process.Ending {
 	reference, account := process.ReferenceOf(c.status), process.AccountOf(c.status, c.file.GetAccount())
 	if c.await(pb.Wait_WAIT_COMPLIANCE, process.Approve, process.Reject).GetVerdict() == process.Reject {
-		c.write(pb.Step_STEP_FREEZE, ledgerSteps.Freeze, reference, account)
-		return process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN)
+		return c.freeze()
 	}
 	if c.file.GetUnfreeze() {
 		c.write(pb.Step_STEP_UNFREEZE, ledgerSteps.Unfreeze, reference, account, c.status.GetStartedAt().AsTime())
 	}
 	return process.Completed
+}
+
+// hitReview is Sluice's own case for an analyst, about a holder's hits or those of a process that has ended.
+func (c staffCase) hitReview() process.Ending {
+	switch {
+	case c.review().GetVerdict() == process.Approve:
+		return process.Completed
+	case c.file.GetAccount() != "":
+		return c.freeze()
+	default:
+		return process.Rejected(pb.Reason_REASON_COMPLIANCE_REJECTED)
+	}
+}
+
+func (c staffCase) freeze() process.Ending {
+	c.write(pb.Step_STEP_FREEZE, ledgerSteps.Freeze, process.ReferenceOf(c.status), process.AccountOf(c.status, c.file.GetAccount()))
+	return process.Rejected(pb.Reason_REASON_ACCOUNT_FROZEN)
 }
 
 // discrepancy is an operator's case. It ends with nothing to correct, or with one correction that

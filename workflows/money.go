@@ -65,6 +65,8 @@ func reasonFor(refusal ledger.Result) pb.Reason {
 		return pb.Reason_REASON_INSUFFICIENT_FUNDS
 	case ledger.AllReturned:
 		return pb.Reason_REASON_ALREADY_RETURNED
+	case ledger.SetAside:
+		return pb.Reason_REASON_BLOCKED
 	case ledger.Released:
 		return pb.Reason_REASON_ALREADY_RELEASED
 	default:

@@ -17,7 +17,7 @@ func init() { Define(onboardings.Kind{}, Onboarding) }
 // Onboarding checks an applicant, and opens their account.
 func Onboarding(ctx workflow.Context, status *pb.Status) error {
 	return runProcess(ctx, status, func(r *run) process.Ending {
-		if r.resume() {
+		if r.afterEnd = r.reportHits; r.resume() {
 			return process.Rejected(pb.Reason_REASON_TERMINATED)
 		}
 		o := onboarding{run: r, application: status.GetOnboarding()}
@@ -35,11 +35,7 @@ type onboarding struct {
 }
 
 func (o onboarding) screenParties() bool {
-	names := []string{o.application.GetHolder().GetName()}
-	for _, owner := range o.application.GetOwners() {
-		names = append(names, owner.GetName())
-	}
-	o.application.Hits, o.application.ListVersion = o.screen(names...)
+	o.application.Hits, o.application.ListVersion = o.screen()
 	return !o.stopped()
 }
 

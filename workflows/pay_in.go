@@ -77,7 +77,7 @@ func (p payIn) senderIsClean() bool {
 	if !process.IsName(sender) {
 		return false
 	}
-	p.in.Hits, p.in.ListVersion = p.screen(sender)
+	p.in.Hits, p.in.ListVersion = p.screen()
 	return len(process.OpenHits(p.status)) == 0
 }
 

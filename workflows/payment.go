@@ -20,7 +20,7 @@ func init() { Define(payments.Kind{}, Payment) }
 func Payment(ctx workflow.Context, status *pb.Status) error {
 	return runProcess(ctx, status, func(r *run) process.Ending {
 		p := newPayment(r)
-		if status.GetRecoveries() > 0 {
+		if r.afterEnd = r.reportHits; status.GetRecoveries() > 0 {
 			return p.afterTermination()
 		}
 		return p.story()
@@ -44,7 +44,7 @@ func (p *payment) story() process.Ending {
 	if p.needsApproval() && p.fastPath(pb.Step_STEP_SCREEN, express.ScreenSubmit) { // 3 and 5
 		return p.settle(p.fastAnswer())
 	}
-	// The money is still held, and the fast path has sent nothing.
+	// The money is still held, and the fast path has sent nothing. An analyst may also block it.
 	if !p.screenBeneficiary() || // 3
 		!p.compliance() || // 4
 		!p.commit() {

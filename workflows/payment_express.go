@@ -22,7 +22,7 @@ func (p *payment) fastPath(from pb.Step, activity any) (committed bool) {
 	}
 	process.BeginStep(p.status, from, p.now())
 	order := transfer.Order{Rail: p.rail, Hold: p.hold, Transfer: p.transfer()}
-	future := workflow.ExecuteActivity(workflow.WithActivityOptions(p.ctx, untilHandedBack), activity, order)
+	future := workflow.ExecuteActivity(workflow.WithActivityOptions(p.ctx, untilHandedBack), activity, order, payments.Kind{}.Parties(p.status)[0])
 	if p.shown < p.status.GetVersion() {
 		p.refresh()
 	}

@@ -78,7 +78,7 @@ func (p *payment) retry() rail.Answer {
 		return answer
 	case !p.has(honestRetry):
 		return rail.Answer{State: rail.Pending}
-	case answer.State == rail.NotFound && p.status.GetRecoveries() == 0:
+	case answer.State == rail.NotFound && p.status.GetRecoveries() == 0 && p.stillClean():
 		return p.send(askOrGiveUp)
 	default:
 		return answer

@@ -34,17 +34,32 @@ func (p *payment) approval() bool {
 // screenBeneficiary screens the name, unless the fast path has.
 func (p *payment) screenBeneficiary() bool {
 	if p.fast.Findings == nil {
-		p.order.Hits, p.order.ListVersion = p.screen(p.order.GetBeneficiary().GetName())
+		p.order.Hits, p.order.ListVersion = p.screen()
 	}
 	return !p.stopped()
 }
 
 // compliance has an analyst look at a payment that is not clean. One with no open hit is clean.
 func (p *payment) compliance() bool {
-	if len(process.OpenHits(p.status)) > 0 {
-		p.review()
+	for clean := len(process.OpenHits(p.status)) == 0; !clean; {
+		p.review(process.Block)
+		// The review may have taken days.
+		clean = p.stopped() || !p.has(screenAgain) || p.stillClean()
 	}
 	return !p.stopped()
+}
+
+// stillClean screens once more. If there is a hit that the analyst has not seen, the new findings replace the old.
+func (p *payment) stillClean() bool {
+	hits, listVersion := p.screen()
+	if p.stopped() {
+		return true
+	}
+	clean := len(p.unjudged(hits)) == 0
+	if p.order.ListVersion = listVersion; !clean {
+		p.order.Hits = hits
+	}
+	return clean
 }
 
 // submit returns the rail's answer, which is empty if it never gave one.
@@ -62,6 +77,7 @@ func (p *payment) transfer() rail.Transfer {
 		Reference: p.hold.Reference, Amount: p.hold.Amount, Memo: p.order.GetMemo(),
 		Beneficiary: rail.Beneficiary{
 			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
+			BIC: to.GetBic(), Address: rail.AddressOf(to.GetAddress()),
 		},
 	}
 }
@@ -75,23 +91,30 @@ func (p *payment) record() process.Ending {
 }
 
 func (p *payment) release(ending process.Ending) process.Ending {
-	return p.giveBack(ending, ledgerSteps.Release)
+	return p.endUnpaid(ending, ledger.Released, ledgerSteps.Release)
 }
 
 // withdraw is release for a payment that this workflow has not submitted.
 func (p *payment) withdraw(ending process.Ending) process.Ending {
-	return p.giveBack(ending, ledgerSteps.Withdraw)
+	if ending.Reason == pb.Reason_REASON_BLOCKED {
+		return p.endUnpaid(ending, ledger.SetAside, ledgerSteps.Block)
+	}
+	return p.endUnpaid(ending, ledger.Released, ledgerSteps.Withdraw)
 }
 
-func (p *payment) giveBack(ending process.Ending, activity any) process.Ending {
-	closing := activities.Closing{Expect: ledger.Released, Ending: ending}
+func (p *payment) endUnpaid(ending process.Ending, expect ledger.Result, activity any) process.Ending {
+	closing := activities.Closing{Expect: expect, Ending: ending}
 	switch must(p.closeWith(step{name: pb.Step_STEP_RELEASE, options: untilWritten}, closing, activity, p.hold)) {
 	case ledger.Posted:
 		return process.Completed
 	case transfer.TooLate:
 		// The workflow was reset, or restored from a backup, to before a send.
 		return p.conclude(p.settlement(p.lookUp()))
-	default:
+	case expect:
 		return ending
+	case ledger.SetAside:
+		return process.Rejected(pb.Reason_REASON_BLOCKED)
+	default:
+		return process.Rejected(pb.Reason_REASON_ALREADY_RELEASED)
 	}
 }

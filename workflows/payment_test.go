@@ -40,7 +40,7 @@ type partners struct {
 	sent    int
 }
 
-func (p *partners) Screen(context.Context, string) (screening.Result, error) {
+func (p *partners) Screen(context.Context, []process.Screenable) (screening.Result, error) {
 	return screening.Result{Hits: p.hits}, nil
 }
 

@@ -27,6 +27,10 @@ type run struct {
 	// objection, if set, may refuse a decision that process.Judge would apply.
 	objection func(*pb.Decision) *pb.Refusal
 
+	// judged are the hits that an analyst gave the last verdict on.
+	judged []*pb.Hit
+	// afterEnd, if set, runs once the final record is written.
+	afterEnd func()
 	// saved is the last version known to be in the record; shown, the last that was sent there.
 	saved, shown int64
 	// judgedAt is the version at which each decision got its outcome.
@@ -62,6 +66,11 @@ func (r *run) finish(ending process.Ending) error {
 			return err
 		}
 		r.saved = version
+	}
+	if after := r.afterEnd; process.Ended(r.status) && after != nil {
+		r.afterEnd = nil
+		after()
+		return r.finish(ending)
 	}
 	if process.Ended(r.status) {
 		return nil

@@ -21,6 +21,12 @@ const (
 	honestRetry change = "honest-retry"
 	// storedDecisions: the database is asked for decisions before the point of no return.
 	storedDecisions change = "stored-decisions"
+	// hitsOutlive: a confirmed hit stays on its account, and a process that is stopped early hands its hits to a case.
+	hitsOutlive change = "hits-outlive"
+	// screenAgain: a payment is screened once more after its review.
+	screenAgain change = "screen-again"
+	// secondAnalyst: whoever opened a case to unfreeze an account cannot clear it.
+	secondAnalyst change = "second-analyst"
 	// samePerson: subjects that differ only in case or in invisible characters are one person.
 	samePerson change = "same-person"
 	// directedElsewhere: a pay-in that goes to another org does not end as credited to its own.
@@ -34,7 +40,7 @@ func (r *run) has(c change) bool {
 	return workflow.GetVersion(r.ctx, string(c), workflow.DefaultVersion, 1) == 1
 }
 
-// judgement is process.Judge, but for a look-alike of the first person whom the release let through.
+// judgement is process.Judge, but for a first person whom the release let through as the second.
 func (r *run) judgement(d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	outcome, refusal := process.Judge(r.status, d)
 	if outcome == process.Applied && r.objection != nil {
@@ -43,8 +49,14 @@ func (r *run) judgement(d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 		}
 	}
 	spelledAlike := func(name string) bool { return slices.Contains(process.PersonOf(d.GetActor()), name) }
-	if refusal.GetCause() != pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS ||
-		slices.ContainsFunc(process.Barred(r.status, d.GetWait(), d.GetVerdict()), spelledAlike) || r.has(samePerson) {
+	switch {
+	case refusal.GetCause() != pb.RefusalCause_REFUSAL_CAUSE_OWN_PROCESS:
+		return outcome, refusal
+	case r.status.GetCase().GetUnfreeze():
+		if r.has(secondAnalyst) {
+			return outcome, refusal
+		}
+	case slices.ContainsFunc(process.Barred(r.status, d.GetWait(), d.GetVerdict()), spelledAlike) || r.has(samePerson):
 		return outcome, refusal
 	}
 	byStranger := proto.CloneOf(d)

@@ -139,7 +139,7 @@ func (r *run) judge(d *pb.Decision) {
 	if d.GetOutcome() != process.Applied {
 		return
 	}
-	if r.status.GetCancellable() && (d.GetVerdict() == process.Cancel || d.GetVerdict() == process.Reject) {
+	if r.status.GetCancellable() && process.Stops(d.GetVerdict()) {
 		r.stopWith(process.StoppedBy(d))
 	}
 	if process.Closes(r.status, d) {

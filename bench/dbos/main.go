@@ -36,7 +36,7 @@ func payment(ctx dbos.Context, encoded []byte) (pb.State, error) {
 
 	step(ctx, &err, func(ctx context.Context) (ledger.Receipt, error) { return steps.Ledger.Reserve(ctx, hold) })
 	step(ctx, &err, func(ctx context.Context) (*pb.Findings, error) {
-		return steps.Screening.Screen(ctx, hold.Account.Org, peer.Beneficiary)
+		return steps.Screening.Screen(ctx, hold.Account.Org, hold.Reference, peer.Payee)
 	})
 	step(ctx, &err, func(ctx context.Context) (rail.Answer, error) {
 		return steps.Rails.Submit(ctx, sandbox.Name, hold, rail.Transfer{Reference: hold.Reference, Amount: hold.Amount})

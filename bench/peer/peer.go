@@ -35,6 +35,9 @@ var (
 // Beneficiary is the name that is screened.
 const Beneficiary = "Ada Tiles GmbH"
 
+// Payee has no account, so a peer is spared the search for earlier hits on it.
+var Payee = process.Party{Texts: []process.Screenable{{Sort: process.Name, Text: Beneficiary}}}
+
 // Hold is the money of a payment.
 func Hold(reference process.Reference) ledger.Hold {
 	return ledger.Hold{Reference: reference, Account: account, Amount: amount}
@@ -80,7 +83,7 @@ func Open(ctx context.Context, database, dir string, settled func(context.Contex
 	s.web = httptest.NewServer(s.partner)
 
 	s.Records, s.Ledger = &activities.Records{DB: s.db}, &activities.Ledger{DB: s.db}
-	s.Screening = &activities.Screening{DB: s.db, Screener: screening.NewYente(s.web.URL, "", string(sandbox.Name))}
+	s.Screening = &activities.Screening{DB: s.db, Screener: screening.OneByOne(screening.NewYente(s.web.URL, "", string(sandbox.Name)).Screen)}
 	s.Rails = &Rails{db: s.db, carrier: rail.NewHTTP(s.web.URL, "", sandbox.KeyLife)}
 	return s, nil
 }

@@ -32,6 +32,7 @@ func DecisionFrom(req *pb.DecideRequest, by Caller) (*pb.Decision, error) {
 		Question:   problems.Text("question", req.GetQuestion(), MaxDecisionBytes),
 		Breaks:     slices.Compact(slices.Sorted(slices.Values(req.GetBreaks()))),
 		Account:    req.GetAccount(),
+		Once:       req.GetOnce(),
 		Correction: problems.Correction("correction", req.GetCorrection()),
 	}
 	if d.GetDecisionId() == "" {
@@ -52,7 +53,7 @@ func checkVerdict(d *pb.Decision, problems *Problems) {
 	case !unasked && !namesWait:
 		problems.Add("wait", "is required")
 	}
-	if (verdict == Note || verdict == Answer) && d.GetComment() == "" {
+	if (verdict == Note || verdict == Answer || verdict == Block) && d.GetComment() == "" {
 		problems.Add("comment", "is required for %s", verdict)
 	}
 	if (verdict == Ask) != (d.GetQuestion() != "") {
@@ -63,6 +64,9 @@ func checkVerdict(d *pb.Decision, problems *Problems) {
 	}
 	if len(d.GetBreaks()) > 0 && d.GetBreaks()[0] < 1 {
 		problems.Add("breaks", "are numbered from 1")
+	}
+	if d.GetOnce() && (verdict != Approve || d.GetWait() != pb.Wait_WAIT_COMPLIANCE) {
+		problems.Add("once", "is only for approving WAIT_COMPLIANCE")
 	}
 	if len(d.GetClears()) > 0 && d.GetWait() != pb.Wait_WAIT_COMPLIANCE {
 		problems.Add("clears", "is only for WAIT_COMPLIANCE")

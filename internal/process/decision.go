@@ -19,6 +19,7 @@ const (
 	Answer  = pb.Verdict_VERDICT_ANSWER
 	Note    = pb.Verdict_VERDICT_NOTE
 	Propose = pb.Verdict_VERDICT_PROPOSE
+	Block   = pb.Verdict_VERDICT_BLOCK
 
 	Applied = pb.Outcome_OUTCOME_APPLIED
 	Held    = pb.Outcome_OUTCOME_HELD

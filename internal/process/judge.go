@@ -109,7 +109,7 @@ func Closes(s *pb.Status, d *pb.Decision) bool {
 func refuseLate(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	for _, first := range slices.Backward(s.GetDecisions()) {
 		sameWait := first.GetWait() == d.GetWait() && (d.GetWaitId() == "" || first.GetWaitId() == "" || first.GetWaitId() == d.GetWaitId())
-		stopped := first.GetVerdict() == Cancel || first.GetVerdict() == Reject
+		stopped := Stops(first.GetVerdict())
 		expired := s.GetReason() == pb.Reason_REASON_APPROVAL_EXPIRED
 		if first.GetOutcome() == Applied && d.GetVerdict() != Note && (sameWait && !expired || stopped) {
 			return refuse(pb.RefusalCause_REFUSAL_CAUSE_ALREADY_DECIDED, "%s decided first: %s at %s",

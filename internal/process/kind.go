@@ -58,6 +58,8 @@ type KindRules interface {
 	Early(s *pb.Status, d *pb.Decision) bool
 	// Proposal is what one operator has asked for, and a second must agree to.
 	Proposal(s *pb.Status) Proposal
+	// Parties lists all that is screened. Their number must never change for a process that is under way.
+	Parties(s *pb.Status) []Party
 	// Review is what an analyst has to look at.
 	Review(s *pb.Status) Findings
 	// AfterTermination lists what an operator may decide once the workflow has been terminated.
@@ -96,6 +98,10 @@ type Proposal struct {
 // Findings are what screening and verification have found.
 type Findings struct {
 	Hits []*pb.Hit
+	// ListVersion is empty if the process has not been screened.
+	ListVersion string
+	// Account is the bank account that would be paid, if any.
+	Account string
 	// Referred is a verification's request for a review.
 	Referred bool
 }
@@ -123,6 +129,9 @@ func (NoRules) Early(*pb.Status, *pb.Decision) bool { return false }
 
 // Proposal implements KindRules.
 func (NoRules) Proposal(*pb.Status) Proposal { return Proposal{} }
+
+// Parties implements KindRules.
+func (NoRules) Parties(*pb.Status) []Party { return nil }
 
 // Review implements KindRules.
 func (NoRules) Review(*pb.Status) Findings { return Findings{} }

@@ -10,15 +10,19 @@ import (
 
 // Party checks a person or a company.
 func (p *Problems) Party(field string, typed *pb.Party) *pb.Party {
-	party := &pb.Party{Name: p.Name(field+".name", typed.GetName())}
-	if code := strings.TrimSpace(typed.GetCountry()); code != "" {
-		region, err := language.ParseRegion(code)
-		if err != nil || !region.IsCountry() {
-			p.Add(field+".country", "%.20q is not an ISO 3166 code such as GB", code)
-		}
-		party.Country = region.Canonicalize().String()
+	return &pb.Party{Name: p.Name(field+".name", typed.GetName()), Country: p.Country(field+".country", typed.GetCountry())}
+}
+
+// Country checks a code that may be empty.
+func (p *Problems) Country(field, code string) string {
+	if code = strings.TrimSpace(code); code == "" {
+		return ""
 	}
-	return party
+	region, err := language.ParseRegion(code)
+	if err != nil || !region.IsCountry() {
+		p.Add(field, "%.20q is not an ISO 3166 code such as GB", code)
+	}
+	return region.Canonicalize().String()
 }
 
 // Correction checks one that may be nil.

@@ -71,8 +71,11 @@ func StillToOpen(s *pb.Status, d *pb.Decision, waits ...pb.Wait) bool {
 func Hits(s *pb.Status) []*pb.Hit { return slices.Clone(KindOf(s).Review(s).Hits) }
 
 // OpenHits lists the hits that no analyst had cleared before.
-func OpenHits(s *pb.Status) []*pb.Hit {
-	return slices.DeleteFunc(Hits(s), func(hit *pb.Hit) bool { return hit.GetCleared() != nil })
+func OpenHits(s *pb.Status) []*pb.Hit { return Uncleared(Hits(s)) }
+
+// Uncleared returns, in a new slice, the hits that no clearance covers.
+func Uncleared(hits []*pb.Hit) []*pb.Hit {
+	return slices.DeleteFunc(slices.Clone(hits), func(hit *pb.Hit) bool { return hit.GetCleared() != nil })
 }
 
 // AddEntries notes ledger entries. A movement that is asked for again answers with the same ones.
@@ -159,12 +162,20 @@ func MarkTerminated(s *pb.Status, submitted bool, now time.Time) {
 	OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_RESOLUTION, AllowedVerdicts: verdicts}, pb.Reason_REASON_TERMINATED, now)
 }
 
+// Stops reports whether a verdict ends a process that can still be stopped.
+func Stops(verdict pb.Verdict) bool {
+	return verdict == Cancel || verdict == Reject || verdict == Block
+}
+
 // StoppedBy is the ending that a cancellation or a rejection brings.
 func StoppedBy(d *pb.Decision) Ending {
 	switch d.GetWait() {
 	case pb.Wait_WAIT_APPROVAL:
 		return Rejected(pb.Reason_REASON_APPROVAL_REJECTED)
 	case pb.Wait_WAIT_COMPLIANCE:
+		if d.GetVerdict() == Block {
+			return Rejected(pb.Reason_REASON_BLOCKED)
+		}
 		return Rejected(pb.Reason_REASON_COMPLIANCE_REJECTED)
 	case pb.Wait_WAIT_VERIFICATION:
 		return Rejected(pb.Reason_REASON_VERIFICATION_FAILED)

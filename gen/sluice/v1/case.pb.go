@@ -31,7 +31,7 @@ type Case struct {
 	Unfreeze bool `protobuf:"varint,3,opt,name=unfreeze,proto3" json:"unfreeze,omitempty"`
 	// Makes it an operator's case, which waits for a second operator to approve this.
 	Correction *Correction `protobuf:"bytes,4,opt,name=correction,proto3" json:"correction,omitempty"`
-	// Output only. The id of the process that a callback contradicted, if Sluice opened the case.
+	// Output only. The id of the process that it is about, if Sluice opened the case.
 	About string `protobuf:"bytes,20,opt,name=about,proto3" json:"about,omitempty"`
 	// Output only. The correction that awaits approval or has been made.
 	Proposal *Correction `protobuf:"bytes,21,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -41,8 +41,13 @@ type Case struct {
 	CorrectionRefused string `protobuf:"bytes,23,opt,name=correction_refused,json=correctionRefused,proto3" json:"correction_refused,omitempty"`
 	// Output only. The reference of the process in about.
 	AboutReference string `protobuf:"bytes,24,opt,name=about_reference,json=aboutReference,proto3" json:"about_reference,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Output only. The hits that Sluice opened the case for, and the lists that they are from.
+	Hits        []*Hit `protobuf:"bytes,25,rep,name=hits,proto3" json:"hits,omitempty"`
+	ListVersion string `protobuf:"bytes,26,opt,name=list_version,json=listVersion,proto3" json:"list_version,omitempty"`
+	// Output only. The bank account that the payment in about was to pay.
+	PayeeAccount  string `protobuf:"bytes,27,opt,name=payee_account,json=payeeAccount,proto3" json:"payee_account,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Case) Reset() {
@@ -138,6 +143,27 @@ func (x *Case) GetAboutReference() string {
 	return ""
 }
 
+func (x *Case) GetHits() []*Hit {
+	if x != nil {
+		return x.Hits
+	}
+	return nil
+}
+
+func (x *Case) GetListVersion() string {
+	if x != nil {
+		return x.ListVersion
+	}
+	return ""
+}
+
+func (x *Case) GetPayeeAccount() string {
+	if x != nil {
+		return x.PayeeAccount
+	}
+	return ""
+}
+
 // A ledger entry that puts a discrepancy right.
 type Correction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -204,7 +230,7 @@ var File_sluice_v1_case_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_case_proto_rawDesc = "" +
 	"\n" +
-	"\x14sluice/v1/case.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\xe9\x02\n" +
+	"\x14sluice/v1/case.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xe7\x03\n" +
 	"\x04Case\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x1a\n" +
@@ -217,7 +243,10 @@ const file_sluice_v1_case_proto_rawDesc = "" +
 	"\vproposed_by\x18\x16 \x03(\tB\x04\x88\xb5\x18\x01R\n" +
 	"proposedBy\x123\n" +
 	"\x12correction_refused\x18\x17 \x01(\tB\x04\x88\xb5\x18\x01R\x11correctionRefused\x12-\n" +
-	"\x0fabout_reference\x18\x18 \x01(\tB\x04\x88\xb5\x18\x01R\x0eaboutReference\"Z\n" +
+	"\x0fabout_reference\x18\x18 \x01(\tB\x04\x88\xb5\x18\x01R\x0eaboutReference\x12(\n" +
+	"\x04hits\x18\x19 \x03(\v2\x0e.sluice.v1.HitB\x04\x88\xb5\x18\x01R\x04hits\x12'\n" +
+	"\flist_version\x18\x1a \x01(\tB\x04\x88\xb5\x18\x01R\vlistVersion\x12)\n" +
+	"\rpayee_account\x18\x1b \x01(\tB\x04\x88\xb5\x18\x01R\fpayeeAccount\"Z\n" +
 	"\n" +
 	"Correction\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
@@ -240,17 +269,19 @@ var file_sluice_v1_case_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_sluice_v1_case_proto_goTypes = []any{
 	(*Case)(nil),       // 0: sluice.v1.Case
 	(*Correction)(nil), // 1: sluice.v1.Correction
-	(*Money)(nil),      // 2: sluice.v1.Money
+	(*Hit)(nil),        // 2: sluice.v1.Hit
+	(*Money)(nil),      // 3: sluice.v1.Money
 }
 var file_sluice_v1_case_proto_depIdxs = []int32{
 	1, // 0: sluice.v1.Case.correction:type_name -> sluice.v1.Correction
 	1, // 1: sluice.v1.Case.proposal:type_name -> sluice.v1.Correction
-	2, // 2: sluice.v1.Correction.amount:type_name -> sluice.v1.Money
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2, // 2: sluice.v1.Case.hits:type_name -> sluice.v1.Hit
+	3, // 3: sluice.v1.Correction.amount:type_name -> sluice.v1.Money
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_case_proto_init() }
@@ -260,6 +291,7 @@ func file_sluice_v1_case_proto_init() {
 	}
 	file_sluice_v1_money_proto_init()
 	file_sluice_v1_options_proto_init()
+	file_sluice_v1_screening_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

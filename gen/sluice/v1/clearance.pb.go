@@ -32,7 +32,16 @@ type Clearance struct {
 	Comment   string                 `protobuf:"bytes,5,opt,name=comment,proto3" json:"comment,omitempty"`
 	Time      *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
 	// The reference of the process in which it was cleared.
-	Reference     string `protobuf:"bytes,7,opt,name=reference,proto3" json:"reference,omitempty"`
+	Reference string `protobuf:"bytes,7,opt,name=reference,proto3" json:"reference,omitempty"`
+	// The bank account that was paid. The clearance covers payments to no other. Empty for a holder or a sender.
+	Account string `protobuf:"bytes,8,opt,name=account,proto3" json:"account,omitempty"`
+	// The list's entry as it was cleared.
+	EntryVersion string `protobuf:"bytes,9,opt,name=entry_version,json=entryVersion,proto3" json:"entry_version,omitempty"`
+	// Set once it has been revoked.
+	RevokedBy string                 `protobuf:"bytes,10,opt,name=revoked_by,json=revokedBy,proto3" json:"revoked_by,omitempty"`
+	RevokedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=revoked_at,json=revokedAt,proto3" json:"revoked_at,omitempty"`
+	// Set once a screening has found the list's entry changed, which ends the clearance.
+	LapsedAt      *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=lapsed_at,json=lapsedAt,proto3" json:"lapsed_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -116,12 +125,49 @@ func (x *Clearance) GetReference() string {
 	return ""
 }
 
+func (x *Clearance) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *Clearance) GetEntryVersion() string {
+	if x != nil {
+		return x.EntryVersion
+	}
+	return ""
+}
+
+func (x *Clearance) GetRevokedBy() string {
+	if x != nil {
+		return x.RevokedBy
+	}
+	return ""
+}
+
+func (x *Clearance) GetRevokedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RevokedAt
+	}
+	return nil
+}
+
+func (x *Clearance) GetLapsedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LapsedAt
+	}
+	return nil
+}
+
 type ListClearancesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
 	// 50 if unset, and at most 500.
-	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Includes those that were revoked or have lapsed.
+	All           bool `protobuf:"varint,4,opt,name=all,proto3" json:"all,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +221,13 @@ func (x *ListClearancesRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListClearancesRequest) GetAll() bool {
+	if x != nil {
+		return x.All
+	}
+	return false
 }
 
 type ListClearancesResponse struct {
@@ -322,7 +375,7 @@ var File_sluice_v1_clearance_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_clearance_proto_rawDesc = "" +
 	"\n" +
-	"\x19sluice/v1/clearance.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcd\x01\n" +
+	"\x19sluice/v1/clearance.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9f\x03\n" +
 	"\tClearance\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x15\n" +
@@ -331,12 +384,21 @@ const file_sluice_v1_clearance_proto_rawDesc = "" +
 	"cleared_by\x18\x04 \x01(\tR\tclearedBy\x12\x18\n" +
 	"\acomment\x18\x05 \x01(\tR\acomment\x12.\n" +
 	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1c\n" +
-	"\treference\x18\a \x01(\tR\treference\"e\n" +
+	"\treference\x18\a \x01(\tR\treference\x12\x18\n" +
+	"\aaccount\x18\b \x01(\tR\aaccount\x12#\n" +
+	"\rentry_version\x18\t \x01(\tR\fentryVersion\x12\x1d\n" +
+	"\n" +
+	"revoked_by\x18\n" +
+	" \x01(\tR\trevokedBy\x129\n" +
+	"\n" +
+	"revoked_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\trevokedAt\x127\n" +
+	"\tlapsed_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\blapsedAt\"w\n" +
 	"\x15ListClearancesRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"v\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\x12\x10\n" +
+	"\x03all\x18\x04 \x01(\bR\x03all\"v\n" +
 	"\x16ListClearancesResponse\x124\n" +
 	"\n" +
 	"clearances\x18\x01 \x03(\v2\x14.sluice.v1.ClearanceR\n" +
@@ -373,16 +435,18 @@ var file_sluice_v1_clearance_proto_goTypes = []any{
 }
 var file_sluice_v1_clearance_proto_depIdxs = []int32{
 	5, // 0: sluice.v1.Clearance.time:type_name -> google.protobuf.Timestamp
-	0, // 1: sluice.v1.ListClearancesResponse.clearances:type_name -> sluice.v1.Clearance
-	1, // 2: sluice.v1.ClearanceService.ListClearances:input_type -> sluice.v1.ListClearancesRequest
-	3, // 3: sluice.v1.ClearanceService.RevokeClearance:input_type -> sluice.v1.RevokeClearanceRequest
-	2, // 4: sluice.v1.ClearanceService.ListClearances:output_type -> sluice.v1.ListClearancesResponse
-	4, // 5: sluice.v1.ClearanceService.RevokeClearance:output_type -> sluice.v1.RevokeClearanceResponse
-	4, // [4:6] is the sub-list for method output_type
-	2, // [2:4] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	5, // 1: sluice.v1.Clearance.revoked_at:type_name -> google.protobuf.Timestamp
+	5, // 2: sluice.v1.Clearance.lapsed_at:type_name -> google.protobuf.Timestamp
+	0, // 3: sluice.v1.ListClearancesResponse.clearances:type_name -> sluice.v1.Clearance
+	1, // 4: sluice.v1.ClearanceService.ListClearances:input_type -> sluice.v1.ListClearancesRequest
+	3, // 5: sluice.v1.ClearanceService.RevokeClearance:input_type -> sluice.v1.RevokeClearanceRequest
+	2, // 6: sluice.v1.ClearanceService.ListClearances:output_type -> sluice.v1.ListClearancesResponse
+	4, // 7: sluice.v1.ClearanceService.RevokeClearance:output_type -> sluice.v1.RevokeClearanceResponse
+	6, // [6:8] is the sub-list for method output_type
+	4, // [4:6] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_clearance_proto_init() }

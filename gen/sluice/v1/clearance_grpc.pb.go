@@ -29,7 +29,7 @@ const (
 //
 // The false positives that analysts have cleared. For staff only.
 type ClearanceServiceClient interface {
-	// Lists the clearances in force for an org, by id.
+	// Lists an org's clearances, by id.
 	ListClearances(ctx context.Context, in *ListClearancesRequest, opts ...grpc.CallOption) (*ListClearancesResponse, error)
 	// Ends a clearance, so that the name waits for compliance again. For the role compliance.
 	RevokeClearance(ctx context.Context, in *RevokeClearanceRequest, opts ...grpc.CallOption) (*RevokeClearanceResponse, error)
@@ -69,7 +69,7 @@ func (c *clearanceServiceClient) RevokeClearance(ctx context.Context, in *Revoke
 //
 // The false positives that analysts have cleared. For staff only.
 type ClearanceServiceServer interface {
-	// Lists the clearances in force for an org, by id.
+	// Lists an org's clearances, by id.
 	ListClearances(context.Context, *ListClearancesRequest) (*ListClearancesResponse, error)
 	// Ends a clearance, so that the name waits for compliance again. For the role compliance.
 	RevokeClearance(context.Context, *RevokeClearanceRequest) (*RevokeClearanceResponse, error)

@@ -142,7 +142,9 @@ type Party struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// An ISO 3166 code such as "GB". Required for a holder.
-	Country       string `protobuf:"bytes,2,opt,name=country,proto3" json:"country,omitempty"`
+	Country string `protobuf:"bytes,2,opt,name=country,proto3" json:"country,omitempty"`
+	// Optional, for a person: 1962-11-23, or only the year.
+	BirthDate     string `protobuf:"bytes,3,opt,name=birth_date,json=birthDate,proto3" json:"birth_date,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -187,6 +189,13 @@ func (x *Party) GetName() string {
 func (x *Party) GetCountry() string {
 	if x != nil {
 		return x.Country
+	}
+	return ""
+}
+
+func (x *Party) GetBirthDate() string {
+	if x != nil {
+		return x.BirthDate
 	}
 	return ""
 }
@@ -259,10 +268,12 @@ const file_sluice_v1_onboarding_proto_rawDesc = "" +
 	"\tquestions\x18\x15 \x03(\v2\x13.sluice.v1.QuestionB\x04\x88\xb5\x18\x01R\tquestions\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
 	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersion\x12$\n" +
-	"\breferred\x18\x18 \x01(\bB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\breferred\"5\n" +
+	"\breferred\x18\x18 \x01(\bB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\breferred\"T\n" +
 	"\x05Party\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\acountry\x18\x02 \x01(\tR\acountry\">\n" +
+	"\acountry\x18\x02 \x01(\tR\acountry\x12\x1d\n" +
+	"\n" +
+	"birth_date\x18\x03 \x01(\tR\tbirthDate\">\n" +
 	"\bQuestion\x12\x1a\n" +
 	"\bquestion\x18\x01 \x01(\tR\bquestion\x12\x16\n" +
 	"\x06answer\x18\x02 \x01(\tR\x06answerB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"

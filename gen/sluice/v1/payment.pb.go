@@ -192,6 +192,9 @@ type Beneficiary struct {
 	Iban          string `protobuf:"bytes,2,opt,name=iban,proto3" json:"iban,omitempty"`
 	RoutingNumber string `protobuf:"bytes,3,opt,name=routing_number,json=routingNumber,proto3" json:"routing_number,omitempty"`
 	AccountNumber string `protobuf:"bytes,4,opt,name=account_number,json=accountNumber,proto3" json:"account_number,omitempty"`
+	// The beneficiary's bank.
+	Bic           string   `protobuf:"bytes,5,opt,name=bic,proto3" json:"bic,omitempty"`
+	Address       *Address `protobuf:"bytes,6,opt,name=address,proto3" json:"address,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,6 +257,106 @@ func (x *Beneficiary) GetAccountNumber() string {
 	return ""
 }
 
+func (x *Beneficiary) GetBic() string {
+	if x != nil {
+		return x.Bic
+	}
+	return ""
+}
+
+func (x *Beneficiary) GetAddress() *Address {
+	if x != nil {
+		return x.Address
+	}
+	return nil
+}
+
+// A postal address. It needs at least a town and a country.
+type Address struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Street     string                 `protobuf:"bytes,1,opt,name=street,proto3" json:"street,omitempty"`
+	Building   string                 `protobuf:"bytes,2,opt,name=building,proto3" json:"building,omitempty"`
+	PostalCode string                 `protobuf:"bytes,3,opt,name=postal_code,json=postalCode,proto3" json:"postal_code,omitempty"`
+	Town       string                 `protobuf:"bytes,4,opt,name=town,proto3" json:"town,omitempty"`
+	Region     string                 `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
+	// An ISO 3166 code such as "CH".
+	Country       string `protobuf:"bytes,6,opt,name=country,proto3" json:"country,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Address) Reset() {
+	*x = Address{}
+	mi := &file_sluice_v1_payment_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Address) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Address) ProtoMessage() {}
+
+func (x *Address) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_payment_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Address.ProtoReflect.Descriptor instead.
+func (*Address) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Address) GetStreet() string {
+	if x != nil {
+		return x.Street
+	}
+	return ""
+}
+
+func (x *Address) GetBuilding() string {
+	if x != nil {
+		return x.Building
+	}
+	return ""
+}
+
+func (x *Address) GetPostalCode() string {
+	if x != nil {
+		return x.PostalCode
+	}
+	return ""
+}
+
+func (x *Address) GetTown() string {
+	if x != nil {
+		return x.Town
+	}
+	return ""
+}
+
+func (x *Address) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *Address) GetCountry() string {
+	if x != nil {
+		return x.Country
+	}
+	return ""
+}
+
 var File_sluice_v1_payment_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_payment_proto_rawDesc = "" +
@@ -274,12 +377,22 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\x0freturned_amount\x18\x19 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\x0ereturnedAmount\x12A\n" +
 	"\vreturned_at\x18\x1a \x03(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\n" +
 	"returnedAt\x122\n" +
-	"\x10release_asked_by\x18\x1b \x03(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x0ereleaseAskedBy\"\x83\x01\n" +
+	"\x10release_asked_by\x18\x1b \x03(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x0ereleaseAskedBy\"\xc3\x01\n" +
 	"\vBeneficiary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04iban\x18\x02 \x01(\tR\x04iban\x12%\n" +
 	"\x0erouting_number\x18\x03 \x01(\tR\rroutingNumber\x12%\n" +
-	"\x0eaccount_number\x18\x04 \x01(\tR\raccountNumberB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\x0eaccount_number\x18\x04 \x01(\tR\raccountNumber\x12\x10\n" +
+	"\x03bic\x18\x05 \x01(\tR\x03bic\x12,\n" +
+	"\aaddress\x18\x06 \x01(\v2\x12.sluice.v1.AddressR\aaddress\"\xa4\x01\n" +
+	"\aAddress\x12\x16\n" +
+	"\x06street\x18\x01 \x01(\tR\x06street\x12\x1a\n" +
+	"\bbuilding\x18\x02 \x01(\tR\bbuilding\x12\x1f\n" +
+	"\vpostal_code\x18\x03 \x01(\tR\n" +
+	"postalCode\x12\x12\n" +
+	"\x04town\x18\x04 \x01(\tR\x04town\x12\x16\n" +
+	"\x06region\x18\x05 \x01(\tR\x06region\x12\x18\n" +
+	"\acountry\x18\x06 \x01(\tR\acountryB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_payment_proto_rawDescOnce sync.Once
@@ -293,28 +406,30 @@ func file_sluice_v1_payment_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_payment_proto_rawDescData
 }
 
-var file_sluice_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_sluice_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_sluice_v1_payment_proto_goTypes = []any{
 	(*Payment)(nil),               // 0: sluice.v1.Payment
 	(*Beneficiary)(nil),           // 1: sluice.v1.Beneficiary
-	(*Money)(nil),                 // 2: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 3: google.protobuf.Duration
-	(*Hit)(nil),                   // 4: sluice.v1.Hit
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*Address)(nil),               // 2: sluice.v1.Address
+	(*Money)(nil),                 // 3: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 4: google.protobuf.Duration
+	(*Hit)(nil),                   // 5: sluice.v1.Hit
+	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
 }
 var file_sluice_v1_payment_proto_depIdxs = []int32{
-	2, // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
+	3, // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
 	1, // 1: sluice.v1.Payment.beneficiary:type_name -> sluice.v1.Beneficiary
-	3, // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
-	2, // 3: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
-	4, // 4: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
-	2, // 5: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
-	5, // 6: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4, // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
+	3, // 3: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
+	5, // 4: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
+	3, // 5: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
+	6, // 6: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
+	2, // 7: sluice.v1.Beneficiary.address:type_name -> sluice.v1.Address
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_payment_proto_init() }
@@ -331,7 +446,7 @@ func file_sluice_v1_payment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_payment_proto_rawDesc), len(file_sluice_v1_payment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

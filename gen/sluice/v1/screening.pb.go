@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A sanctions list entry that a name resembles.
+// A sanctions list entry, or a country, that something in a process resembles.
 type Hit struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The entry's id on its list: what a decision's "clears" names.
@@ -35,9 +35,20 @@ type Hit struct {
 	// Why the two match.
 	Why string `protobuf:"bytes,5,opt,name=why,proto3" json:"why,omitempty"`
 	// Set if an analyst had cleared this hit before, so that it needed no review.
-	Cleared       *Clearance `protobuf:"bytes,6,opt,name=cleared,proto3" json:"cleared,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Cleared *Clearance `protobuf:"bytes,6,opt,name=cleared,proto3" json:"cleared,omitempty"`
+	// The list that has the entry, such as "OFAC SDN".
+	List string `protobuf:"bytes,7,opt,name=list,proto3" json:"list,omitempty"`
+	// Where the screened text stands in the request, such as "beneficiary.name" or "memo".
+	Field string `protobuf:"bytes,8,opt,name=field,proto3" json:"field,omitempty"`
+	// The birth date that was given for the person, and those that the list has.
+	BirthDate        string   `protobuf:"bytes,9,opt,name=birth_date,json=birthDate,proto3" json:"birth_date,omitempty"`
+	ListedBirthDates []string `protobuf:"bytes,10,rep,name=listed_birth_dates,json=listedBirthDates,proto3" json:"listed_birth_dates,omitempty"`
+	// Changes whenever the list's entry does.
+	EntryVersion string `protobuf:"bytes,11,opt,name=entry_version,json=entryVersion,proto3" json:"entry_version,omitempty"`
+	// Set if the hit is not this process's own: the reference of an earlier payment to the same account, which had it.
+	EarlierPayment string `protobuf:"bytes,12,opt,name=earlier_payment,json=earlierPayment,proto3" json:"earlier_payment,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Hit) Reset() {
@@ -112,6 +123,48 @@ func (x *Hit) GetCleared() *Clearance {
 	return nil
 }
 
+func (x *Hit) GetList() string {
+	if x != nil {
+		return x.List
+	}
+	return ""
+}
+
+func (x *Hit) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *Hit) GetBirthDate() string {
+	if x != nil {
+		return x.BirthDate
+	}
+	return ""
+}
+
+func (x *Hit) GetListedBirthDates() []string {
+	if x != nil {
+		return x.ListedBirthDates
+	}
+	return nil
+}
+
+func (x *Hit) GetEntryVersion() string {
+	if x != nil {
+		return x.EntryVersion
+	}
+	return ""
+}
+
+func (x *Hit) GetEarlierPayment() string {
+	if x != nil {
+		return x.EarlierPayment
+	}
+	return ""
+}
+
 // What a screening found.
 type Findings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -169,14 +222,22 @@ var File_sluice_v1_screening_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_screening_proto_rawDesc = "" +
 	"\n" +
-	"\x19sluice/v1/screening.proto\x12\tsluice.v1\x1a\x19sluice/v1/clearance.proto\"\x9d\x01\n" +
+	"\x19sluice/v1/screening.proto\x12\tsluice.v1\x1a\x19sluice/v1/clearance.proto\"\xe2\x02\n" +
 	"\x03Hit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05score\x18\x03 \x01(\x01R\x05score\x12\x1a\n" +
 	"\bscreened\x18\x04 \x01(\tR\bscreened\x12\x10\n" +
 	"\x03why\x18\x05 \x01(\tR\x03why\x12.\n" +
-	"\acleared\x18\x06 \x01(\v2\x14.sluice.v1.ClearanceR\acleared\"Q\n" +
+	"\acleared\x18\x06 \x01(\v2\x14.sluice.v1.ClearanceR\acleared\x12\x12\n" +
+	"\x04list\x18\a \x01(\tR\x04list\x12\x14\n" +
+	"\x05field\x18\b \x01(\tR\x05field\x12\x1d\n" +
+	"\n" +
+	"birth_date\x18\t \x01(\tR\tbirthDate\x12,\n" +
+	"\x12listed_birth_dates\x18\n" +
+	" \x03(\tR\x10listedBirthDates\x12#\n" +
+	"\rentry_version\x18\v \x01(\tR\fentryVersion\x12'\n" +
+	"\x0fearlier_payment\x18\f \x01(\tR\x0eearlierPayment\"Q\n" +
 	"\bFindings\x12\"\n" +
 	"\x04hits\x18\x01 \x03(\v2\x0e.sluice.v1.HitR\x04hits\x12!\n" +
 	"\flist_version\x18\x02 \x01(\tR\vlistVersionB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"

@@ -221,6 +221,8 @@ const (
 	Reason_REASON_PAYMENT_REFUSED Reason = 30
 	// A step of a custom kind failed for good.
 	Reason_REASON_STEP_FAILED Reason = 31
+	// Compliance has moved the payment's money to the blocked book.
+	Reason_REASON_BLOCKED Reason = 32
 )
 
 // Enum value maps for Reason.
@@ -258,6 +260,7 @@ var (
 		29: "REASON_DIRECTED_ELSEWHERE",
 		30: "REASON_PAYMENT_REFUSED",
 		31: "REASON_STEP_FAILED",
+		32: "REASON_BLOCKED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":          0,
@@ -292,6 +295,7 @@ var (
 		"REASON_DIRECTED_ELSEWHERE":   29,
 		"REASON_PAYMENT_REFUSED":      30,
 		"REASON_STEP_FAILED":          31,
+		"REASON_BLOCKED":              32,
 	}
 )
 
@@ -409,21 +413,24 @@ const (
 	Verdict_VERDICT_NOTE Verdict = 8
 	// Proposes a correction in an operator's case.
 	Verdict_VERDICT_PROPOSE Verdict = 9
+	// For a payment's compliance wait: rejects it, and keeps its money in the blocked book.
+	Verdict_VERDICT_BLOCK Verdict = 10
 )
 
 // Enum value maps for Verdict.
 var (
 	Verdict_name = map[int32]string{
-		0: "VERDICT_UNSPECIFIED",
-		1: "VERDICT_APPROVE",
-		2: "VERDICT_REJECT",
-		3: "VERDICT_RETRY",
-		4: "VERDICT_CANCEL",
-		5: "VERDICT_REVIEW",
-		6: "VERDICT_ASK",
-		7: "VERDICT_ANSWER",
-		8: "VERDICT_NOTE",
-		9: "VERDICT_PROPOSE",
+		0:  "VERDICT_UNSPECIFIED",
+		1:  "VERDICT_APPROVE",
+		2:  "VERDICT_REJECT",
+		3:  "VERDICT_RETRY",
+		4:  "VERDICT_CANCEL",
+		5:  "VERDICT_REVIEW",
+		6:  "VERDICT_ASK",
+		7:  "VERDICT_ANSWER",
+		8:  "VERDICT_NOTE",
+		9:  "VERDICT_PROPOSE",
+		10: "VERDICT_BLOCK",
 	}
 	Verdict_value = map[string]int32{
 		"VERDICT_UNSPECIFIED": 0,
@@ -436,6 +443,7 @@ var (
 		"VERDICT_ANSWER":      7,
 		"VERDICT_NOTE":        8,
 		"VERDICT_PROPOSE":     9,
+		"VERDICT_BLOCK":       10,
 	}
 )
 
@@ -1574,6 +1582,7 @@ type Decision struct {
 	// The process that it is for, so that a copy of its signal decides no other.
 	Reference     string  `protobuf:"bytes,15,opt,name=reference,proto3" json:"reference,omitempty"`
 	Breaks        []int64 `protobuf:"varint,16,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
+	Once          bool    `protobuf:"varint,17,opt,name=once,proto3" json:"once,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1720,6 +1729,13 @@ func (x *Decision) GetBreaks() []int64 {
 	return nil
 }
 
+func (x *Decision) GetOnce() bool {
+	if x != nil {
+		return x.Once
+	}
+	return false
+}
+
 type Refusal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cause         RefusalCause           `protobuf:"varint,1,opt,name=cause,proto3,enum=sluice.v1.RefusalCause" json:"cause,omitempty"`
@@ -1852,7 +1868,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x10\n" +
 	"\x03org\x18\x02 \x01(\tR\x03org\x12\x18\n" +
 	"\athrough\x18\x03 \x03(\tR\athrough\x12\x18\n" +
-	"\apartner\x18\x04 \x01(\bR\apartner\"\xdc\x04\n" +
+	"\apartner\x18\x04 \x01(\bR\apartner\"\xf6\x04\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12&\n" +
@@ -1873,7 +1889,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"correction\x18\x0e \x01(\v2\x15.sluice.v1.CorrectionB\x04\x90\xb5\x18\x01R\n" +
 	"correction\x12\x1c\n" +
 	"\treference\x18\x0f \x01(\tR\treference\x12\x16\n" +
-	"\x06breaks\x18\x10 \x03(\x03R\x06breaks\"R\n" +
+	"\x06breaks\x18\x10 \x03(\x03R\x06breaks\x12\x18\n" +
+	"\x04once\x18\x11 \x01(\bB\x04\x90\xb5\x18\x01R\x04once\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage*\xb0\x01\n" +
@@ -1895,7 +1912,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xab\a\n" +
+	"\x0eSTATE_RETURNED\x10\a*\xbf\a\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -1929,7 +1946,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x17REASON_BOOKED_ELSEWHERE\x10\x1c\x12\x1d\n" +
 	"\x19REASON_DIRECTED_ELSEWHERE\x10\x1d\x12\x1a\n" +
 	"\x16REASON_PAYMENT_REFUSED\x10\x1e\x12\x16\n" +
-	"\x12REASON_STEP_FAILED\x10\x1f*\xae\x01\n" +
+	"\x12REASON_STEP_FAILED\x10\x1f\x12\x12\n" +
+	"\x0eREASON_BLOCKED\x10 *\xae\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -1938,7 +1956,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0fWAIT_SETTLEMENT\x10\x04\x12\x13\n" +
 	"\x0fWAIT_RESOLUTION\x10\x05\x12\x14\n" +
 	"\x10WAIT_INFORMATION\x10\x06\x12\x11\n" +
-	"\rWAIT_SCHEDULE\x10\a*\xd2\x01\n" +
+	"\rWAIT_SCHEDULE\x10\a*\xe5\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fVERDICT_APPROVE\x10\x01\x12\x12\n" +
@@ -1949,7 +1967,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\vVERDICT_ASK\x10\x06\x12\x12\n" +
 	"\x0eVERDICT_ANSWER\x10\a\x12\x10\n" +
 	"\fVERDICT_NOTE\x10\b\x12\x13\n" +
-	"\x0fVERDICT_PROPOSE\x10\t*\x87\x01\n" +
+	"\x0fVERDICT_PROPOSE\x10\t\x12\x11\n" +
+	"\rVERDICT_BLOCK\x10\n" +
+	"*\x87\x01\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUTCOME_APPLIED\x10\x01\x12\x10\n" +

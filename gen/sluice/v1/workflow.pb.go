@@ -249,7 +249,7 @@ type DecideRequest struct {
 	// Unset for VERDICT_CANCEL and VERDICT_NOTE.
 	Wait    Wait    `protobuf:"varint,4,opt,name=wait,proto3,enum=sluice.v1.Wait" json:"wait,omitempty"`
 	Verdict Verdict `protobuf:"varint,5,opt,name=verdict,proto3,enum=sluice.v1.Verdict" json:"verdict,omitempty"`
-	// Required for WAIT_RESOLUTION, VERDICT_ANSWER and VERDICT_NOTE.
+	// Required for WAIT_RESOLUTION, VERDICT_ANSWER, VERDICT_NOTE and VERDICT_BLOCK, and to reject a sent payment.
 	Comment string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
 	// The open wait's id. Required for WAIT_SETTLEMENT and WAIT_RESOLUTION.
 	WaitId string `protobuf:"bytes,7,opt,name=wait_id,json=waitId,proto3" json:"wait_id,omitempty"`
@@ -262,7 +262,9 @@ type DecideRequest struct {
 	// For VERDICT_PROPOSE.
 	Correction *Correction `protobuf:"bytes,11,opt,name=correction,proto3" json:"correction,omitempty"`
 	// The numbers of the reconciliation's breaks that the comment resolves. None is all that are open.
-	Breaks        []int64 `protobuf:"varint,12,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
+	Breaks []int64 `protobuf:"varint,12,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
+	// Clears the hits for this process alone. So does a compliance approval with no comment, since a clearance needs a reason.
+	Once          bool `protobuf:"varint,13,opt,name=once,proto3" json:"once,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,6 +381,13 @@ func (x *DecideRequest) GetBreaks() []int64 {
 		return x.Breaks
 	}
 	return nil
+}
+
+func (x *DecideRequest) GetOnce() bool {
+	if x != nil {
+		return x.Once
+	}
+	return false
 }
 
 type DecideResponse struct {
@@ -940,7 +949,7 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
-	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xf5\x02\n" +
+	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\x89\x03\n" +
 	"\rDecideRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1f\n" +
@@ -957,7 +966,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
 	"correction\x18\v \x01(\v2\x15.sluice.v1.CorrectionR\n" +
 	"correction\x12\x16\n" +
-	"\x06breaks\x18\f \x03(\x03R\x06breaks\"i\n" +
+	"\x06breaks\x18\f \x03(\x03R\x06breaks\x12\x12\n" +
+	"\x04once\x18\r \x01(\bR\x04once\"i\n" +
 	"\x0eDecideResponse\x12,\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x12.sluice.v1.OutcomeR\aoutcome\x12)\n" +
 	"\x06status\x18\x02 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xa5\x01\n" +

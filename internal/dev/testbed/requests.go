@@ -43,8 +43,10 @@ func Payment(changes ...func(*pb.Payment)) *pb.Payment {
 // NeedsApproval makes a payment wait for a second person.
 func NeedsApproval(p *pb.Payment) { p.RequireApproval = true }
 
-// Sanctioned gives a payment a payee who is on the sandbox's list.
-func Sanctioned(p *pb.Payment) { p.Beneficiary.Name = "Sanctioned Trading Ltd" }
+// Sanctioned gives a payment a payee who is on the sandbox's list. The account is its own, since a hit stays on that.
+func Sanctioned(p *pb.Payment) {
+	p.Beneficiary.Name, p.Beneficiary.Iban = "Sanctioned Trading Ltd", "FR1420041010050500013M02606"
+}
 
 // Memo sets a payment's memo, by which the sandbox partner chooses what to do.
 func Memo(text string) func(*pb.Payment) { return func(p *pb.Payment) { p.Memo = text } }

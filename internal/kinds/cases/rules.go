@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -59,11 +60,33 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) (err e
 
 // Proposal implements process.Kind.
 func (Kind) Proposal(s *pb.Status) process.Proposal {
-	if s.GetState() != pb.State_STATE_WAITING {
+	switch {
+	case s.GetState() != pb.State_STATE_WAITING:
 		return process.Proposal{}
+	case s.GetCase().GetUnfreeze():
+		return process.Proposal{By: process.StarterOf(s), Seconded: process.Approve}
+	default:
+		return process.Proposal{By: s.GetCase().GetProposedBy(), Seconded: process.Approve}
 	}
-	return process.Proposal{By: s.GetCase().GetProposedBy(), Seconded: process.Approve}
 }
+
+// Review implements process.Kind.
+func (Kind) Review(s *pb.Status) process.Findings {
+	c := s.GetCase()
+	return process.Findings{Hits: c.GetHits(), ListVersion: c.GetListVersion(), Account: c.GetPayeeAccount()}
+}
+
+// ForHits returns a case that puts hits to an analyst, under an id that says why it is opened only once.
+// If it names an account, confirming the hits freezes that.
+func ForHits(org process.Org, id string, file *pb.Case, deadline time.Duration) *pb.Status {
+	file.Title = process.Tidy(file.GetTitle(), process.MaxMemo)
+	return process.Begin(&pb.Status{
+		Org: string(org), Id: id, Kind: pb.Kind_KIND_CASE, StartedBy: bySluice, Process: &pb.Status_Case{Case: file},
+		Policy: &pb.Policy{ComplianceTimeout: durationpb.New(deadline)},
+	})
+}
+
+const bySluice = "sluice"
 
 // About returns a new case for each word of a partner that contradicts how a process ended.
 // The same word, however often it comes, gives the same id.
@@ -82,7 +105,7 @@ func About(s *pb.Status) (cases []*pb.Status) {
 		}
 		cases = append(cases, process.Begin(&pb.Status{
 			Org: s.GetOrg(), Id: process.DerivedID("case", s.GetReference(), strings.ReplaceAll(said, " ", "-")),
-			Kind: pb.Kind_KIND_CASE, StartedBy: "sluice", Policy: &pb.Policy{CaseTimeout: s.GetPolicy().GetCaseTimeout()},
+			Kind: pb.Kind_KIND_CASE, StartedBy: bySluice, Policy: &pb.Policy{CaseTimeout: s.GetPolicy().GetCaseTimeout()},
 			Process: &pb.Status_Case{Case: &pb.Case{
 				Title: fmt.Sprintf("The %s %s ended %s, and %s says: %s",
 					kind.Traits().Word, s.GetId(), process.Word(s.GetState()), d.GetActor().GetSubject(), said),

@@ -16,6 +16,7 @@ func (Kind) Account(s *pb.Status) string { return s.GetCase().GetAccount() }
 func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	c := s.GetCase()
 	f.Link("About", c.GetAbout(), s.GetOrg(), c.GetAboutReference())
+	f.Add("Payee's account", c.GetPayeeAccount())
 	if c.GetUnfreeze() {
 		f.Add("If cleared", "The account is unfrozen")
 	}
@@ -40,6 +41,14 @@ func (Kind) Stages(*pb.Status) []process.Stage { return nil }
 func (Kind) Choices(s *pb.Status) process.Choices {
 	freeze := process.Meaning{Label: "Freeze the account", Effect: "The account pays nothing until another case unfreezes it."}
 	switch c, resolving := s.GetCase(), s.GetWait().GetKind() == pb.Wait_WAIT_RESOLUTION; {
+	case !resolving && len(c.GetHits()) > 0:
+		confirm := process.Meaning{Label: "Confirm the hit", Effect: "The case closes with the hit confirmed."}
+		if c.GetAccount() != "" {
+			confirm = freeze
+		} else if c.GetPayeeAccount() != "" {
+			confirm.Effect = "Every organisation's payments to this bank account will wait for compliance."
+		}
+		return process.Choices{Approve: process.Meaning{Label: "Clear", Effect: "The case closes, with the hit found false."}, Reject: confirm}
 	case !resolving && c.GetUnfreeze():
 		return process.Choices{Approve: process.Meaning{Label: "Clear and unfreeze", Effect: "The case closes, and the account can pay again."}, Reject: freeze}
 	case !resolving:

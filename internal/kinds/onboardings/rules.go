@@ -79,7 +79,8 @@ func (Kind) Early(s *pb.Status, d *pb.Decision) bool {
 
 // Review implements process.Kind.
 func (Kind) Review(s *pb.Status) process.Findings {
-	return process.Findings{Hits: s.GetOnboarding().GetHits(), Referred: s.GetOnboarding().GetReferred()}
+	o := s.GetOnboarding()
+	return process.Findings{Hits: o.GetHits(), ListVersion: o.GetListVersion(), Referred: o.GetReferred()}
 }
 
 // AfterTermination implements process.Kind.
@@ -94,4 +95,19 @@ func (Kind) Contradicts(s *pb.Status, d *pb.Decision) string {
 		return ""
 	}
 	return "did not pass"
+}
+
+// Parties implements process.Kind.
+func (Kind) Parties(s *pb.Status) []process.Party {
+	all := []process.Party{screened("holder", s.GetOnboarding().GetHolder())}
+	for i, owner := range s.GetOnboarding().GetOwners() {
+		all = append(all, screened(fmt.Sprintf("owners[%d]", i), owner))
+	}
+	return all
+}
+
+func screened(field string, p *pb.Party) (party process.Party) {
+	party.Add(process.Screenable{Field: field + ".name", Sort: process.Name, Text: p.GetName(), Country: p.GetCountry(), BirthDate: p.GetBirthDate()})
+	party.Add(process.Screenable{Field: field + ".country", Sort: process.Country, Text: p.GetCountry()})
+	return party
 }

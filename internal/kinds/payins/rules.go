@@ -20,7 +20,7 @@ func (Kind) Traits() process.Traits {
 
 // Review implements process.Kind.
 func (Kind) Review(s *pb.Status) process.Findings {
-	return process.Findings{Hits: s.GetPayIn().GetHits()}
+	return process.Findings{Hits: s.GetPayIn().GetHits(), ListVersion: s.GetPayIn().GetListVersion()}
 }
 
 // New returns the first status of a pay-in. The money has arrived whatever its address, so an
@@ -45,4 +45,11 @@ func Directed(from *pb.Status, to process.AccountKey) *pb.Status {
 	}, process.Rules{})
 	s.Id, s.Policy = s.GetId()+"~directed", from.GetPolicy()
 	return s
+}
+
+// Parties implements process.Kind.
+func (Kind) Parties(s *pb.Status) []process.Party {
+	var sender process.Party
+	sender.Add(process.Screenable{Field: "sender.name", Sort: process.Name, Text: s.GetPayIn().GetSender().GetName()})
+	return []process.Party{sender}
 }

@@ -12,7 +12,6 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/bank"
 )
 
 // Kind is the payment.
@@ -42,22 +41,7 @@ func (Kind) Normalise(s *pb.Status, problems *process.Problems) {
 		problems.Add("payment.approvalTimeout", "must be greater than zero")
 	}
 
-	const field = "payment.beneficiary"
-	b := p.GetBeneficiary()
-	if b == nil {
-		problems.Add(field, "is required")
-		return
-	}
-	b.Name = problems.Name(field+".name", b.GetName())
-	switch american := b.GetRoutingNumber() != "" || b.GetAccountNumber() != ""; {
-	case american == (b.GetIban() != ""):
-		problems.Add(field+".iban", "give either an iban, or a routingNumber and an accountNumber")
-	case american:
-		b.RoutingNumber = problems.Parsed(field+".routingNumber", b.GetRoutingNumber(), bank.ParseRoutingNumber)
-		b.AccountNumber = problems.Parsed(field+".accountNumber", b.GetAccountNumber(), bank.ParseAccountNumber)
-	default:
-		b.Iban = problems.Parsed(field+".iban", b.GetIban(), bank.ParseIBAN)
-	}
+	normaliseBeneficiary(p.GetBeneficiary(), problems)
 }
 
 // Admit implements process.Kind.
@@ -114,11 +98,6 @@ func (Kind) Proposal(s *pb.Status) process.Proposal {
 		return process.Proposal{}
 	}
 	return process.Proposal{By: s.GetPayment().GetReleaseAskedBy(), Seconded: process.Reject}
-}
-
-// Review implements process.Kind.
-func (Kind) Review(s *pb.Status) process.Findings {
-	return process.Findings{Hits: s.GetPayment().GetHits()}
 }
 
 // AfterTermination implements process.Kind.

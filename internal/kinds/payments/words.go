@@ -23,6 +23,9 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("IBAN", to.GetIban())
 	f.Add("Routing number", to.GetRoutingNumber())
 	f.Add("Account number", to.GetAccountNumber())
+	f.Add("BIC", to.GetBic())
+	at := to.GetAddress()
+	f.Add("Address", display.Joined(", ", at.GetStreet(), at.GetBuilding(), at.GetPostalCode(), at.GetTown(), at.GetRegion(), at.GetCountry()))
 	f.Add("Memo", p.GetMemo())
 	f.Add("Rail", p.GetRail())
 	f.Add("Bank moved", display.Amount(p.GetSettledAmount()))
@@ -42,6 +45,8 @@ func (Kind) Money(s *pb.Status) string {
 		return display.Amount(p.GetReturnedAmount()) + " came back to account " + p.GetAccount()
 	case Paid(s):
 		return "Paid to " + p.GetBeneficiary().GetName()
+	case s.GetReason() == pb.Reason_REASON_BLOCKED:
+		return "Blocked: it has left account " + p.GetAccount() + ", and was not paid"
 	case len(s.GetEntries()) == 0:
 		return "Still available in account " + p.GetAccount()
 	case process.Ended(s):

@@ -29,7 +29,7 @@ const (
 	// suspense holds money that a person must explain.
 	// What an open pay-in has there is held, out of the reach of corrections.
 	suspense book = "suspense"
-	// blocked holds received money that compliance has rejected.
+	// blocked holds money that compliance has stopped, on its way in or out.
 	blocked book = "blocked"
 )
 

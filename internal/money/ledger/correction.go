@@ -47,9 +47,6 @@ func (c Correction) made(r Receipt) bool {
 
 func (c Correction) refusal(ctx context.Context, tx store.Tx) (Result, error) {
 	currency := c.Amount.Currency
-	if c.From == blocked.in(currency) && c.To != rail.in(currency) {
-		return Blocked, nil
-	}
 	// These two stand for the outside world. Any other account gives only what it has.
 	bottomless := c.From == rail.in(currency) || c.From == capital.in(currency)
 	for _, key := range slices.SortedFunc(slices.Values([]Key{c.From, c.To}), lockOrder) {
@@ -61,7 +58,20 @@ func (c Correction) refusal(ctx context.Context, tx store.Tx) (Result, error) {
 			return InsufficientFunds, nil
 		}
 	}
+	if c.From == blocked.in(currency) && c.To != rail.in(currency) {
+		if owed, err := blockedFrom(ctx, tx, c.To, currency); err != nil || owed < c.Amount.Minor {
+			return Blocked, err
+		}
+	}
 	return "", positive(c.Amount)
+}
+
+// blockedFrom is how much of the blocked book came from a customer's account, and has not gone back to it.
+func blockedFrom(ctx context.Context, q store.Querier, account Key, currency money.Currency) (int64, error) {
+	book := blocked.in(currency)
+	return store.One(ctx, q, store.Value[int64], `SELECT COALESCE(SUM(b.available_change), 0) FROM entries b WHERE b.org = $1 AND b.account = $2
+		AND EXISTS (SELECT 1 FROM entries e WHERE e.movement = b.movement AND e.org = $3 AND e.account = $4 AND e.org <> $1)`,
+		book.Org, book.ID, account.Org, account.ID)
 }
 
 // lockAny is usable, for the platform's books too.

@@ -56,6 +56,15 @@ func (h Hold) Reserve(ctx context.Context, tx store.Tx) (Receipt, error) {
 // Release gives the money back. It answers Released, or Posted if the money had already left.
 // If nothing was reserved, it makes sure that nothing will be.
 func (h Hold) Release(ctx context.Context, tx store.Tx) (Receipt, error) {
+	return h.endUnpaid(ctx, tx, pb.EntryKind_ENTRY_KIND_RELEASE, Released, h.Account)
+}
+
+// Block is Release, but to the blocked book. It answers SetAside, unless the hold had ended.
+func (h Hold) Block(ctx context.Context, tx store.Tx) (Receipt, error) {
+	return h.endUnpaid(ctx, tx, pb.EntryKind_ENTRY_KIND_BLOCK, SetAside, blocked.in(h.Amount.Currency))
+}
+
+func (h Hold) endUnpaid(ctx context.Context, tx store.Tx, kind pb.EntryKind, result Result, to Key) (Receipt, error) {
 	// Reserve locks the account before it takes a key, and so must this.
 	if _, err := lock(ctx, tx, h.Account); err != nil {
 		return Receipt{}, err
@@ -64,9 +73,9 @@ func (h Hold) Release(ctx context.Context, tx store.Tx) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	end := h.movement("end", pb.EntryKind_ENTRY_KIND_RELEASE, Released)
+	end := h.movement("end", kind, Released)
 	if begun.Result == Reserved {
-		end.legs = []leg{h.leg(h.Amount.Minor, -h.Amount.Minor)}
+		end.result, end.legs = result, []leg{h.leg(0, -h.Amount.Minor), {account: to, currency: h.Amount.Currency, available: h.Amount.Minor}}
 	}
 	return move(ctx, tx, end)
 }

@@ -29,7 +29,7 @@ const (
 	Released          Result = "released"
 	Credited          Result = "credited"
 	SetAside          Result = "set aside"
-	Blocked           Result = "blocked money goes only back to the rail"
+	Blocked           Result = "blocked money goes only to the rail, or back to the account that it came from"
 	OtherCorrection   Result = "the case has already made another correction"
 	Suspended         Result = "suspended"
 	Frozen            Result = "the account is frozen"

@@ -25,6 +25,9 @@ func (c Config) check() error {
 	}
 	c.checkDeployment(&problems)
 	c.Watcher.check(&problems)
+	for i, code := range c.Screening.Countries {
+		c.Screening.Countries[i] = problems.Country("screening.countries", code)
+	}
 	if c.Screening.URL != "" {
 		checkURL(&problems, "screening.url", c.Screening.URL)
 		if c.Screening.Dataset == "" {

@@ -58,6 +58,8 @@ type Screening struct {
 	URL          string `yaml:"url"`
 	APIKey       Secret `yaml:"apiKey"`
 	Dataset      string `yaml:"dataset"`
+	// Countries are those whose accounts, banks and addresses are a hit.
+	Countries []string `yaml:"countries"`
 }
 
 // Partner is an outside party that sends callbacks, and may carry payments.
@@ -95,7 +97,7 @@ func Default() Config {
 		Watcher:    Watcher{RemindAfter: day, WatcherLimits: process.WatcherLimits{MaxSteps: 10, MaxTokens: 60_000, ApproveWithin: time.Hour}},
 		RateLimits: RateLimits{Writes: 500, Reads: 5000},
 		MaxBacklog: 500,
-		Screening:  Screening{Dataset: "sanctions"},
+		Screening:  Screening{Dataset: "sanctions", Countries: []string{"CU", "IR", "KP"}},
 	}
 }
 

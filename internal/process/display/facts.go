@@ -29,6 +29,8 @@ func WhoMustAct(s *pb.Status) string {
 		return "An approver other than " + s.GetStartedBy()
 	case wait == pb.Wait_WAIT_SCHEDULE:
 		return "Nobody: it waits for its time"
+	case wait == pb.Wait_WAIT_COMPLIANCE && len(proposer) > 0:
+		return "A compliance analyst other than " + proposer[0]
 	case wait == pb.Wait_WAIT_COMPLIANCE:
 		return "A compliance analyst"
 	case wait == pb.Wait_WAIT_VERIFICATION:

@@ -68,7 +68,7 @@ func endings(s *pb.Status) []Event {
 	for _, back := range process.KindOf(s).Returns(s) {
 		events[0].What = process.Word(pb.State_STATE_COMPLETED)
 		if back.At == nil {
-			events[0].Detail = joined(" ", events[0].Detail, "Returned later: see "+string(back.ID)+".")
+			events[0].Detail = Joined(" ", events[0].Detail, "Returned later: see "+string(back.ID)+".")
 		} else {
 			events = append(events, Event{Time: back.At.AsTime(), Type: "end", What: process.Word(pb.State_STATE_RETURNED), Detail: string(back.ID)})
 		}
@@ -78,7 +78,7 @@ func endings(s *pb.Status) []Event {
 
 var pastTense = map[pb.Verdict]string{
 	process.Approve: "approved", process.Reject: "rejected", process.Retry: "retried", process.Cancel: "cancelled",
-	pb.Verdict_VERDICT_REVIEW: "referred", process.Ask: "question asked", process.Answer: "answered", process.Propose: "correction proposed",
+	pb.Verdict_VERDICT_REVIEW: "referred", process.Block: "blocked", process.Ask: "question asked", process.Answer: "answered", process.Propose: "correction proposed",
 }
 
 func decisionEvent(d *pb.Decision) Event {
@@ -94,6 +94,6 @@ func decisionEvent(d *pb.Decision) Event {
 	}
 	return Event{
 		Time: d.GetTime().AsTime(), Type: "decision", What: what, Who: process.PersonOf(d.GetActor()).String(),
-		Detail: joined(" · ", d.GetRefusal().GetMessage(), d.GetComment(), d.GetQuestion(), d.GetAccount(), Correction(d.GetCorrection()), Amount(d.GetAmount())),
+		Detail: Joined(" · ", d.GetRefusal().GetMessage(), d.GetComment(), d.GetQuestion(), d.GetAccount(), Correction(d.GetCorrection()), Amount(d.GetAmount())),
 	}
 }

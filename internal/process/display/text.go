@@ -47,9 +47,9 @@ func Correction(c *pb.Correction) string {
 }
 
 // Party is a name and its country.
-func Party(p *pb.Party) string { return joined(", ", p.GetName(), p.GetCountry()) }
+func Party(p *pb.Party) string { return Joined(", ", p.GetName(), p.GetCountry()) }
 
-// joined leaves out what is empty.
-func joined(separator string, parts ...string) string {
+// Joined leaves out what is empty.
+func Joined(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -12,26 +12,30 @@ import (
 
 func clearancesCommand() *cobra.Command {
 	var c client
+	var ended bool
 	cmd := c.flags(&cobra.Command{
 		Use:   "clearances",
 		Short: "List the false positives that analysts have cleared for an org",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
 			all, err := allPages((*pb.ListClearancesResponse).GetClearances, func(token string) (*pb.ListClearancesResponse, error) {
-				return c.ListClearances(c.as(ctx, process.Auditor), &pb.ListClearancesRequest{Org: c.org, PageSize: largestPage, PageToken: token})
+				return c.ListClearances(c.as(ctx, process.Auditor), &pb.ListClearancesRequest{Org: c.org, All: ended, PageSize: largestPage, PageToken: token})
 			})
 			if err != nil {
 				return err
 			}
 			return c.print(&pb.ListClearancesResponse{Clearances: all}, func() {
-				rows := [][]string{{"ID", "NAME", "HIT", "CLEARED", "BY", "WHY"}}
+				rows := [][]string{{"ID", "NAME", "HIT", "ACCOUNT", "CLEARED", "BY", "WHY", ""}}
 				for _, one := range all {
-					rows = append(rows, []string{one.GetId(), one.GetName(), one.GetHitId(), localTime(one.GetTime()), one.GetClearedBy(), one.GetComment()})
+					rows = append(rows, []string{
+						one.GetId(), one.GetName(), one.GetHitId(), one.GetAccount(), localTime(one.GetTime()), one.GetClearedBy(), one.GetComment(), endOf(one),
+					})
 				}
 				table(c.out, rows...)
 			})
 		}),
 	})
+	cmd.Flags().BoolVar(&ended, "all", false, "include those that were revoked or have lapsed")
 	cmd.AddCommand(&cobra.Command{
 		Use:     "revoke ID",
 		Short:   "Make the name wait for compliance again",
@@ -46,4 +50,15 @@ func clearancesCommand() *cobra.Command {
 		}),
 	})
 	return cmd
+}
+
+func endOf(c *pb.Clearance) string {
+	switch {
+	case c.GetRevokedAt() != nil:
+		return "revoked by " + c.GetRevokedBy() + ", " + localTime(c.GetRevokedAt())
+	case c.GetLapsedAt() != nil:
+		return "lapsed " + localTime(c.GetLapsedAt())
+	default:
+		return ""
+	}
 }

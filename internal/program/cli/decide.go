@@ -53,6 +53,7 @@ func decideCommand() *cobra.Command {
 	flags.StringVar(&req.Account, "account", "", "the ORG/ACCOUNT to direct a pay-in to")
 	flags.Int64SliceVar(&req.Breaks, "breaks", nil, "the numbers of the breaks that the comment resolves (default all that are open)")
 	correction = correctionFlags(flags)
+	flags.BoolVar(&req.Once, "once", false, "clear the hits for this process alone, and do not remember them")
 	flags.StringSliceVar(&req.Clears, "clears", nil, "the ids of the hits that a compliance approval clears")
 	flags.StringVar(&req.DecisionId, "decision-id", "", "an idempotency key, to make the command safe to repeat (default a new one)")
 	return cmd

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -27,6 +28,12 @@ func describe(s *pb.Status) description {
 	}
 	for _, hit := range process.Hits(s) {
 		text := fmt.Sprintf("%s resembles %s (%.2f): %s", hit.GetScreened(), hit.GetName(), hit.GetScore(), hit.GetWhy())
+		if hit.GetField() != "" {
+			text += fmt.Sprintf("; in %s, on the list %s", hit.GetField(), hit.GetList())
+		}
+		if born := hit.GetListedBirthDates(); len(born) > 0 {
+			text += fmt.Sprintf("; born %s, and listed as born %s", cmp.Or(hit.GetBirthDate(), "on a date not given"), strings.Join(born, " or "))
+		}
 		if hit.GetCleared() != nil {
 			text += "; cleared before by " + hit.GetCleared().GetClearedBy()
 		}

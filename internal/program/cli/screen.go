@@ -63,7 +63,7 @@ type screenedLine struct {
 }
 
 // screenLines answers every line, blank or bad, so that output line n belongs to input line n.
-func screenLines(ctx context.Context, list screening.Screener, in io.Reader, out io.Writer) error {
+func screenLines(ctx context.Context, list *screening.List, in io.Reader, out io.Writer) error {
 	reader, encoder := bufio.NewReaderSize(in, 64<<10), json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	var firstFailure error
@@ -87,7 +87,7 @@ func screenLines(ctx context.Context, list screening.Screener, in io.Reader, out
 	}
 }
 
-func screenName(ctx context.Context, list screening.Screener, name string) ([]screening.Hit, error) {
+func screenName(ctx context.Context, list *screening.List, name string) ([]screening.Hit, error) {
 	result, err := list.Screen(ctx, name)
 	switch {
 	case err != nil:

@@ -2,6 +2,8 @@
 package rail
 
 import (
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+
 	"context"
 	"errors"
 	"time"
@@ -37,10 +39,27 @@ type Transfer struct {
 
 // Beneficiary has either an IBAN, or a routing and an account number.
 type Beneficiary struct {
-	Name          string `json:"name"`
-	IBAN          string `json:"iban,omitempty"`
-	RoutingNumber string `json:"routingNumber,omitempty"`
-	AccountNumber string `json:"accountNumber,omitempty"`
+	Name          string  `json:"name"`
+	IBAN          string  `json:"iban,omitempty"`
+	RoutingNumber string  `json:"routingNumber,omitempty"`
+	AccountNumber string  `json:"accountNumber,omitempty"`
+	BIC           string  `json:"bic,omitempty"`
+	Address       Address `json:"address,omitzero"`
+}
+
+// Address is a postal address, or empty.
+type Address struct {
+	Street     string `json:"street,omitempty"`
+	Building   string `json:"building,omitempty"`
+	PostalCode string `json:"postalCode,omitempty"`
+	Town       string `json:"town,omitempty"`
+	Region     string `json:"region,omitempty"`
+	Country    string `json:"country,omitempty"`
+}
+
+// AddressOf converts the API's form.
+func AddressOf(a *pb.Address) Address {
+	return Address{a.GetStreet(), a.GetBuilding(), a.GetPostalCode(), a.GetTown(), a.GetRegion(), a.GetCountry()}
 }
 
 // State is what the rail knows of a transfer.

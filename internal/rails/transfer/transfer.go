@@ -68,11 +68,11 @@ func (s standing) begin(ctx context.Context, tx store.Tx, o Order) (Permit, erro
 // TooLate is the result of a Withdraw that found a submission, and moved nothing.
 const TooLate ledger.Result = "submitted"
 
-// Withdraw releases a hold, unless its transfer may have been sent.
-func Withdraw(ctx context.Context, tx store.Tx, hold ledger.Hold) (ledger.Receipt, error) {
+// Withdraw ends a hold by its Release or its Block, unless its transfer may have been sent.
+func Withdraw(ctx context.Context, tx store.Tx, hold ledger.Hold, end func(context.Context, store.Tx) (ledger.Receipt, error)) (ledger.Receipt, error) {
 	s, err := lock(ctx, tx, hold)
 	if err != nil || s.submitted && s.held {
 		return ledger.Receipt{Result: TooLate}, err
 	}
-	return hold.Release(ctx, tx)
+	return end(ctx, tx)
 }
