@@ -34,14 +34,14 @@ const chaosClients = 48
 func TestChaosOnPostgres(t *testing.T) {
 	c := newCampaign(t)
 	c.onPostgres(testbed.SluicePath(t))
-	c.run(*chaosProcesses, *chaosFaults)
+	c.run(*chaosProcesses, c.faultsAskedFor())
 	c.requireNothingFound()
 }
 
 func TestChaosOnTheEmbeddedStack(t *testing.T) {
 	c := newCampaign(t)
 	c.onEmbeddedStack(testbed.SluicePath(t))
-	c.run(*chaosProcesses, *chaosFaults)
+	c.run(*chaosProcesses, c.faultsAskedFor())
 	c.requireNothingFound()
 }
 
@@ -90,9 +90,11 @@ func (c *campaign) found(broken invariant, format string, args ...any) {
 	c.findings[broken] = append(c.findings[broken], fmt.Sprintf(format, args...))
 }
 
+func (c *campaign) faultsAskedFor() int { return cmp.Or(*chaosFaults, len(c.faults)) }
+
 func (c *campaign) run(processes, faults int) {
 	began, due := time.Now(), make(chan struct{})
-	go c.dispatch(processes, cmp.Or(faults, len(c.faults)), due)
+	go c.dispatch(processes, faults, due)
 	next, dice := deckOf(c.dice("faults"), c.faults), c.dice("lengths")
 	for range due {
 		name := next.draw()
@@ -111,6 +113,8 @@ func (c *campaign) run(processes, faults int) {
 		c.checkStarts(a)
 		c.checkDecisions(a)
 		c.checkObeyed(a)
+		c.checkHits(a)
+		c.checkBlocked(a, accounts)
 		c.checkTransfers(a, entries)
 		c.checkBooks(a, accounts, entries)
 		c.checkDeposits(a, entries)

@@ -31,6 +31,9 @@ const (
 	checkBooks     invariant = "the ledger agrees with the partner's books"
 	checkCredits   invariant = "each of the bank's credits was booked once"
 	checkHolds     invariant = "the holds equal the open payments and pay-ins"
+	checkHits      invariant = "every hit that was left unjudged has exactly one case"
+	checkScreened  invariant = "a payment was screened again between its review and its send"
+	checkBlocked   invariant = "the blocked book equals what analysts blocked"
 	checkAnswers   invariant = "every call got an answer that the API allows"
 )
 
@@ -99,7 +102,7 @@ func (c *campaign) checkStarts(a aftermath) {
 	}
 	for _, s := range a.processes {
 		switch _, byBank := creditedByBank(s); {
-		case !promised[s.GetId()] && !byBank:
+		case !promised[s.GetId()] && !byBank && !isHitCase(s): // checkDeposits and checkHits have those
 			c.found(checkStarts, "nobody started %s: %s", s.GetId(), s.GetCase().GetTitle())
 		case s.GetRecoveries() > 0:
 			c.found(checkStarts, "%s lost its workflow: %s", s.GetId(), testbed.Story(s))
@@ -157,7 +160,7 @@ func (c *campaign) checkObeyed(a aftermath) {
 				// An operator's release can be overtaken by the rail, or fail to find a second operator.
 				won[d.GetWait()]++
 				stopped = stopped || isLastWord(s, d)
-			case d.GetVerdict() == process.Cancel || d.GetVerdict() == process.Reject:
+			case d.GetVerdict() == process.Cancel || d.GetVerdict() == process.Reject || d.GetVerdict() == process.Block:
 				stopped = true
 			case d.GetActor().GetPartner() && d.GetWait() == pb.Wait_WAIT_SETTLEMENT:
 				// It may have answered a resolution instead.
@@ -173,8 +176,10 @@ func (c *campaign) checkObeyed(a aftermath) {
 		if stopped && s.GetState() != pb.State_STATE_REJECTED && s.GetState() != pb.State_STATE_CANCELLED {
 			c.found(checkObeyed, "%s was stopped, and is %s", s.GetId(), s.GetState())
 		}
-		hit := strings.HasPrefix(s.GetPayment().GetBeneficiary().GetName(), "Sanctioned")
-		unapproved := s.GetPayment().GetRequireApproval() && won[pb.Wait_WAIT_APPROVAL] == 0 || hit && won[pb.Wait_WAIT_COMPLIANCE] == 0
+		if lifted := s.GetCase().GetUnfreeze() && s.GetState() == pb.State_STATE_COMPLETED; lifted && analystsWord(s).GetActor().GetSubject() != c.analysts[1].name {
+			c.found(checkObeyed, "%s unfroze an account without a second analyst: %s", s.GetId(), testbed.Story(s))
+		}
+		unapproved := s.GetPayment().GetRequireApproval() && won[pb.Wait_WAIT_APPROVAL] == 0 || hasHit(s) && won[pb.Wait_WAIT_COMPLIANCE] == 0
 		if unapproved && a.transfers[s.GetReference()] != nil {
 			c.found(checkObeyed, "%s was sent without its approval: %s", s.GetId(), testbed.Story(s))
 		}

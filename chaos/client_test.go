@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -80,7 +81,8 @@ func (c *campaign) start(by person, req *pb.StartRequest) {
 func (c *campaign) decide(by person, req *pb.DecideRequest) {
 	res, err := rpc(c, by, pb.NewWorkflowServiceClient, pb.WorkflowServiceClient.Decide, req)
 	told := res.GetOutcome()
-	if status.Code(err) == codes.FailedPrecondition {
+	ownCase := by == c.analysts[0] && strings.HasSuffix(req.GetId(), lift)
+	if code := status.Code(err); code == codes.FailedPrecondition || code == codes.PermissionDenied && ownCase {
 		told = process.Refused
 	} else if err != nil {
 		c.found(checkAnswers, "Decide %v: %v", req, err)

@@ -91,6 +91,8 @@ func (c *campaign) due(a aftermath, s *pb.Status) effect {
 			}
 		}
 		return due
+	case s.GetPayment() != nil:
+		return effect{customer: -c.blockedBy(s).Minor}
 	case s.GetPayIn() != nil && completed, s.GetReturn() != nil:
 		return effect{customer: arrived, rail: -arrived}
 	case s.GetPayIn() != nil:

@@ -8,13 +8,16 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
@@ -76,6 +79,7 @@ func (p *unreliablePartner) receive(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	p.awaitCancellation(body)
 	unanswered := func() { _ = p.direct.Post(p.c.ctx, r.URL.Path, r.Header, json.RawMessage(body), nil) }
 	switch p.c.draw(p.orders) {
 	case unharmed:
@@ -88,6 +92,26 @@ func (p *unreliablePartner) receive(w http.ResponseWriter, r *http.Request) {
 		p.c.later(4*time.Second, unanswered)
 	}
 	panic(http.ErrAbortHandler)
+}
+
+// cancelInFlight is a memo, which the payment's id follows.
+const cancelInFlight = "cancel "
+
+// awaitCancellation holds an order with that memo while its maker cancels. Chance seldom hits the few
+// milliseconds in which the money is leaving and the workflow does not know.
+func (p *unreliablePartner) awaitCancellation(body []byte) {
+	var order struct{ Memo string }
+	if err := json.Unmarshal(body, &order); err != nil {
+		p.c.found(checkAnswers, "order %s: %v", body, err)
+	}
+	if id, ok := strings.CutPrefix(order.Memo, cancelInFlight); ok {
+		p.c.mishaps.add("cancellation while the order is on its way")
+		cancel := &pb.DecideRequest{Org: "demo", Id: id, DecisionId: "in-flight", Verdict: process.Cancel}
+		select {
+		case <-p.c.later(0, func() { p.c.decide(p.c.maker, cancel) }):
+		case <-time.After(2 * time.Second):
+		}
+	}
 }
 
 // relay takes the sandbox's callbacks, and answers for their delivery.

@@ -53,10 +53,25 @@ func (e *errand) race(window time.Duration, ballots ...ballot) {
 	sent.Wait()
 }
 
-// follow answers a process's waits until it ends, or is left waiting for a person. It leaves one
-// that is stuck to the checks.
+// follow answers a process's waits until it ends, or is left waiting for a person. It does the same for the
+// case that gets its hit.
 func (e *errand) follow(id string) *pb.Status {
-	absent, seen := e.oneIn(12), &pb.Status{}
+	absent := e.oneIn(12)
+	s := e.watch(id, func(s *pb.Status) bool {
+		// A freeze that nobody lifted would end all payments from its account.
+		walksAway := absent && forAPerson(s) && !s.GetCase().GetUnfreeze()
+		return s.GetWait() == nil || !walksAway && e.answer(s)
+	})
+	if leftAHit(s) {
+		e.follow("hit~" + s.GetReference())
+	}
+	return s
+}
+
+// watch shows each new status of a process to goOn, until that says no or the process ends. It leaves one
+// that is stuck to the checks.
+func (e *errand) watch(id string, goOn func(*pb.Status) bool) *pb.Status {
+	seen := &pb.Status{}
 	for changed := time.Now(); time.Since(changed) < stuckAfter && e.ctx.Err() == nil; {
 		s, err := e.read(&pb.GetStatusRequest{Id: id, AfterVersion: new(seen.GetVersion()), Timeout: durationpb.New(5 * time.Second)})
 		switch {
@@ -72,8 +87,7 @@ func (e *errand) follow(id string) *pb.Status {
 			continue
 		}
 		seen, changed = s, time.Now()
-		// A freeze that nobody lifted would end all payments from its account.
-		if s.GetWait() != nil && (absent && forAPerson(s) && !s.GetCase().GetUnfreeze() || !e.answer(s)) {
+		if !goOn(s) {
 			break
 		}
 	}
@@ -108,10 +122,16 @@ func (e *errand) answer(s *pb.Status) bool {
 	case wait == pb.Wait_WAIT_APPROVAL:
 		ballots = []ballot{says(e.approvers[0], process.Approve), says(e.approvers[1], process.Approve, process.Reject)}
 	case s.GetCase().GetUnfreeze():
+		// The first has opened the case, and must be refused.
 		ballots = []ballot{says(e.analysts[0], process.Approve), says(e.analysts[1], process.Approve)}
+	case wait == pb.Wait_WAIT_COMPLIANCE && s.GetCase().GetAccount() != "":
+		// Most freeze, so that a short campaign has an account to unfreeze.
+		ballots = []ballot{says(e.analysts[0], process.Reject), says(e.analysts[1], process.Approve, process.Reject, process.Reject)}
 	case wait == pb.Wait_WAIT_COMPLIANCE && s.GetOnboarding() != nil && e.oneIn(3):
 		ballots = []ballot{says(e.analysts[0], process.Ask)}
 		ballots[0].req.Question = "Who owns it?"
+	case wait == pb.Wait_WAIT_COMPLIANCE && s.GetPayment() != nil:
+		ballots = []ballot{says(e.analysts[0], process.Approve, process.Approve, process.Block), says(e.analysts[1], process.Approve, process.Reject, process.Block)}
 	case wait == pb.Wait_WAIT_COMPLIANCE, wait == pb.Wait_WAIT_VERIFICATION && forAPerson(s):
 		ballots = []ballot{says(e.analysts[0], process.Approve, process.Approve, process.Reject), says(e.analysts[1], process.Approve, process.Reject)}
 	case wait == pb.Wait_WAIT_INFORMATION:

@@ -30,7 +30,7 @@ type plantedBug struct {
 
 // ignoredHit shows in every payment to a listed name, so a short campaign of only those finds it.
 var ignoredHit = plantedBug{"a hit that is ignored", checkObeyed, []splice{
-	{"workflows/payment_steps.go", "if len(process.OpenHits(p.status)) > 0 {", "if false {"},
+	{"workflows/payment_steps.go", "clean := len(process.OpenHits(p.status)) == 0;", "clean := true;"},
 }}
 
 var plantedBugs = []plantedBug{
@@ -59,8 +59,23 @@ var plantedBugs = []plantedBug{
 	{"a file that has left the outbox counts as unsent", checkReleases, []splice{
 		{"internal/rails/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
 	}},
+	{"a hit that another name gets around", checkObeyed, []splice{
+		{"internal/screening/compliance/check.go", "append(findings.Hits, earlier...)", "append(findings.Hits, earlier[:0]...)"},
+	}},
 	// These show that the other checks can fail too.
 	ignoredHit,
+	{"an analyst who unfreezes alone", checkObeyed, []splice{
+		{"workflows/versions.go", "if r.has(secondAnalyst) {", "if false {"},
+	}},
+	{"a hit that ends with its process", checkHits, []splice{
+		{"workflows/screen.go", "if len(found.GetHits()) > 0 {", "if false {"},
+	}},
+	{"no screening after a review", checkScreened, []splice{
+		{"workflows/payment_steps.go", " || !p.has(screenAgain) || p.stillClean()", " || true"},
+	}},
+	{"blocked money that goes to suspense", checkBlocked, []splice{
+		{"internal/money/ledger/hold.go", "SetAside, blocked.in(", "SetAside, suspense.in("},
+	}},
 	{"a release that moves nothing", checkHolds, []splice{
 		{"internal/money/ledger/hold.go", "if begun.Result == Reserved {", "if begun.Result == Posted {"},
 	}},
@@ -82,19 +97,23 @@ func TestPlantedBugsCompile(t *testing.T) {
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
-	bugs, mix, processes, faults := []plantedBug{ignoredHit}, []errandSort{{1, paying(testbed.Sanctioned)}}, 20, 1
+	bugs := []plantedBug{ignoredHit}
 	if *chaosBugs {
-		bugs, mix, processes, faults = plantedBugs, errands, 2*(*chaosProcesses), *chaosFaults
+		bugs = plantedBugs
 	}
 	for _, bug := range bugs {
 		t.Run(bug.name, func(t *testing.T) {
 			dir := t.TempDir()
-			bug.build(t, "-o", dir, "./cmd/sluice")
+			bug.build(t, "-ldflags=-s -w", "-o", dir, "./cmd/sluice")
 			require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
 			c := newCampaign(t)
-			c.mix = mix
 			c.onEmbeddedStack(filepath.Join(dir, "sluice"))
-			c.run(processes, faults)
+			if *chaosBugs {
+				c.run(2*(*chaosProcesses), c.faultsAskedFor())
+			} else {
+				c.mix = []errandSort{{1, paying(testbed.Sanctioned)}}
+				c.run(2, 0)
+			}
 			text := c.verdict()
 			require.Contains(t, text, bug.caughtBy)
 			t.Log("caught:", text)

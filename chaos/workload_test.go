@@ -29,7 +29,7 @@ type errandSort struct {
 
 // errands holds each sort with its share of a hundred.
 var errands = []errandSort{
-	{8, paying()},
+	{5, paying()},
 	{3, paying(testbed.Memo("sandbox:decline"))},
 	{2, paying(testbed.Memo("sandbox:silent"))},
 	{1, paying(testbed.Memo("sandbox:silent sandbox:timeout"))},
@@ -39,14 +39,17 @@ var errands = []errandSort{
 	{3, paying(testbed.Memo("sandbox:wrong-amount"))},
 	{3, paying(testbed.Memo("sandbox:return"))},
 	{1, paying(testbed.Amount("900000000"))},
-	{8, paying(testbed.NeedsApproval)},
+	{7, paying(testbed.NeedsApproval)},
 	{2, paying(testbed.NeedsApproval, testbed.ExpiresIn(500*time.Millisecond))},
 	{4, paying(testbed.Sanctioned)},
 	{3, paying(testbed.NeedsApproval, testbed.Sanctioned)},
-	{5, (*errand).payAndCancel},
+	{1, paying(testbed.ExpiresIn(500*time.Millisecond), testbed.Sanctioned)},
+	{3, (*errand).payUnderAnotherName},
+	{4, (*errand).payAndCancel},
+	{2, (*errand).payAndCancelInFlight},
 	{4, (*errand).payAndDecideEarly},
 	{3, (*errand).payAndGetItBack},
-	{8, (*errand).onboard},
+	{7, (*errand).onboard},
 	{7, (*errand).payIn},
 	{14, (*errand).payByFile},
 	{8, (*errand).depositByFile},
@@ -82,8 +85,8 @@ func (e *errand) order(changes ...func(*pb.Payment)) {
 		sum, _ = sum.Currency.Parse(p.GetAmount().GetValue())
 	}
 	p.Account, p.Amount = account, sum.Proto()
-	// A name that was cleared once is no hit again.
 	p.Beneficiary.Name += " " + e.id
+	p.Beneficiary.Iban = e.ownIBAN()
 	e.begin(e.maker, &pb.StartRequest{Id: e.id, Process: &pb.StartRequest_Payment{Payment: p}})
 }
 
@@ -100,6 +103,8 @@ func (e *errand) payAndCancel() {
 	e.race(600*time.Millisecond, e.cancellation(), e.cancellation(), e.cancellation())
 	e.follow(e.id)
 }
+
+func (e *errand) payAndCancelInFlight() { paying(testbed.Memo(cancelInFlight + e.id))(e) }
 
 func (e *errand) payAndDecideEarly() {
 	e.order(testbed.NeedsApproval, testbed.Sanctioned)
@@ -151,12 +156,15 @@ func (e *errand) onboard() {
 	e.follow(e.id)
 }
 
+// lift ends the id of a case that unfreezes. The first analyst opens those.
+const lift = "-lift"
+
 // freeze stops the account usd under the payments that are using it, and lets it go again.
 func (e *errand) freeze() {
 	e.begin(e.analysts[0], testbed.CaseOf(e.id, &pb.Case{Account: "usd"}))
 	if e.follow(e.id).GetState() == pb.State_STATE_REJECTED {
-		e.begin(e.analysts[0], testbed.CaseOf(e.id+"-lift", &pb.Case{Account: "usd", Unfreeze: true}))
-		e.follow(e.id + "-lift")
+		e.begin(e.analysts[0], testbed.CaseOf(e.id+lift, &pb.Case{Account: "usd", Unfreeze: true}))
+		e.follow(e.id + lift)
 	}
 }
 
