@@ -1,7 +1,66 @@
 package names
 
-// Find returns the matches of a name field, in the order of the list: those of the whole text, and the listed names inside it.
-func (x *Index) Find(text string) []Match { return x.Search(text) }
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
-// FindInProse is Find for a memo, a remittance text or an address.
-func (x *Index) FindInProse(text string) []Match { return x.Search(text) }
+// longestWholeName is in words that identify. A longer text is taken for prose, which keeps the time in step with its length.
+const longestWholeName = 12
+
+// Find returns the matches of a name field, in the order of the list: those of the whole text, and the listed names inside it.
+func (x *Index) Find(text string) []Match {
+	p := x.inner.read(text)
+	words := 0
+	for _, c := range p.pieces {
+		if c.word.role.identifies() {
+			words++
+		}
+	}
+	if words > longestWholeName || len(p.pieces) > 3*longestWholeName {
+		return bestOfEach(x.inner.inside(p))
+	}
+	return bestOfEach(append(x.Search(text), x.inner.inside(p)...))
+}
+
+// FindInProse returns the listed names inside a memo, a remittance text or an address, in the order of the list.
+// Such a text need not name anyone, so even the whole of it matches only when its words are rare enough.
+func (x *Index) FindInProse(text string) []Match {
+	return bestOfEach(x.inner.inside(x.inner.read(text)))
+}
+
+func bestOfEach(matches []Match) []Match {
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(a.Position-b.Position, cmp.Compare(b.Score, a.Score)) })
+	return slices.CompactFunc(matches, func(a, b Match) bool { return a.Position == b.Position })
+}
+
+// inside compares each lead as a name, and keeps those with enough evidence.
+func (x *innerIndex) inside(p *passage) (matches []Match) {
+	var a alignment
+	parsed, tried, exact := map[span]*name{}, map[lead]bool{}, map[int32]bool{}
+	for _, l := range append(x.byLetters(p), x.byWords(p)...) {
+		if tried[l] || exact[l.position] {
+			continue
+		}
+		tried[l] = true
+		if parsed[l.at] == nil {
+			parsed[l.at] = new(parse(p.quote(l.at), Unstated, func(text string, vowelless bool) *word { return x.wordIn(p, text, vowelless) }))
+		}
+		asked, listed := parsed[l.at], &x.names[l.position]
+		score, why := a.compare(asked, listed)
+		if score < Threshold {
+			continue
+		}
+		if a.align(asked, listed); p.evidence(&a, l.at, score) < enoughEvidence {
+			continue
+		}
+		exact[l.position] = score == 1
+		if l.at.to-l.at.from < len(p.pieces) {
+			// Only a text that is the name and nothing else scores 1.
+			score, why = min(score, 0.99), fmt.Sprintf("the text has %q: %s", p.quote(l.at), why)
+		}
+		matches = append(matches, Match{Position: int(l.position), Score: score, Why: why})
+	}
+	return matches
+}
