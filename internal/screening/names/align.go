@@ -63,9 +63,15 @@ func (a *alignment) align(asked, listed *name) {
 			if l, count := likenRun(y, asked.words[i:]); l.found() {
 				a.links = append(a.links, link{l, span{i, i + count}, span{j, j + 1}})
 			}
+			if count := likenInitials(x, listed.words[j:]); count > 0 {
+				a.links = append(a.links, link{initialOf, span{i, i + 1}, span{j, j + count}})
+			}
+			if count := likenInitials(y, asked.words[i:]); count > 0 {
+				a.links = append(a.links, link{initialOf, span{i, i + count}, span{j, j + 1}})
+			}
 		}
 	}
-	slices.SortStableFunc(a.links, func(x, y link) int { return cmp.Compare(x.cost, y.cost) })
+	slices.SortStableFunc(a.links, func(x, y link) int { return cmp.Compare(a.rank(x), a.rank(y)) })
 	kept := a.links[:0]
 	for _, l := range a.links {
 		if a.asked.free(l.asked) && a.listed.free(l.listed) {
@@ -77,8 +83,34 @@ func (a *alignment) align(asked, listed *name) {
 	a.links = kept
 }
 
+// rank lets a particle be part of a longer word, as in Nur al-Din, before it is paired with another particle.
+func (a *alignment) rank(l link) float64 {
+	if identifying(a.asked.in(l.asked)) == 0 && a.listed.words[l.listed.from].role == particle {
+		return l.cost + inflected.cost
+	}
+	return l.cost
+}
+
+// likenRunAcrossScripts is likenRun where one side has no short vowels, so that lengths say little.
+func likenRunAcrossScripts(whole *word, words []*word) (_ likeness, count int) {
+	text := words[0].text
+	for count = 2; count <= min(3, len(words)) && len(whole.text) >= 5; count++ {
+		text += words[count-1].text
+		if words[count-1].inAbjad() == whole.inAbjad() {
+			break
+		}
+		if whole.inAbjad() && vocalises(text, whole.text) || !whole.inAbjad() && vocalises(whole.text, text) {
+			return vocalised, count
+		}
+	}
+	return likeness{}, 0
+}
+
 // likenRun finds how many of the first words, joined, make up whole.
 func likenRun(whole *word, words []*word) (best likeness, count int) {
+	if len(words) > 1 && whole.inAbjad() != words[0].inAbjad() {
+		return likenRunAcrossScripts(whole, words)
+	}
 	if whole.sound[0] != words[0].sound[0] && whole.text[0] != words[0].text[0] {
 		return best, 0
 	}

@@ -9,17 +9,41 @@ import (
 const (
 	// A name of fewer letters than shortestMistyped is one typing error from too many others.
 	shortestMistyped = 5
-	shortestAcronym  = 4
+	// Without its vowels, a name needs more.
+	shortestMistypedAbjad = 12
+	shortestAcronym       = 4
 )
 
-// compare scores a pair of names. It explains only a match.
+// compare scores a pair of names by their likest alternatives. It explains only a match.
 func (a *alignment) compare(asked, listed *name) (score float64, why string) {
-	score, why = compareWhole(asked, listed)
+	score, why = a.compareNames(asked, listed)
+	try := func(asked, listed *name) {
+		if s, w := a.compare(asked, listed); s >= Threshold && min(s, 0.95) > score {
+			score, why = min(s, 0.95), "on one side of a slash: "+w
+		}
+	}
+	for i := range listed.alternatives {
+		try(asked, &listed.alternatives[i])
+	}
+	for i := range asked.alternatives {
+		try(&asked.alternatives[i], listed)
+	}
+	return score, why
+}
+
+func (a *alignment) compareNames(asked, listed *name) (score float64, why string) {
+	syllabic := asked.syllabic || listed.syllabic
+	if !syllabic || slices.Equal(asked.tokens, listed.tokens) {
+		score, why = compareWhole(asked, listed)
+	}
 	if score == 1 {
 		return score, why
 	}
+	if score < scoreSameReading && readAlike(asked, listed) {
+		score, why = scoreSameReading, "the same name when read aloud"
+	}
 	a.align(asked, listed)
-	if byWords := min(a.score(), 0.99); byWords >= max(score, Threshold) {
+	if byWords := min(a.score(), 0.99); byWords >= max(score, Threshold) && (!syllabic || a.syllablesAgree()) {
 		return byWords, a.explain()
 	}
 	return score, why
@@ -44,7 +68,7 @@ func compareWhole(asked, listed *name) (score float64, why string) {
 		return 1, "the same words in another order"
 	case fits(func(a, b string) bool { return a == b }):
 		return 0.99, "the same letters, spaced differently"
-	case len(listed.joined) >= shortestMistyped && fits(oneSlip):
+	case len(listed.joined) >= shortestMistyped && (!listed.words[0].inAbjad() || len(listed.joined) >= shortestMistypedAbjad) && fits(oneSlip):
 		return max(Threshold, 1-1.5/float64(min(len(listed.joined), 15))),
 			fmt.Sprintf("one typing error: %q for %q", strings.Join(askedRest, " "), strings.Join(listedRest, " "))
 	}

@@ -46,14 +46,9 @@ const (
 func NewIndex(listed []Listed) *Index {
 	x := &Index{names: make([]name, len(listed)), byText: map[token]int{}}
 	for i, l := range listed {
-		n := parse(l.Text, l.Kind, func(text string, vowelless bool) *word { return x.use(text, vowelless, i) })
+		n := parseWithAlternatives(l.Text, l.Kind, func(text string, vowelless bool) *word { return x.use(text, vowelless, i) })
 		x.names[i] = n
-		x.endKeys.add(i, endKeys(n.joined, len(n.joined))...)
-		x.endKeys.add(i, endKeys(n.spoken(), len(n.joined))...)
-		x.joinKeys.add(i, abbreviation.key(n.acronym()))
-		for _, pair := range n.pairs() {
-			x.joinKeys.add(i, spelling.key(sound(pair)))
-		}
+		x.file(i, &n)
 	}
 	for i, u := range x.vocabulary {
 		x.wordKeys.add(i, u.keys(false)...)
@@ -66,6 +61,23 @@ func NewIndex(listed []Listed) *Index {
 	x.endKeys.seal()
 	x.inner = newInnerIndex(x)
 	return x
+}
+
+// file notes the keys of a whole name.
+func (x *Index) file(position int, n *name) {
+	x.endKeys.add(position, endKeys(n.joined, len(n.joined))...)
+	x.endKeys.add(position, endKeys(n.spoken(), len(n.joined))...)
+	x.joinKeys.add(position, abbreviation.key(n.acronym()))
+	x.joinKeys.add(position, n.readings...)
+	for _, pair := range n.pairs() {
+		x.joinKeys.add(position, spelling.key(sound(pair)))
+		if n.kind == Person {
+			x.joinKeys.add(position, latinConsonants.key(consonants(sound(pair))))
+		}
+	}
+	for i := range n.alternatives {
+		x.file(position, &n.alternatives[i])
+	}
 }
 
 // use notes that a name has a word.
@@ -82,7 +94,7 @@ func (x *Index) use(text string, vowelless bool, position int) *word {
 
 // Search returns the matches of a name, in the order of the list.
 func (x *Index) Search(text string) []Match {
-	asked := parse(text, Unstated, func(text string, vowelless bool) *word {
+	asked := parseWithAlternatives(text, Unstated, func(text string, vowelless bool) *word {
 		if i, known := x.byText[token{text: text, vowelless: vowelless}]; known {
 			return x.vocabulary[i].word
 		}
@@ -141,13 +153,19 @@ func (x *Index) sharingLetters(asked *name) (found []int32) {
 			}
 		}
 	}
-	joins := []key{abbreviation.key(asked.joined)}
+	joins := append([]key{abbreviation.key(asked.joined)}, asked.readings...)
 	for _, w := range asked.words {
 		joins = append(joins, spelling.key(w.sound))
+		if w.inAbjad() && len(w.consonants) >= 4 {
+			joins = append(joins, consonantKeys(w.text, true, true)...)
+		}
 	}
 	wholes := []key{spelling.key(asked.acronym())}
 	for _, pair := range asked.pairs() {
 		wholes = append(wholes, spelling.key(sound(pair)))
+		if asked.words[0].inAbjad() && (len(asked.words) <= 3 || len(consonants(sound(pair))) >= 3) {
+			wholes = append(wholes, consonantKeys(pair, true, true)...)
+		}
 	}
 	for _, v := range x.wordKeys.find(wholes...) {
 		found = append(found, x.vocabulary[v].names...)

@@ -18,6 +18,7 @@ const (
 	scriptConsonants
 	abbreviation
 	beginning
+	reading
 )
 
 var seed = maphash.MakeSeed()
@@ -41,14 +42,22 @@ func (w *word) keys(asking bool) []key {
 			keys = append(keys, spelling.key(text[:i]+text[i+1:]))
 		}
 	}
-	// A word is filed under its own sort of script, and asks for the other.
-	if w.vowelless == asking {
-		keys = append(keys, latinConsonants.key(w.consonants))
-	} else {
-		keys = append(keys, scriptConsonants.key(w.consonants))
-	}
+	keys = append(keys, consonantKeys(w.text, w.vowelless, asking)...)
 	if bare := squeeze(w.sound, true); len(bare) >= 4 {
 		keys = append(keys, spelling.key(bare))
+	}
+	return keys
+}
+
+// consonantKeys file a text under its own sort of script, and ask for the other.
+func consonantKeys(text string, vowelless, asking bool) []key {
+	in := scriptConsonants
+	if vowelless == asking {
+		in = latinConsonants
+	}
+	keys := []key{in.key(consonants(sound(text)))}
+	if vowelless {
+		keys = append(keys, in.key(consonants(sound(otherReadings.Replace(text)))))
 	}
 	return keys
 }
@@ -62,11 +71,16 @@ func endKeys(joined string, length int) []key {
 	return []key{space(2 * length).key(joined[:end]), space(2*length + 1).key(joined[len(joined)-end:])}
 }
 
-// pairs are each two neighbouring words, joined. The last word and the first are neighbours too.
+// pairs are each two neighbouring words, joined, and each two with an article between them.
+// The last word and the first are neighbours too.
 func (n *name) pairs() []string {
 	var pairs []string
 	for i := 0; i < len(n.words) && len(n.words) > 1; i++ {
-		pairs = append(pairs, n.words[i].text+n.words[(i+1)%len(n.words)].text)
+		next := n.words[(i+1)%len(n.words)]
+		pairs = append(pairs, n.words[i].text+next.text)
+		if next.meaning == "al" && i+2 < len(n.words) {
+			pairs = append(pairs, n.words[i].text+next.text+n.words[i+2].text, n.words[i].text+n.words[i+2].text)
+		}
 	}
 	return pairs
 }

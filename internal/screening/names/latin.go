@@ -4,23 +4,25 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mozillazg/go-unidecode"
 	"golang.org/x/text/unicode/norm"
 )
 
-// token is a run of letters and digits, in lower-case ASCII.
+// token is a run of letters and digits, in ASCII. It is in lower case, unless it comes from Arabic or Hebrew.
 type token struct {
 	text string
 	// vowelless is set for a script that leaves vowels unwritten, or whose vowels unidecode loses.
 	vowelless bool
 	// beforeComma marks the family name in "FAMILY, Given".
 	beforeComma bool
+	// syllable is the reading of a Chinese character or a Hangul block.
+	syllable string
 }
 
 var vowellessScripts = []*unicode.RangeTable{
-	unicode.Arabic, unicode.Hebrew, unicode.Devanagari, unicode.Bengali, unicode.Gujarati, unicode.Gurmukhi,
-	unicode.Tamil, unicode.Telugu, unicode.Thai, unicode.Khmer, unicode.Myanmar,
+	unicode.Arabic, unicode.Hebrew, unicode.Tamil, unicode.Thai, unicode.Khmer, unicode.Myanmar,
 }
 
 // Each Cyrillic or Greek letter here is drawn like the Latin one at the same place.
@@ -40,8 +42,16 @@ func tokenize(name string) []token {
 				field = unmask(field)
 			}
 			vowelless := strings.ContainsFunc(field, func(r rune) bool { return r > unicode.MaxASCII && unicode.In(r, vowellessScripts...) })
-			for _, text := range strings.Fields(romanize(field)) {
-				tokens = append(tokens, token{text: text, vowelless: vowelless, beforeComma: comma && i == 0})
+			texts, syllables := strings.Fields(romanize(field)), []rune(nil)
+			if !strings.ContainsFunc(field, func(r rune) bool { return !isHangul(r) && !unicode.Is(unicode.Han, r) }) {
+				syllables = []rune(field)
+			}
+			for j, text := range texts {
+				t := token{text: text, vowelless: vowelless, beforeComma: comma && i == 0}
+				if len(syllables) == len(texts) {
+					t.syllable = readSyllable(syllables[j])
+				}
+				tokens = append(tokens, t)
 			}
 		}
 	}
@@ -61,6 +71,7 @@ func visible(r rune) rune {
 }
 
 func isLatin(r rune) bool     { return unicode.Is(unicode.Latin, r) }
+func isHangul(r rune) bool    { return unicode.Is(unicode.Hangul, r) }
 func isSeparator(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) }
 
 // unmask reads look-alike letters as Latin, unless the word has a letter that is plainly foreign.
@@ -81,29 +92,39 @@ func unmask(field string) string {
 
 // romanize returns one word, or several where a script does not space its words.
 func romanize(field string) string {
-	if rest, article := strings.CutPrefix(field, "ال"); article && len([]rune(rest)) > 2 {
-		field = "al " + rest
+	switch first, _ := utf8.DecodeRuneInString(field); {
+	case first <= unicode.MaxASCII:
+	case isAbjad(first):
+		return romanizeAbjad(field)
+	case isIndic(first):
+		field = romanizeIndic(field)
 	}
 	var out strings.Builder
 	for _, r := range field {
 		switch {
 		case r <= unicode.MaxASCII:
 			out.WriteRune(r)
-		case unicode.Is(unicode.Hangul, r):
+		case isHangul(r):
 			// Korean names are mostly listed by syllable, in the older spelling.
 			out.WriteString(olderKorean.Replace(" " + unidecode.Unidecode(string(r)) + " "))
-		case r == 'ا':
-			out.WriteByte('a')
 		default:
 			out.WriteString(unidecode.Unidecode(string(r)))
 		}
 	}
 	return strings.Map(func(r rune) rune {
-		if r = unicode.ToLower(r); r == ' ' || 'a' <= r && r <= 'z' || unicode.IsDigit(r) {
+		if r == ' ' {
 			return r
 		}
-		return -1
+		return letterOrDigit(r)
 	}, out.String())
 }
 
-var olderKorean = strings.NewReplacer(" g", " k", " d", " t", " b", " p", "ng ", "ng ", "g ", "k ", "b ", "p ", "eo", "o", "eu", "u")
+// letterOrDigit lowers an ASCII letter, keeps a digit, and drops the rest.
+func letterOrDigit(r rune) rune {
+	if r = unicode.ToLower(r); 'a' <= r && r <= 'z' || unicode.IsDigit(r) {
+		return r
+	}
+	return -1
+}
+
+var olderKorean = strings.NewReplacer(" c", " ch", " g", " k", " d", " t", " b", " p", "ng ", "ng ", "g ", "k ", "b ", "p ", "eo", "o", "eu", "u")

@@ -42,13 +42,13 @@ const (
 		jsc=nv=naamlozevennootschap=ab=aktiebolag=as=asa=oy=oyj=anonimşirketi=kk=kabushikikaisha=se
 		plc=publiclimitedcompany inc=incorporated=corp=corporation=corporación co=company=cia=compañía=cie=compagnie
 		lp=limitedpartnership=kg=kommanditgesellschaft=sencs=scs llp=limitedliabilitypartnership ohg decv ev ano
-		pte=pvt=pty=private sdn bhd=berhad fze=fzco=fzc=fz=dmcc`
+		pte=pvt=pty=private sdn bhd=berhad ltd=有限公司=有限责任公司 jsc=股份有限公司=주식회사 co=شركة fze=fzco=fzc=fz=dmcc`
 	fillers   = `group=grupo=groupe=gruppe=gruppa holding=holdings mv=vessel`
-	particles = `al=el=ul=ur=ud=ad=ar=az=ash bin=ben=ibn=bint=binti=ould the of and=und=et for in de del la las los le les
+	particles = `al=el=ul=ur=ud=ad=ar=az=ash=ال bin=ben=ibn=bint=binti=binte=ould=بن=ابن=بنت=ولد the of and=und=et for in de del la las los le les
 		da das do dos di du van von der den ter oglu=ogly=kyzy`
 	titles = `mr=mister mrs ms miss dr=doctor prof=professor sir dame lord lady herr frau mme=madame senor senora hon rev
 		president minister senator gen col=colonel capt=captain lt=lieutenant maj=major brig=brigadier admiral
-		sheikh=shaikh=shaykh=sheik haji=hajji=hajj=haj mullah=mulla maulana=maulavi=mawlawi ayatollah jr=junior sr=senior esq phd`
+		sheikh=shaikh=shaykh=sheik=شيخ haji=hajji=hajj=haj=حاجي mullah=mulla=ملا maulana=maulavi=mawlawi=مولوي ayatollah jr=junior sr=senior esq phd`
 	trades = `
 		international=intl=internacional=internationale national=natl=nacional=nationale bank=banco=banque=banca banking
 		trading=trdg trade industries=industry=ind industrial services=service=svcs=servicios manufacturing=mfg
@@ -62,16 +62,15 @@ const (
 		energy oil gas petroleum petrochemical power electric electronics steel metal metals mining cement chemical chemicals
 		capital fund trust credit exchange insurance securities partners ventures assets equity properties estate realty
 		supply=supplies solutions systems software digital data media network consulting consultants research design studio
-		products equipment machinery motors auto parts foods food farm farms medical health pharma hotel restaurant cafe
+		products equipment machinery motor=motors automotive pharmaceutical=pharmaceuticals telecom=telecommunications communications aerospace aircraft airline
+		railway=railways shipyard shipbuilding refinery refining gold textile=textiles beverages retail entertainment healthcare defense=defence
+		electrical instruments laboratories=labs financing leasing payments stores worldwide overseas concern auto parts foods food farm farms medical health pharma hotel restaurant cafe
 		shop store market business security resources materials building factory works plant club society army front
 		north south east west new star golden royal grand green blue city pacific atlantic ocean sea`
-	numbers = `1=1st=first=one 2=2nd=second=two=ii 3=3rd=third=three=iii 4=4th=fourth=four=iv 5=5th=fifth=five
-		6=6th=sixth=six=vi 7=7th=seventh=seven=vii 8=8th=eighth=eight=viii 9=9th=ninth=nine=ix 10=10th=tenth
-		12=xii 13=xiii 14=xiv 15=xv 16=xvi 17=xvii 18=xviii 19=xix 20=xx`
 	commonNames = `
-		muhammad=mohammed=mohammad=mohamed=mohamad=muhammed=mohd=muhd=md=mehmet=magomed ahmad=ahmed=ahmet ali hassan=hasan
-		hussein=husayn=hossein=hussain=husain=huseyin abdul=abdel=abdal=abdol=abdur=abd abdullah=abdallah abu=abou ibrahim=ebrahim
-		yusuf=youssef=yousef umar=omar uthman=osman=othman=usman sulayman=suleiman=soleiman said sayyid=seyed=sayed=syed khan singh kumar
+		muhammad=mohammed=mohammad=mohamed=mohamad=muhammed=mohd=muhd=md=mehmet=magomed=محمد ahmad=ahmed=ahmet=احمد ali=علي hassan=hasan=حسن
+		hussein=husayn=hossein=hussain=husain=huseyin=حسين abdul=abdel=abdal=abdol=abdur=abd=عبد abdullah=abdallah=عبدالله abu=abou=ابو ibrahim=ebrahim
+		yusuf=youssef=yousef umar=omar uthman=osman=othman=usman sulayman=suleiman=soleiman said=saeed=saeid=سعيد sayyid=seyed=sayed=syed=seyyed=سيد mahmud=mahmoud=mahmood=محمود khan singh kumar
 		william=bill=billy=will=willy robert=bob=bobby=rob richard=dick=rick=rich james=jim=jimmy john=jack=johnny
 		joseph=joe=joey michael=mike=mick thomas=tom=tommy charles=charlie=chuck anthony=tony edward=ed=eddie theodore=ted=teddy=theo
 		andrew=andy=drew daniel=dan=danny david=dave stephen=steven=steve nicholas=nick christopher=chris matthew=matt
@@ -90,12 +89,12 @@ const longestPhrase = 8
 var lexicon = func() map[string]sense {
 	all := map[string]sense{}
 	for role, table := range map[role]string{
-		legalForm: legalForms, filler: fillers, particle: particles, title: titles, trade: trades, number: numbers, commonName: commonNames,
+		legalForm: legalForms, filler: fillers, particle: particles, title: titles, trade: trades, number: numbers(), commonName: commonNames,
 	} {
 		for group := range strings.FieldsSeq(table) {
 			meaning, _, _ := strings.Cut(group, "=")
 			for text := range strings.SplitSeq(group, "=") {
-				all[romanize(text)] = sense{role, meaning}
+				all[strings.ReplaceAll(romanize(text), " ", "")] = sense{role, meaning}
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type word struct {
 	sense
 	text, sound, consonants string
 	vowelless               bool
+	// nearForms are the meanings of the legal forms that the word may be a mistyping of.
+	nearForms []string
 	// letters has a bit for each letter of sound.
 	letters uint32
 	// weight, from 0 to 1, is how much the word says about who is meant.
@@ -36,7 +38,7 @@ var roleWeights = [...]float64{
 var patronymicEndings = []string{"vich", "vych", "ovna", "evna", "ivna"}
 
 func newWord(text string, vowelless bool) *word {
-	w := &word{text: text, sound: sound(text), vowelless: vowelless, sense: lexicon[text]}
+	w := &word{text: text, sound: sound(text), vowelless: vowelless, sense: lookUp(text)}
 	w.consonants = consonants(w.sound)
 	for _, c := range []byte(w.sound) {
 		w.letters |= 1 << (c % 32)
@@ -49,6 +51,10 @@ func newWord(text string, vowelless bool) *word {
 		w.role = initial
 	case len(text) > 6 && slices.Contains(patronymicEndings, text[len(text)-4:]):
 		w.role = commonName
+	}
+	// A short word with vowels is more likely a name.
+	if w.role == proper && (len(text) >= 6 || !strings.ContainsAny(text[1:], "aeiou")) {
+		w.nearForms = mistypedForms(text)
 	}
 	w.weight = roleWeights[w.role]
 	return w
@@ -63,6 +69,12 @@ type name struct {
 	// tokens are as written, and joined is all of them without spaces.
 	tokens []string
 	joined string
+	// syllabic is set for a name that is wholly in Chinese or Korean script.
+	syllabic bool
+	// readings are shared by names that are read alike, whatever their script, romanisation or way to write numbers.
+	readings []key
+	// alternatives are the names that a slash divides this one into.
+	alternatives []name
 }
 
 // parse gets its words from makeWord, so that an index can share them among names.
@@ -81,6 +93,8 @@ func parse(text string, kind Kind, makeWord func(text string, vowelless bool) *w
 		}
 		i, offset = i+count, offset+length
 	}
+	n.syllabic = len(tokens) > 0 && !slices.ContainsFunc(tokens, func(t token) bool { return t.syllable == "" })
+	n.readings = append(n.readingKeys(tokens), n.figureKeys()...)
 	return n
 }
 
@@ -95,7 +109,13 @@ func (n *name) phraseAt(first, offset int) (count, length int) {
 		size += len(t)
 		// "S. A." before a name is someone's initials.
 		leadingInitials := first == 0 && size == 2
-		if role := lexicon[n.joined[offset:offset+size]].role; (role == legalForm && !leadingInitials) || role == trade {
+		phrase := n.joined[offset : offset+size]
+		role := lexicon[phrase].role
+		// A short word beside a legal form is no typing error in it.
+		if role == proper && i > 0 && len(t) > 1 && len(n.tokens[first]) > 1 {
+			role = lookUp(phrase).role
+		}
+		if role == legalForm && !leadingInitials || role == trade || role == number && size >= len("sixtyone") {
 			count, length = i+1, size
 		}
 	}

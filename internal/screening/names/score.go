@@ -22,6 +22,10 @@ const (
 	costConflict = 0.3
 	// costNotCompany is for a legal form, where the list has a person or a craft.
 	costNotCompany = 0.07
+	// costRomanisation is the most that other spellings cost together: another system changes every word.
+	costRomanisation = 0.07
+	// costUnanchored is for names that have no word in common, only words that are somewhat alike.
+	costUnanchored = 0.05
 	// usualEvidence is the weight of a given name and a family name. Differences count for more below it.
 	usualEvidence = 1.7
 	// distinctiveEvidence is the weight from which a company is still recognised with a word added, as a branch is.
@@ -30,16 +34,7 @@ const (
 
 // score judges the words as they are aligned.
 func (a *alignment) score() float64 {
-	var cost, evidence float64
-	shared := 0
-	for _, l := range a.links {
-		asked, listed := a.asked.in(l.asked), a.listed.in(l.listed)
-		cost += l.cost
-		evidence += min(weigh(asked), weigh(listed))
-		if l.likeness != initialOf && l.likeness != otherNumber {
-			shared += max(identifying(asked), identifying(listed))
-		}
-	}
+	cost, evidence, shared := a.weighLinks()
 	if shared == 0 {
 		return 0
 	}
@@ -53,23 +48,49 @@ func (a *alignment) score() float64 {
 	if a.listed.kind != Unstated && a.asked.has(legalForm) && !a.listed.has(legalForm) {
 		cost += costNotCompany
 	}
+	if a.asked.words[0].inAbjad() && a.listed.has(legalForm) && !a.asked.isBusiness() && shared < 3 {
+		cost += costNotCompany
+	}
 	cost *= min(max(usualEvidence/evidence, 0.85), 1.8)
 	if askedOver && listedOver || a.lacksHalf(shared, askedOver || listedOver) {
 		cost += costConflict
 	}
+	if a.brandAlone(&a.asked, &a.listed, shortestBrand) || a.brandAlone(&a.listed, &a.asked, shortestListedBrand) {
+		return max(Threshold, 1-cost)
+	}
 	return 1 - cost
 }
 
-// titledSurname is true when short is a title and a rare word, and that word is the family name of full.
-func (a *alignment) titledSurname(short, full *side) bool {
-	if len(short.words) != 2 || short.words[0].role != title || identifying(full.words) < 2 || !a.personal() {
-		return false
+// weighLinks sums what the links cost and what they say, and counts the words that the names share.
+func (a *alignment) weighLinks() (cost, evidence float64, shared int) {
+	var spelling float64
+	faithful, guessed := 0, 0
+	for _, l := range a.links {
+		asked, listed := a.asked.in(l.asked), a.listed.in(l.listed)
+		evidence += min(weigh(asked), weigh(listed))
+		count := max(identifying(asked), identifying(listed))
+		if asked[0].meaning == "abdul" || listed[0].meaning == "abdul" {
+			count-- // Abd al-Rahman is one name, in however many words
+		}
+		if l.likeness != initialOf && l.likeness != otherNumber && l.likeness != mistypedForm {
+			shared += count
+		}
+		if l.faithful() {
+			spelling, faithful = spelling+l.cost, faithful+min(count, 1)
+		} else {
+			cost += l.cost
+		}
+		if l.likeness == nearLetters {
+			guessed++
+		}
 	}
-	surname := full.words[len(full.words)-1]
-	if full.family > 0 {
-		surname = full.words[0]
+	switch {
+	case faithful < 2*guessed:
+		cost += costConflict
+	case faithful == 0 && len(a.links) > 1 && cost > 2*fewLetters.cost:
+		cost += costUnanchored
 	}
-	return short.words[1].sound == surname.sound && surname.weight >= 0.9
+	return cost + min(spelling, costRomanisation), evidence, shared
 }
 
 // lacksHalf is true when only one name of a person matched, or only family names, or only given names.
@@ -88,16 +109,27 @@ func (a *alignment) lacksHalf(shared int, wordsOver bool) bool {
 // personal is whether to read both names as a person's, from which words are often dropped.
 func (a *alignment) personal() bool {
 	if a.listed.kind == Unstated {
-		return !a.asked.has(legalForm, filler, trade) && !a.listed.has(legalForm, filler, trade)
+		return !a.asked.isBusiness() && !a.listed.isBusiness()
 	}
 	return a.listed.kind == Person
+}
+
+func (n *name) isBusiness() bool {
+	return n.has(legalForm, filler, trade) || n.endsInForm(len(n.words)-1)
 }
 
 // leftOver prices a side's words that have no counterpart, and says whether one of them identifies.
 func (a *alignment) leftOver(s *side, distinctive bool) (cost float64, identifies bool) {
 	personal, dearest := a.personal(), 0.0
+	father, ends, ancestors := personal && s.fatherLinked(), personal && s.endsLinked(), 0.0
 	for i, w := range s.unlinked {
-		identifies = identifies || w.role.identifies() && w.role != number
+		if (father || ends) && (w.meansChildOf() || s.isAncestor(i)) || ends && s.words[i-1].meansChildOf() {
+			// Another ancestor in the same place is another person, but a longer chain is not.
+			ancestors = costAncestors
+			identifies = identifies || w.role.identifies() && (!father || a.asked.hasAncestors() && a.listed.hasAncestors())
+			continue
+		}
+		identifies = identifies || w.role.identifies() && w.role != number && (personal || !s.endsInForm(i))
 		price := s.priceOf(i, personal, distinctive)
 		cost, dearest = cost+price, max(dearest, price)
 	}
@@ -105,15 +137,17 @@ func (a *alignment) leftOver(s *side, distinctive bool) (cost float64, identifie
 		// Whoever shortens a long name drops several words at once, so the further ones cost half.
 		cost = (cost + dearest) / 2
 	}
-	return cost, identifies
+	return cost + ancestors, identifies
 }
 
 // priceOf is what it costs that a word has no counterpart.
 func (n *name) priceOf(i int, personal, distinctive bool) float64 {
 	switch w := n.words[i]; {
+	case w.role == particle && i == 1 && len(n.words) == 2:
+		return costMainName // Das and Le are family names too
 	case w.role == particle, w.role == title:
 		return costMinor
-	case w.role == legalForm:
+	case w.role == legalForm, !personal && n.endsInForm(i):
 		return costLegalForm
 	case w.role == filler:
 		return costFiller

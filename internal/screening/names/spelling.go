@@ -7,7 +7,7 @@ import (
 
 // romanisations merges the ways in which English, French, German and library rules write one sound.
 var romanisations = strings.NewReplacer(
-	"shch", "S", "tsch", "S", "sch", "S", "tch", "S", "sh", "S", "ch", "S",
+	"shch", "S", "szcz", "S", "sz", "S", "cz", "S", "dsch", "i", "gue", "ge", "gui", "gi", "tsch", "S", "sch", "S", "tch", "S", "sh", "S", "ch", "S",
 	"dzh", "i", "dj", "i", "zh", "i", "j", "i", "ye", "e", "y", "i",
 	"kh", "h", "gh", "g", "dh", "d", "th", "t", "ph", "f", "ff", "f", "w", "v",
 	"ck", "k", "ce", "se", "ci", "si", "c", "k", "q", "k", "x", "ks", "tz", "z", "ts", "z",
@@ -18,7 +18,16 @@ var romanisations = strings.NewReplacer(
 var kinConsonants = strings.NewReplacer("p", "b", "f", "b", "g", "k", "z", "s", "S", "s", "d", "t", "v", "", "h", "")
 
 // sound is the same for most romanisations of a word.
-func sound(text string) string { return squeeze(romanisations.Replace(text), false) }
+func sound(text string) string {
+	text = strings.ToLower(text)
+	if stem, found := strings.CutSuffix(text, "ff"); found && len(stem) > 3 {
+		text = stem + "v" // Lavroff
+	}
+	return squeeze(romanisations.Replace(text), false)
+}
+
+// kinVowels merges the short vowels that Arabic does not tell apart.
+var kinVowels = strings.NewReplacer("o", "u", "e", "i")
 
 // consonants is what is left of a sound in a script such as Arabic.
 func consonants(sound string) string { return squeeze(kinConsonants.Replace(sound), true) }
@@ -55,7 +64,7 @@ const (
 
 // distance counts edits in halves. A vowel for a vowel, or a digit for the letter that it resembles, is one half.
 func distance(a, b string) int {
-	if len(b) > longestWord {
+	if len(b) > longestWord || len(a) > len(b)+2 || len(b) > len(a)+2 {
 		return tooFar
 	}
 	var rows [3][longestWord + 1]int
