@@ -17,6 +17,8 @@ const (
 	rareName
 	plainName
 	frequentName
+	// A commonest name is one of the lexicon's, which millions bear.
+	commonest
 	place
 	plainWord
 	frequentWord
@@ -24,7 +26,7 @@ const (
 	linkWord
 )
 
-func (u usual) nameLike() bool { return u <= frequentName && u != rareWord }
+func (u usual) nameLike() bool { return u <= commonest && u != rareWord }
 
 // These tables are model-written. They add to the English words and American names of zxcvbn.
 //
@@ -103,15 +105,19 @@ func usualOf(w *word) usual {
 	switch use := everyday()[w.text]; {
 	case use == linkWord, w.role == proper:
 		return use
+	case w.role == commonName && w.meaning == "":
+		// An ending such as "vich" is that of family names too.
+		return use
 	case w.role == commonName:
-		return frequentName
+		return commonest
 	default:
 		return frequentWord
 	}
 }
 
 var usualRarities = [...]float64{
-	rareWord: 0.7, rareName: 0.75, plainName: 0.6, frequentName: 0.42, place: 0.4, plainWord: 0.4, frequentWord: 0.25, linkWord: 0.1,
+	rareWord: 0.7, rareName: 0.75, plainName: 0.6, frequentName: 0.42, commonest: 0.35,
+	place: 0.4, plainWord: 0.4, frequentWord: 0.25, linkWord: 0.1,
 }
 
 // rarity is how much it says that a text has a word. At 1, the word is enough by itself.

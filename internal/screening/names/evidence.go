@@ -43,7 +43,7 @@ func (p *passage) evidence(a *alignment, at span, score float64) float64 {
 		sum -= againstGeneric
 	}
 	before, after := p.edgeBefore(at, listed.kind), p.edgeAfter(at, listed.kind)
-	if min(before, after) < pause && !p.follows(at.from, craftCues) || !whole && allAsUsual(asked, frequentName) {
+	if min(before, after) < pause && !p.follows(at.from, craftCues) || !whole && allAsUsual(asked, commonest) {
 		// In "t/a Horizon Travel" the cue is for a longer name, and in "c/o Luis Lopez" it does not say for which Luis.
 		before, after = min(before, pause), min(after, pause)
 	}
@@ -54,7 +54,15 @@ func (p *passage) evidence(a *alignment, at span, score float64) float64 {
 	if p.divided(at, listed) {
 		sum -= againstDivided
 	}
-	return sum - perDifference*(1-score)
+	difference := 1 - score
+	if !whole && listed.kind == Person && min(before, after) >= otherWord {
+		// People drop their other names, and those have added nothing to the sum.
+		difference = 0
+		for _, l := range a.links {
+			difference += l.cost
+		}
+	}
+	return sum - perDifference*difference
 }
 
 func allAsUsual(n *name, as usual) bool {
