@@ -23,6 +23,19 @@ groups:
         annotations:
           summary: "The database and Temporal are from different moments, and nothing is sent: run sluice compare"
 
+      - alert: SluiceSanctionsListStale
+        expr: max by (list) (sluice_sanctions_list_stale) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.list }} list is older than screening.maxAge"
+
+      - alert: SluiceSanctionsFileFault
+        expr: max(sluice_sanctions_file_faults) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "A file in the sanctions folder is refused, not read or doubled: run sluice doctor"
+
       - alert: SluiceStepKeepsRetrying
         expr: sum by (step) (increase(sluice_step_late_attempts_total[2m])) > 0
         for: 5m

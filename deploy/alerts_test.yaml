@@ -6,6 +6,8 @@ tests:
     input_series:
       - {series: sluice_database_up, values: 1x30}
       - {series: sluice_sends_stopped, values: 0x30}
+      - {series: 'sluice_sanctions_list_stale{list="UN"}', values: 0x30}
+      - {series: sluice_sanctions_file_faults, values: 0x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="approval"}', values: 0x30}
       - {series: 'sluice_open_processes{kind="payment",state="waiting"}', values: 9x30}
       - {series: 'sluice_step_late_attempts_total{step="ScreenNames"}', values: 4x30}
@@ -20,6 +22,8 @@ tests:
     input_series:
       - {series: sluice_database_up, values: 1x30}
       - {series: sluice_sends_stopped, values: 1x30}
+      - {series: 'sluice_sanctions_list_stale{list="UN"}', values: 1x30}
+      - {series: sluice_sanctions_file_faults, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="compliance"}', values: 1x30}
       - {series: 'sluice_open_processes{kind="payment",state="failed"}', values: 1x30}
       - {series: 'sluice_step_late_attempts_total{step="ScreenNames"}', values: 0+2x30}
@@ -29,7 +33,7 @@ tests:
       - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="+Inf"}', values: 0+9x30}
       - {series: 'temporal_worker_task_slots_available{task_queue="sluice"}', values: 0x30}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 25m, exp_samples: [{labels: '{}', value: 7}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 25m, exp_samples: [{labels: '{}', value: 9}]}
   - name: no worker and no server
     interval: 1m
     promql_expr_test:

@@ -63,6 +63,19 @@ func TestScreenAnswersThroughAPipeAndPicksUpNewFiles(t *testing.T) {
 	require.NoError(t, cmd.Wait())
 }
 
+func TestScreenShowsTheListAndNamesAFileThatItDoesNotRead(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	testbed.PutFile(t, dir, "sdn.csv", "7,OKONKWO Tobias,individual,-0-,-0-,-0-,-0-,-0-,-0-,-0-,-0-,DOB 23 Nov 1962.\n")
+	testbed.PutFile(t, dir, "eu.zip", "PK")
+	cmd := screenCommand(t, dir)
+	cmd.Stdin = strings.NewReader("Tobias Okonkwo\n")
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err)
+	assert.Contains(t, string(out), `file=eu.zip cause="not read`)
+	assert.Contains(t, string(out), `"list":"OFAC SDN","birthDates":["1962-11-23"]}]}`)
+}
+
 func TestScreenRefusesATruncatedList(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

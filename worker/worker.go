@@ -24,7 +24,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
-	"github.com/sluice-gateway/sluice/internal/screening"
 	"github.com/sluice-gateway/sluice/internal/screening/identity"
 	"github.com/sluice-gateway/sluice/workflows"
 )
@@ -44,6 +43,7 @@ type Worker struct {
 	queues   []sdk.Worker
 	calls    activities.Calls
 	intake   *intake
+	lists    *lists
 	every    time.Duration
 	log      *slog.Logger
 	failed   chan error
@@ -55,7 +55,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	if err := c.CheckWorker(); err != nil {
 		return nil, fmt.Errorf("config: %w", err)
 	}
-	screener, err := newScreener(ctx, c.Screening, t.Log)
+	screener, lists, err := newScreener(ctx, c.Screening, t)
 	if err != nil {
 		return nil, fmt.Errorf("screening: %w", err)
 	}
@@ -63,7 +63,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	if err != nil {
 		return nil, err
 	}
-	w = &Worker{failed: make(chan error, 2), intake: newIntake(), every: c.Watcher.Every, log: t.Log}
+	w = &Worker{failed: make(chan error, 2), intake: newIntake(), lists: lists, every: c.Watcher.Every, log: t.Log}
 	if w.temporal, err = temporalclient.Dial(c, t); err != nil {
 		return nil, err
 	}
@@ -132,6 +132,9 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 	go w.calls.Save(ctx, w.db)
 	go w.intake.save(ctx, w.db)
 	go w.courier.Run(ctx)
+	if w.lists != nil {
+		w.lists.keepReported(ctx, w.db)
+	}
 	// Payments do not wait for the watcher's schedule.
 	go func() {
 		if err := w.keepSchedule(ctx, w.every); err != nil && ctx.Err() == nil {
@@ -158,18 +161,6 @@ func (w *Worker) Ready(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, process.EngineTimeout)
 	defer cancel()
 	return errors.Join(w.db.Ping(ctx), w.temporal.Ping(ctx))
-}
-
-func newScreener(ctx context.Context, c config.Screening, logger *slog.Logger) (screening.Screener, error) {
-	if c.SanctionsDir == "" {
-		return screening.OneByOne(screening.NewYente(c.URL, string(c.APIKey), c.Dataset).Screen), nil
-	}
-	list, err := screening.OpenList(c.SanctionsDir)
-	if err != nil {
-		return nil, err
-	}
-	go list.Watch(ctx, logger)
-	return screening.OneByOne(list.Screen), nil
 }
 
 // newPartners includes those that get no new work: processes that were given to them may still be open.

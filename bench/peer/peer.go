@@ -83,7 +83,7 @@ func Open(ctx context.Context, database, dir string, settled func(context.Contex
 	s.web = httptest.NewServer(s.partner)
 
 	s.Records, s.Ledger = &activities.Records{DB: s.db}, &activities.Ledger{DB: s.db}
-	s.Screening = &activities.Screening{DB: s.db, Screener: screening.OneByOne(screening.NewYente(s.web.URL, "", string(sandbox.Name)).Screen)}
+	s.Screening = &activities.Screening{DB: s.db, Screener: screening.NewYente(s.web.URL, "", string(sandbox.Name))}
 	s.Rails = &Rails{db: s.db, carrier: rail.NewHTTP(s.web.URL, "", sandbox.KeyLife)}
 	return s, nil
 }

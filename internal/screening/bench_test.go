@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // BenchmarkPairs prints the accuracy on the labelled pairs, each screened against a list of one entry.
@@ -53,7 +55,7 @@ func measure(b *testing.B, dir string) {
 	for b.Loop() {
 		for _, name := range asked {
 			start := time.Now()
-			_, err := list.Screen(b.Context(), name)
+			_, err := list.Screen(b.Context(), []process.Screenable{{Sort: process.Name, Text: name}})
 			times = append(times, time.Since(start))
 			require.NoError(b, err)
 		}

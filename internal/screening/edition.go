@@ -1,14 +1,9 @@
 package screening
 
 import (
-	"crypto/sha256"
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
 const (
@@ -18,107 +13,96 @@ const (
 	fullSize = 1000
 )
 
-// edition is the files of a folder at one time.
+// edition is the files of one list at one time. Only OFAC has files of aliases.
 type edition struct {
-	entries, aliases listFile
+	entries, aliases copies
 }
 
-// find returns the path of a file in any letter case.
-func (l layout) find(dir string) (string, error) {
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		return "", fmt.Errorf("looking for %s: %w", l.file, err)
+// copies are the files that hold the same part of a list. All are screened, since a guess at the right one could miss a name.
+type copies []listFile
+
+// fullest is the file that the guards watch.
+func (c copies) fullest() listFile {
+	if len(c) == 0 {
+		return listFile{}
 	}
-	files = slices.DeleteFunc(files, func(f fs.DirEntry) bool { return !strings.EqualFold(f.Name(), l.file) })
-	switch len(files) {
-	case 0:
-		return "", fmt.Errorf("%s: %w", filepath.Join(dir, l.file), errAbsent)
-	case 1:
-		return filepath.Join(dir, files[0].Name()), nil
-	}
-	return "", fmt.Errorf("%s has both %s and %s: remove the older", dir, files[0].Name(), files[1].Name())
+	return slices.MaxFunc(c, func(a, b listFile) int { return cmp.Compare(len(a.records), len(b.records)) })
 }
 
-// errAbsent is not fs.ErrNotExist, so that a broken link to alt.csv is an error.
-var errAbsent = errors.New("no such file")
-
-func (l layout) readIn(dir string) (listFile, error) {
-	path, err := l.find(dir)
-	if err != nil {
-		return listFile{}, err
-	}
-	return l.read(path)
+func (c copies) newest() listFile {
+	return slices.MaxFunc(c, func(a, b listFile) int { return a.date.Compare(b.date) })
 }
 
-func readEdition(dir string) (e edition, err error) {
-	if e.entries, err = sdnLayout.readIn(dir); err != nil {
-		return e, err
+func (e edition) files() []listFile { return slices.Concat(e.entries, e.aliases) }
+
+// dating is the file that gives the list its date: fresh entries do not make up for old aliases.
+func (e edition) dating() listFile {
+	if e.aliases != nil && e.aliases.newest().date.Before(e.entries.newest().date) {
+		return e.aliases.newest()
 	}
-	if e.aliases, err = altLayout.readIn(dir); err != nil && !errors.Is(err, errAbsent) {
-		return e, err
-	}
-	if err := e.check(); err != nil {
-		return e, fmt.Errorf("%s: %w", dir, err)
-	}
-	return e, nil
+	return e.entries.newest()
 }
 
-func (e edition) version() string {
-	digest := sha256.Sum256(slices.Concat(e.entries.digest[:], e.aliases.digest[:]))
-	return fmt.Sprintf("OFAC SDN sha256:%x", digest[:8])
-}
-
-// orphans counts the aliases whose entry is missing.
-func (e edition) orphans() (count int) {
+// orphans counts the aliases in some files whose entry is missing.
+func (e edition) orphans(aliases ...listFile) (count int) {
 	listed := map[string]bool{}
-	for _, r := range e.entries.rows {
-		listed[r.id] = true
+	for _, f := range e.entries {
+		for _, r := range f.records {
+			listed[r.id] = true
+		}
 	}
-	for _, r := range e.aliases.rows {
-		if !listed[r.id] {
-			count++
+	for _, f := range aliases {
+		for _, r := range f.records {
+			if !listed[r.id] {
+				count++
+			}
 		}
 	}
 	return count
 }
 
-func orphansError(count int) error {
-	return fmt.Errorf("sdn.csv is truncated, or of another date than alt.csv: it lacks the entries of %d aliases", count)
+func (e edition) orphansError(count int) *Fault {
+	worst := slices.MaxFunc(e.aliases, func(a, b listFile) int { return cmp.Compare(e.orphans(a), e.orphans(b)) })
+	return faultf(e.entries.fullest().name, "is truncated, or of another date or list than %s: it lacks the entries of %d aliases", worst.name, count)
 }
 
-// check looks for a cut at a row's end, which only the other file can give away.
-func (e edition) check() error {
-	if orphans := e.orphans(); orphans > fewOrphans || orphans > 0 && e.aliases.marked && !e.entries.marked {
-		return orphansError(orphans)
+// check looks for a cut at a row's end, which only the other file can give away, and for what the last good
+// edition had and this one lost.
+func (e edition) check(last edition) *Fault {
+	entries, aliases, orphans := e.entries.fullest(), e.aliases.fullest(), e.orphans(e.aliases...)
+	if fault := cmp.Or(entries.checkAfter(last.entries.fullest()), aliases.checkAfter(last.aliases.fullest())); fault != nil {
+		return fault
 	}
-	if len(e.entries.rows) >= fullSize && e.aliases.rows != nil && e.entries.marked != e.aliases.marked {
-		return errors.New("one of sdn.csv and alt.csv is truncated: only the other has OFAC's end mark (0x1A)")
+	switch shrank := len(entries.records) < len(last.entries.fullest().records); {
+	case e.entries == nil && e.aliases != nil:
+		return faultf(aliases.name, "has OFAC's aliases, and the file of their entries (sdn.csv or cons_prim.csv) is missing")
+	case orphans > fewOrphans, !entries.marked && (orphans > 0 && aliases.marked || shrank && orphans > last.orphans(last.aliases...)):
+		return e.orphansError(orphans)
+	case len(entries.records) >= fullSize && e.aliases != nil && entries.marked != aliases.marked:
+		return faultf(entries.name, "it or %s is truncated: only one of them has OFAC's end mark (0x1A)", aliases.name)
 	}
 	return nil
 }
 
-// checkAfter looks for what the last good edition had and this one lost.
-func (e edition) checkAfter(last edition) error {
-	if err := e.entries.checkAfter(last.entries); err != nil {
-		return fmt.Errorf("sdn.csv %w", err)
-	}
-	if err := e.aliases.checkAfter(last.aliases); err != nil {
-		return fmt.Errorf("alt.csv %w", err)
-	}
-	if orphans := e.orphans(); !e.entries.marked && len(e.entries.rows) < len(last.entries.rows) && orphans > last.orphans() {
-		return orphansError(orphans)
-	}
-	return nil
-}
-
-func (f listFile) checkAfter(last listFile) error {
+func (f listFile) checkAfter(last listFile) *Fault {
 	switch {
-	case f.rows == nil && last.rows != nil:
-		return errors.New("has vanished")
+	case f.records == nil && last.records != nil:
+		return faultf(last.name, "has vanished, or no longer holds its list (if that is right, restart)")
 	case last.marked && !f.marked:
-		return errors.New("is truncated: it has lost OFAC's end mark (0x1A)")
-	case len(last.rows)-len(f.rows) > max(1, len(last.rows)/10):
-		return fmt.Errorf("looks truncated: it shrank from %d rows to %d (if that is right, restart)", len(last.rows), len(f.rows))
+		return faultf(f.name, "is truncated: it has lost OFAC's end mark (0x1A)")
+	case len(last.records)-len(f.records) > max(1, len(last.records)/10):
+		return faultf(f.name, "looks truncated: it shrank from %d rows to %d (if that is right, restart)", len(last.records), len(f.records))
 	}
 	return nil
 }
+
+// Fault is something wrong with a file in the folder.
+type Fault struct {
+	File, Cause string
+}
+
+func faultf(file, format string, args ...any) *Fault {
+	return &Fault{file, fmt.Sprintf(format, args...)}
+}
+
+func (f Fault) String() string { return f.File + ": " + f.Cause }

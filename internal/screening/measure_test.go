@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/screening"
 )
 
@@ -59,7 +60,7 @@ func open(t testing.TB, dir string) *screening.List {
 
 func screen(t testing.TB, list *screening.List, name string) screening.Result {
 	t.Helper()
-	result, err := list.Screen(t.Context(), name)
+	result, err := list.Screen(t.Context(), []process.Screenable{{Sort: process.Name, Text: name}})
 	require.NoError(t, err)
 	return result
 }

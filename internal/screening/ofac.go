@@ -1,87 +1,152 @@
 package screening
 
 import (
-	"cmp"
-	"context"
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
 	"fmt"
-	"math"
+	"io"
+	"regexp"
 	"slices"
-	"sync/atomic"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 
-	"github.com/sluice-gateway/sluice/internal/screening/names"
+	"github.com/sluice-gateway/sluice/internal/platform/bounded"
 )
 
 const (
-	// maxNameLength is the longest name, in characters, that a List holds or screens.
-	maxNameLength = 1000
-	maxHits       = 50
+	maxTitleRows = 5
+	null         = "-0-"
 )
 
-// errNameTooLong is what a List answers for a name beyond maxNameLength.
-var errNameTooLong = fmt.Errorf("the name is longer than %d characters", maxNameLength)
+// The columns of a file of entries, after the number and the name.
+const (
+	typeColumn    = 2
+	programColumn = 3
+	remarksColumn = 11
+)
 
-// List screens against OFAC's own files.
-type List struct {
-	dir     string
-	opened  stamp
-	current atomic.Pointer[loaded]
-}
-
-// loaded is an edition that passed its checks.
-type loaded struct {
-	edition
-	index *names.Index
-}
-
-// OpenList reads sdn.csv, and alt.csv if it is there. It refuses files that are empty or look truncated.
-func OpenList(dir string) (*List, error) {
-	l := &List{dir: dir, opened: stampOf(dir)}
-	e, err := readEdition(dir)
+// readOFAC reads one of OFAC's files, which have no header and no date.
+func (f *listFile) readOFAC(text *bufio.Reader) error {
+	body := &listBody{text: text}
+	head, err := io.ReadAll(io.LimitReader(body, headBytes))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	l.install(e)
-	return l, nil
+	l := layoutOf(f.name, head)
+	if f.role = l.role; l.columns == 0 {
+		return nil
+	}
+	in := &bounded.Pieces{Text: io.MultiReader(bytes.NewReader(head), body)}
+	if err := f.readRows(l, in, rowReader(in, head)); err != nil {
+		return err
+	}
+	f.marked = body.marked
+	return body.checkEnd()
 }
 
-func (l *List) install(e edition) {
-	kinds := map[string]names.Kind{}
-	for _, r := range e.entries.rows {
-		kinds[r.id] = r.kind
-	}
-	var listed []names.Listed
-	for _, r := range slices.Concat(e.entries.rows, e.aliases.rows) {
-		listed = append(listed, names.Listed{Text: r.name, Kind: kinds[r.id]})
-	}
-	l.current.Store(&loaded{edition: e, index: names.NewIndex(listed)})
-}
-
-// Screen implements Screener.
-func (l *List) Screen(_ context.Context, name string) (Result, error) {
-	if utf8.RuneCountInString(name) > maxNameLength {
-		return Result{}, errNameTooLong
-	}
-	list := l.current.Load()
-	matches := list.index.Search(name)
-	slices.SortStableFunc(matches, func(a, b names.Match) int { return cmp.Compare(b.Score, a.Score) })
-	result := Result{ListVersion: list.version()}
-	for _, m := range matches {
-		if len(result.Hits) == maxHits {
-			break
+func (f *listFile) readRows(l layout, in *bounded.Pieces, reader *csv.Reader) error {
+	for titles, line, nonSDN := 0, 0, 0; ; {
+		fields, err := in.Row(reader)
+		switch _, damaged := errors.AsType[*csv.ParseError](err); {
+		case errors.Is(err, io.EOF) && len(f.records) == 0:
+			return errors.New("empty: no row begins with an entry number")
+		case errors.Is(err, io.EOF):
+			if f.source = SDN; nonSDN > len(f.records)/2 {
+				f.source = Consolidated
+			}
+			return nil
+		case damaged:
+			return fmt.Errorf("truncated or damaged: %w", err)
+		case err != nil:
+			return fmt.Errorf("line %d: %w", line+1, err)
 		}
-		if hit := list.hit(m); !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.ID == hit.ID }) {
-			result.Hits = append(result.Hits, hit)
+		if line, _ = reader.FieldPos(0); !slices.ContainsFunc(fields, filled) {
+			continue
+		}
+		r, err := l.record(fields)
+		if errors.Is(err, errNoNumber) && len(f.records) == 0 && titles < maxTitleRows && l.isTitle(fields) {
+			titles++
+			continue
+		}
+		if err != nil {
+			return fmt.Errorf("line %d %w", line, err)
+		}
+		if l.role == holdsEntries && nonSDNProgram.MatchString(fields[programColumn]) {
+			nonSDN++
+		}
+		if err := f.add(r); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
-	return result, nil
 }
 
-func (l *loaded) hit(m names.Match) Hit {
-	rows, why := l.entries.rows, m.Why
-	if m.Position >= len(rows) {
-		m.Position -= len(rows)
-		rows, why = l.aliases.rows, "an alias: "+why
+var errNoNumber = errors.New("does not begin with an entry number")
+
+// isTitle tells a title or a header from an entry whose number is damaged, which must not be skipped.
+func (l layout) isTitle(fields []string) bool {
+	if len(fields) < l.columns || !filled(fields[l.nameColumn]) {
+		return true
 	}
-	return Hit{ID: rows[m.Position].id, Name: rows[m.Position].name, Score: math.Round(m.Score*100) / 100, Why: why}
+	return strings.Contains(strings.ToLower(fields[l.nameColumn]), "name") && !strings.Contains(strings.Join(fields, ""), null)
+}
+
+func filled(field string) bool { return strings.TrimSpace(field) != "" }
+
+func (l layout) record(fields []string) (record, error) {
+	id, err := strconv.ParseUint(strings.TrimSpace(fields[0]), 10, 64)
+	switch {
+	case err != nil:
+		return record{}, errNoNumber
+	case len(fields) < l.columns:
+		return record{}, fmt.Errorf("is truncated: it has %d of %d columns", len(fields), l.columns)
+	case slices.ContainsFunc(fields[l.columns:], filled):
+		return record{}, fmt.Errorf("has %d columns, and OFAC's file has %d", len(fields), l.columns)
+	}
+	for i := range fields {
+		fields[i] = cell(fields[i])
+	}
+	name := fields[l.nameColumn]
+	switch {
+	case name == "":
+		return record{}, fmt.Errorf("has no name in column %d", l.nameColumn+1)
+	case !utf8.ValidString(name):
+		return record{}, errors.New("is not UTF-8: save the file as UTF-8")
+	}
+	r := record{id: strconv.FormatUint(id, 10)}
+	if l.role == holdsAliases {
+		// The alias's own number says nothing of the party.
+		r.said = fingerprint(fields[2:l.columns]...)
+		r.addName(name, alias)
+		return r, nil
+	}
+	r.kind, r.said = kinds[strings.ToLower(fields[typeColumn])], fingerprint(fields[1:l.columns]...)
+	r.addName(name, primary)
+	r.addRemarks(fields[remarksColumn])
+	return r, nil
+}
+
+func cell(field string) string {
+	if field = singleSpaced(field); field == null {
+		return ""
+	}
+	return field
+}
+
+var (
+	birthRemark = regexp.MustCompile(`^(?:alt\. )?DOB (circa )?(.+)`)
+	aliasRemark = regexp.MustCompile(`^[afn]\.k\.a\. '(.+)'$`)
+)
+
+// addRemarks takes the birth dates and the weak aliases, which OFAC's files have nowhere else.
+func (r *record) addRemarks(remarks string) {
+	for remark := range strings.SplitSeq(strings.TrimSuffix(remarks, "."), "; ") {
+		if m := birthRemark.FindStringSubmatch(remark); m != nil {
+			r.addBirth(m[2], m[1] != "")
+		} else if m := aliasRemark.FindStringSubmatch(remark); m != nil {
+			r.addName(m[1], weak)
+		}
+	}
 }

@@ -47,11 +47,12 @@ func TestAccuracyOnTheFullList(t *testing.T) {
 		assert.Empty(t, screen(t, list, name).Hits, name)
 	}
 	for name, want := range map[string]screening.Hit{
-		"Banco Nacional de Cuba": {ID: "306", Name: "BANCO NACIONAL DE CUBA", Score: 1, Why: "the same words"},
-		"National Bank of Cuba":  {ID: "306", Name: "NATIONAL BANK OF CUBA", Score: 1, Why: "an alias: the same words"},
+		"Banco Nacional de Cuba": {ID: "306", Name: "BANCO NACIONAL DE CUBA", List: "OFAC SDN", Score: 1, Why: "the same words"},
+		"National Bank of Cuba":  {ID: "306", Name: "NATIONAL BANK OF CUBA", List: "OFAC SDN", Score: 1, Why: "an alias: the same words"},
 	} {
 		hits := screen(t, list, name).Hits
 		require.NotEmpty(t, hits, name)
+		want.EntryVersion = hits[0].EntryVersion
 		assert.Equal(t, want, hits[0])
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 // Screener checks names and prose against lists. An error means that nothing is known: it is never a clean result.
 type Screener interface {
+	// Screen with no texts costs next to nothing, and gives the present ListVersion.
 	Screen(ctx context.Context, texts []process.Screenable) (Result, error)
 }
 
@@ -25,33 +26,15 @@ type Hit struct {
 	// Text is the index of the text.
 	Text int `json:"-"`
 	// ID is the entry's id on its list.
-	ID   string `json:"id"`
-	List string `json:"list"`
+	ID string `json:"id"`
 	// Name is the listed name or alias that matched.
 	Name  string  `json:"name"`
 	Score float64 `json:"score"`
 	Why   string  `json:"why"`
+	// List is the list that has the entry.
+	List string `json:"list"`
 	// BirthDates are those that the list has for the entry.
 	BirthDates []string `json:"birthDates,omitempty"`
 	// EntryVersion changes when, and only when, what the list says of the entry does.
 	EntryVersion string `json:"-"`
-}
-
-// OneByOne is a Screener made of a function that screens one text.
-type OneByOne func(ctx context.Context, text string) (Result, error)
-
-// Screen implements Screener.
-func (screen OneByOne) Screen(ctx context.Context, texts []process.Screenable) (all Result, err error) {
-	for i, text := range texts {
-		result, err := screen(ctx, text.Text)
-		if err != nil {
-			return Result{}, err
-		}
-		all.ListVersion = result.ListVersion
-		for _, hit := range result.Hits {
-			hit.Text = i
-			all.Hits = append(all.Hits, hit)
-		}
-	}
-	return all, nil
 }

@@ -2,30 +2,28 @@ package screening
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"time"
 )
 
 const pollInterval = time.Second
 
-// stamp changes when either file does.
-type stamp [2]struct {
-	path           string
-	size, modified int64
-	mode           os.FileMode
-}
+// stamp changes when any file in a folder does.
+type stamp string
 
-func stampOf(dir string) (s stamp) {
-	for i, l := range []layout{sdnLayout, altLayout} {
-		path, err := l.find(dir)
-		if err != nil {
-			s[i].path = err.Error()
-		} else if info, err := os.Stat(path); err == nil {
-			s[i].path, s[i].size, s[i].modified, s[i].mode = path, info.Size(), info.ModTime().UnixNano(), info.Mode()
+func stampOf(dir string) stamp {
+	files, err := visibleFiles(dir)
+	parts := []string{fmt.Sprint(err)}
+	for _, file := range files {
+		parts = append(parts, file.Name())
+		if info, err := os.Stat(filepath.Join(dir, file.Name())); err == nil && !info.IsDir() {
+			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode()))
 		}
 	}
-	return s
+	return stamp(fingerprint(parts...))
 }
 
 // Watch picks up new list files until ctx ends. It logs files that it refuses, and keeps the last good list.
@@ -49,19 +47,15 @@ func (l *List) Watch(ctx context.Context, log *slog.Logger) {
 
 // reload reports whether the files held still long enough to be judged.
 func (l *List) reload(before stamp, log *slog.Logger) bool {
-	last := l.current.Load().edition
-	e, err := readEdition(l.dir)
+	last := l.current.Load()
+	f := readFolder(l.dir, last.editions)
 	if stampOf(l.dir) != before {
 		return false
 	}
-	if err == nil {
-		err = e.checkAfter(last)
+	l.install(f)
+	l.LogFaults(log)
+	if version := l.State().Version; version != last.state.Version {
+		log.Info("sanctions lists reloaded", "version", version)
 	}
-	if err != nil {
-		log.Error("new sanctions files refused: the last good list stays in use", "cause", err, "version", last.version())
-		return true
-	}
-	l.install(e)
-	log.Info("sanctions list reloaded", "version", e.version(), "entries", len(e.entries.rows), "aliases", len(e.aliases.rows))
 	return true
 }

@@ -54,13 +54,13 @@ func TestTheLastGoodListOutlivesBadFiles(t *testing.T) {
 		good, bad files
 		remove    string
 	}{
-		"empty":                {good: marked, bad: files{"sdn.csv": ""}},
-		"line 3 is truncated":  {good: marked, bad: files{"sdn.csv": twoRows + "3,OKON"}},
-		"lost OFAC's end mark": {good: marked, bad: files{"sdn.csv": twoRows}},
-		"shrank from 3 rows":   {good: marked, bad: files{"sdn.csv": firstRow + mark}},
-		"alt.csv has vanished": {good: marked, remove: "alt.csv"},
-		"no such file":         {good: marked, remove: "sdn.csv"},
-		"lacks the entries":    {good: files{"sdn.csv": twoRows, "alt.csv": alias}, bad: files{"sdn.csv": firstRow}},
+		"empty":                       {good: marked, bad: files{"sdn.csv": ""}},
+		"line 3 is truncated":         {good: marked, bad: files{"sdn.csv": twoRows + "3,OKON"}},
+		"lost OFAC's end mark":        {good: marked, bad: files{"sdn.csv": twoRows}},
+		"shrank from 3 rows":          {good: marked, bad: files{"sdn.csv": firstRow + mark}},
+		`alt.csv cause="has vanished`: {good: marked, remove: "alt.csv"},
+		`sdn.csv cause="has vanished`: {good: marked, remove: "sdn.csv"},
+		"lacks the entries":           {good: files{"sdn.csv": twoRows, "alt.csv": alias}, bad: files{"sdn.csv": firstRow}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			list, dir, log := watch(t, c.good)
@@ -78,4 +78,17 @@ func TestTheLastGoodListOutlivesBadFiles(t *testing.T) {
 			assert.True(t, finds(t, list, "Halvorsen", "4"), cause)
 		})
 	}
+}
+
+func TestOneBadListDoesNotHoldBackAnother(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		list, dir, _ := watch(t, files{"sdn.csv": twoRows, "un.xml": unList, "uk.xml": ukList})
+		files{"sdn.csv": twoRows + newRow, "un.xml": unList[:200], "uk.xml": "<html>Try later</html>", "eu.xml": euList}.writeTo(t, dir)
+		pass(2)
+		for name, id := range map[string]string{"Tobias Okonkwo": "3", "Ingrid Halvorsen": "un:XXi.001", "Pavel Drozdenko": "uk:RUS0001", "Marek Vondrasek": "eu:13"} {
+			assert.True(t, finds(t, list, name, id), name)
+		}
+		assert.Equal(t, []string{"un.xml", "uk.xml", "uk.xml"}, faultyFiles(list))
+	})
 }

@@ -3,59 +3,22 @@ package screening
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// MatchRequest is the body of yente's POST /match/{dataset}.
-type MatchRequest struct {
-	Queries map[string]MatchQuery `json:"queries"`
-}
-
-// MatchQuery describes one party.
-type MatchQuery struct {
-	Schema     string `json:"schema"`
-	Properties struct {
-		Name []string `json:"name"`
-	} `json:"properties"`
-}
-
-// MatchResponse answers each query under the same key.
-type MatchResponse struct {
-	Responses map[string]Matches `json:"responses"`
-}
-
-// Matches holds one query's candidates.
-type Matches struct {
-	Status  int         `json:"status"`
-	Results []Candidate `json:"results"`
-}
-
-// Candidate is a listed entity. Match is the partner's own judgement of its score.
-type Candidate struct {
-	ID      string  `json:"id"`
-	Caption string  `json:"caption"`
-	Score   float64 `json:"score"`
-	Match   *bool   `json:"match"`
-}
-
-// Catalog is the answer of yente's GET /catalog.
-type Catalog struct {
-	Datasets []Dataset `json:"datasets"`
-}
-
-// Dataset is one list of a catalog.
-type Dataset struct {
-	Name         string `json:"name"`
-	Version      string `json:"version"`
-	IndexVersion string `json:"index_version"`
-}
+// maxBatch is how many queries a yente takes in one call, unless it is set to take more.
+const maxBatch = 100
 
 // Yente screens through a partner that speaks the protocol of OpenSanctions' yente.
 type Yente struct {
@@ -73,32 +36,77 @@ func NewYente(address, apiKey, dataset string) *Yente {
 }
 
 // Screen implements Screener.
-func (y *Yente) Screen(ctx context.Context, name string) (Result, error) {
-	const key = "party"
-	// LegalEntity covers both people and companies, and a payment does not say which it pays.
-	query := MatchQuery{Schema: "LegalEntity"}
-	query.Properties.Name = []string{name}
-
-	var response MatchResponse
-	path := "/match/" + url.PathEscape(y.dataset) + "?limit=50"
-	if err := y.client.Post(ctx, path, nil, MatchRequest{Queries: map[string]MatchQuery{key: query}}, &response); err != nil {
-		return Result{}, err
-	}
-	matches := response.Responses[key]
-	if matches.Results == nil || matches.Status != 0 && matches.Status != http.StatusOK {
-		return Result{}, errors.New("the partner's answer has no results for the query")
-	}
+func (y *Yente) Screen(ctx context.Context, texts []process.Screenable) (Result, error) {
+	// The version is read first, so that it is never newer than what was searched.
 	result := Result{ListVersion: y.listVersion(ctx)}
-	slices.SortStableFunc(matches.Results, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
-	for _, c := range matches.Results {
-		if c.ID == "" {
-			return Result{}, errors.New("the partner's answer has a result without an id")
+	// A text takes up to two queries.
+	for first := 0; first < len(texts); first += maxBatch / 2 {
+		end := min(len(texts), first+maxBatch/2)
+		request := MatchRequest{Queries: map[string]MatchQuery{}}
+		for i := first; i < end; i++ {
+			request.add(queryKey(i), texts[i])
 		}
-		if (c.Match == nil || *c.Match) && !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.ID == c.ID }) {
-			result.Hits = append(result.Hits, Hit{ID: c.ID, Name: c.Caption, Score: c.Score, Why: "the screening partner reports a match"})
+		var response MatchResponse
+		if err := y.client.Post(ctx, "/match/"+url.PathEscape(y.dataset)+"?limit=50", nil, request, &response); err != nil {
+			return Result{}, err
+		}
+		if err := response.check(request); err != nil {
+			return Result{}, err
+		}
+		for i := first; i < end; i++ {
+			result.Hits = append(result.Hits, y.hits(response, i, texts[i])...)
 		}
 	}
 	return result, nil
+}
+
+func (r MatchResponse) check(request MatchRequest) error {
+	for key := range request.Queries {
+		matches := r.Responses[key]
+		if matches.Results == nil || matches.Status != 0 && matches.Status != http.StatusOK {
+			return fmt.Errorf("the partner's answer has no results for the query %q", key)
+		}
+		if slices.ContainsFunc(matches.Results, func(c Candidate) bool { return c.ID == "" }) {
+			return errors.New("the partner's answer has a result without an id")
+		}
+	}
+	return nil
+}
+
+func (y *Yente) hits(response MatchResponse, i int, text process.Screenable) (hits []Hit) {
+	for _, suffix := range []string{"", nameAlone} {
+		candidates := response.Responses[queryKey(i)+suffix].Results
+		slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
+		for _, c := range candidates {
+			if c.Match != nil && !*c.Match || slices.ContainsFunc(hits, func(h Hit) bool { return h.ID == c.ID }) {
+				continue
+			}
+			hit := c.hit()
+			hit.Text, hit.List = i, cmp.Or(hit.List, y.dataset)
+			if suffix == nameAlone && len(hit.BirthDates) > 0 {
+				hit.lower(text.BirthDate)
+			}
+			hits = append(hits, hit)
+		}
+	}
+	slices.SortStableFunc(hits, bestFirst)
+	return hits
+}
+
+func (c Candidate) hit() Hit {
+	hit := Hit{ID: c.ID, List: strings.Join(c.Datasets, ", "), Name: c.Caption, Score: c.Score, Why: "the screening partner reports a match"}
+	said := append([]string{c.Caption}, c.Datasets...)
+	for property, values := range c.Properties {
+		for _, value := range values {
+			said = append(said, property+string(value))
+			var date string
+			if property == "birthDate" && json.Unmarshal(value, &date) == nil {
+				hit.BirthDates = append(hit.BirthDates, date)
+			}
+		}
+	}
+	hit.EntryVersion = setPrint(said)
+	return hit
 }
 
 // listVersion asks the catalog once a minute, since /match does not say what it searched.
@@ -111,7 +119,8 @@ func (y *Yente) listVersion(ctx context.Context) string {
 	// The answer serves the callers of a whole minute, so this one's hurry must not spoil it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	y.version, y.checkedAt = y.dataset+", version not reported", time.Now()
+	// A call that fails keeps the last version: a new one has every customer screened again.
+	y.version, y.checkedAt = cmp.Or(y.version, y.dataset+", version not reported"), time.Now()
 	var catalog Catalog
 	if y.client.Get(ctx, "/catalog", &catalog) == nil {
 		for _, d := range catalog.Datasets {

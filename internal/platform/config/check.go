@@ -28,6 +28,9 @@ func (c Config) check() error {
 	for i, code := range c.Screening.Countries {
 		c.Screening.Countries[i] = problems.Country("screening.countries", code)
 	}
+	if c.Screening.MaxAge <= 0 {
+		problems.Add("screening.maxAge", "must be more than zero")
+	}
 	if c.Screening.URL != "" {
 		checkURL(&problems, "screening.url", c.Screening.URL)
 		if c.Screening.Dataset == "" {

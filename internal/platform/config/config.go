@@ -52,12 +52,14 @@ type Approval struct {
 	TwoApprovers map[string]string `yaml:"twoApprovers"`
 }
 
-// Screening names either a folder of OFAC's files, or a partner.
+// Screening names either a folder of sanctions lists, or a partner.
 type Screening struct {
 	SanctionsDir string `yaml:"sanctionsDir"`
 	URL          string `yaml:"url"`
 	APIKey       Secret `yaml:"apiKey"`
 	Dataset      string `yaml:"dataset"`
+	// MaxAge is the age from which a list in the folder is reported as stale.
+	MaxAge time.Duration `yaml:"maxAge"`
 	// Countries are those whose accounts, banks and addresses are a hit.
 	Countries []string `yaml:"countries"`
 }
@@ -97,7 +99,7 @@ func Default() Config {
 		Watcher:    Watcher{RemindAfter: day, WatcherLimits: process.WatcherLimits{MaxSteps: 10, MaxTokens: 60_000, ApproveWithin: time.Hour}},
 		RateLimits: RateLimits{Writes: 500, Reads: 5000},
 		MaxBacklog: 500,
-		Screening:  Screening{Dataset: "sanctions", Countries: []string{"CU", "IR", "KP"}},
+		Screening:  Screening{Dataset: "sanctions", MaxAge: 14 * day, Countries: []string{"CU", "IR", "KP"}},
 	}
 }
 

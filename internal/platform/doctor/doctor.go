@@ -33,6 +33,8 @@ const (
 	OutOfBalance Check = "out of balance"
 	Damaged      Check = "damaged record"
 	StoresDiffer Check = "stores differ"
+	StaleList    Check = "stale list"
+	ListFile     Check = "list file"
 )
 
 const (
@@ -71,7 +73,7 @@ type examination struct {
 func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
 	e := &examination{db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.balances} {
+	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.balances, e.lists} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()

@@ -63,7 +63,7 @@ func checkCommand[Report any](
 }
 
 func doctorCommand() *cobra.Command {
-	return checkCommand("doctor", "Find stuck processes, missing workers, stray holds and a ledger out of balance", &configSource{}, doctor.Examine,
+	return checkCommand("doctor", "Find stuck processes, missing workers, stray holds, stale lists and a ledger out of balance", &configSource{}, doctor.Examine,
 		func(out io.Writer, report doctor.Report) error {
 			for _, f := range report.Findings {
 				fmt.Fprintf(out, "%s: %s: %s\n", f.Check, f.Subject, f.Cause)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/screening"
 )
 
@@ -21,7 +22,7 @@ func screenCommand() *cobra.Command {
 	var dir string
 	cmd := &cobra.Command{
 		Use:     "screen [FILE]",
-		Short:   "Screen names, one a line, against OFAC's list",
+		Short:   "Screen names, one a line, against sanctions lists",
 		Example: "  echo 'Banco Nacional de Cuba' | sluice screen --sanctions-dir ofac",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,7 +39,9 @@ func screenCommand() *cobra.Command {
 				defer file.Close()
 				in = file
 			}
-			go list.Watch(cmd.Context(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			list.LogFaults(log)
+			go list.Watch(cmd.Context(), log)
 			// A read from a terminal or a pipe cannot be cancelled, so Ctrl-C must not wait for it.
 			done := make(chan error, 1)
 			go func() { done <- screenLines(cmd.Context(), list, in, cmd.OutOrStdout()) }()
@@ -50,7 +53,7 @@ func screenCommand() *cobra.Command {
 			}
 		},
 	}
-	cmd.Flags().StringVar(&dir, "sanctions-dir", "", "the `folder` with sdn.csv, and alt.csv if you have it")
+	cmd.Flags().StringVar(&dir, "sanctions-dir", "", "the `folder` with OFAC's, the UN's, the EU's or the UK's list files")
 	require(cmd, "sanctions-dir")
 	return cmd
 }
@@ -88,7 +91,7 @@ func screenLines(ctx context.Context, list *screening.List, in io.Reader, out io
 }
 
 func screenName(ctx context.Context, list *screening.List, name string) ([]screening.Hit, error) {
-	result, err := list.Screen(ctx, name)
+	result, err := list.Screen(ctx, []process.Screenable{{Sort: process.Name, Text: name}})
 	switch {
 	case err != nil:
 		return nil, err

@@ -38,7 +38,7 @@ func upCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.GRPCAddr, "grpc-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8481, if free)")
 	cmd.Flags().StringVar(&o.HTTPAddr, "http-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8480, if free)")
 	cmd.Flags().StringVar(&o.ConsoleAddr, "console-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8482, if free)")
-	cmd.Flags().StringVar(&o.SanctionsDir, "sanctions-dir", "", "screen against the sdn.csv and alt.csv in this `folder`")
+	cmd.Flags().StringVar(&o.SanctionsDir, "sanctions-dir", "", "screen against the sanctions lists in this `folder`")
 	return cmd
 }
 

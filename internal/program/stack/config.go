@@ -28,7 +28,7 @@ func (o Options) userConfig() (c config.Config, err error) {
 	}
 	c.Listen = config.Listen{GRPC: cmp.Or(o.GRPCAddr, c.Listen.GRPC), HTTP: cmp.Or(o.HTTPAddr, c.Listen.HTTP)}
 	if o.SanctionsDir != "" {
-		c.Screening = config.Screening{Countries: c.Screening.Countries}
+		c.Screening = config.Screening{Countries: c.Screening.Countries, MaxAge: c.Screening.MaxAge}
 		c.Screening.SanctionsDir, err = filepath.Abs(o.SanctionsDir)
 	}
 	return c, err
@@ -47,7 +47,7 @@ func withSandbox(c config.Config, url string, secret config.Secret) config.Confi
 
 	c.Watcher.AlertURL = cmp.Or(c.Watcher.AlertURL, config.Secret(url+"/alerts"))
 	if !c.HasScreening() {
-		c.Screening = config.Screening{URL: url, Dataset: string(sandbox.Name), Countries: c.Screening.Countries}
+		c.Screening.URL, c.Screening.APIKey, c.Screening.Dataset = url, "", string(sandbox.Name)
 	}
 	if c.Approval.Thresholds == nil {
 		c.Approval.Thresholds = map[string]string{"USD": "10000", "EUR": "10000", "JPY": "1000000"}
