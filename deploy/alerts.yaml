@@ -24,10 +24,10 @@ groups:
           summary: "The database and Temporal are from different moments, and nothing is sent: run sluice compare"
 
       - alert: SluiceSanctionsListStale
-        expr: max by (list) (sluice_sanctions_list_stale) > 0
+        expr: max(sluice_sanctions_stale_lists) > 0
         labels: {severity: warning}
         annotations:
-          summary: "The {{ $labels.list }} list is older than screening.maxAge"
+          summary: "A sanctions list is older than screening.maxAge: run sluice doctor"
 
       - alert: SluiceSanctionsFileFault
         expr: max(sluice_sanctions_file_faults) > 0

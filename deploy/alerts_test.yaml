@@ -6,7 +6,7 @@ tests:
     input_series:
       - {series: sluice_database_up, values: 1x30}
       - {series: sluice_sends_stopped, values: 0x30}
-      - {series: 'sluice_sanctions_list_stale{list="UN"}', values: 0x30}
+      - {series: sluice_sanctions_stale_lists, values: 0x30}
       - {series: sluice_sanctions_file_faults, values: 0x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="approval"}', values: 0x30}
       - {series: 'sluice_open_processes{kind="payment",state="waiting"}', values: 9x30}
@@ -22,7 +22,7 @@ tests:
     input_series:
       - {series: sluice_database_up, values: 1x30}
       - {series: sluice_sends_stopped, values: 1x30}
-      - {series: 'sluice_sanctions_list_stale{list="UN"}', values: 1x30}
+      - {series: sluice_sanctions_stale_lists, values: 1x30}
       - {series: sluice_sanctions_file_faults, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="compliance"}', values: 1x30}
       - {series: 'sluice_open_processes{kind="payment",state="failed"}', values: 1x30}

@@ -3,9 +3,11 @@ package e2e
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,4 +85,30 @@ func TestScreenRefusesATruncatedList(t *testing.T) {
 	out, err := screenCommand(t, dir).CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(out), "line 2 is truncated")
+}
+
+func TestAStaleListAndAStrayFileAreReportedUntilMended(t *testing.T) {
+	dir := t.TempDir()
+	sdn, stray := testbed.PutFile(t, dir, "sdn.csv", korvaxRow), testbed.PutFile(t, dir, "eu.zip", "PK")
+	written := time.Date(2021, 7, 1, 0, 0, 0, 0, time.UTC)
+	require.NoError(t, os.Chtimes(sdn, written, written))
+	w := testbed.Up(t, "--sanctions-dir", dir)
+	w.Maker.Pay("listed", to("Korvax Shipping"))
+	assert.Contains(t, w.Analyst.AwaitWait("listed", compliance).GetPayment().GetListVersion(), "OFAC SDN 2021-07-01 (file time)")
+
+	out, err := w.Sluice("doctor")
+	require.Error(t, err)
+	assert.Contains(t, out, "stale list: OFAC SDN: OFAC SDN 2021-07-01 (file time) is older than screening.maxAge, 336 hours")
+	assert.Contains(t, out, "list file: eu.zip: not read")
+	metrics := scrape(t, w.MetricsURL)
+	assert.Contains(t, metrics, `sluice_sanctions_list_date_seconds{from="file",list="OFAC SDN"} 1.6250976e+09`)
+	assert.Contains(t, metrics, "sluice_sanctions_stale_lists 1")
+	assert.Contains(t, metrics, "sluice_sanctions_file_faults 1")
+
+	require.NoError(t, os.Remove(stray))
+	testbed.PutFile(t, dir, "sdn.csv", korvaxRow)
+	testbed.Eventually(t, "the doctor finds nothing", func() bool {
+		_, err := w.Sluice("doctor")
+		return err == nil
+	})
 }

@@ -20,7 +20,7 @@ import (
 
 // lists tells others about the sanctions folder, which only a worker has.
 type lists struct {
-	list   *screening.List
+	state  func() screening.State
 	maxAge time.Duration
 	host   string
 	log    *slog.Logger
@@ -29,10 +29,15 @@ type lists struct {
 	savedAt time.Time
 }
 
-// newScreener gives no lists for a partner, which keeps its own.
 func newScreener(ctx context.Context, c config.Screening, t *telemetry.Telemetry) (screening.Screener, *lists, error) {
+	host, err := os.Hostname()
+	// A partner keeps its own lists, so there is nothing to tell.
+	l := &lists{state: func() screening.State { return screening.State{} }, maxAge: c.MaxAge, host: host, log: t.Log}
+	if err != nil {
+		return nil, nil, err
+	}
 	if c.SanctionsDir == "" {
-		return screening.NewYente(c.URL, string(c.APIKey), c.Dataset), nil, nil
+		return screening.NewYente(c.URL, string(c.APIKey), c.Dataset), l, l.measure(t.Meter)
 	}
 	list, err := screening.OpenList(c.SanctionsDir)
 	if err != nil {
@@ -40,9 +45,8 @@ func newScreener(ctx context.Context, c config.Screening, t *telemetry.Telemetry
 	}
 	list.LogFaults(t.Log)
 	go list.Watch(ctx, t.Log)
-	host, err := os.Hostname()
-	l := &lists{list: list, maxAge: c.MaxAge, host: host, log: t.Log}
-	return list, l, errors.Join(err, l.measure(t.Meter))
+	l.state = list.State
+	return list, l, l.measure(t.Meter)
 }
 
 func (l *lists) stale(d screening.Dated) bool { return time.Since(d.Date) > l.maxAge }
@@ -64,7 +68,7 @@ func (l *lists) keepReported(ctx context.Context, db *store.DB) {
 
 // report writes what the doctor needs, if it has changed or is due.
 func (l *lists) report(ctx context.Context, db *store.DB) {
-	state := l.list.State()
+	state := l.state()
 	r := store.FolderReport{Worker: l.host, Stale: map[string]string{}, Faults: map[string]string{}}
 	for _, d := range state.Lists {
 		if l.stale(d) {
@@ -87,22 +91,23 @@ func (l *lists) report(ctx context.Context, db *store.DB) {
 
 func (l *lists) measure(meter metric.Meter) error {
 	date, errDate := meter.Int64ObservableGauge("sluice_sanctions_list_date_seconds", metric.WithDescription("The date of a sanctions list, in Unix time."))
-	stale, errStale := meter.Int64ObservableGauge("sluice_sanctions_list_stale", metric.WithDescription("1 if a sanctions list is older than screening.maxAge."))
+	stale, errStale := meter.Int64ObservableGauge("sluice_sanctions_stale_lists", metric.WithDescription("Lists in the sanctions folder that are older than screening.maxAge."))
 	faults, errFaults := meter.Int64ObservableGauge("sluice_sanctions_file_faults", metric.WithDescription("Files in the sanctions folder that are refused, not read or doubled."))
 	_, err := meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		state := l.list.State()
+		state := l.state()
 		o.ObserveInt64(faults, int64(len(state.Faults)))
+		var old int64
 		for _, d := range state.Lists {
-			list, from, isStale := attribute.String("list", string(d.Source)), "content", int64(0)
+			from := "content"
 			if d.ByFileTime {
 				from = "file"
 			}
 			if l.stale(d) {
-				isStale = 1
+				old++
 			}
-			o.ObserveInt64(date, d.Date.Unix(), metric.WithAttributes(list, attribute.String("from", from)))
-			o.ObserveInt64(stale, isStale, metric.WithAttributes(list))
+			o.ObserveInt64(date, d.Date.Unix(), metric.WithAttributes(attribute.String("list", string(d.Source)), attribute.String("from", from)))
 		}
+		o.ObserveInt64(stale, old)
 		return nil
 	}, date, stale, faults)
 	return errors.Join(errDate, errStale, errFaults, err)

@@ -132,9 +132,7 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 	go w.calls.Save(ctx, w.db)
 	go w.intake.save(ctx, w.db)
 	go w.courier.Run(ctx)
-	if w.lists != nil {
-		w.lists.keepReported(ctx, w.db)
-	}
+	w.lists.keepReported(ctx, w.db)
 	// Payments do not wait for the watcher's schedule.
 	go func() {
 		if err := w.keepSchedule(ctx, w.every); err != nil && ctx.Err() == nil {

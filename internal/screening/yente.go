@@ -37,8 +37,7 @@ func NewYente(address, apiKey, dataset string) *Yente {
 
 // Screen implements Screener.
 func (y *Yente) Screen(ctx context.Context, texts []process.Screenable) (Result, error) {
-	// The version is read first, so that it is never newer than what was searched.
-	result := Result{ListVersion: y.listVersion(ctx)}
+	var result Result
 	// A text takes up to two queries.
 	for first := 0; first < len(texts); first += maxBatch / 2 {
 		end := min(len(texts), first+maxBatch/2)
@@ -57,6 +56,7 @@ func (y *Yente) Screen(ctx context.Context, texts []process.Screenable) (Result,
 			result.Hits = append(result.Hits, y.hits(response, i, texts[i])...)
 		}
 	}
+	result.ListVersion = y.listVersion(ctx, len(texts) > 0)
 	return result, nil
 }
 
@@ -110,7 +110,8 @@ func (c Candidate) hit() Hit {
 }
 
 // listVersion asks the catalog once a minute, since /match does not say what it searched.
-func (y *Yente) listVersion(ctx context.Context) string {
+// A failure is remembered only if the partner is known to be up.
+func (y *Yente) listVersion(ctx context.Context, up bool) string {
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	if time.Since(y.checkedAt) < time.Minute {
@@ -120,9 +121,13 @@ func (y *Yente) listVersion(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	// A call that fails keeps the last version: a new one has every customer screened again.
-	y.version, y.checkedAt = cmp.Or(y.version, y.dataset+", version not reported"), time.Now()
+	y.version = cmp.Or(y.version, y.dataset+", version not reported")
 	var catalog Catalog
-	if y.client.Get(ctx, "/catalog", &catalog) == nil {
+	err := y.client.Get(ctx, "/catalog", &catalog)
+	if err == nil || up {
+		y.checkedAt = time.Now()
+	}
+	if err == nil {
 		for _, d := range catalog.Datasets {
 			if d.Name == y.dataset {
 				y.version = d.Name + " " + cmp.Or(d.IndexVersion, d.Version)
