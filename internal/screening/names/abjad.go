@@ -1,6 +1,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -73,6 +74,9 @@ func spellings(groups string) (all []spelled) {
 // vocalises reports whether latin is script with its short vowels put in.
 func vocalises(latin, script string) bool {
 	if len(latin) > longestWord || len(script) > longestWord {
+		return false
+	}
+	if script[0] != 'A' && !slices.ContainsFunc(abjadSpellings[script[0]], func(s spelled) bool { return s.as[0] == latin[0] }) {
 		return false
 	}
 	latin = squeeze(latin, false)

@@ -94,7 +94,7 @@ func (a *alignment) rank(l link) float64 {
 // likenRunAcrossScripts is likenRun where one side has no short vowels, so that lengths say little.
 func likenRunAcrossScripts(whole *word, words []*word) (_ likeness, count int) {
 	text := words[0].text
-	for count = 2; count <= min(3, len(words)) && len(whole.text) >= 5; count++ {
+	for count = 2; count <= min(3, len(words)) && len(whole.text) >= 5 && len(text) <= 2*len(whole.text); count++ {
 		text += words[count-1].text
 		if words[count-1].inAbjad() == whole.inAbjad() {
 			break

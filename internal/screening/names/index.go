@@ -21,7 +21,9 @@ type Match struct {
 
 // Index finds matches without comparing with every name. It is safe for concurrent use.
 type Index struct {
-	names      []name
+	names []name
+	// lone marks the names of one word.
+	lone       []bool
 	vocabulary []usage
 	byText     map[token]int
 	// wordKeys leads into vocabulary. joinKeys and endKeys lead into names.
@@ -49,6 +51,7 @@ func NewIndex(listed []Listed) *Index {
 		n := parseWithAlternatives(l.Text, l.Kind, func(text string, vowelless bool) *word { return x.use(text, vowelless, i) })
 		x.names[i] = n
 		x.file(i, &n)
+		x.lone = append(x.lone, n.spelledOut() <= 1)
 	}
 	for i, u := range x.vocabulary {
 		x.wordKeys.add(i, u.keys(false)...)
@@ -117,9 +120,9 @@ func (x *Index) Search(text string) []Match {
 
 // sharingWords finds the names with two words like the asked ones, or one that is rare or all there is.
 func (x *Index) sharingWords(asked *name) (found []int32) {
-	seen := make([]bool, len(x.names))
+	seen, spelledOut := make([]bool, len(x.names)), asked.spelledOut()
 	for _, w := range asked.words {
-		if w.role >= initial && asked.spelledOut() > 0 {
+		if w.role >= initial && spelledOut > 0 {
 			continue
 		}
 		var once []int32
@@ -129,9 +132,9 @@ func (x *Index) sharingWords(asked *name) (found []int32) {
 			if !l.found() {
 				continue
 			}
-			enough := asked.spelledOut() <= 1 || len(u.names) <= rareUses && l.cost <= shortSlip.cost
+			enough := spelledOut <= 1 || len(u.names) <= rareUses && l.cost <= fewLetters.cost
 			for _, i := range u.names {
-				if enough || seen[i] || x.names[i].spelledOut() <= 1 {
+				if enough || seen[i] || x.lone[i] {
 					found = append(found, i)
 				}
 			}
@@ -160,7 +163,10 @@ func (x *Index) sharingLetters(asked *name) (found []int32) {
 			joins = append(joins, consonantKeys(w.text, true, true)...)
 		}
 	}
-	wholes := []key{spelling.key(asked.acronym())}
+	var wholes []key
+	if acronym := asked.acronym(); len(acronym) >= shortestAcronym {
+		wholes = append(wholes, spelling.key(acronym))
+	}
 	for _, pair := range asked.pairs() {
 		wholes = append(wholes, spelling.key(sound(pair)))
 		if asked.words[0].inAbjad() && (len(asked.words) <= 3 || len(consonants(sound(pair))) >= 3) {

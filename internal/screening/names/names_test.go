@@ -165,7 +165,8 @@ func TestWhyAccountsForEachWord(t *testing.T) {
 
 func TestAnyTextGivesScoresInRange(t *testing.T) {
 	t.Parallel()
-	text := rapid.OneOf(rapid.String(), rapid.StringMatching(`[abhsvy1 ,.]{0,12}`))
+	text := rapid.OneOf(rapid.String(), rapid.StringMatching(`[abhsvy1 ,./]{0,12}`),
+		rapid.StringMatching(`([العبدهيءـَ王김이कि़्ं ,/1]|bin |al |one |xi ){0,12}`))
 	rapid.Check(t, func(t *rapid.T) {
 		listed := text.Draw(t, "listed") + " x"
 		kind := rapid.SampledFrom([]names.Kind{names.Unstated, names.Person, names.Craft}).Draw(t, "kind")

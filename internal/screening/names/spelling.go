@@ -1,9 +1,6 @@
 package names
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // romanisations merges the ways in which English, French, German and library rules write one sound.
 var romanisations = strings.NewReplacer(
@@ -67,28 +64,30 @@ func distance(a, b string) int {
 	if len(b) > longestWord || len(a) > len(b)+2 || len(b) > len(a)+2 {
 		return tooFar
 	}
-	var rows [3][longestWord + 1]int
+	var rows [3][longestWord + 2]uint8
 	older, last, row := &rows[0], &rows[1], &rows[2]
-	for j := range len(b) + 1 {
-		last[j] = 2 * j
-	}
+	last[1], last[2], last[3] = 2, 4, tooFar
 	for i := range len(a) {
-		row[0] = 2 * (i + 1)
-		for j := range len(b) {
-			row[j+1] = min(last[j]+substitution(a[i], b[j]), last[j+1]+2, row[j]+2)
+		// Two edits stay within two places of the diagonal.
+		from, to := max(0, i-2), min(len(b), i+3)
+		row[from], row[to+1] = uint8(min(2*(i+1), tooFar)), tooFar
+		least := row[from]
+		for j := from; j < to; j++ {
+			halves := min(last[j]+substitution(a[i], b[j]), last[j+1]+2, row[j]+2)
 			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+2)
+				halves = min(halves, older[j-1]+2)
 			}
+			row[j+1], least = halves, min(least, halves)
 		}
-		if slices.Min(row[:len(b)+1]) >= tooFar {
+		if least >= tooFar {
 			return tooFar
 		}
 		older, last, row = last, row, older
 	}
-	return min(last[len(b)], tooFar)
+	return int(min(last[len(b)], tooFar))
 }
 
-func substitution(a, b byte) int {
+func substitution(a, b byte) uint8 {
 	const resembled = "oizeasgtbg"
 	low, high := min(a, b), max(a, b)
 	switch {
