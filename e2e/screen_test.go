@@ -100,7 +100,7 @@ func TestAStaleListAndAStrayFileAreReportedUntilMended(t *testing.T) {
 	require.Error(t, err)
 	assert.Contains(t, out, "stale list: OFAC SDN: OFAC SDN 2021-07-01 (file time) is older than screening.maxAge, 336 hours")
 	assert.Contains(t, out, "list file: eu.zip: not read")
-	metrics := scrape(t, w.MetricsURL)
+	metrics := scrape(t, w.WorkerMetricsURL)
 	assert.Contains(t, metrics, `sluice_sanctions_list_date_seconds{from="file",list="OFAC SDN"} 1.6250976e+09`)
 	assert.Contains(t, metrics, "sluice_sanctions_stale_lists 1")
 	assert.Contains(t, metrics, "sluice_sanctions_file_faults 1")
