@@ -1,7 +1,9 @@
 package process
 
 import (
+	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/text/language"
 
@@ -10,7 +12,39 @@ import (
 
 // Party checks a person or a company.
 func (p *Problems) Party(field string, typed *pb.Party) *pb.Party {
-	return &pb.Party{Name: p.Name(field+".name", typed.GetName()), Country: p.Country(field+".country", typed.GetCountry())}
+	return &pb.Party{
+		Name: p.Name(field+".name", typed.GetName()), Country: p.Country(field+".country", typed.GetCountry()),
+		BirthDate: p.Parsed(field+".birthDate", typed.GetBirthDate(), parseBirthDate),
+	}
+}
+
+const (
+	yearOnly       = "2006"
+	firstBirthYear = 1900
+)
+
+// birthDateLayouts leave no doubt about which number is the day.
+var birthDateLayouts = []string{yearOnly, "2006-1-2", "2006/1/2", "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"}
+
+// parseBirthDate gives a date as 1962-11-23, a year as 1962, and nothing for nothing.
+func parseBirthDate(typed string) (string, error) {
+	if typed = strings.Join(strings.Fields(typed), " "); typed == "" {
+		return "", nil
+	}
+	for _, layout := range birthDateLayouts {
+		switch date, err := time.Parse(layout, typed); {
+		case err != nil:
+		case date.Year() < firstBirthYear:
+			return "", fmt.Errorf("%q is before %d", typed, firstBirthYear)
+		case time.Until(date) > 14*time.Hour: // no time zone is further ahead
+			return "", fmt.Errorf("%q is in the future", typed)
+		case layout == yearOnly:
+			return typed, nil
+		default:
+			return date.Format(time.DateOnly), nil
+		}
+	}
+	return "", fmt.Errorf("%.30q must be a day of the calendar with the year first, such as 1962-11-23, or only the year", typed)
 }
 
 // Country checks a code that may be empty.

@@ -143,7 +143,7 @@ type Party struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// An ISO 3166 code such as "GB". Required for a holder.
 	Country string `protobuf:"bytes,2,opt,name=country,proto3" json:"country,omitempty"`
-	// Optional, for a person: 1962-11-23, or only the year.
+	// Optional, for a holder or an owner who is a person: 1962-11-23, or only the year.
 	BirthDate     string `protobuf:"bytes,3,opt,name=birth_date,json=birthDate,proto3" json:"birth_date,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

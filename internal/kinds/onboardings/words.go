@@ -28,9 +28,9 @@ func (Kind) Account(s *pb.Status) string {
 func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	o := s.GetOnboarding()
 	f.Add("New account", o.GetAccount()+", in "+o.GetCurrency())
-	f.Add("Holder", display.Party(o.GetHolder()))
+	f.Add("Holder", describe(o.GetHolder()))
 	for _, owner := range o.GetOwners() {
-		f.Add("Owner", display.Party(owner))
+		f.Add("Owner", describe(owner))
 	}
 	if o.GetReferred() {
 		f.Add("Verification", "Referred for a review")
@@ -40,6 +40,10 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 		f.Add("Answer", q.GetAnswer())
 	}
 	return f
+}
+
+func describe(p *pb.Party) string {
+	return display.Joined(", born ", display.Party(p), p.GetBirthDate())
 }
 
 // Money implements process.Kind.
@@ -70,22 +74,43 @@ func (Kind) Forms() []process.Form {
 			{Path: "onboarding.currency", Label: "Currency", Hint: "Such as GBP.", Required: true, Half: true, Flag: "currency", Usage: "its currency"},
 			{Path: "onboarding.holder.name", Label: "Holder name", Required: true, Flag: "holder", Usage: "the holder's name"},
 			{Path: "onboarding.holder.country", Label: "Country", Hint: "Two letters, such as GB.", Required: true, Flag: "country", Usage: "the holder's country, such as GB"},
-			{Path: "onboarding.owners", Label: "Owners", Hint: "One on each line. A country may follow a comma: Ann Lee, GB", Type: process.TextArea, Read: readOwners},
-			{Path: "onboarding.owners.name", Flag: "owner", Usage: "the name of an owner; give it once for each"},
+			{
+				Path: "onboarding.holder.birthDate", Label: "Birth date", Hint: "If the holder is a person: 1962-11-23, or only the year.",
+				Flag: "birth-date", Usage: "the holder's birth date, such as 1962-11-23, or only the year",
+			},
+			{Path: "onboarding.owners", Label: "Owners", Hint: "One on each line. A country and a birth date may follow: Ann Lee, GB, born 1962-11-23", Type: process.TextArea, Read: readOwners},
+			{Path: "onboarding.owners.name", Flag: "owner", Usage: `the name of an owner, or "Ann Lee, born 1962-11-23"; give it once for each`, Read: readOwner},
 		},
 	}}
 }
 
-var ownerWithCountry = regexp.MustCompile(`^(.+),\s*([A-Z]{2})$`)
+var (
+	withCountry = regexp.MustCompile(`^(.+),\s*([A-Z]{2})$`)
+	// A whole date needs no "born", so that it never becomes part of a name.
+	withBirthDate = regexp.MustCompile(`(?i)^(.+?),\s*(?:born\s+(.*\d.*)|(\d+[-./]\d+[-./]\d+))$`)
+)
+
+func owner(typed string) *pb.Party {
+	if parts := withBirthDate.FindStringSubmatch(strings.TrimSpace(typed)); parts != nil {
+		return &pb.Party{Name: parts[1], BirthDate: parts[2] + parts[3]}
+	}
+	return &pb.Party{Name: strings.TrimSpace(typed)}
+}
+
+func readOwner(message proto.Message, typed string) {
+	o := message.(*pb.Onboarding)
+	o.Owners = append(o.Owners, owner(typed))
+}
 
 func readOwners(message proto.Message, typed string) {
 	o := message.(*pb.Onboarding)
 	for line := range strings.Lines(typed) {
-		line = strings.TrimSpace(line)
-		if parts := ownerWithCountry.FindStringSubmatch(line); parts != nil {
-			o.Owners = append(o.Owners, &pb.Party{Name: parts[1], Country: parts[2]})
-		} else if line != "" {
-			o.Owners = append(o.Owners, &pb.Party{Name: line})
+		party := owner(line)
+		if parts := withCountry.FindStringSubmatch(party.GetName()); parts != nil {
+			party.Name, party.Country = parts[1], parts[2]
+		}
+		if party.GetName() != "" {
+			o.Owners = append(o.Owners, party)
 		}
 	}
 }
