@@ -115,12 +115,11 @@ func (s *Server) takePayIn(ctx context.Context, e event) error {
 	case e.Amount.Minor <= 0:
 		return errNoAmount
 	}
-	_, _, err := s.start(ctx, payins.New(&pb.PayIn{
-		Rail: string(e.partner), TransferId: process.Tidy(e.ID, process.MaxMemo), Amount: e.Amount.Proto(),
-		StatementReference: process.Tidy(string(e.Reference), process.MaxName),
-		Org:                process.Tidy(string(e.Org), process.MaxName), Account: process.Tidy(string(e.Account), process.MaxName),
-		Sender: &pb.Party{Name: process.Tidy(e.Sender.Name, process.MaxMemo)}, Resembles: e.Resembles,
-	}, s.world.Rules))
+	told := payins.New(payins.Received(e.partner, e.Data), s.world.Rules)
+	stored, _, err := s.start(ctx, told)
+	if err != nil && payins.Repeats(stored.Status, told) {
+		_, _, err = s.start(ctx, stored.Status)
+	}
 	return err
 }
 

@@ -43,7 +43,7 @@ func (p payIn) story() process.Ending {
 	}
 
 	var result ledger.Result
-	if clean := p.senderIsClean(); clean && to == p.addressee {
+	if clean := p.isClean(); clean && to == p.addressee {
 		result = p.credit(ledgerSteps.Credit, p.money, to)
 	} else if result = p.suspend(); result != ledger.Credited {
 		// The money is held in suspense. Rejected, it is blocked: it must not simply be sent back.
@@ -71,14 +71,17 @@ type payIn struct {
 	money     ledger.Arrival
 }
 
-// senderIsClean is false for a sender with no name, who cannot be screened.
-func (p payIn) senderIsClean() bool {
-	sender := p.in.GetSender().GetName()
-	if !process.IsName(sender) {
-		return false
+// namelessScreened: the other texts of a pay-in with no sender's name are screened.
+const namelessScreened change = "nameless-screened"
+
+// isClean is false for a pay-in that screening cannot vouch for, such as one with no sender's name.
+// What there is of it is still screened, for the analyst.
+func (p payIn) isClean() bool {
+	named := process.IsName(p.in.GetSender().GetName())
+	if named || len(payins.Kind{}.Parties(p.status)[0].Texts) > 0 && p.has(namelessScreened) {
+		p.in.Hits, p.in.ListVersion = p.screen()
 	}
-	p.in.Hits, p.in.ListVersion = p.screen()
-	return len(process.OpenHits(p.status)) == 0
+	return payins.Screenable(p.in) && len(process.OpenHits(p.status)) == 0
 }
 
 func (p payIn) credit(activity any, args ...any) ledger.Result {

@@ -39,6 +39,8 @@ type PayIn struct {
 	Resembles string `protobuf:"bytes,8,opt,name=resembles,proto3" json:"resembles,omitempty"`
 	// For staff. ORG/ID of the pay-in whose money an operator directed to this org.
 	DirectedFrom string `protobuf:"bytes,9,opt,name=directed_from,json=directedFrom,proto3" json:"directed_from,omitempty"`
+	// What else the rail said of the transfer. All of it is screened.
+	Details *PayInDetails `protobuf:"bytes,10,opt,name=details,proto3" json:"details,omitempty"`
 	// For staff.
 	Hits []*Hit `protobuf:"bytes,22,rep,name=hits,proto3" json:"hits,omitempty"`
 	// For staff.
@@ -140,6 +142,13 @@ func (x *PayIn) GetDirectedFrom() string {
 	return ""
 }
 
+func (x *PayIn) GetDetails() *PayInDetails {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
 func (x *PayIn) GetHits() []*Hit {
 	if x != nil {
 		return x.Hits
@@ -154,11 +163,242 @@ func (x *PayIn) GetListVersion() string {
 	return ""
 }
 
+// The parties and texts that came with a pay-in.
+type PayInDetails struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Parties []*PayInParty          `protobuf:"bytes,1,rep,name=parties,proto3" json:"parties,omitempty"`
+	// The lines of the sender's message, and any remarks of the bank's.
+	Remittance []string `protobuf:"bytes,2,rep,name=remittance,proto3" json:"remittance,omitempty"`
+	// The sender's own reference, such as an EndToEndId.
+	SenderReference string `protobuf:"bytes,3,opt,name=sender_reference,json=senderReference,proto3" json:"sender_reference,omitempty"`
+	// For staff. What screening cannot vouch for. Any of these makes the pay-in wait for compliance.
+	Doubts        []*Doubt `protobuf:"bytes,4,rep,name=doubts,proto3" json:"doubts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PayInDetails) Reset() {
+	*x = PayInDetails{}
+	mi := &file_sluice_v1_pay_in_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PayInDetails) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PayInDetails) ProtoMessage() {}
+
+func (x *PayInDetails) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_pay_in_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PayInDetails.ProtoReflect.Descriptor instead.
+func (*PayInDetails) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_pay_in_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PayInDetails) GetParties() []*PayInParty {
+	if x != nil {
+		return x.Parties
+	}
+	return nil
+}
+
+func (x *PayInDetails) GetRemittance() []string {
+	if x != nil {
+		return x.Remittance
+	}
+	return nil
+}
+
+func (x *PayInDetails) GetSenderReference() string {
+	if x != nil {
+		return x.SenderReference
+	}
+	return ""
+}
+
+func (x *PayInDetails) GetDoubts() []*Doubt {
+	if x != nil {
+		return x.Doubts
+	}
+	return nil
+}
+
+// A person, company or bank that has a part in a pay-in.
+type PayInParty struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "sender", "senderBank", "ultimateDebtor" or "ultimateCreditor". The sender's name is in the pay-in's sender.
+	Role string `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// On one line, without its country.
+	Address string `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	// ISO 3166 codes: of the address, and of where the party lives, if the bank gave that too.
+	Country       string `protobuf:"bytes,4,opt,name=country,proto3" json:"country,omitempty"`
+	Residence     string `protobuf:"bytes,5,opt,name=residence,proto3" json:"residence,omitempty"`
+	Iban          string `protobuf:"bytes,6,opt,name=iban,proto3" json:"iban,omitempty"`
+	Bic           string `protobuf:"bytes,7,opt,name=bic,proto3" json:"bic,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PayInParty) Reset() {
+	*x = PayInParty{}
+	mi := &file_sluice_v1_pay_in_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PayInParty) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PayInParty) ProtoMessage() {}
+
+func (x *PayInParty) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_pay_in_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PayInParty.ProtoReflect.Descriptor instead.
+func (*PayInParty) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_pay_in_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *PayInParty) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *PayInParty) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PayInParty) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *PayInParty) GetCountry() string {
+	if x != nil {
+		return x.Country
+	}
+	return ""
+}
+
+func (x *PayInParty) GetResidence() string {
+	if x != nil {
+		return x.Residence
+	}
+	return ""
+}
+
+func (x *PayInParty) GetIban() string {
+	if x != nil {
+		return x.Iban
+	}
+	return ""
+}
+
+func (x *PayInParty) GetBic() string {
+	if x != nil {
+		return x.Bic
+	}
+	return ""
+}
+
+// A text that could not be screened as it came.
+type Doubt struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "sender.name" or "remittance".
+	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
+	Why   string `protobuf:"bytes,2,opt,name=why,proto3" json:"why,omitempty"`
+	// How the text may look on a screen, if that is not how it is stored. This is screened too.
+	Shown         string `protobuf:"bytes,3,opt,name=shown,proto3" json:"shown,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Doubt) Reset() {
+	*x = Doubt{}
+	mi := &file_sluice_v1_pay_in_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Doubt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Doubt) ProtoMessage() {}
+
+func (x *Doubt) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_pay_in_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Doubt.ProtoReflect.Descriptor instead.
+func (*Doubt) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_pay_in_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Doubt) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *Doubt) GetWhy() string {
+	if x != nil {
+		return x.Why
+	}
+	return ""
+}
+
+func (x *Doubt) GetShown() string {
+	if x != nil {
+		return x.Shown
+	}
+	return ""
+}
+
 var File_sluice_v1_pay_in_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_pay_in_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/pay_in.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\x97\x03\n" +
+	"\x16sluice/v1/pay_in.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xca\x03\n" +
 	"\x05PayIn\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12(\n" +
@@ -169,9 +409,31 @@ const file_sluice_v1_pay_in_proto_rawDesc = "" +
 	"transferId\x12/\n" +
 	"\x13statement_reference\x18\a \x01(\tR\x12statementReference\x12\"\n" +
 	"\tresembles\x18\b \x01(\tB\x04\x90\xb5\x18\x01R\tresembles\x12)\n" +
-	"\rdirected_from\x18\t \x01(\tB\x04\x90\xb5\x18\x01R\fdirectedFrom\x12,\n" +
+	"\rdirected_from\x18\t \x01(\tB\x04\x90\xb5\x18\x01R\fdirectedFrom\x121\n" +
+	"\adetails\x18\n" +
+	" \x01(\v2\x17.sluice.v1.PayInDetailsR\adetails\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
-	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersionB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\flist_version\x18\x17 \x01(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\vlistVersion\"\xba\x01\n" +
+	"\fPayInDetails\x12/\n" +
+	"\aparties\x18\x01 \x03(\v2\x15.sluice.v1.PayInPartyR\aparties\x12\x1e\n" +
+	"\n" +
+	"remittance\x18\x02 \x03(\tR\n" +
+	"remittance\x12)\n" +
+	"\x10sender_reference\x18\x03 \x01(\tR\x0fsenderReference\x12.\n" +
+	"\x06doubts\x18\x04 \x03(\v2\x10.sluice.v1.DoubtB\x04\x90\xb5\x18\x01R\x06doubts\"\xac\x01\n" +
+	"\n" +
+	"PayInParty\x12\x12\n" +
+	"\x04role\x18\x01 \x01(\tR\x04role\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\aaddress\x18\x03 \x01(\tR\aaddress\x12\x18\n" +
+	"\acountry\x18\x04 \x01(\tR\acountry\x12\x1c\n" +
+	"\tresidence\x18\x05 \x01(\tR\tresidence\x12\x12\n" +
+	"\x04iban\x18\x06 \x01(\tR\x04iban\x12\x10\n" +
+	"\x03bic\x18\a \x01(\tR\x03bic\"E\n" +
+	"\x05Doubt\x12\x14\n" +
+	"\x05field\x18\x01 \x01(\tR\x05field\x12\x10\n" +
+	"\x03why\x18\x02 \x01(\tR\x03why\x12\x14\n" +
+	"\x05shown\x18\x03 \x01(\tR\x05shownB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_pay_in_proto_rawDescOnce sync.Once
@@ -185,22 +447,28 @@ func file_sluice_v1_pay_in_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_pay_in_proto_rawDescData
 }
 
-var file_sluice_v1_pay_in_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_sluice_v1_pay_in_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_sluice_v1_pay_in_proto_goTypes = []any{
-	(*PayIn)(nil), // 0: sluice.v1.PayIn
-	(*Money)(nil), // 1: sluice.v1.Money
-	(*Party)(nil), // 2: sluice.v1.Party
-	(*Hit)(nil),   // 3: sluice.v1.Hit
+	(*PayIn)(nil),        // 0: sluice.v1.PayIn
+	(*PayInDetails)(nil), // 1: sluice.v1.PayInDetails
+	(*PayInParty)(nil),   // 2: sluice.v1.PayInParty
+	(*Doubt)(nil),        // 3: sluice.v1.Doubt
+	(*Money)(nil),        // 4: sluice.v1.Money
+	(*Party)(nil),        // 5: sluice.v1.Party
+	(*Hit)(nil),          // 6: sluice.v1.Hit
 }
 var file_sluice_v1_pay_in_proto_depIdxs = []int32{
-	1, // 0: sluice.v1.PayIn.amount:type_name -> sluice.v1.Money
-	2, // 1: sluice.v1.PayIn.sender:type_name -> sluice.v1.Party
-	3, // 2: sluice.v1.PayIn.hits:type_name -> sluice.v1.Hit
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 0: sluice.v1.PayIn.amount:type_name -> sluice.v1.Money
+	5, // 1: sluice.v1.PayIn.sender:type_name -> sluice.v1.Party
+	1, // 2: sluice.v1.PayIn.details:type_name -> sluice.v1.PayInDetails
+	6, // 3: sluice.v1.PayIn.hits:type_name -> sluice.v1.Hit
+	2, // 4: sluice.v1.PayInDetails.parties:type_name -> sluice.v1.PayInParty
+	3, // 5: sluice.v1.PayInDetails.doubts:type_name -> sluice.v1.Doubt
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_pay_in_proto_init() }
@@ -218,7 +486,7 @@ func file_sluice_v1_pay_in_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_pay_in_proto_rawDesc), len(file_sluice_v1_pay_in_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

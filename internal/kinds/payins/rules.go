@@ -40,16 +40,9 @@ func New(in *pb.PayIn, rules process.Rules) *pb.Status {
 func Directed(from *pb.Status, to process.AccountKey) *pb.Status {
 	in := from.GetPayIn()
 	s := New(&pb.PayIn{
-		Org: string(to.Org), Account: string(to.ID), Amount: in.GetAmount(), Sender: in.GetSender(), Rail: in.GetRail(),
+		Org: string(to.Org), Account: string(to.ID), Amount: in.GetAmount(), Sender: in.GetSender(), Details: in.GetDetails(), Rail: in.GetRail(),
 		TransferId: in.GetTransferId(), StatementReference: in.GetStatementReference(), DirectedFrom: from.GetOrg() + "/" + from.GetId(),
 	}, process.Rules{})
 	s.Id, s.Policy = s.GetId()+"~directed", from.GetPolicy()
 	return s
-}
-
-// Parties implements process.Kind.
-func (Kind) Parties(s *pb.Status) []process.Party {
-	var sender process.Party
-	sender.Add(process.Screenable{Field: "sender.name", Sort: process.Name, Text: s.GetPayIn().GetSender().GetName()})
-	return []process.Party{sender}
 }

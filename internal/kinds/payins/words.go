@@ -2,6 +2,7 @@ package payins
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -20,12 +21,35 @@ func (Kind) Account(*pb.Status) string { return "" }
 // Facts implements process.Kind.
 func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	in := s.GetPayIn()
-	f.Add("Sender", display.Party(in.GetSender()))
+	details := in.GetDetails()
+	f.Add("Sender", display.Joined(", ", in.GetSender().GetName(), describe(senderIn(details))))
+	for _, p := range details.GetParties() {
+		if p != senderIn(details) {
+			f.Add(label(p.GetRole()), describe(p))
+		}
+	}
+	f.Add("Remittance", strings.Join(details.GetRemittance(), " "))
+	f.Add("Sender's reference", details.GetSenderReference())
+	for _, doubt := range details.GetDoubts() {
+		f.Add("In doubt", display.Joined(": it may read ", doubt.GetField()+" "+doubt.GetWhy(), doubt.GetShown()))
+	}
 	f.Add("Addressed to", in.GetOrg()+"/"+in.GetAccount())
 	f.Add("Transfer", strings.TrimSpace(in.GetRail()+" "+in.GetTransferId()))
 	f.Add("May be the same as", in.GetResembles())
 	f.Add("Directed from", in.GetDirectedFrom())
 	return f
+}
+
+func describe(p *pb.PayInParty) string {
+	return display.Joined(", ", p.GetName(), p.GetAddress(), p.GetCountry(), p.GetResidence(), p.GetIban(), p.GetBic())
+}
+
+var capital = regexp.MustCompile(`[A-Z]`)
+
+// label makes "Ultimate debtor" of "ultimateDebtor".
+func label(role string) string {
+	words := strings.ToLower(capital.ReplaceAllString(cmp.Or(role, "party"), " $0"))
+	return strings.ToUpper(words[:1]) + words[1:]
 }
 
 // Money implements process.Kind.

@@ -44,6 +44,9 @@ func sandboxCommand() *cobra.Command {
 	}
 	fund.Flags().StringVar((*string)(&p.data.Account), "account", "", "the account that it is addressed to")
 	fund.Flags().StringVar(&p.data.Sender.Name, "sender", "Sandbox Funding Ltd", "the sender's name")
+	fund.Flags().StringVar(&p.data.Sender.Country, "sender-country", "", "the country of the sender's address, such as GB")
+	fund.Flags().StringVar(&p.data.UltimateDebtor.Name, "ultimate-debtor", "", "the name of the party for whom it is sent")
+	fund.Flags().StringVar(&p.data.Remittance, "remittance", "", "the sender's message")
 	require(fund, "account")
 	cmd.AddCommand(fund, &cobra.Command{
 		Use: "return ID", Short: "Send a payment back: all of it, or --amount", Example: "  sluice sandbox return inv-1042",

@@ -39,21 +39,38 @@ type Data struct {
 	Org     process.Org       `json:"org,omitempty"`
 	Account process.AccountID `json:"account,omitempty"`
 	Sender  Sender            `json:"sender,omitzero"`
+	// UltimateDebtor and UltimateCreditor are those for whom it was sent and received.
+	UltimateDebtor   Party `json:"ultimateDebtor,omitzero"`
+	UltimateCreditor Party `json:"ultimateCreditor,omitzero"`
+	// Remittance is the sender's message, which may have several lines.
+	Remittance      string `json:"remittance,omitempty"`
+	SenderReference string `json:"senderReference,omitempty"`
 	// Reason is the partner's own explanation.
 	Reason string `json:"reason,omitempty"`
 
 	// Only a bank's files give the rest.
 
+	// Others are the parties beside the sender, each with its role.
+	Others []Party `json:"-"`
 	// Resembles is the ID of earlier money that this may be.
 	Resembles string `json:"-"`
 	// Replaces has the IDs under which vaguer reports told of this money, oldest first.
 	Replaces []string `json:"-"`
 }
 
-// Sender is who sent received money.
-type Sender struct {
-	Name string `json:"name"`
+// Party has a part in received money. Only a bank's files give Role and Residence.
+type Party struct {
+	Role      string `json:"-"`
+	Name      string `json:"name"`
+	Address   string `json:"address,omitempty"`
+	Country   string `json:"country,omitempty"`
+	Residence string `json:"-"`
+	IBAN      string `json:"iban,omitempty"`
+	BIC       string `json:"bic,omitempty"`
 }
+
+// Sender is the party that sent it.
+type Sender = Party
 
 // Encode writes a callback's body.
 func Encode(t Type, data Data) ([]byte, error) {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
@@ -26,8 +28,14 @@ func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
 	verdict, returns := entry.verdicts[n.credit.part], entry.Parts[n.credit.part].Returns
 	e := Event{ID: string(verdict.Credit), Data: callback.Data{
 		ID: string(verdict.Credit), Reference: cmp.Or(returns, process.Reference(n.credit.knownAs)), Amount: n.amount,
-		Sender: callback.Sender{Name: n.credit.sender}, Resembles: string(verdict.Resembles),
+		SenderReference: n.credit.senderReference, Resembles: string(verdict.Resembles),
 	}}
+	if told := n.credit.told; told != nil {
+		e.Sender, e.Remittance = callback.Party(told.Sender), told.Remittance
+		for _, party := range told.Others {
+			e.Others = append(e.Others, callback.Party(party))
+		}
+	}
 	for _, id := range verdict.Replaces {
 		e.Replaces = append(e.Replaces, string(id))
 	}
@@ -37,9 +45,36 @@ func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
 	case verdict.Book:
 		e.Type = callback.TransferReceived
 	}
+	if err := in.checkNamesAreKnown(ctx, e); err != nil {
+		return Event{}, err
+	}
 	to, err := in.addressee(ctx, n.credit.text)
 	e.Org, e.Account = to.Org, to.ID
 	return e, err
+}
+
+// checkNamesAreKnown keeps a later report of a pay-in from passing as a mere repeat, if it is the first to say for
+// whom the money was sent or received.
+func (in *Inbox) checkNamesAreKnown(ctx context.Context, e Event) error {
+	for _, party := range e.Others {
+		if !strings.HasPrefix(party.Role, "ultimate") || !process.IsName(party.Name) || len(e.Replaces) > 0 {
+			continue
+		}
+		booked, err := credits.Process(ctx, in.DB, in.Partner, credits.ID(e.ID), "")
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		name := process.Tidy(party.Name, process.MaxMemo)
+		known := func(p *pb.PayInParty) bool { return credits.MarkOf(p.GetName()) == credits.MarkOf(name) }
+		// The release kept no details, so its files may well be repeats.
+		if details := booked.GetPayIn().GetDetails(); details != nil && !slices.ContainsFunc(details.GetParties(), known) {
+			return Unplaced(fmt.Sprintf("is money of the pay-in %s/%s, and was not booked again; it also names %q, who was not screened with it: "+
+				"screen that name, and open a case if it has a hit", booked.GetOrg(), booked.GetId(), name))
+		}
+	}
+	return nil
 }
 
 // enter has the register judge an entry's credits.

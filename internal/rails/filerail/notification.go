@@ -21,7 +21,9 @@ type credit struct {
 	nth int
 	// knownAs is what a statement will call it.
 	knownAs string
-	sender  string
+	// told has its parties and texts, or is nil. senderReference is the payer's own.
+	told            *statement.Credit
+	senderReference string
 	// text may name the account that it is for.
 	text     string
 	released releasedID
@@ -122,7 +124,7 @@ func debited(item notice, part statement.Part) notice {
 }
 
 func credited(item notice, part statement.Part) notice {
-	item.kind, item.credit.sender = callback.TransferReceived, part.Counterparty
+	item.kind, item.credit.told, item.credit.senderReference = callback.TransferReceived, part.Credit, part.Reference
 	// The text of a return or of a refunded fee is the original payment's, and no address.
 	switch {
 	case part.Fee:

@@ -3,8 +3,6 @@ package statement
 import (
 	"cmp"
 	"slices"
-
-	"github.com/sluice-gateway/sluice/internal/platform/bounded"
 )
 
 // camtTransfer is a TxDtls as it is written.
@@ -13,23 +11,21 @@ type camtTransfer struct {
 	amount                                 camtAmount
 	direction, instruction, message        string
 	endToEnd, creditorReference, id, batch string
-	debtor, creditor, remittance, remark   string
+	remittance, remark                     string
+	mentions                               camtMentions
 	returned                               bool
 }
 
 func (r camtReader) transfer() (t camtTransfer, err error) {
 	var remittance []string
-	remittanceBytes := 0
 	err = r.within(func(path []byte) error {
-		switch string(path) {
-		case "RmtInf/Ustrd", "RmtInf/Strd/AddtlRmtInf":
-			var text string
-			err := r.text(&text)
+		if string(path) == "RmtInf/Ustrd" || string(path) == "RmtInf/Strd/AddtlRmtInf" {
+			text, err := r.remittanceLine(&t.mentions)
 			remittance = append(remittance, text)
-			if remittanceBytes += len(text) + 1; remittanceBytes > bounded.PieceBytes {
-				return faultAt(r.line(), "%v", bounded.ErrLongPiece)
-			}
 			return err
+		}
+		if isParty(path) {
+			return r.party(&t.mentions)
 		}
 		return r.transferElement(&t, path)
 	})
@@ -37,7 +33,7 @@ func (r camtReader) transfer() (t camtTransfer, err error) {
 	return t, err
 }
 
-func (r camtReader) transferElement(t *camtTransfer, path []byte) error {
+func (r camtReader) transferElement(t *camtTransfer, path []byte) (err error) {
 	switch string(path) {
 	case "Refs/EndToEndId":
 		return r.text(&t.endToEnd)
@@ -53,15 +49,16 @@ func (r camtReader) transferElement(t *camtTransfer, path []byte) error {
 		return r.text(&t.message)
 	case "CdtDbtInd":
 		return r.text(&t.direction)
-	case "RltdPties/Dbtr/Nm", "RltdPties/Dbtr/Pty/Nm", "RltdPties/Dbtr/Agt/FinInstnId/Nm":
-		return r.text(&t.debtor)
-	case "RltdPties/Cdtr/Nm", "RltdPties/Cdtr/Pty/Nm", "RltdPties/Cdtr/Agt/FinInstnId/Nm":
-		return r.text(&t.creditor)
 	case "RmtInf/Strd/CdtrRefInf/Ref":
-		return r.text(&t.creditorReference)
+		t.creditorReference, err = r.remittanceLine(&t.mentions)
+		return err
+	case "RmtInf/Strd/RfrdDocInf/Nb", "RtrInf/AddtlInf":
+		t.returned = t.returned || r.name() == "AddtlInf"
+		_, err = r.remittanceLine(&t.mentions)
+		return err
 	case "AddtlTxInf":
 		return r.text(&t.remark)
-	case "RtrInf/Rsn", "RtrInf/AddtlInf", "RtrInf/OrgnlBkTxCd", "RtrInf/Orgtr":
+	case "RtrInf/Rsn", "RtrInf/OrgnlBkTxCd", "RtrInf/Orgtr":
 		t.returned = true
 	}
 	return r.cost(&t.camtCosts, path)
@@ -71,18 +68,21 @@ func (t camtTransfer) detail(e camtEntry, direction string) Detail {
 	d := Detail{
 		Reference:     cmp.Or(reference(t.endToEnd), reference(t.creditorReference)),
 		BankReference: reference(t.id), TransferReference: reference(t.id),
-		Counterparty: t.debtor,
-		Text:         cmp.Or(t.remittance, oneLine(t.remark)),
-		Reversal:     e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
-		Order:        orderIn(t.endToEnd, t.instruction, t.batch, t.message),
-		Fee:          t.isFee() || t.code == "" && e.isFee(),
+		Text:     cmp.Or(t.remittance, oneLine(t.remark)),
+		Reversal: e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
+		Order:    orderIn(t.endToEnd, t.instruction, t.batch, t.message),
+		Fee:      t.isFee() || t.code == "" && e.isFee(),
 	}
 	if d.Reference == "" || len(e.transfers) == 1 {
 		d.Order = cmp.Or(d.Order, orderIn(e.batch, e.message))
 	}
 	// The parties of a return keep the roles that they had in the original transfer.
+	other := "debtor"
 	if (direction == "DBIT") != d.Reversal {
-		d.Counterparty = t.creditor
+		other = "creditor"
+	}
+	if d.Counterparty = t.mentions.name(other); direction == "CRDT" {
+		d.Credit = t.mentions.credit(other, oneLine(t.remark), oneLine(e.remark))
 	}
 	return d
 }

@@ -78,6 +78,8 @@ type Detail struct {
 	Fee bool
 	// Charges is how much of the amount the bank took for itself, in minor units. A batch's are those that are in none of its parts.
 	Charges int64
+	// Credit is nil for a debit, and where the bank names nobody and gives no text.
+	Credit *Credit
 }
 
 // Options say what a CSV file leaves open. Other formats ignore them.
