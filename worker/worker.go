@@ -25,6 +25,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
 	"github.com/sluice-gateway/sluice/internal/screening/identity"
+	"github.com/sluice-gateway/sluice/internal/screening/rescreen"
 	"github.com/sluice-gateway/sluice/workflows"
 )
 
@@ -109,6 +110,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	payments.RegisterActivity(&activities.Records{DB: w.db})
 	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})
+	go rescreen.New(w.db, screener, c, t.Log).Run(ctx)
 	return w, nil
 }
 
