@@ -53,11 +53,11 @@ var plantedBugs = []plantedBug{
 	{"a credit told in other words is new", checkCredits, []splice{
 		{"internal/rails/credits/judge.go", "kin := m.kin(t)", "var kin [same + 1][]*credit"},
 	}},
-	{"a recall leaves the file in the outbox", checkReleases, []splice{
-		{"internal/rails/filerail/rail.go", `moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))`, "nil"},
-	}},
 	{"a file that has left the outbox counts as unsent", checkReleases, []splice{
 		{"internal/rails/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
+	}},
+	{"a recall leaves the file in the outbox", checkReleases, []splice{
+		{"internal/rails/filerail/rail.go", `moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))`, "nil"},
 	}},
 	{"a hit that another name gets around", checkObeyed, []splice{
 		{"internal/screening/compliance/check.go", "append(findings.Hits, earlier...)", "append(findings.Hits, earlier[:0]...)"},
@@ -84,16 +84,16 @@ var plantedBugs = []plantedBug{
 	}},
 }
 
+// One build has them all, so no splice may take away the text of a later one.
 func TestPlantedBugsCompile(t *testing.T) {
+	var all plantedBug
+	var packages []string
 	for _, bug := range plantedBugs {
-		t.Run(bug.name, func(t *testing.T) {
-			var packages []string
-			for _, s := range bug.splices {
-				packages = append(packages, "./"+filepath.Dir(s.file))
-			}
-			bug.build(t, packages...)
-		})
+		for _, s := range bug.splices {
+			all.splices, packages = append(all.splices, s), append(packages, "./"+filepath.Dir(s.file))
+		}
 	}
+	all.build(t, packages...)
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
