@@ -2,6 +2,7 @@ package activities
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"time"
 
@@ -60,19 +61,28 @@ func (s *Screening) Remember(ctx context.Context, org process.Org, reference pro
 	})
 }
 
-// ReportHits opens a case for the open hits of a process that has ended before an analyst judged them.
-func (s *Screening) ReportHits(ctx context.Context, ended *pb.Status, found *pb.Findings) error {
-	kind, org, reference := process.KindOf(ended), process.Org(ended.GetOrg()), process.ReferenceOf(ended)
+// ReportHits opens a case for hits that a process cannot put to an analyst itself: it has ended, or is past its review.
+func (s *Screening) ReportHits(ctx context.Context, about *pb.Status, found *pb.Findings) error {
+	kind, org, reference := process.KindOf(about), process.Org(about.GetOrg()), process.ReferenceOf(about)
+	id, standing := process.DerivedID("hit", about.GetReference()), "ended "+process.Word(about.GetState())+" with"
+	if !process.Ended(about) {
+		// It may be screened again and again, and the same hits open one case.
+		sum := sha256.New()
+		for _, hit := range found.GetHits() {
+			sum.Write(fmt.Appendln(nil, hit.GetId(), hit.GetEntryVersion(), hit.GetConfirmed()))
+		}
+		id, standing = process.DerivedID("hit", about.GetReference(), fmt.Sprintf("%.4x", sum.Sum(nil))), "was not sent again, as it has"
+	}
 	file := &pb.Case{
-		Title: fmt.Sprintf("The %s %s ended %s with a hit: %s", kind.Traits().Word, ended.GetId(), process.Word(ended.GetState()), kind.Summary(ended)),
-		About: ended.GetId(), AboutReference: ended.GetReference(), PayeeAccount: kind.Review(ended).Account,
+		Title: fmt.Sprintf("The %s %s %s a hit: %s", kind.Traits().Word, about.GetId(), standing, kind.Summary(about)),
+		About: about.GetId(), AboutReference: about.GetReference(), PayeeAccount: kind.Review(about).Account,
 		Hits: found.GetHits(), ListVersion: found.GetListVersion(),
 	}
 	return s.DB.Write(ctx, func(tx store.Tx) error {
 		if err := compliance.Flag(ctx, tx, org, compliance.Payee{Account: file.GetPayeeAccount(), Payment: reference}, file.GetHits()); err != nil {
 			return err
 		}
-		_, err := tx.Claim(ctx, cases.ForHits(org, process.DerivedID("hit", ended.GetReference()), file, ended.GetPolicy().GetComplianceTimeout().AsDuration()))
+		_, err := tx.Claim(ctx, cases.ForHits(org, id, file, about.GetPolicy().GetComplianceTimeout().AsDuration()))
 		return err
 	})
 }

@@ -23,9 +23,14 @@ func openCase(w *testbed.World, id string, unfreeze bool) *pb.Status {
 	return w.Analyst.AwaitWait(id, compliance)
 }
 
+func secondAnalyst(w *testbed.World) *testbed.User {
+	return w.User("cora", "platform", process.Compliance)
+}
+
+// closeCase has another analyst decide than the one who opened it.
 func closeCase(w *testbed.World, id string, verdict pb.Verdict) *pb.Status {
 	w.T.Helper()
-	w.Analyst.Decide(id, compliance, verdict)
+	secondAnalyst(w).Decide(id, compliance, verdict)
 	return w.Analyst.Await(id, "it ends", process.Ended)
 }
 
@@ -110,7 +115,13 @@ func TestAFrozenAccountPaysNothing(t *testing.T) {
 
 	w.MustSluice("start", "case", "thaw", "--title", "Invoices seen", "--account", "eur", "--unfreeze")
 	w.Analyst.AwaitWait("thaw", compliance)
-	w.KeepHistory("unfrozen", closeCase(w, "thaw", approve))
+	out, err := w.Sluice("decide", "thaw", "approve")
+	require.Error(t, err)
+	assert.Contains(t, out, "second person", "whoever opened it cannot unfreeze")
+	assert.Regexp(t, `eur .* frozen`, w.MustSluice("accounts"))
+	thawed := closeCase(w, "thaw", approve)
+	w.KeepHistory("unfrozen", thawed)
+	w.KeepHistory("unfrozen-by-another", thawed)
 	w.Operator.Resolve(arrived, approve)
 	w.Maker.AwaitEnd(arrived.GetId(), process.Completed)
 	w.Maker.AwaitEnd(w.Maker.Pay("after").GetId(), process.Completed)

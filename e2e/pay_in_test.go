@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -67,7 +68,7 @@ func TestAPayInWaitsInSuspenseForCompliance(t *testing.T) {
 	w.Maker.AssertBalance("eur", "1000200.00", "0.00")
 	w.AssertBook("suspense-eur", "0.00")
 	w.AssertBook("blocked-eur", "100.00")
-	assert.Equal(t, "blocked money goes only back to the rail", correct(w, "c", "platform/blocked-eur", "demo/eur").GetCase().GetCorrectionRefused())
+	assert.Equal(t, string(ledger.Blocked), correct(w, "c", "platform/blocked-eur", "demo/eur").GetCase().GetCorrectionRefused())
 }
 
 func TestAnOperatorDirectsWhatNoAccountCanTake(t *testing.T) {

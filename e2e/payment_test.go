@@ -69,9 +69,10 @@ func TestPaymentPassesApprovalAndCompliance(t *testing.T) {
 	w.Analyst.Decide("p", compliance, approve)
 
 	s := w.Maker.AwaitEnd("p", process.Completed)
-	assert.Equal(t, "reserve, (approval), screen, (compliance), submit, (settlement), record", testbed.Story(s))
+	assert.Equal(t, "reserve, (approval), screen, (compliance), screen, submit, (settlement), record", testbed.Story(s))
 	w.AssertPaid()
 	w.KeepHistory("approved-and-cleared", s)
+	w.KeepHistory("screened-again", s)
 }
 
 func TestPaymentStoppedBeforeSubmissionIsReleased(t *testing.T) {

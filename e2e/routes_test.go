@@ -86,7 +86,7 @@ func TestEveryRouteAgreesWithTheOpenAPIDocument(t *testing.T) {
 	k.post(w.Maker, demo+"/workflows", pay)
 	assert.Equal(t, false, testbed.DecodeJSON[map[string]any](t, k.call(w.Maker, http.MethodPost, demo+"/workflows", pay))["created"])
 	w.Maker.AwaitWait("p", compliance)
-	k.post(w.Analyst, demo+"/workflows/p:decide", `{"decisionId": "d", "wait": "WAIT_COMPLIANCE", "verdict": "VERDICT_APPROVE"}`)
+	k.post(w.Analyst, demo+"/workflows/p:decide", `{"decisionId": "d", "wait": "WAIT_COMPLIANCE", "verdict": "VERDICT_APPROVE", "comment": "a namesake"}`)
 	k.visit(http.MethodPost, "/v1/callbacks/sandbox")
 	k.call(w.Maker, http.MethodGet, demo+"/waits", "")
 	require.Equal(t, http.StatusOK, w.CallBack(testbed.Settled(w.Maker.AwaitWait("p", settlement))))

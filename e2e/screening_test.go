@@ -21,7 +21,7 @@ func TestOFACListHoldsAListedName(t *testing.T) {
 	w := testbed.Up(t, "--sanctions-dir", testenv.Data(t, "ofac", "2021-07-complete"))
 	for i, name := range []string{"Banco Nacional de Cuba", "cuba, BANCO nacionál de", "National Bank of Cuba"} {
 		id := fmt.Sprint("listed-", i)
-		w.Maker.Pay(id, to(name))
+		w.Maker.Pay(id, to(name), testbed.ToAccountOf(id))
 		s := w.Analyst.AwaitWait(id, compliance)
 		assert.Equal(t, "306", s.GetPayment().GetHits()[0].GetId())
 		assert.Contains(t, s.GetPayment().GetListVersion(), "OFAC")
@@ -75,21 +75,23 @@ func TestCustomersNeverSeeHitsOrAnalysts(t *testing.T) {
 	}
 }
 
-func TestAClearedHitIsRememberedForItsOrgAndName(t *testing.T) {
+func TestAClearedHitIsRememberedForItsOrgNameAndAccount(t *testing.T) {
 	w := testbed.Up(t, testbed.WithConfig(t, "accounts: [{org: other, id: eur, currency: EUR, opening: 500}]"))
 	w.Maker.Pay("first", testbed.Sanctioned)
 	w.Maker.AwaitWait("first", compliance)
 	w.Analyst.Outcome(&pb.DecideRequest{Id: "first", Wait: compliance, Verdict: approve, Comment: "another company"})
 	w.Maker.AwaitEnd("first", process.Completed)
 
-	w.Maker.Pay("again", to("SANCTIONED trading ltd"))
+	w.Maker.Pay("again", testbed.Sanctioned, to("SANCTIONED trading ltd"))
 	again := w.Analyst.AwaitEnd("again", process.Completed)
 	cleared := again.GetPayment().GetHits()[0].GetCleared()
 	assert.Equal(t, []string{"carol", "another company"}, []string{cleared.GetClearedBy(), cleared.GetComment()})
 	w.KeepHistory("cleared-before", again)
 
-	w.Maker.Pay("other-name", to("Sanctioned Trading Inc"))
+	w.Maker.Pay("other-name", testbed.Sanctioned, to("Sanctioned Trading Inc"))
 	w.Maker.AwaitWait("other-name", compliance)
+	w.Maker.Pay("other-account", testbed.Sanctioned, testbed.ToAccountOf("other"))
+	w.Maker.AwaitWait("other-account", compliance)
 	w.User("zed", "other", process.Maker).In("other").Pay("other-org", testbed.Sanctioned)
 	w.Analyst.In("other").AwaitWait("other-org", compliance)
 
@@ -102,5 +104,7 @@ func TestAClearedHitIsRememberedForItsOrgAndName(t *testing.T) {
 	assert.Contains(t, w.MustSluice("clearances"), "another company")
 	w.MustSluice("clearances", "revoke", cleared.GetId())
 	w.Maker.Pay("revoked", testbed.Sanctioned)
-	w.Maker.AwaitWait("revoked", compliance)
+	assert.Len(t, process.OpenHits(w.Analyst.AwaitWait("revoked", compliance)), 1)
+	assert.NotContains(t, w.MustSluice("clearances"), "another company")
+	assert.Regexp(t, "FR14.* another company +revoked by ", w.MustSluice("clearances", "--all"))
 }

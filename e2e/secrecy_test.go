@@ -45,7 +45,7 @@ func TestNoNameOrSecretReachesTheEngineALogOrAMetric(t *testing.T) {
 	// A failing assert.Contains would print whole databases.
 	has := strings.Contains
 	require.True(t, has(stored, "demo/p"), "the search would find plain text")
-	for _, private := range []string{"Sanctioned Trading", "DE8937040044", "Invoice 1042", "looks right", "Acme Ltd", "Generous Aunt", "alice", "carol"} {
+	for _, private := range []string{"Sanctioned Trading", "FR1420041010", "Invoice 1042", "looks right", "Acme Ltd", "Generous Aunt", "alice", "carol"} {
 		assert.True(t, has(ours, private), "%s is in the record", private)
 		assert.False(t, has(stored+told, private), private)
 	}

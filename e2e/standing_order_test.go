@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -87,7 +88,10 @@ func TestTheStandingOrderRunsFromOutsideTheCheckout(t *testing.T) {
 	assert.Contains(t, start(http.StatusBadRequest, `{"id": "bad", "custom": {}}`), "custom.@type")
 
 	// Its payments are approved and screened like any other, in the starter's name.
-	start(http.StatusOK, standingOrder("large", "25000", "Sanctioned Trading Ltd", "86400s", 0))
+	// A hit stays on the bank account, so this one pays another.
+	listed := strings.Replace(standingOrder("large", "25000", "Sanctioned Trading Ltd", "86400s", 0),
+		testbed.Payment().GetBeneficiary().GetIban(), testbed.Payment(testbed.Sanctioned).GetBeneficiary().GetIban(), 1)
+	start(http.StatusOK, listed)
 	large := w.Maker.AwaitWait("large", pb.Wait_WAIT_SCHEDULE)
 	assert.Equal(t, "alice", w.Maker.AwaitWait("large~1", approval).GetStartedBy())
 	assert.Empty(t, w.User("alice", "demo", process.Approver).Status("large~1").GetWait().GetAllowedVerdicts())

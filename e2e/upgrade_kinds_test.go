@@ -121,7 +121,7 @@ var (
 var staffsWork = []leftover{
 	{"freezing", anInvestigation("suspect", false), says(theAnalyst, reject), accountFrozen, 0},
 	{"froze", reaching(anInvestigation("frozen", false), says(theAnalyst, reject), comesToAnEnd), theFreezeHolds, accountFrozen, 0},
-	{"thawing", anInvestigation("frozen", true), inTurn(says(theAnalyst, approve), comesToAnEnd), process.Completed, 0},
+	{"thawing", anInvestigation("frozen", true), inTurn(says(theSecondAnalyst, approve), comesToAnEnd), process.Completed, 0},
 	{"for-a-frozen-account", reaching(aPayIn("frozen", "Ada"), failsWith(pb.Reason_REASON_ACCOUNT_FROZEN)), says(theOperator, approve), process.Completed, 0},
 	{"fee", reaching(starting(aFee, theOperator), waitsFor(resolution)), says(theSecondOperator, approve), process.Completed, -7},
 	{
@@ -161,6 +161,12 @@ func comesBack(id, value string) move {
 }
 
 func theClearanceHolds(u *upgrade, s *pb.Status) {
-	u.Maker.Pay("to-a-cleared-name", payee(s.GetPayment().GetBeneficiary().GetName()))
+	name := payee(s.GetPayment().GetBeneficiary().GetName())
+	u.Maker.Pay("to-a-cleared-name", name, testbed.ToAccountOf(s.GetId()))
 	u.Maker.AwaitEnd("to-a-cleared-name", process.Completed)
+
+	u.Maker.Pay("to-another-account", name, testbed.ToAccountOf("another"))
+	u.Maker.AwaitWait("to-another-account", compliance)
+	u.Analyst.Decide("to-another-account", compliance, reject)
+	u.Maker.AwaitEnd("to-another-account", complianceRejected)
 }

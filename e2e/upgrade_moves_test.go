@@ -28,6 +28,7 @@ func theApprover(u *upgrade) *testbed.User       { return u.Approver }
 func theSecondApprover(u *upgrade) *testbed.User { return u.secondApprover }
 func theAnalyst(u *upgrade) *testbed.User        { return u.Analyst }
 func theOperator(u *upgrade) *testbed.User       { return u.Operator }
+func theSecondAnalyst(u *upgrade) *testbed.User  { return u.secondAnalyst }
 func theSecondOperator(u *upgrade) *testbed.User { return u.secondOperator }
 
 // reaching begins a process, and takes it through stages.

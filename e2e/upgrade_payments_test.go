@@ -16,10 +16,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
-// aPayment names the beneficiary after the process, so that no other's clearance covers it.
+// aPayment has a beneficiary and a bank account of its own, so that no other's clearance or hit covers it.
 func aPayment(changes ...func(*pb.Payment)) leaving {
 	return func(u *upgrade, id string) *pb.Status {
-		return u.Maker.Pay(id, append(changes, func(p *pb.Payment) { p.Beneficiary.Name += " " + id })...)
+		return u.Maker.Pay(id, append(changes, testbed.ToAccountOf(id), func(p *pb.Payment) { p.Beneficiary.Name += " " + id })...)
 	}
 }
 

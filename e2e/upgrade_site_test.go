@@ -34,7 +34,7 @@ type upgrade struct {
 	bank          fileBank
 	endpoint      *receiver
 
-	secondApprover, secondOperator *testbed.User
+	secondApprover, secondAnalyst, secondOperator *testbed.User
 }
 
 // installation is one way of running Sluice. It keeps its data and its addresses from one start to the next.
@@ -141,7 +141,7 @@ func (u *upgrade) hire() {
 		return &testbed.User{World: u.World, Token: strings.TrimSpace(token), Org: "demo"}
 	}
 	u.Maker, u.Approver, u.secondApprover = hire("alice", "demo", "maker"), hire("bob", "demo", "approver"), hire("bea", "demo", "approver")
-	u.Analyst = hire("carol", "platform", "compliance")
+	u.Analyst, u.secondAnalyst = hire("carol", "platform", "compliance"), hire("cora", "platform", "compliance")
 	u.Operator, u.secondOperator = hire("olga", "platform", "operator"), hire("otto", "platform", "operator")
 }
 

@@ -81,6 +81,11 @@ func (p *payment) afterTermination() process.Ending {
 	if answer := p.lookUp(); answer.State != rail.NotFound {
 		return p.conclude(p.settlement(answer))
 	}
+	for _, d := range p.status.GetDecisions() {
+		if d.GetVerdict() == process.Block && d.GetOutcome() == process.Applied {
+			return p.withdraw(process.StoppedBy(d))
+		}
+	}
 	return p.release(process.Rejected(pb.Reason_REASON_TERMINATED))
 }
 

@@ -78,8 +78,12 @@ func (p *payment) retry() rail.Answer {
 		return answer
 	case !p.has(honestRetry):
 		return rail.Answer{State: rail.Pending}
-	case answer.State == rail.NotFound && p.status.GetRecoveries() == 0 && p.stillClean():
-		return p.send(askOrGiveUp)
+	case answer.State == rail.NotFound && p.status.GetRecoveries() == 0:
+		if p.stillClean() {
+			return p.send(askOrGiveUp)
+		}
+		p.openCase(&pb.Findings{Hits: p.unjudged(p.order.GetHits()), ListVersion: p.order.GetListVersion()})
+		return answer
 	default:
 		return answer
 	}

@@ -31,7 +31,7 @@ func (p *payment) approval() bool {
 	return (!p.needsApproval() || p.run.approval()) && !p.stopped()
 }
 
-// screenBeneficiary screens the name, unless the fast path has.
+// screenBeneficiary screens the payee and the memo, unless the fast path has.
 func (p *payment) screenBeneficiary() bool {
 	if p.fast.Findings == nil {
 		p.order.Hits, p.order.ListVersion = p.screen()

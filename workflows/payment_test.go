@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/sluice-gateway/sluice/activities"
@@ -41,7 +42,7 @@ type partners struct {
 }
 
 func (p *partners) Screen(context.Context, []process.Screenable) (screening.Result, error) {
-	return screening.Result{Hits: p.hits}, nil
+	return screening.Result{ListVersion: "1", Hits: p.hits}, nil
 }
 
 func (p *partners) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
@@ -99,6 +100,8 @@ func newRig(t *testing.T, outside *partners, requireApproval bool) *rig {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(quiet)
 	r.TestWorkflowEnvironment = suite.NewTestWorkflowEnvironment().SetDataConverter(temporalclient.Plain)
+	// The default of a second is a timed test, which a busy machine fails.
+	r.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
 	workflows.Register(r)
 	r.RegisterActivity(&activities.Records{DB: db})
 	express := &activities.Express{

@@ -29,6 +29,8 @@ type run struct {
 
 	// judged are the hits that an analyst gave the last verdict on.
 	judged []*pb.Hit
+	// halfScreened is set if the process was stopped before a screening had its answer.
+	halfScreened bool
 	// afterEnd, if set, runs once the final record is written.
 	afterEnd func()
 	// saved is the last version known to be in the record; shown, the last that was sent there.

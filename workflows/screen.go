@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"go.temporal.io/sdk/workflow"
-
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -17,6 +15,7 @@ import (
 func (r *run) screen() (hits []*pb.Hit, listVersion string) {
 	for parties := process.KindOf(r.status).Parties(r.status); len(parties) > 0; {
 		if r.stopped() {
+			r.halfScreened = true
 			return hits, ""
 		}
 		screening := step{name: pb.Step_STEP_SCREEN, options: untilAnswered, unless: r.stopped}
@@ -54,7 +53,8 @@ func (r *run) unjudged(hits []*pb.Hit) []*pb.Hit {
 	return slices.DeleteFunc(process.Uncleared(hits), func(hit *pb.Hit) bool {
 		return slices.ContainsFunc(r.judged, func(seen *pb.Hit) bool {
 			// The release's hits have no version.
-			return seen.GetId() == hit.GetId() && (seen.GetEntryVersion() == "" || seen.GetEntryVersion() == hit.GetEntryVersion())
+			sameEntry := seen.GetId() == hit.GetId() && (seen.GetEntryVersion() == "" || seen.GetEntryVersion() == hit.GetEntryVersion())
+			return sameEntry && (seen.GetConfirmed() || !hit.GetConfirmed())
 		})
 	})
 }
@@ -66,20 +66,24 @@ func (r *run) reportHits() {
 	review := kind.Review(r.status)
 	found := &pb.Findings{Hits: r.unjudged(review.Hits), ListVersion: review.ListVersion}
 	wentAhead := r.status.GetState() == pb.State_STATE_COMPLETED || process.Reached(r.status, process.Stage{Step: pb.Step_STEP_SUBMIT})
-	if wentAhead || review.ListVersion != "" && len(found.GetHits()) == 0 || !r.has(hitsOutlive) {
+	screened := review.ListVersion != "" && !r.halfScreened
+	if wentAhead || screened && len(found.GetHits()) == 0 || !r.has(hitsOutlive) {
 		return
 	}
-	ctx := workflow.WithActivityOptions(r.ctx, untilAnswered)
-	if review.ListVersion == "" {
+	if !screened {
 		found.Reset()
 		for parties := kind.Parties(r.status); len(parties) > 0; {
-			var done activities.Screened
-			must(0, workflow.ExecuteActivity(ctx, screener.ScreenNames, r.org(), parties, process.ReferenceOf(r.status)).Get(ctx, &done))
+			done := must(await[activities.Screened](r, step{options: untilAnswered}, false, screener.ScreenNames, r.org(), parties, process.ReferenceOf(r.status)))
 			parties, found.ListVersion = parties[done.Count:], done.Findings.GetListVersion()
-			found.Hits = append(found.Hits, process.Uncleared(done.Findings.GetHits())...)
+			found.Hits = append(found.Hits, r.unjudged(done.Findings.GetHits())...)
 		}
 	}
 	if len(found.GetHits()) > 0 {
-		must(0, workflow.ExecuteActivity(ctx, screener.ReportHits, r.unsaved(), found).Get(ctx, nil))
+		r.openCase(found)
 	}
+}
+
+// openCase leaves nothing on the timeline, since customers read that.
+func (r *run) openCase(found *pb.Findings) {
+	must(await[struct{}](r, step{options: untilWritten}, false, screener.ReportHits, r.unsaved(), found))
 }

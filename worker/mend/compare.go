@@ -106,7 +106,8 @@ func (s stores) compare(ctx context.Context, p *subject, listed []temporalclient
 		p.gap = NoRecord
 	case p.live.GetRecoveries() > recorded.GetRecoveries():
 		p.gap = RecordBehind
-	case process.Ended(recorded) && !p.workflow.Running:
+	case process.Ended(recorded) && (!p.workflow.Running || process.Ended(p.live)):
+		// A workflow runs on after its end for as long as it has hits to report.
 	case process.Ended(recorded) || p.live.GetRecoveries() < recorded.GetRecoveries() || !process.Continues(p.live, recorded):
 		p.gap = WorkflowBehind
 	case p.live.GetVersion() > recorded.GetVersion():

@@ -19,8 +19,9 @@ import (
 // anything is sent or released.
 func (s stores) express(p *subject, step *temporalclient.Step) (writes []write, err error) {
 	var order transfer.Order
+	var payee process.Party
 	var progress activities.Progress
-	if err := cmp.Or(step.Arguments(&order), step.Result(&progress)); err != nil {
+	if err := cmp.Or(step.Arguments(&order, &payee), step.Result(&progress)); err != nil {
 		return nil, err
 	}
 	if !step.Completed {
@@ -33,7 +34,7 @@ func (s stores) express(p *subject, step *temporalclient.Step) (writes []write, 
 		}})
 	}
 	if progress.Committed.IsZero() {
-		return writes, nil
+		return append(writes, s.flag(p, step, payee, progress.Findings)...), nil
 	}
 	return append(writes, s.send(p, progress.Committed, *cmp.Or(progress.Answer, &rail.Answer{}))...), nil
 }

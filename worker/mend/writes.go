@@ -52,7 +52,9 @@ func (s stores) writesOf(p *subject) (all []write, err error) {
 				var answer rail.Answer
 				err = step.Result(&answer)
 				writes = s.send(p, step.Scheduled, answer)
-			case "Remember":
+			case "ScreenNames":
+				writes, err = s.screening(p, step)
+			case "Remember", "ReportHits":
 				writes, err = s.again(p, step, &activities.Screening{DB: s.db})
 			default:
 				writes, err = s.again(p, step, &activities.Ledger{DB: s.db})

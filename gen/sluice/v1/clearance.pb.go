@@ -41,9 +41,11 @@ type Clearance struct {
 	RevokedBy string                 `protobuf:"bytes,10,opt,name=revoked_by,json=revokedBy,proto3" json:"revoked_by,omitempty"`
 	RevokedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=revoked_at,json=revokedAt,proto3" json:"revoked_at,omitempty"`
 	// Set once a screening has found the list's entry changed, which ends the clearance.
-	LapsedAt      *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=lapsed_at,json=lapsedAt,proto3" json:"lapsed_at,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	LapsedAt *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=lapsed_at,json=lapsedAt,proto3" json:"lapsed_at,omitempty"`
+	// Set if it was given in the face of a confirmed hit on the account.
+	DespiteConfirmed bool `protobuf:"varint,13,opt,name=despite_confirmed,json=despiteConfirmed,proto3" json:"despite_confirmed,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Clearance) Reset() {
@@ -158,6 +160,13 @@ func (x *Clearance) GetLapsedAt() *timestamppb.Timestamp {
 		return x.LapsedAt
 	}
 	return nil
+}
+
+func (x *Clearance) GetDespiteConfirmed() bool {
+	if x != nil {
+		return x.DespiteConfirmed
+	}
+	return false
 }
 
 type ListClearancesRequest struct {
@@ -375,7 +384,7 @@ var File_sluice_v1_clearance_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_clearance_proto_rawDesc = "" +
 	"\n" +
-	"\x19sluice/v1/clearance.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9f\x03\n" +
+	"\x19sluice/v1/clearance.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcc\x03\n" +
 	"\tClearance\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x15\n" +
@@ -392,7 +401,8 @@ const file_sluice_v1_clearance_proto_rawDesc = "" +
 	" \x01(\tR\trevokedBy\x129\n" +
 	"\n" +
 	"revoked_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\trevokedAt\x127\n" +
-	"\tlapsed_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\blapsedAt\"w\n" +
+	"\tlapsed_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\blapsedAt\x12+\n" +
+	"\x11despite_confirmed\x18\r \x01(\bR\x10despiteConfirmed\"w\n" +
 	"\x15ListClearancesRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +

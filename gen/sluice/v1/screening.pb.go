@@ -47,8 +47,10 @@ type Hit struct {
 	EntryVersion string `protobuf:"bytes,11,opt,name=entry_version,json=entryVersion,proto3" json:"entry_version,omitempty"`
 	// Set if the hit is not this process's own: the reference of an earlier payment to the same account, which had it.
 	EarlierPayment string `protobuf:"bytes,12,opt,name=earlier_payment,json=earlierPayment,proto3" json:"earlier_payment,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Set if an analyst has confirmed that earlier hit.
+	Confirmed     bool `protobuf:"varint,13,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Hit) Reset() {
@@ -165,6 +167,13 @@ func (x *Hit) GetEarlierPayment() string {
 	return ""
 }
 
+func (x *Hit) GetConfirmed() bool {
+	if x != nil {
+		return x.Confirmed
+	}
+	return false
+}
+
 // What a screening found.
 type Findings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -222,7 +231,7 @@ var File_sluice_v1_screening_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_screening_proto_rawDesc = "" +
 	"\n" +
-	"\x19sluice/v1/screening.proto\x12\tsluice.v1\x1a\x19sluice/v1/clearance.proto\"\xe2\x02\n" +
+	"\x19sluice/v1/screening.proto\x12\tsluice.v1\x1a\x19sluice/v1/clearance.proto\"\x80\x03\n" +
 	"\x03Hit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -237,7 +246,8 @@ const file_sluice_v1_screening_proto_rawDesc = "" +
 	"\x12listed_birth_dates\x18\n" +
 	" \x03(\tR\x10listedBirthDates\x12#\n" +
 	"\rentry_version\x18\v \x01(\tR\fentryVersion\x12'\n" +
-	"\x0fearlier_payment\x18\f \x01(\tR\x0eearlierPayment\"Q\n" +
+	"\x0fearlier_payment\x18\f \x01(\tR\x0eearlierPayment\x12\x1c\n" +
+	"\tconfirmed\x18\r \x01(\bR\tconfirmed\"Q\n" +
 	"\bFindings\x12\"\n" +
 	"\x04hits\x18\x01 \x03(\v2\x0e.sluice.v1.HitR\x04hits\x12!\n" +
 	"\flist_version\x18\x02 \x01(\tR\vlistVersionB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"

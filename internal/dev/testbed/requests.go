@@ -1,6 +1,8 @@
 package testbed
 
 import (
+	"fmt"
+	"hash/crc32"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -46,6 +48,14 @@ func NeedsApproval(p *pb.Payment) { p.RequireApproval = true }
 // Sanctioned gives a payment a payee who is on the sandbox's list. The account is its own, since a hit stays on that.
 func Sanctioned(p *pb.Payment) {
 	p.Beneficiary.Name, p.Beneficiary.Iban = "Sanctioned Trading Ltd", "FR1420041010050500013M02606"
+}
+
+// ToAccountOf pays a bank account that is made from a word, and so shares no hit with another word's.
+func ToAccountOf(word string) func(*pb.Payment) {
+	number := uint64(crc32.ChecksumIEEE([]byte(word)))
+	// The bank code is 00000001, and DE00 counts as 131400.
+	check := 98 - ((1e10+number)*1e6+131400)%97
+	return func(p *pb.Payment) { p.Beneficiary.Iban = fmt.Sprintf("DE%02d00000001%010d", check, number) }
 }
 
 // Memo sets a payment's memo, by which the sandbox partner chooses what to do.

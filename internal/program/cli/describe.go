@@ -29,7 +29,10 @@ func describe(s *pb.Status) description {
 	for _, hit := range process.Hits(s) {
 		text := fmt.Sprintf("%s resembles %s (%.2f): %s", hit.GetScreened(), hit.GetName(), hit.GetScore(), hit.GetWhy())
 		if hit.GetField() != "" {
-			text += fmt.Sprintf("; in %s, on the list %s", hit.GetField(), hit.GetList())
+			text += "; in " + hit.GetField()
+		}
+		if hit.GetList() != "" {
+			text += "; on the list " + hit.GetList()
 		}
 		if born := hit.GetListedBirthDates(); len(born) > 0 {
 			text += fmt.Sprintf("; born %s, and listed as born %s", cmp.Or(hit.GetBirthDate(), "on a date not given"), strings.Join(born, " or "))

@@ -2,12 +2,11 @@
 package rail
 
 import (
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-
 	"context"
 	"errors"
 	"time"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 )

@@ -83,11 +83,16 @@ func Judged(ctx context.Context, tx store.Tx, org process.Org, reference process
 		return nil
 	}
 	for i, hit := range hits {
-		// A process may be reviewed more than once, with other hits.
-		id := fmt.Sprintf("%s-%d-%.3x", reference, i+1, sha256.Sum256([]byte(d.GetDecisionId())))
+		id := fmt.Sprintf("%s-%d", reference, i+1)
+		// A process may be reviewed more than once. The release's hits have no field, and keep the ids that it
+		// gave their clearances, so that mending a restore does not bring back one that was revoked.
+		if hit.GetField() != "" {
+			id += fmt.Sprintf("-%.3x", sha256.Sum256(fmt.Append(nil, d.GetDecisionId(), d.GetTime().AsTime().UnixNano())))
+		}
 		if err := putClearance(ctx, tx, org, &pb.Clearance{
 			Id: id, Name: hit.GetScreened(), HitId: hit.GetId(), EntryVersion: hit.GetEntryVersion(), Account: payee.Account,
 			Reference: string(reference), ClearedBy: d.GetActor().GetSubject(), Comment: reason, Time: d.GetTime(),
+			DespiteConfirmed: hit.GetConfirmed(),
 		}); err != nil {
 			return err
 		}

@@ -9,6 +9,8 @@ CREATE TABLE flags (
     -- 'open', 'cleared' or 'confirmed'.
     state      TEXT NOT NULL,
     changed_at BIGINT NOT NULL,
+    -- That of the list's entry. An analyst's word on one version says nothing of the next.
+    version    TEXT NOT NULL,
     -- A sluice.v1.Hit.
     hit        BYTEA NOT NULL,
     PRIMARY KEY (account, payment, hit_id)
