@@ -29,6 +29,8 @@ var (
 	// These stand before a street's name, and those after it.
 	streetHeads = strings.Fields("calle avenida av carrera paseo plaza rua rue piazza corso viale jalan ulica ul")
 	streetTails = strings.Fields("street road rd lane drive way square caddesi strasse")
+	// These are tails only where no name follows them.
+	streetEnds = strings.Fields("avenue ave av boulevard blvd st")
 )
 
 func (p *passage) edgeBefore(at span, kind Kind) edge {
@@ -49,12 +51,17 @@ func (p *passage) edgeAfter(at span, kind Kind) edge {
 		return pause
 	case p.isCue(span{to, to + 1}, Unstated), p.isCue(span{to, to + 2}, Unstated):
 		return cue
-	case slices.Contains(streetTails, p.pieces[to].letters) && !isPause(p.pieces[to].gap):
+	case p.endsStreet(to):
 		return street
 	case p.pieces[to].word.role == legalForm && kind == Unstated:
 		return pause
 	}
 	return p.edgeAt(at.to, at)
+}
+
+func (p *passage) endsStreet(at int) bool {
+	c, last := p.pieces[at], at+1 == len(p.pieces) || isPause(p.pieces[at+1].gap)
+	return !isPause(c.gap) && (slices.Contains(streetTails, c.letters) || last && slices.Contains(streetEnds, c.letters))
 }
 
 func (p *passage) follows(at int, words []string) bool {

@@ -34,14 +34,14 @@ func (u usual) nameLike() bool { return u <= commonest && u != rareWord }
 const (
 	linkWords = `
 		to from for by with via at on in re ref attn and or per as is was has payment pay paid invoice inv transfer order
-		beneficiary payee payer remitter sender client customer supplier account acct branch mr mrs ms miss dr herr frau mme sr sra
+		beneficiary payee payer remitter sender client customer supplier account acct branch floor suite apt mr mrs ms miss dr herr frau mme sr sra
 		an für fuer von und bei mit pour par et chez para por con y e voor aan en dla od`
 	paymentWords = `
 		rent salary wages payroll bonus refund deposit fee fees loan instalment installment premium dividend tax vat receipt balance
 		purchase goods delivery shipment contract subscription membership tuition donation gift expenses commission settlement advance
 		maintenance repair repairs catering leasing consultancy contracting distribution logistic holdings pharmacy offshore online
 		january february march april may june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
-		street road avenue ave av rd lane drive boulevard blvd square floor suite unit apt apartment flat box po house tower park plaza
+		street road avenue ave av rd lane drive boulevard blvd square unit apartment flat box po house tower park plaza
 		head headquarters division representative subsidiary zone free district region province county port terminal airport
 		eur usd gbp chf aed cny jpy rub iban bic swift sepa ach no nr id
 		rechnung miete gehalt lohn zahlung überweisung beitrag kaution nebenkosten lieferung auftrag bestellung vertrag kunde danke
@@ -55,7 +55,7 @@ const (
 		factuur huur salaris betaling straat laan faktura czynsz przelew ulica ul kira ödeme maaş cadde caddesi sokak şubesi ticaret sanayi
 		оплата счет договор аренда зарплата улица филиал банк компания завод شركة بنك فرع شارع`
 	places = `
-		afghanistan albania algeria angola argentina armenia australia austria azerbaijan bahrain bangladesh belarus belgium bolivia bosnia
+		afghanistan albania algeria angola argentina armenia australia austria azerbaijan bahrain bangladesh belarus belgium bolivia bosnia herzegovina
 		brazil brasil bulgaria cambodia canada chile china colombia congo croatia cuba cyprus denmark deutschland ecuador egypt emirates españa estonia
 		ethiopia finland france georgia germany ghana greece guatemala honduras hungary india indonesia iran iraq ireland israel italia italy japan
 		jordan kazakhstan kenya korea kosovo kuwait latvia lebanon libya lithuania luxembourg macedonia malaysia mali malta mexico moldova morocco myanmar

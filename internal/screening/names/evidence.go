@@ -22,19 +22,51 @@ const (
 	againstDivided = 0.45
 	// mostForNamesake bounds a lone word that people are called too, as ships often are.
 	mostForNamesake = 0.9
+	longestNamesake = 9
 )
 
 // evidence weighs a run of words that scored as a listed name.
 func (p *passage) evidence(a *alignment, at span, score float64) float64 {
 	asked, listed := a.asked.name, a.listed.name
-	sum, whole := a.wordEvidence()
+	sum, whole := a.nameEvidence(score)
+	before, after := p.edgeBefore(at, listed.kind), p.edgeAfter(at, listed.kind)
+	weaker := min(before, after)
+	if weaker < pause && !p.follows(at.from, craftCues) || !whole && allAsUsual(asked, commonest) {
+		// In "t/a Horizon Travel" the cue is for a longer name, and in "c/o Luis Lopez" it does not say for which Luis.
+		before, after = min(before, pause), min(after, pause)
+	}
+	sum += edgeEvidence[before] + edgeEvidence[after] + p.capitals(at, whole)
+	if weaker == otherName && (!whole || listed.kind == Person && allAsUsual(asked, frequentName)) {
+		sum += edgeEvidence[otherName]
+	}
+	difference := 1 - score
+	if !whole && listed.kind == Person && weaker >= otherWord {
+		// People drop their other names, and those have added nothing to the sum.
+		difference = 0
+		for _, l := range a.links {
+			difference += l.cost
+		}
+	}
+	if p.divided(at, listed) {
+		sum, difference = sum-againstDivided, 2*difference
+	}
+	return sum - perDifference*difference
+}
+
+// nameEvidence is what the words say by themselves, and whether they are the whole listed name.
+func (a *alignment) nameEvidence(score float64) (sum float64, whole bool) {
+	asked, listed := a.asked.name, a.listed.name
+	sum, whole = a.wordEvidence()
 	spelled := spells(asked, listed)
-	if spelled {
+	switch {
+	case spelled:
 		sum, whole = letterEvidence(asked, listed, score), true
+	case readAlike(asked, listed):
+		sum, whole = min(rarityOf(asked.words), rarityOf(listed.words)), true
 	}
 	lone := identifying(listed.words) <= 1 || identifying(asked.words) <= 1
 	switch {
-	case lone && listed.kind != Unstated && len(listed.joined) < 10:
+	case lone && listed.kind != Unstated && len(listed.joined) <= longestNamesake:
 		sum = min(sum, mostForNamesake)
 	case whole && !lone, spelled && len(listed.words) > 1:
 		sum += forWholeName
@@ -42,27 +74,7 @@ func (p *passage) evidence(a *alignment, at span, score float64) float64 {
 	if len(asked.words) > 1 && allAsUsual(asked, frequentWord) {
 		sum -= againstGeneric
 	}
-	before, after := p.edgeBefore(at, listed.kind), p.edgeAfter(at, listed.kind)
-	if min(before, after) < pause && !p.follows(at.from, craftCues) || !whole && allAsUsual(asked, commonest) {
-		// In "t/a Horizon Travel" the cue is for a longer name, and in "c/o Luis Lopez" it does not say for which Luis.
-		before, after = min(before, pause), min(after, pause)
-	}
-	sum += edgeEvidence[before] + edgeEvidence[after] + p.capitals(at, whole)
-	if min(before, after) == otherName && (!whole || allAsUsual(asked, frequentName)) {
-		sum += edgeEvidence[otherName]
-	}
-	if p.divided(at, listed) {
-		sum -= againstDivided
-	}
-	difference := 1 - score
-	if !whole && listed.kind == Person && min(before, after) >= otherWord {
-		// People drop their other names, and those have added nothing to the sum.
-		difference = 0
-		for _, l := range a.links {
-			difference += l.cost
-		}
-	}
-	return sum - perDifference*difference
+	return sum, whole
 }
 
 func allAsUsual(n *name, as usual) bool {
@@ -104,7 +116,8 @@ func (a *alignment) wordEvidence() (sum float64, whole bool) {
 		for _, w := range s.unlinked {
 			whole = whole && !w.role.identifies()
 			if w.role.identifies() && (s == &a.asked || a.listed.kind != Person) {
-				sum -= rarity(w)
+				// The rarer the word that is missing, the more surely it is what tells this party from others.
+				sum -= rarity(w) * (1 + rarity(w))
 			}
 		}
 	}

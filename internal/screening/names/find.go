@@ -7,7 +7,7 @@ import (
 )
 
 // longestWholeName is in words that identify. A longer text is taken for prose, which keeps the time in step with its length.
-const longestWholeName = 12
+const longestWholeName = 8
 
 // Find returns the matches of a name field, in the order of the list: those of the whole text, and the listed names inside it.
 func (x *Index) Find(text string) []Match {
@@ -18,7 +18,7 @@ func (x *Index) Find(text string) []Match {
 			words++
 		}
 	}
-	if words > longestWholeName || len(p.pieces) > 3*longestWholeName {
+	if words > longestWholeName || len(p.pieces) > 4*longestWholeName {
 		return bestOfEach(x.inner.inside(p))
 	}
 	return bestOfEach(append(x.Search(text), x.inner.inside(p)...))
@@ -38,17 +38,14 @@ func bestOfEach(matches []Match) []Match {
 // inside compares each lead as a name, and keeps those with enough evidence.
 func (x *innerIndex) inside(p *passage) (matches []Match) {
 	var a alignment
-	parsed, tried, exact := map[span]*name{}, map[lead]bool{}, map[int32]bool{}
-	for _, l := range append(x.byLetters(p), x.byWords(p)...) {
+	tried, exact := map[lead]bool{}, map[int32]bool{}
+	for _, l := range slices.Concat(x.byLetters(p), x.byWords(p), x.byReadings(p)) {
 		if tried[l] || exact[l.position] {
 			continue
 		}
 		tried[l] = true
-		if parsed[l.at] == nil {
-			parsed[l.at] = new(parse(p.quote(l.at), Unstated, func(text string, vowelless bool) *word { return x.wordIn(p, text, vowelless) }))
-		}
-		asked, listed := parsed[l.at], &x.names[l.position]
-		score, why := a.compare(asked, listed)
+		asked, listed := x.nameAt(p, l.at), l.form
+		score, why := a.compareNames(asked, listed)
 		if score < Threshold {
 			continue
 		}
@@ -56,7 +53,7 @@ func (x *innerIndex) inside(p *passage) (matches []Match) {
 			continue
 		}
 		exact[l.position] = score == 1
-		if l.at.to-l.at.from < len(p.pieces) {
+		if l.at.to-l.at.from < len(p.pieces) || listed != &x.names[l.position] {
 			// Only a text that is the name and nothing else scores 1.
 			score, why = min(score, 0.99), fmt.Sprintf("the text has %q: %s", p.quote(l.at), why)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
@@ -83,7 +84,7 @@ func (l *realLists) addUN(t testing.TB) {
 type trial struct {
 	realLists
 	wording
-	half int
+	half, fewestWords int
 }
 
 func newTrial(t testing.TB, w wording, half int) *trial {
@@ -114,7 +115,7 @@ func (r *trial) missed(find func(string) []names.Match, count int, disguise func
 	random := rand.New(rand.NewPCG(1, 2))
 	for count > 0 {
 		i := random.IntN(len(r.listed))
-		if id := r.ids[i]; int(id[len(id)-1])%2 != r.half {
+		if id := r.ids[i]; int(id[len(id)-1])%2 != r.half || len(strings.Fields(r.listed[i].Text)) < r.fewestWords {
 			continue
 		}
 		count--
@@ -136,4 +137,23 @@ func (r *trial) stopped(find func(string) []names.Match, count int) (texts []str
 		}
 	}
 	return texts
+}
+
+func TestListedNamesAreFoundInTextsAndCleanTextsPass(t *testing.T) {
+	t.Parallel()
+	const count = 1000
+	r := newTrial(t, heldOut, 1)
+	index := names.NewIndex(r.listed)
+	// Find has every match of FindInProse, so the one bounds both rates of misses, and the other both of false hits.
+	missed := r.missed(index.FindInProse, 2*count, disguises[0].apply)
+	assert.LessOrEqual(t, len(missed), 2*count*2/100, "%q", missed)
+	stopped := r.stopped(index.Find, count)
+	assert.LessOrEqual(t, len(stopped), count*2/100, "%q", stopped)
+
+	// A short or ordinary word that is also disguised cannot be told from clean text. The benchmark counts those too.
+	r.fewestWords, missed = 2, nil
+	for _, disguise := range disguises[1:] {
+		missed = append(missed, r.missed(index.FindInProse, count/5, disguise.apply)...)
+	}
+	assert.LessOrEqual(t, len(missed), count*2/100, "%q", missed)
 }

@@ -1,7 +1,6 @@
 package names
 
 import (
-	"slices"
 	"sync"
 )
 
@@ -10,6 +9,8 @@ type innerIndex struct {
 	*Index
 	// outlines has one for each name.
 	outlines []outline
+	// ends has a bit for each of the endKeys. Nearly all look-ups find nothing, and this says so at once.
+	ends sieve
 	// trails holds a zeroed trail for each name, to spare every text the allocation.
 	trails sync.Pool
 }
@@ -34,7 +35,9 @@ type trail struct {
 // lead is a stretch of a text that may be a listed name.
 type lead struct {
 	position int32
-	at       span
+	// form is the name at that position, or one of its alternatives.
+	form *name
+	at   span
 }
 
 const (
@@ -42,23 +45,42 @@ const (
 	widestGap = 3
 	// mostRespaced is the most pieces that are read as one run of letters.
 	mostRespaced = 4
+	mostNeeded   = 8
 )
 
 func newInnerIndex(x *Index) *innerIndex {
 	inner := &innerIndex{Index: x, outlines: make([]outline, len(x.names))}
 	inner.trails.New = func() any { return new(make([]trail, len(x.names))) }
 	for i := range x.names {
-		n := &x.names[i]
-		needs := min(n.spelledOut(), 2)
-		if n.kind != Person {
-			needs = max(needs, n.spelledOut()/2)
+		n, needs := &x.names[i], mostNeeded
+		for form := range n.forms {
+			needs = min(needs, form.needs())
 		}
-		inner.outlines[i] = outline{
-			needs: uint8(min(needs, 8)), tokens: uint8(min(len(n.tokens), 64)), letters: uint16(len(n.joined)), odd: oddLetters(n.joined),
-		}
+		inner.outlines[i] = outlineOf(n)
+		inner.outlines[i].needs = uint8(needs)
 	}
+	inner.ends = sieveOf(x.endKeys)
 	everyday()
 	return inner
+}
+
+func outlineOf(n *name) outline {
+	return outline{tokens: uint8(min(len(n.tokens), 64)), letters: uint16(len(n.joined)), odd: oddLetters(n.joined)}
+}
+
+// forms yields a name and its alternatives.
+func (n *name) forms(yield func(*name) bool) {
+	for i, more := 0, yield(n); more && i < len(n.alternatives); i++ {
+		more = yield(&n.alternatives[i])
+	}
+}
+
+// needs is two of a person's names, and half of the words of a longer name of any other sort.
+func (n *name) needs() int {
+	if n.kind == Person {
+		return min(n.spelledOut(), 2)
+	}
+	return max(min(n.spelledOut(), 2), n.spelledOut()/2)
 }
 
 // oddLetters has a bit for each letter that occurs an odd number of times. No order changes it, and a typing error two bits at most.
@@ -67,20 +89,4 @@ func oddLetters(text string) (odd uint32) {
 		odd ^= 1 << (text[i] % 32)
 	}
 	return odd
-}
-
-// byLetters finds the names that a few pieces spell, however they are spaced, with one typing error at most.
-func (x *innerIndex) byLetters(p *passage) (leads []lead) {
-	for from := range p.pieces {
-		for to := from + 1; to <= min(from+mostRespaced, len(p.pieces)); to++ {
-			letters := p.letters(span{from, to})
-			keys := slices.Concat(endKeys(letters, len(letters)-1), endKeys(letters, len(letters)), endKeys(letters, len(letters)+1))
-			for _, i := range x.endKeys.find(keys...) {
-				if n := &x.names[i]; p.mayRespell(span{from, to}, x.outlines[i]) && (oneSlip(letters, n.joined) || oneSlip(letters, n.spoken())) {
-					leads = append(leads, lead{i, span{from, to}})
-				}
-			}
-		}
-	}
-	return leads
 }

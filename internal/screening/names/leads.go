@@ -15,10 +15,12 @@ func (x *innerIndex) byWords(p *passage) (leads []lead) {
 		t, o := trails[i], x.outlines[i]
 		run, enough := span{int(t.from), int(t.to)}, t.count >= uint16(o.needs)
 		if enough || t.rare {
-			leads = p.respellings(i, o, run, leads)
+			leads = p.respellings(i, &x.names[i], o, run, leads)
 		}
 		if enough {
-			leads = p.shortenings(i, &x.names[i], run, leads)
+			for form := range x.names[i].forms {
+				leads = p.shortenings(i, form, run, leads)
+			}
 		}
 		trails[i] = trail{}
 	}

@@ -30,6 +30,7 @@ type passage struct {
 	// mixedCase is set when capitals mean something.
 	mixedCase bool
 	words     map[token]*word
+	names     map[span]*name
 }
 
 func (x *innerIndex) read(text string) *passage {
@@ -39,7 +40,7 @@ func (x *innerIndex) read(text string) *passage {
 		}
 		return visible(r)
 	}, text))
-	p := &passage{offsets: []int{0}, odd: []uint32{0}, words: map[token]*word{}}
+	p := &passage{offsets: []int{0}, odd: []uint32{0}, words: map[token]*word{}, names: map[span]*name{}}
 	p.mixedCase = strings.ContainsFunc(text, unicode.IsLower) && strings.ContainsFunc(text, unicode.IsUpper)
 	hasLatin := strings.ContainsFunc(text, isLatin)
 	var joined strings.Builder
@@ -74,6 +75,14 @@ func (x *innerIndex) wordIn(p *passage, text string, vowelless bool) *word {
 		p.words[t] = newWord(text, vowelless)
 	}
 	return p.words[t]
+}
+
+// nameAt reads a run as a name, once.
+func (x *innerIndex) nameAt(p *passage, at span) *name {
+	if p.names[at] == nil {
+		p.names[at] = new(parse(p.quote(at), Unstated, func(text string, vowelless bool) *word { return x.wordIn(p, text, vowelless) }))
+	}
+	return p.names[at]
 }
 
 func (p *passage) letters(at span) string { return p.joined[p.offsets[at.from]:p.offsets[at.to]] }

@@ -3,11 +3,11 @@ package names
 import "slices"
 
 // respellings adds the stretches in and around a run that may have a name's letters in another order.
-func (p *passage) respellings(position int32, o outline, run span, leads []lead) []lead {
+func (p *passage) respellings(position int32, n *name, o outline, run span, leads []lead) []lead {
 	for from := max(0, run.from-widestGap); from < run.to; from++ {
 		for to := max(from, run.from) + 1; to <= min(len(p.pieces), from+int(o.tokens)+2); to++ {
 			if p.mayRespell(span{from, to}, o) {
-				leads = append(leads, lead{position, span{from, to}})
+				leads = append(leads, lead{position, n, span{from, to}})
 			}
 		}
 	}
@@ -27,7 +27,7 @@ func (p *passage) shortenings(position int32, n *name, run span, leads []lead) [
 		for i, others := from, 0; likes[from] != 0 && others <= 1 && i < min(len(likes), from+len(n.tokens)+2); i++ {
 			has |= likes[i]
 			if likes[i] != 0 && n.mostlyIn(has) {
-				leads = append(leads, lead{position, span{run.from + from, run.from + i + 1}})
+				leads = append(leads, lead{position, n, span{run.from + from, run.from + i + 1}})
 			} else if likes[i] == 0 && p.pieces[run.from+i].word.role < initial {
 				others++
 			}
@@ -46,13 +46,22 @@ func (n *name) wordsLike(c *piece) (like uint64) {
 	return like
 }
 
-// mostlyIn is true of two of a person's names, or of all but a quarter of any other name.
+// mostlyIn is true of a person's given and family name, or of any other name less a word or two that say little.
 func (n *name) mostlyIn(has uint64) bool {
-	found, all := 0, n.spelledOut()
+	found, all, lacksProper := 0, n.spelledOut(), false
 	for i, w := range n.words {
 		if w.role < initial && has&(1<<i) != 0 {
 			found++
+		} else if w.role == proper {
+			lacksProper = true
 		}
 	}
-	return found > 0 && (4*found >= 3*all || found >= 2 && (n.kind == Person && 2*found >= all-1 || all == 3))
+	family := uint64(1)<<n.family - 1
+	switch {
+	case found < min(all, 2) || found == 0:
+		return false
+	case n.kind == Person:
+		return found == all || 2*found >= all-1 && (family == 0 || has&family != 0 && has&^family != 0)
+	}
+	return 4*found >= 3*all || all == 3 && !lacksProper
 }
