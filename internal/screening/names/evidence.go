@@ -29,6 +29,9 @@ const (
 func (p *passage) evidence(a *alignment, at span, score float64) float64 {
 	asked, listed := a.asked.name, a.listed.name
 	sum, whole := a.nameEvidence(score)
+	if !whole && p.namesake(a, at) {
+		return 0
+	}
 	before, after := p.edgeBefore(at, listed.kind), p.edgeAfter(at, listed.kind)
 	weaker := min(before, after)
 	if weaker < pause && !p.follows(at.from, craftCues) || !whole && allAsUsual(asked, commonest) {

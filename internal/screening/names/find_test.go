@@ -55,6 +55,7 @@ func TestWhatCountsAsANameInsideAText(t *testing.T) {
 		{"AZIZ, Abdul", names.Person, []string{"Loan to Abdul Aziz, 4 High Street"}, []string{"4 King Abdul Aziz Street"}},
 		{"Korvax Shipping / Bellamy Marine Works", names.Unstated, []string{"Freight to Korvax Shipping in May"}, []string{"Shipping, marine works"}},
 		{"KRVX BOSNIA AND HERZEGOVINA", names.Unstated, []string{"Gift to KRVX Bosnia and Herzegovina"}, []string{"Mostar, Bosnia and Herzegovina"}},
+		{"Tobiasz Adamek al-Korvani", names.Person, []string{"Jane Smith Tobiasz Adamek al-Korvani"}, []string{"Tobiasz Adamek al-Belluri"}},
 		{"MARIA", names.Craft, []string{"Bunkers for MV Maria", "Acme Ltd FBO Maria"}, []string{"Gift for Maria", "Maria Jensen, rent", "Via Santa Maria 4"}},
 		{"STAR", names.Unstated, []string{"Jane Smith t/a Star"}, []string{"Five star hotel", "Star Bakery Ltd, Leeds"}},
 		{"GENERAL TRADING LLC", names.Unstated, []string{"Invoice 4, General Trading LLC"}, []string{"Korvax General Trading LLC"}},
