@@ -40,7 +40,7 @@ func TestAKillAtEachWaitRepeatsNothing(t *testing.T) {
 			w.Operator.Resolve(killAt(resolution), approve)
 
 			s := w.Maker.AwaitEnd("p", process.Completed)
-			w.AssertStepsRanOnce(s, "Reserve", "ScreenSubmit", "Remember", "Submit", "Post")
+			w.AssertStepsRanOnce(s, "Reserve", "ScreenSubmit", "Remember", "ScreenNames", "Unjudged", "Submit", "Post")
 			assert.Len(t, s.GetEntries(), 2)
 			assert.Len(t, w.Transfers(), 1)
 			w.AssertPaid()
