@@ -74,7 +74,7 @@ var waitingPayments = []leftover{
 
 func isStartedAgain(u *upgrade, s *pb.Status) {
 	order := s.GetPayment()
-	res, err := u.Maker.TryPay(s.GetId(), payee(order.GetBeneficiary().GetName()), testbed.Memo(order.GetMemo()),
+	res, err := u.Maker.TryPay(s.GetId(), payee(order.GetBeneficiary().GetName()), testbed.ToAccountOf(s.GetId()), testbed.Memo(order.GetMemo()),
 		func(p *pb.Payment) { p.RequireApproval = order.GetRequireApproval() })
 	require.NoError(u.T, err)
 	assert.False(u.T, res.GetCreated())
