@@ -54,6 +54,11 @@ func (l *Ledger) Block(ctx context.Context, hold ledger.Hold, c Closing, s *pb.S
 	})
 }
 
+// MoveTo pays another of the org's accounts.
+func (l *Ledger) MoveTo(ctx context.Context, hold ledger.Hold, to ledger.Key, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return hold.MoveTo(ctx, tx, to) })
+}
+
 // Post records that held money left.
 func (l *Ledger) Post(ctx context.Context, hold ledger.Hold, moved money.Amount, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return hold.Post(ctx, tx, moved) })

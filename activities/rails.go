@@ -7,6 +7,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
@@ -14,10 +15,13 @@ import (
 type Rails struct {
 	DB       *store.DB
 	Partners map[process.Partner]rail.Rail
+	Banks    scheme.Banks
 	Calls    *Calls
 }
 
-func (r *Rails) sender() transfer.Sender { return transfer.Sender{DB: r.DB, Partners: r.Partners} }
+func (r *Rails) sender() transfer.Sender {
+	return transfer.Sender{DB: r.DB, Partners: r.Partners, Banks: r.Banks}
+}
 
 // Submit gets a transfer to the rail at most once, however often it runs.
 func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (_ rail.Answer, err error) {

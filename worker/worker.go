@@ -99,7 +99,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	express := &activities.Express{
 		Ledger:    &activities.Ledger{DB: w.db},
 		Screening: &activities.Screening{Screener: screener, DB: w.db, Countries: c.Screening.Countries, Calls: &w.calls},
-		Rails:     &activities.Rails{DB: w.db, Partners: rails, Calls: &w.calls},
+		Rails:     &activities.Rails{DB: w.db, Partners: rails, Banks: c.Banks(), Calls: &w.calls},
 	}
 	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
 		payments.RegisterActivity(steps)
@@ -179,7 +179,7 @@ func newPartners(c config.Config, db *store.DB) (rails map[process.Partner]rail.
 }
 
 func banksOf(c config.Config) reconcile.Banks {
-	banks := reconcile.Banks{Debtors: map[process.Partner]reconcile.Account{}, Rails: c.Rules().Rails}
+	banks := reconcile.Banks{Debtors: map[process.Partner]reconcile.Account{}, Rails: c.Banks().First()}
 	for name, p := range c.Partners {
 		if p.Files != nil {
 			banks.Debtors[name] = reconcile.AccountOf(p.Files.Debtor.Account())

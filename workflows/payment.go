@@ -20,6 +20,9 @@ func init() { Define(payments.Kind{}, Payment) }
 func Payment(ctx workflow.Context, status *pb.Status) error {
 	return runProcess(ctx, status, func(r *run) process.Ending {
 		p := newPayment(r)
+		if p.order.GetScheme() == pb.Scheme_SCHEME_BOOK {
+			return p.betweenOwnAccounts()
+		}
 		if r.afterEnd = r.reportHits; status.GetRecoveries() > 0 {
 			return p.afterTermination()
 		}
@@ -68,7 +71,21 @@ func (p *payment) conclude(left bool) process.Ending {
 		return p.release(process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED))
 	}
 	// The money has left, and stays held until the ledger says so.
-	return p.record() // 7
+	return p.record(ledgerSteps.Post, payments.Moved(p.order)) // 7
+}
+
+// betweenOwnAccounts needs no bank and no screening. The money is held only while it waits for approval.
+func (p *payment) betweenOwnAccounts() process.Ending {
+	if p.resume() {
+		return p.release(process.Rejected(pb.Reason_REASON_TERMINATED))
+	}
+	if p.needsApproval() && !p.reserve() {
+		return *p.stop
+	}
+	if !p.approval() || !p.commit() {
+		return p.release(*p.stop)
+	}
+	return p.record(ledgerSteps.MoveTo, process.AccountOf(p.status, p.order.GetBeneficiary().GetAccount()))
 }
 
 // afterTermination is the story of a payment whose first workflow was terminated from outside.

@@ -21,7 +21,7 @@ func (p *payment) fastPath(from pb.Step, activity any) (committed bool) {
 		return false
 	}
 	process.BeginStep(p.status, from, p.now())
-	order := transfer.Order{Rail: p.rail, Hold: p.hold, Transfer: p.transfer()}
+	order := transfer.Order{Rail: p.rail, Hold: p.hold, Transfer: rail.TransferOf(p.status)}
 	future := workflow.ExecuteActivity(workflow.WithActivityOptions(p.ctx, untilHandedBack), activity, order, payments.Kind{}.Parties(p.status)[0])
 	if p.shown < p.status.GetVersion() {
 		p.refresh()

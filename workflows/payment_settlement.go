@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"errors"
 
 	"go.temporal.io/sdk/temporal"
@@ -15,6 +16,7 @@ import (
 
 // settlement reports whether the money left. It returns only when the rail or operators have said.
 func (p *payment) settlement(answer rail.Answer) bool {
+	p.order.ExecutionDate = cmp.Or(answer.ExecutionDate, p.order.GetExecutionDate())
 	if answer.State == rail.Pending || p.calledBack() {
 		if d := p.wait(wait{kind: pb.Wait_WAIT_SETTLEMENT, verdicts: yesOrNo, timeout: p.policy.GetSettlementTimeout().AsDuration()}); d != nil {
 			return p.follow(d)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -68,23 +67,13 @@ func (p *payment) submit() rail.Answer {
 }
 
 func (p *payment) send(options workflow.ActivityOptions) rail.Answer {
-	return answerOf(do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, p.transfer()))
+	return answerOf(do[rail.Answer](p.run, step{name: pb.Step_STEP_SUBMIT, options: options, unless: p.calledBack}, rails.Submit, p.rail, p.hold, rail.TransferOf(p.status)))
 }
 
-func (p *payment) transfer() rail.Transfer {
-	to := p.order.GetBeneficiary()
-	return rail.Transfer{
-		Reference: p.hold.Reference, Amount: p.hold.Amount, Memo: p.order.GetMemo(),
-		Beneficiary: rail.Beneficiary{
-			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
-			BIC: to.GetBic(), Address: rail.AddressOf(to.GetAddress()),
-		},
-	}
-}
-
-func (p *payment) record() process.Ending {
+// record ends the hold with a step that pays.
+func (p *payment) record(activity, detail any) process.Ending {
 	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
-	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, ledgerSteps.Post, p.hold, payments.Moved(p.order)); result != ledger.Posted {
+	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, activity, p.hold, detail); result != ledger.Posted {
 		return process.Rejected(reasonFor(result))
 	}
 	return process.Completed

@@ -81,6 +81,14 @@ func (p *Problems) Parsed(field, typed string, parse func(string) (string, error
 	return value
 }
 
+// Optional is Parsed for what may be left out.
+func (p *Problems) Optional(field, typed string, parse func(string) (string, error)) string {
+	if typed == "" {
+		return ""
+	}
+	return p.Parsed(field, typed, parse)
+}
+
 // Money checks an amount greater than zero.
 func (p *Problems) Money(field string, m *pb.Money) *pb.Money {
 	if m == nil {

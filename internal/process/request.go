@@ -126,7 +126,16 @@ func Origin(s *pb.Status) string {
 }
 
 // SameRequest reports whether two processes were asked for with the same content.
-func SameRequest(a, b *pb.Status) bool { return proto.Equal(request(a), request(b)) }
+func SameRequest(first, again *pb.Status) bool {
+	a, b := request(first).ProtoReflect(), request(again).ProtoReflect()
+	a.Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
+		if proto.HasExtension(field.Options(), pb.E_Defaulted) && a.Descriptor() == b.Descriptor() && !b.Has(field) {
+			a.Clear(field)
+		}
+		return true
+	})
+	return proto.Equal(a.Interface(), b.Interface())
+}
 
 func request(s *pb.Status) proto.Message {
 	content, err := Content(s)

@@ -14,11 +14,17 @@ type Rules struct {
 	ApprovalFrom map[money.Currency]money.Amount
 	// TwoApproversFrom is the amount from which it needs two people. An absent currency never does.
 	TwoApproversFrom map[money.Currency]money.Amount
-	Rails            map[money.Currency]Partner
+	Router           Router
 	// Verifier is the identity partner.
 	Verifier Partner
 	Watcher  WatcherLimits
 	Deadlines
+}
+
+// Router knows the banks.
+type Router interface {
+	// Route gives a payment its rail, its scheme and its earliest day, or says what a bank would refuse.
+	Route(p *pb.Payment, now time.Time) error
 }
 
 // Deadlines are how long each wait lasts.

@@ -42,6 +42,8 @@ const (
 	EntryKind_ENTRY_KIND_CORRECTION EntryKind = 7
 	// Held money that compliance has blocked.
 	EntryKind_ENTRY_KIND_BLOCK EntryKind = 8
+	// Money that an org has moved between its own accounts.
+	EntryKind_ENTRY_KIND_TRANSFER EntryKind = 9
 )
 
 // Enum value maps for EntryKind.
@@ -56,6 +58,7 @@ var (
 		6: "ENTRY_KIND_RETURN",
 		7: "ENTRY_KIND_CORRECTION",
 		8: "ENTRY_KIND_BLOCK",
+		9: "ENTRY_KIND_TRANSFER",
 	}
 	EntryKind_value = map[string]int32{
 		"ENTRY_KIND_UNSPECIFIED": 0,
@@ -67,6 +70,7 @@ var (
 		"ENTRY_KIND_RETURN":      6,
 		"ENTRY_KIND_CORRECTION":  7,
 		"ENTRY_KIND_BLOCK":       8,
+		"ENTRY_KIND_TRANSFER":    9,
 	}
 )
 
@@ -693,7 +697,7 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\"i\n" +
 	"\x13ListEntriesResponse\x12*\n" +
 	"\aentries\x18\x01 \x03(\v2\x10.sluice.v1.EntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xe0\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xf9\x01\n" +
 	"\tEntryKind\x12\x1a\n" +
 	"\x16ENTRY_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12ENTRY_KIND_OPENING\x10\x01\x12\x13\n" +
@@ -703,7 +707,8 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"\x11ENTRY_KIND_PAY_IN\x10\x05\x12\x15\n" +
 	"\x11ENTRY_KIND_RETURN\x10\x06\x12\x19\n" +
 	"\x15ENTRY_KIND_CORRECTION\x10\a\x12\x14\n" +
-	"\x10ENTRY_KIND_BLOCK\x10\b2\xfa\x01\n" +
+	"\x10ENTRY_KIND_BLOCK\x10\b\x12\x17\n" +
+	"\x13ENTRY_KIND_TRANSFER\x10\t2\xfa\x01\n" +
 	"\x0eAccountService\x12O\n" +
 	"\fListAccounts\x12\x1e.sluice.v1.ListAccountsRequest\x1a\x1f.sluice.v1.ListAccountsResponse\x12I\n" +
 	"\n" +

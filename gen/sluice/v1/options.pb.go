@@ -38,6 +38,14 @@ var file_sluice_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "varint,50002,opt,name=staff_only",
 		Filename:      "sluice/v1/options.proto",
 	},
+	{
+		ExtendedType:  (*descriptorpb.FieldOptions)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         50003,
+		Name:          "sluice.v1.defaulted",
+		Tag:           "varint,50003,opt,name=defaulted",
+		Filename:      "sluice/v1/options.proto",
+	},
 }
 
 // Extension fields to descriptorpb.FieldOptions.
@@ -50,6 +58,10 @@ var (
 	//
 	// optional bool staff_only = 50002;
 	E_StaffOnly = &file_sluice_v1_options_proto_extTypes[1]
+	// Sluice fills the field in if a request leaves it out. A repeat may leave it out again.
+	//
+	// optional bool defaulted = 50003;
+	E_Defaulted = &file_sluice_v1_options_proto_extTypes[2]
 )
 
 var File_sluice_v1_options_proto protoreflect.FileDescriptor
@@ -59,7 +71,8 @@ const file_sluice_v1_options_proto_rawDesc = "" +
 	"\x17sluice/v1/options.proto\x12\tsluice.v1\x1a google/protobuf/descriptor.proto:5\n" +
 	"\x05found\x12\x1d.google.protobuf.FieldOptions\x18ц\x03 \x01(\bR\x05found:>\n" +
 	"\n" +
-	"staff_only\x12\x1d.google.protobuf.FieldOptions\x18҆\x03 \x01(\bR\tstaffOnlyB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"staff_only\x12\x1d.google.protobuf.FieldOptions\x18҆\x03 \x01(\bR\tstaffOnly:=\n" +
+	"\tdefaulted\x12\x1d.google.protobuf.FieldOptions\x18ӆ\x03 \x01(\bR\tdefaultedB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var file_sluice_v1_options_proto_goTypes = []any{
 	(*descriptorpb.FieldOptions)(nil), // 0: google.protobuf.FieldOptions
@@ -67,10 +80,11 @@ var file_sluice_v1_options_proto_goTypes = []any{
 var file_sluice_v1_options_proto_depIdxs = []int32{
 	0, // 0: sluice.v1.found:extendee -> google.protobuf.FieldOptions
 	0, // 1: sluice.v1.staff_only:extendee -> google.protobuf.FieldOptions
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	0, // [0:2] is the sub-list for extension extendee
+	0, // 2: sluice.v1.defaulted:extendee -> google.protobuf.FieldOptions
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	0, // [0:3] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
 }
 
@@ -86,7 +100,7 @@ func file_sluice_v1_options_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_options_proto_rawDesc), len(file_sluice_v1_options_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   0,
-			NumExtensions: 2,
+			NumExtensions: 3,
 			NumServices:   0,
 		},
 		GoTypes:           file_sluice_v1_options_proto_goTypes,

@@ -23,6 +23,123 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Scheme int32
+
+const (
+	Scheme_SCHEME_UNSPECIFIED  Scheme = 0
+	Scheme_SCHEME_SEPA         Scheme = 1
+	Scheme_SCHEME_SEPA_INSTANT Scheme = 2
+	Scheme_SCHEME_ACH          Scheme = 3
+	// A US wire, by Fedwire.
+	Scheme_SCHEME_WIRE Scheme = 4
+	// Faster Payments.
+	Scheme_SCHEME_UK Scheme = 5
+	// Through correspondent banks.
+	Scheme_SCHEME_INTERNATIONAL Scheme = 6
+	// To another of the org's own accounts. No bank sees it.
+	Scheme_SCHEME_BOOK Scheme = 7
+)
+
+// Enum value maps for Scheme.
+var (
+	Scheme_name = map[int32]string{
+		0: "SCHEME_UNSPECIFIED",
+		1: "SCHEME_SEPA",
+		2: "SCHEME_SEPA_INSTANT",
+		3: "SCHEME_ACH",
+		4: "SCHEME_WIRE",
+		5: "SCHEME_UK",
+		6: "SCHEME_INTERNATIONAL",
+		7: "SCHEME_BOOK",
+	}
+	Scheme_value = map[string]int32{
+		"SCHEME_UNSPECIFIED":   0,
+		"SCHEME_SEPA":          1,
+		"SCHEME_SEPA_INSTANT":  2,
+		"SCHEME_ACH":           3,
+		"SCHEME_WIRE":          4,
+		"SCHEME_UK":            5,
+		"SCHEME_INTERNATIONAL": 6,
+		"SCHEME_BOOK":          7,
+	}
+)
+
+func (x Scheme) Enum() *Scheme {
+	p := new(Scheme)
+	*p = x
+	return p
+}
+
+func (x Scheme) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Scheme) Descriptor() protoreflect.EnumDescriptor {
+	return file_sluice_v1_payment_proto_enumTypes[0].Descriptor()
+}
+
+func (Scheme) Type() protoreflect.EnumType {
+	return &file_sluice_v1_payment_proto_enumTypes[0]
+}
+
+func (x Scheme) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Scheme.Descriptor instead.
+func (Scheme) EnumDescriptor() ([]byte, []int) {
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{0}
+}
+
+type AccountType int32
+
+const (
+	AccountType_ACCOUNT_TYPE_UNSPECIFIED AccountType = 0
+	AccountType_ACCOUNT_TYPE_CHECKING    AccountType = 1
+	AccountType_ACCOUNT_TYPE_SAVINGS     AccountType = 2
+)
+
+// Enum value maps for AccountType.
+var (
+	AccountType_name = map[int32]string{
+		0: "ACCOUNT_TYPE_UNSPECIFIED",
+		1: "ACCOUNT_TYPE_CHECKING",
+		2: "ACCOUNT_TYPE_SAVINGS",
+	}
+	AccountType_value = map[string]int32{
+		"ACCOUNT_TYPE_UNSPECIFIED": 0,
+		"ACCOUNT_TYPE_CHECKING":    1,
+		"ACCOUNT_TYPE_SAVINGS":     2,
+	}
+)
+
+func (x AccountType) Enum() *AccountType {
+	p := new(AccountType)
+	*p = x
+	return p
+}
+
+func (x AccountType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AccountType) Descriptor() protoreflect.EnumDescriptor {
+	return file_sluice_v1_payment_proto_enumTypes[1].Descriptor()
+}
+
+func (AccountType) Type() protoreflect.EnumType {
+	return &file_sluice_v1_payment_proto_enumTypes[1]
+}
+
+func (x AccountType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AccountType.Descriptor instead.
+func (AccountType) EnumDescriptor() ([]byte, []int) {
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{1}
+}
+
 // Pays a beneficiary from one of the org's accounts.
 type Payment struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -36,6 +153,12 @@ type Payment struct {
 	RequireApproval bool `protobuf:"varint,5,opt,name=require_approval,json=requireApproval,proto3" json:"require_approval,omitempty"`
 	// Shortens the policy's approval deadline; it cannot lengthen it.
 	ApprovalTimeout *durationpb.Duration `protobuf:"bytes,6,opt,name=approval_timeout,json=approvalTimeout,proto3" json:"approval_timeout,omitempty"`
+	// How the money goes. Left out, Sluice chooses and shows it.
+	Scheme Scheme `protobuf:"varint,7,opt,name=scheme,proto3,enum=sluice.v1.Scheme" json:"scheme,omitempty"`
+	// One of ISO 20022's purpose codes, such as "SALA".
+	Purpose string `protobuf:"bytes,8,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	// The payee's own reference for the payment, by ISO 11649: "RF18539007547034".
+	CreditorReference string `protobuf:"bytes,9,opt,name=creditor_reference,json=creditorReference,proto3" json:"creditor_reference,omitempty"`
 	// Output only. The partner that carries the payment.
 	Rail string `protobuf:"bytes,20,opt,name=rail,proto3" json:"rail,omitempty"`
 	// Output only. What the rail says that it moved.
@@ -52,8 +175,14 @@ type Payment struct {
 	ReturnedAt []*timestamppb.Timestamp `protobuf:"bytes,26,rep,name=returned_at,json=returnedAt,proto3" json:"returned_at,omitempty"`
 	// Output only, for staff. The operator whose release awaits a second one, and any backends that acted for them.
 	ReleaseAskedBy []string `protobuf:"bytes,27,rep,name=release_asked_by,json=releaseAskedBy,proto3" json:"release_asked_by,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Output only. The day on which the bank is to pay, as 2027-01-28. Until the payment is sent, the earliest.
+	ExecutionDate string `protobuf:"bytes,28,opt,name=execution_date,json=executionDate,proto3" json:"execution_date,omitempty"`
+	// Output only. Why the bank declined the payment, or why it came back.
+	BankReason *BankReason `protobuf:"bytes,29,opt,name=bank_reason,json=bankReason,proto3" json:"bank_reason,omitempty"`
+	// Output only. The details that the beneficiary's bank asks for from now on.
+	Changes       []*ChangeNotice `protobuf:"bytes,30,rep,name=changes,proto3" json:"changes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Payment) Reset() {
@@ -128,6 +257,27 @@ func (x *Payment) GetApprovalTimeout() *durationpb.Duration {
 	return nil
 }
 
+func (x *Payment) GetScheme() Scheme {
+	if x != nil {
+		return x.Scheme
+	}
+	return Scheme_SCHEME_UNSPECIFIED
+}
+
+func (x *Payment) GetPurpose() string {
+	if x != nil {
+		return x.Purpose
+	}
+	return ""
+}
+
+func (x *Payment) GetCreditorReference() string {
+	if x != nil {
+		return x.CreditorReference
+	}
+	return ""
+}
+
 func (x *Payment) GetRail() string {
 	if x != nil {
 		return x.Rail
@@ -184,7 +334,168 @@ func (x *Payment) GetReleaseAskedBy() []string {
 	return nil
 }
 
-// Who is paid: a name, with either an IBAN or a US routing and account number.
+func (x *Payment) GetExecutionDate() string {
+	if x != nil {
+		return x.ExecutionDate
+	}
+	return ""
+}
+
+func (x *Payment) GetBankReason() *BankReason {
+	if x != nil {
+		return x.BankReason
+	}
+	return nil
+}
+
+func (x *Payment) GetChanges() []*ChangeNotice {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+type BankReason struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An ISO 20022 reason such as "AC04", or an ACH one such as "R02".
+	Code          string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BankReason) Reset() {
+	*x = BankReason{}
+	mi := &file_sluice_v1_payment_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BankReason) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BankReason) ProtoMessage() {}
+
+func (x *BankReason) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_payment_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BankReason.ProtoReflect.Descriptor instead.
+func (*BankReason) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *BankReason) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *BankReason) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+// An ACH notification of change. The payment was made, and later ones must use what is set here.
+type ChangeNotice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "C01".
+	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	RoutingNumber string                 `protobuf:"bytes,3,opt,name=routing_number,json=routingNumber,proto3" json:"routing_number,omitempty"`
+	AccountNumber string                 `protobuf:"bytes,4,opt,name=account_number,json=accountNumber,proto3" json:"account_number,omitempty"`
+	AccountType   AccountType            `protobuf:"varint,5,opt,name=account_type,json=accountType,proto3,enum=sluice.v1.AccountType" json:"account_type,omitempty"`
+	Time          *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChangeNotice) Reset() {
+	*x = ChangeNotice{}
+	mi := &file_sluice_v1_payment_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChangeNotice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChangeNotice) ProtoMessage() {}
+
+func (x *ChangeNotice) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_payment_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChangeNotice.ProtoReflect.Descriptor instead.
+func (*ChangeNotice) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ChangeNotice) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *ChangeNotice) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *ChangeNotice) GetRoutingNumber() string {
+	if x != nil {
+		return x.RoutingNumber
+	}
+	return ""
+}
+
+func (x *ChangeNotice) GetAccountNumber() string {
+	if x != nil {
+		return x.AccountNumber
+	}
+	return ""
+}
+
+func (x *ChangeNotice) GetAccountType() AccountType {
+	if x != nil {
+		return x.AccountType
+	}
+	return AccountType_ACCOUNT_TYPE_UNSPECIFIED
+}
+
+func (x *ChangeNotice) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+// Who is paid: a name with an iban, with a routingNumber and an accountNumber, or with a sortCode and an
+// accountNumber. Or one of the org's own accounts.
 type Beneficiary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 140 characters.
@@ -193,15 +504,21 @@ type Beneficiary struct {
 	RoutingNumber string `protobuf:"bytes,3,opt,name=routing_number,json=routingNumber,proto3" json:"routing_number,omitempty"`
 	AccountNumber string `protobuf:"bytes,4,opt,name=account_number,json=accountNumber,proto3" json:"account_number,omitempty"`
 	// The beneficiary's bank.
-	Bic           string   `protobuf:"bytes,5,opt,name=bic,proto3" json:"bic,omitempty"`
-	Address       *Address `protobuf:"bytes,6,opt,name=address,proto3" json:"address,omitempty"`
+	Bic     string   `protobuf:"bytes,5,opt,name=bic,proto3" json:"bic,omitempty"`
+	Address *Address `protobuf:"bytes,6,opt,name=address,proto3" json:"address,omitempty"`
+	// With a routingNumber. Left out, it is a checking account.
+	AccountType AccountType `protobuf:"varint,7,opt,name=account_type,json=accountType,proto3,enum=sluice.v1.AccountType" json:"account_type,omitempty"`
+	// A UK bank's six digits.
+	SortCode string `protobuf:"bytes,8,opt,name=sort_code,json=sortCode,proto3" json:"sort_code,omitempty"`
+	// The id of another of the org's accounts.
+	Account       string `protobuf:"bytes,9,opt,name=account,proto3" json:"account,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Beneficiary) Reset() {
 	*x = Beneficiary{}
-	mi := &file_sluice_v1_payment_proto_msgTypes[1]
+	mi := &file_sluice_v1_payment_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -213,7 +530,7 @@ func (x *Beneficiary) String() string {
 func (*Beneficiary) ProtoMessage() {}
 
 func (x *Beneficiary) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_payment_proto_msgTypes[1]
+	mi := &file_sluice_v1_payment_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -226,7 +543,7 @@ func (x *Beneficiary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Beneficiary.ProtoReflect.Descriptor instead.
 func (*Beneficiary) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{1}
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Beneficiary) GetName() string {
@@ -271,6 +588,27 @@ func (x *Beneficiary) GetAddress() *Address {
 	return nil
 }
 
+func (x *Beneficiary) GetAccountType() AccountType {
+	if x != nil {
+		return x.AccountType
+	}
+	return AccountType_ACCOUNT_TYPE_UNSPECIFIED
+}
+
+func (x *Beneficiary) GetSortCode() string {
+	if x != nil {
+		return x.SortCode
+	}
+	return ""
+}
+
+func (x *Beneficiary) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
 // A postal address. It needs at least a town and a country.
 type Address struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -287,7 +625,7 @@ type Address struct {
 
 func (x *Address) Reset() {
 	*x = Address{}
-	mi := &file_sluice_v1_payment_proto_msgTypes[2]
+	mi := &file_sluice_v1_payment_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -299,7 +637,7 @@ func (x *Address) String() string {
 func (*Address) ProtoMessage() {}
 
 func (x *Address) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_payment_proto_msgTypes[2]
+	mi := &file_sluice_v1_payment_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -312,7 +650,7 @@ func (x *Address) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Address.ProtoReflect.Descriptor instead.
 func (*Address) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{2}
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Address) GetStreet() string {
@@ -361,14 +699,17 @@ var File_sluice_v1_payment_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\x98\x05\n" +
+	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xb6\a\n" +
 	"\aPayment\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12(\n" +
 	"\x06amount\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x128\n" +
 	"\vbeneficiary\x18\x03 \x01(\v2\x16.sluice.v1.BeneficiaryR\vbeneficiary\x12\x12\n" +
 	"\x04memo\x18\x04 \x01(\tR\x04memo\x12)\n" +
 	"\x10require_approval\x18\x05 \x01(\bR\x0frequireApproval\x12D\n" +
-	"\x10approval_timeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x0fapprovalTimeout\x12\x18\n" +
+	"\x10approval_timeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x0fapprovalTimeout\x12/\n" +
+	"\x06scheme\x18\a \x01(\x0e2\x11.sluice.v1.SchemeB\x04\x98\xb5\x18\x01R\x06scheme\x12\x18\n" +
+	"\apurpose\x18\b \x01(\tR\apurpose\x12-\n" +
+	"\x12creditor_reference\x18\t \x01(\tR\x11creditorReference\x12\x18\n" +
 	"\x04rail\x18\x14 \x01(\tB\x04\x88\xb5\x18\x01R\x04rail\x12=\n" +
 	"\x0esettled_amount\x18\x15 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\rsettledAmount\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
@@ -377,14 +718,32 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\x0freturned_amount\x18\x19 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\x0ereturnedAmount\x12A\n" +
 	"\vreturned_at\x18\x1a \x03(\v2\x1a.google.protobuf.TimestampB\x04\x88\xb5\x18\x01R\n" +
 	"returnedAt\x122\n" +
-	"\x10release_asked_by\x18\x1b \x03(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x0ereleaseAskedBy\"\xc3\x01\n" +
+	"\x10release_asked_by\x18\x1b \x03(\tB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x0ereleaseAskedBy\x12+\n" +
+	"\x0eexecution_date\x18\x1c \x01(\tB\x04\x88\xb5\x18\x01R\rexecutionDate\x12<\n" +
+	"\vbank_reason\x18\x1d \x01(\v2\x15.sluice.v1.BankReasonB\x04\x88\xb5\x18\x01R\n" +
+	"bankReason\x127\n" +
+	"\achanges\x18\x1e \x03(\v2\x17.sluice.v1.ChangeNoticeB\x04\x88\xb5\x18\x01R\achanges\"4\n" +
+	"\n" +
+	"BankReason\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xef\x01\n" +
+	"\fChangeNotice\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12%\n" +
+	"\x0erouting_number\x18\x03 \x01(\tR\rroutingNumber\x12%\n" +
+	"\x0eaccount_number\x18\x04 \x01(\tR\raccountNumber\x129\n" +
+	"\faccount_type\x18\x05 \x01(\x0e2\x16.sluice.v1.AccountTypeR\vaccountType\x12.\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\xb5\x02\n" +
 	"\vBeneficiary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04iban\x18\x02 \x01(\tR\x04iban\x12%\n" +
 	"\x0erouting_number\x18\x03 \x01(\tR\rroutingNumber\x12%\n" +
 	"\x0eaccount_number\x18\x04 \x01(\tR\raccountNumber\x12\x10\n" +
 	"\x03bic\x18\x05 \x01(\tR\x03bic\x12,\n" +
-	"\aaddress\x18\x06 \x01(\v2\x12.sluice.v1.AddressR\aaddress\"\xa4\x01\n" +
+	"\aaddress\x18\x06 \x01(\v2\x12.sluice.v1.AddressR\aaddress\x129\n" +
+	"\faccount_type\x18\a \x01(\x0e2\x16.sluice.v1.AccountTypeR\vaccountType\x12\x1b\n" +
+	"\tsort_code\x18\b \x01(\tR\bsortCode\x12\x18\n" +
+	"\aaccount\x18\t \x01(\tR\aaccount\"\xa4\x01\n" +
 	"\aAddress\x12\x16\n" +
 	"\x06street\x18\x01 \x01(\tR\x06street\x12\x1a\n" +
 	"\bbuilding\x18\x02 \x01(\tR\bbuilding\x12\x1f\n" +
@@ -392,7 +751,21 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"postalCode\x12\x12\n" +
 	"\x04town\x18\x04 \x01(\tR\x04town\x12\x16\n" +
 	"\x06region\x18\x05 \x01(\tR\x06region\x12\x18\n" +
-	"\acountry\x18\x06 \x01(\tR\acountryB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\acountry\x18\x06 \x01(\tR\acountry*\xa5\x01\n" +
+	"\x06Scheme\x12\x16\n" +
+	"\x12SCHEME_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vSCHEME_SEPA\x10\x01\x12\x17\n" +
+	"\x13SCHEME_SEPA_INSTANT\x10\x02\x12\x0e\n" +
+	"\n" +
+	"SCHEME_ACH\x10\x03\x12\x0f\n" +
+	"\vSCHEME_WIRE\x10\x04\x12\r\n" +
+	"\tSCHEME_UK\x10\x05\x12\x18\n" +
+	"\x14SCHEME_INTERNATIONAL\x10\x06\x12\x0f\n" +
+	"\vSCHEME_BOOK\x10\a*`\n" +
+	"\vAccountType\x12\x1c\n" +
+	"\x18ACCOUNT_TYPE_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15ACCOUNT_TYPE_CHECKING\x10\x01\x12\x18\n" +
+	"\x14ACCOUNT_TYPE_SAVINGS\x10\x02B9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_payment_proto_rawDescOnce sync.Once
@@ -406,30 +779,41 @@ func file_sluice_v1_payment_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_payment_proto_rawDescData
 }
 
-var file_sluice_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_sluice_v1_payment_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_sluice_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_sluice_v1_payment_proto_goTypes = []any{
-	(*Payment)(nil),               // 0: sluice.v1.Payment
-	(*Beneficiary)(nil),           // 1: sluice.v1.Beneficiary
-	(*Address)(nil),               // 2: sluice.v1.Address
-	(*Money)(nil),                 // 3: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 4: google.protobuf.Duration
-	(*Hit)(nil),                   // 5: sluice.v1.Hit
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(Scheme)(0),                   // 0: sluice.v1.Scheme
+	(AccountType)(0),              // 1: sluice.v1.AccountType
+	(*Payment)(nil),               // 2: sluice.v1.Payment
+	(*BankReason)(nil),            // 3: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 4: sluice.v1.ChangeNotice
+	(*Beneficiary)(nil),           // 5: sluice.v1.Beneficiary
+	(*Address)(nil),               // 6: sluice.v1.Address
+	(*Money)(nil),                 // 7: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(*Hit)(nil),                   // 9: sluice.v1.Hit
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
 }
 var file_sluice_v1_payment_proto_depIdxs = []int32{
-	3, // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
-	1, // 1: sluice.v1.Payment.beneficiary:type_name -> sluice.v1.Beneficiary
-	4, // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
-	3, // 3: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
-	5, // 4: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
-	3, // 5: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
-	6, // 6: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
-	2, // 7: sluice.v1.Beneficiary.address:type_name -> sluice.v1.Address
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	7,  // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
+	5,  // 1: sluice.v1.Payment.beneficiary:type_name -> sluice.v1.Beneficiary
+	8,  // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
+	0,  // 3: sluice.v1.Payment.scheme:type_name -> sluice.v1.Scheme
+	7,  // 4: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
+	9,  // 5: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
+	7,  // 6: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
+	10, // 7: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
+	3,  // 8: sluice.v1.Payment.bank_reason:type_name -> sluice.v1.BankReason
+	4,  // 9: sluice.v1.Payment.changes:type_name -> sluice.v1.ChangeNotice
+	1,  // 10: sluice.v1.ChangeNotice.account_type:type_name -> sluice.v1.AccountType
+	10, // 11: sluice.v1.ChangeNotice.time:type_name -> google.protobuf.Timestamp
+	6,  // 12: sluice.v1.Beneficiary.address:type_name -> sluice.v1.Address
+	1,  // 13: sluice.v1.Beneficiary.account_type:type_name -> sluice.v1.AccountType
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_payment_proto_init() }
@@ -445,13 +829,14 @@ func file_sluice_v1_payment_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_payment_proto_rawDesc), len(file_sluice_v1_payment_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      2,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_sluice_v1_payment_proto_goTypes,
 		DependencyIndexes: file_sluice_v1_payment_proto_depIdxs,
+		EnumInfos:         file_sluice_v1_payment_proto_enumTypes,
 		MessageInfos:      file_sluice_v1_payment_proto_msgTypes,
 	}.Build()
 	File_sluice_v1_payment_proto = out.File

@@ -3,8 +3,6 @@ package payments
 import (
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
@@ -17,52 +15,53 @@ func normaliseBeneficiary(b *pb.Beneficiary, problems *process.Problems) {
 		problems.Add(field, "is required")
 		return
 	}
-	b.Name = problems.Name(field+".name", b.GetName())
-	if b.GetBic() != "" {
-		b.Bic = problems.Parsed(field+".bic", b.GetBic(), bank.ParseBIC)
+	given := 0
+	for _, way := range []string{b.GetIban(), b.GetRoutingNumber(), b.GetSortCode(), b.GetAccount()} {
+		given += min(1, len(way))
 	}
-	b.Address = normaliseAddress(field+".address", b.GetAddress(), problems)
-	switch american := b.GetRoutingNumber() != "" || b.GetAccountNumber() != ""; {
-	case american == (b.GetIban() != ""):
-		problems.Add(field+".iban", "give either an iban, or a routingNumber and an accountNumber")
-	case american:
+	switch numbered := b.GetRoutingNumber() != "" || b.GetSortCode() != ""; {
+	case given != 1 || b.GetAccountNumber() != "" && !numbered:
+		problems.Add(field+".iban", "give either an iban, a routingNumber and an accountNumber, a sortCode and an accountNumber, or one of your own accounts")
+	case b.GetRoutingNumber() != "":
 		b.RoutingNumber = problems.Parsed(field+".routingNumber", b.GetRoutingNumber(), bank.ParseRoutingNumber)
 		b.AccountNumber = problems.Parsed(field+".accountNumber", b.GetAccountNumber(), bank.ParseAccountNumber)
+	case b.GetSortCode() != "":
+		b.SortCode = problems.Parsed(field+".sortCode", b.GetSortCode(), bank.ParseSortCode)
+		b.AccountNumber = problems.Parsed(field+".accountNumber", b.GetAccountNumber(), bank.ParseUKAccountNumber)
+	case b.GetAccount() != "":
+		problems.Check(field+".account", process.CheckName(b.GetAccount()))
 	default:
 		b.Iban = problems.Parsed(field+".iban", b.GetIban(), bank.ParseIBAN)
 	}
-}
-
-// normaliseAddress has the lengths of ISO 20022's PostalAddress24. An empty address is none.
-func normaliseAddress(field string, a *pb.Address, problems *process.Problems) *pb.Address {
-	a = &pb.Address{
-		Street: problems.Line(field+".street", a.GetStreet(), 70), Building: problems.Line(field+".building", a.GetBuilding(), 16),
-		PostalCode: problems.Line(field+".postalCode", a.GetPostalCode(), 16), Town: problems.Line(field+".town", a.GetTown(), 35),
-		Region: problems.Line(field+".region", a.GetRegion(), 35), Country: problems.Country(field+".country", a.GetCountry()),
+	if b.GetAccount() == "" || b.GetName() != "" {
+		b.Name = problems.Name(field+".name", b.GetName())
 	}
-	if proto.Size(a) == 0 {
-		return nil
+	if b.GetAccountType() != pb.AccountType_ACCOUNT_TYPE_UNSPECIFIED && b.GetRoutingNumber() == "" {
+		problems.Add(field+".accountType", "goes only with a routingNumber")
 	}
-	if a.GetTown() == "" {
-		problems.Add(field+".town", "is required in an address")
-	}
-	if a.GetCountry() == "" {
-		problems.Add(field+".country", "is required in an address")
-	}
-	return a
+	b.Bic = problems.Optional(field+".bic", b.GetBic(), bank.ParseBIC)
+	b.Address = problems.Address(field+".address", b.GetAddress())
 }
 
 // AccountPaid is the beneficiary's bank account, in one spelling. Banks pass over an account number's leading zeros.
 func AccountPaid(b *pb.Beneficiary) string {
-	if b.GetIban() != "" {
+	// A British account has two spellings.
+	if sortCode, number := bank.UKAccountIn(b.GetIban()); sortCode != "" {
+		b = &pb.Beneficiary{SortCode: sortCode, AccountNumber: number}
+	}
+	if b.GetAccountNumber() == "" {
 		return b.GetIban()
 	}
-	return b.GetRoutingNumber() + "/" + strings.TrimLeft(b.GetAccountNumber(), "0")
+	return b.GetRoutingNumber() + b.GetSortCode() + "/" + strings.TrimLeft(b.GetAccountNumber(), "0")
 }
 
 // Parties implements process.Kind.
 func (Kind) Parties(s *pb.Status) []process.Party {
 	to := s.GetPayment().GetBeneficiary()
+	if to.GetAccount() != "" {
+		// The money stays with its owner.
+		return nil
+	}
 	at := to.GetAddress()
 	payee := process.Party{Account: AccountPaid(to)}
 	payee.Add(process.Screenable{Field: "beneficiary.name", Sort: process.Name, Text: to.GetName(), Country: at.GetCountry()})

@@ -12,6 +12,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/bank"
 )
 
 // Kind is the payment.
@@ -41,6 +42,8 @@ func (Kind) Normalise(s *pb.Status, problems *process.Problems) {
 		problems.Add("payment.approvalTimeout", "must be greater than zero")
 	}
 
+	p.Purpose = problems.Optional("payment.purpose", p.GetPurpose(), bank.ParsePurpose)
+	p.CreditorReference = problems.Optional("payment.creditorReference", p.GetCreditorReference(), bank.ParseCreditorReference)
 	normaliseBeneficiary(p.GetBeneficiary(), problems)
 }
 
@@ -54,11 +57,10 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 		return err
 	case currency != amount.Currency:
 		return process.Invalid("payment.amount.currency", "is %s, and account %q holds %s", amount.Currency, p.GetAccount(), currency)
-	case world.Rails[currency] == "":
-		return process.Invalid("payment.amount.currency", "no partner is configured to carry %s", currency)
 	}
-	p.Rail = string(world.Rails[currency])
-
+	if err := route(ctx, s, world); err != nil {
+		return err
+	}
 	approvalTimeout := world.Approval
 	if asked := p.GetApprovalTimeout(); asked != nil {
 		approvalTimeout = min(approvalTimeout, asked.AsDuration())
@@ -81,6 +83,26 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 	}
 	s.Cancellable = true
 	return nil
+}
+
+// route sends a payment through a bank, or to another of the org's accounts.
+func route(ctx context.Context, s *pb.Status, world process.World) error {
+	const field, own = "payment.beneficiary.account", pb.Scheme_SCHEME_BOOK
+	p := s.GetPayment()
+	to := p.GetBeneficiary().GetAccount()
+	switch {
+	case p.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED && (p.GetScheme() == own) != (to != ""):
+		return process.Invalid("payment.scheme", "%s is for paying one of your own accounts, and no other scheme is", own)
+	case to == "":
+		return world.Router.Route(p, time.Now())
+	case to == p.GetAccount():
+		return process.Invalid(field, "is the account that pays")
+	}
+	currency, err := world.ExistingAccount(ctx, field, process.AccountOf(s, to))
+	if p.Scheme = own; err == nil && string(currency) != p.GetAmount().GetCurrency() {
+		err = process.Invalid(field, "holds %s, and Sluice converts no currency", currency)
+	}
+	return err
 }
 
 // Early implements process.Kind.

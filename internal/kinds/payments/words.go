@@ -1,6 +1,8 @@
 package payments
 
 import (
+	"strings"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
@@ -8,7 +10,14 @@ import (
 
 // Summary implements process.Kind.
 func (Kind) Summary(s *pb.Status) string {
-	return display.Amount(s.GetPayment().GetAmount()) + " to " + s.GetPayment().GetBeneficiary().GetName()
+	return display.Amount(s.GetPayment().GetAmount()) + " to " + payee(s.GetPayment())
+}
+
+func payee(p *pb.Payment) string {
+	if own := p.GetBeneficiary().GetAccount(); own != "" {
+		return "account " + own
+	}
+	return p.GetBeneficiary().GetName()
 }
 
 // Account implements process.Kind.
@@ -22,11 +31,22 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Beneficiary", to.GetName())
 	f.Add("IBAN", to.GetIban())
 	f.Add("Routing number", to.GetRoutingNumber())
+	f.Add("Sort code", to.GetSortCode())
 	f.Add("Account number", to.GetAccountNumber())
+	if to.GetAccountType() != pb.AccountType_ACCOUNT_TYPE_UNSPECIFIED {
+		f.Add("Account type", strings.TrimPrefix(process.Word(to.GetAccountType()), "type "))
+	}
+	f.Put(process.Fact{Label: "To account", Value: to.GetAccount(), Account: s.GetOrg() + "/" + to.GetAccount()})
 	f.Add("BIC", to.GetBic())
 	at := to.GetAddress()
 	f.Add("Address", display.Joined(", ", at.GetStreet(), at.GetBuilding(), at.GetPostalCode(), at.GetTown(), at.GetRegion(), at.GetCountry()))
 	f.Add("Memo", p.GetMemo())
+	f.Add("Creditor's reference", p.GetCreditorReference())
+	f.Add("Purpose", p.GetPurpose())
+	if p.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED {
+		f.Add("Scheme", strings.ToUpper(process.Word(p.GetScheme())))
+	}
+	f.Add("Execution date", p.GetExecutionDate())
 	f.Add("Rail", p.GetRail())
 	f.Add("Bank moved", display.Amount(p.GetSettledAmount()))
 	f.Add("Came back", display.Amount(p.GetReturnedAmount()))
@@ -44,7 +64,7 @@ func (Kind) Money(s *pb.Status) string {
 	case s.GetState() == pb.State_STATE_RETURNED:
 		return display.Amount(p.GetReturnedAmount()) + " came back to account " + p.GetAccount()
 	case Paid(s):
-		return "Paid to " + p.GetBeneficiary().GetName()
+		return "Paid to " + payee(p)
 	case s.GetReason() == pb.Reason_REASON_BLOCKED:
 		return "Blocked: it has left account " + p.GetAccount() + ", and was not paid"
 	case len(s.GetEntries()) == 0:
@@ -62,9 +82,15 @@ func (Kind) Money(s *pb.Status) string {
 
 // Stages implements process.Kind.
 func (Kind) Stages(s *pb.Status) []process.Stage {
-	stages := []process.Stage{{Step: pb.Step_STEP_RESERVE}}
+	var stages []process.Stage
+	own := s.GetPayment().GetScheme() == pb.Scheme_SCHEME_BOOK
 	if s.GetPolicy().GetApprovals() > 0 {
-		stages = append(stages, process.Stage{Wait: pb.Wait_WAIT_APPROVAL})
+		stages = []process.Stage{{Step: pb.Step_STEP_RESERVE}, {Wait: pb.Wait_WAIT_APPROVAL}}
+	} else if !own {
+		stages = []process.Stage{{Step: pb.Step_STEP_RESERVE}}
+	}
+	if own {
+		return append(stages, process.Stage{Step: pb.Step_STEP_RECORD})
 	}
 	return append(stages, []process.Stage{{Step: pb.Step_STEP_SCREEN}, {Step: pb.Step_STEP_SUBMIT}, {Wait: pb.Wait_WAIT_SETTLEMENT}, {Step: pb.Step_STEP_RECORD}}...)
 }

@@ -112,7 +112,7 @@ func (a Account) Balance() (money.Amount, error) {
 }
 
 // HasRail reports whether any partner carries payments.
-func (c Config) HasRail() bool { return len(c.Rules().Rails) > 0 }
+func (c Config) HasRail() bool { return len(c.Banks()) > 0 }
 
 // HasScreening reports whether names can be screened.
 func (c Config) HasScreening() bool { return c.Screening.URL != "" || c.Screening.SanctionsDir != "" }

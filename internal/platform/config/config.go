@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
 
 // Config is the file's content. docs/configuration.md describes each key.
@@ -72,6 +73,11 @@ type Partner struct {
 	APIKey  Secret   `yaml:"apiKey"`
 	// Currencies are those that it carries. "*" is all that no other partner names.
 	Currencies []string `yaml:"currencies"`
+	// Schemes are those that it carries them in. Left out, they are all that it can.
+	Schemes []scheme.Name `yaml:"schemes,omitempty"`
+	// TimeZone is the bank's, and CutOffs the time of day there until which it takes each scheme's payments.
+	TimeZone string                 `yaml:"timeZone,omitempty"`
+	CutOffs  map[scheme.Name]string `yaml:"cutOffs,omitempty"`
 	// KeyLife is how long it remembers an idempotency key.
 	KeyLife time.Duration `yaml:"keyLife"`
 	// Files takes the place of URL, for a bank that takes files.

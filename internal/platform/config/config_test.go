@@ -48,13 +48,14 @@ accounts: [{org: acme, id: eur, currency: eur, opening: 100}]
 
 func TestRulesFollowTheFileAndKeepOtherDefaults(t *testing.T) {
 	t.Parallel()
-	rules := load(t, complete).Rules()
+	c := load(t, complete)
+	rules := c.Rules()
 	assert.Equal(t, map[money.Currency]money.Amount{"EUR": {Minor: 1000050, Currency: "EUR"}, "JPY": {Currency: "JPY"}}, rules.ApprovalFrom)
 	assert.Equal(t, time.Hour, rules.Approval)
 	assert.Equal(t, config.Default().Deadlines.Settlement, rules.Settlement)
-	assert.EqualValues(t, "sepa", rules.Rails["EUR"])
-	assert.EqualValues(t, "any", rules.Rails["USD"])
-	assert.Len(t, rules.Rails, len(money.Currencies()))
+	assert.EqualValues(t, "sepa", c.Banks().First()["EUR"])
+	assert.EqualValues(t, "any", c.Banks().First()["USD"])
+	assert.Len(t, c.Banks().First(), len(money.Currencies()))
 }
 
 func TestPathsAreRelativeToTheFile(t *testing.T) {

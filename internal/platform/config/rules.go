@@ -25,7 +25,7 @@ func (c Config) rules(problems *process.Problems) process.Rules {
 	rules := process.Rules{
 		ApprovalFrom:     amounts(problems, "approval.thresholds", c.Approval.Thresholds),
 		TwoApproversFrom: amounts(problems, "approval.twoApprovers", c.Approval.TwoApprovers),
-		Rails:            c.rails(problems),
+		Router:           c.banks(problems),
 		Watcher:          c.Watcher.WatcherLimits,
 		Deadlines:        d,
 	}
@@ -57,29 +57,4 @@ func amounts(problems *process.Problems, field string, byCode map[string]string)
 		}
 	}
 	return parsed
-}
-
-func (c Config) rails(problems *process.Problems) map[money.Currency]process.Partner {
-	const others money.Currency = "*"
-	rails := map[money.Currency]process.Partner{}
-	for _, name := range slices.Sorted(maps.Keys(c.Partners)) {
-		field := "partners." + string(name) + ".currencies"
-		for _, code := range c.Partners[name].Currencies {
-			currency, err := others, error(nil)
-			if code != string(others) {
-				currency, err = money.ParseCurrency(code)
-			}
-			if problems.Check(field, err) && rails[currency] != "" {
-				problems.Add(field, "%s is already carried by %s", currency, rails[currency])
-			}
-			rails[currency] = name
-		}
-	}
-	for _, currency := range money.Currencies() {
-		if rails[currency] == "" && rails[others] != "" {
-			rails[currency] = rails[others]
-		}
-	}
-	delete(rails, others)
-	return rails
 }

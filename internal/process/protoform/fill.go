@@ -84,6 +84,10 @@ func set(m protoreflect.Message, path, text string) error {
 	}
 	literal, err := json.Marshal(text)
 	switch {
+	case field.Enum() != nil:
+		// People leave out the prefix that all its values have.
+		prefix := strings.TrimSuffix(string(field.Enum().Values().Get(0).Name()), "UNSPECIFIED")
+		literal, err = json.Marshal(prefix + strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(text, "-", "_")), prefix))
 	case field.Kind() == protoreflect.BoolKind:
 		literal = strconv.AppendBool(nil, text != "false")
 	case field.Message() != nil && field.Message().Name() == "Duration":

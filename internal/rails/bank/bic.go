@@ -3,7 +3,6 @@ package bank
 import (
 	"errors"
 	"regexp"
-	"strings"
 
 	"golang.org/x/text/language"
 )
@@ -13,7 +12,7 @@ var bicPattern = regexp.MustCompile(`^[A-Z0-9]{4}[A-Z]{2}[A-Z0-9]{2}([A-Z0-9]{3}
 
 // ParseBIC reads a bank's code of 8 or 11 characters, in any case and with any spaces.
 func ParseBIC(typed string) (string, error) {
-	bic := strings.ToUpper(strings.Join(strings.Fields(typed), ""))
+	bic := compact(typed)
 	if !bicPattern.MatchString(bic) {
 		return "", errors.New("must be a BIC of 8 or 11 letters and digits, such as COBADEFFXXX")
 	}

@@ -82,10 +82,10 @@ func mod97(text string) (remainder int) {
 
 var alphanumeric = regexp.MustCompile(`^[A-Z0-9]+$`)
 
-// compact drops what people put between groups of digits.
+// compact drops what people put between groups of digits, and the invisible marks that come along with pasted ones.
 func compact(typed string) string {
 	return strings.Map(func(char rune) rune {
-		if unicode.IsSpace(char) || char == '-' {
+		if unicode.IsSpace(char) || unicode.In(char, unicode.Dash, unicode.Cf) {
 			return -1
 		}
 		return unicode.ToUpper(char)

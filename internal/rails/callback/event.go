@@ -47,6 +47,10 @@ type Data struct {
 	SenderReference string `json:"senderReference,omitempty"`
 	// Reason is the partner's own explanation.
 	Reason string `json:"reason,omitempty"`
+	// Code is the scheme's for a decline, a return or a change, such as AC04, R02 or C01.
+	Code string `json:"code,omitempty"`
+	// Change goes with a note that asks for other details from now on.
+	Change Change `json:"change,omitzero"`
 
 	// Only a bank's files give the rest.
 
@@ -71,6 +75,14 @@ type Party struct {
 
 // Sender is the party that sent it.
 type Sender = Party
+
+// Change is the details that a beneficiary's bank has corrected. The others are empty.
+type Change struct {
+	RoutingNumber string `json:"routingNumber,omitempty"`
+	AccountNumber string `json:"accountNumber,omitempty"`
+	// AccountType is "checking" or "savings".
+	AccountType string `json:"accountType,omitempty"`
+}
 
 // Encode writes a callback's body.
 func Encode(t Type, data Data) ([]byte, error) {

@@ -43,7 +43,7 @@ func TestFilesAreValidAgainstTheSchemas(t *testing.T) {
 		dir, args := t.TempDir(), []string{"--noout", "--nonet", "--schema", testenv.Data(t, "xsd", string(version)+".xsd")}
 		for i, c := range []config.Files{
 			{Debtor: config.Debtor{Name: markup, IBAN: ourIBAN}},
-			{Debtor: config.Debtor{Name: "Acme", IBAN: ourIBAN, BIC: "COBADEFFXXX"}, BasicLatin: true},
+			{Debtor: config.Debtor{Name: "Acme", IBAN: ourIBAN, BIC: "COBADEFFXXX"}, BasicLatin: new(true)},
 			{Debtor: config.Debtor{Name: "Acme", AccountNumber: "42", RoutingNumber: "021000021", BIC: "CHASUS33"}},
 		} {
 			c.Version = version
@@ -89,6 +89,6 @@ func TestAFileSaysWhatWasOrdered(t *testing.T) {
 	assert.Equal(t, written{ours, ours, "SEPA", "SLEV", ours, "100.00", long(70), dutch, long(140)}, write(dutch, long(500)))
 	assert.Equal(t, written{ours, ours, "", "SHAR", ours, "100.00", long(140), turkish, long(140)}, write(turkish, long(500)))
 
-	c.BasicLatin = true
+	c.BasicLatin = new(true)
 	assert.Equal(t, "Muller + Sohne Ivan", write(dutch, `Müller & "Söhne" <Иван>`).Name)
 }

@@ -1,6 +1,8 @@
 package filerail
 
 import (
+	scheme_ "github.com/sluice-gateway/sluice/internal/rails/scheme"
+
 	"cmp"
 	"regexp"
 	"slices"
@@ -28,9 +30,9 @@ type scheme struct {
 
 func schemeOf(c config.Files, t rail.Transfer) scheme {
 	if t.Amount.Currency == "EUR" && inSEPA(c.Debtor.IBAN) && inSEPA(t.Beneficiary.IBAN) {
-		return scheme{serviceLevel: "SEPA", charges: "SLEV", maxName: maxSEPAName, basicLatin: c.BasicLatin}
+		return scheme{serviceLevel: "SEPA", charges: "SLEV", maxName: maxSEPAName, basicLatin: c.Letters() == scheme_.BasicLatin}
 	}
-	return scheme{charges: "SHAR", maxName: maxText, basicLatin: c.BasicLatin}
+	return scheme{charges: "SHAR", maxName: maxText, basicLatin: c.Letters() == scheme_.BasicLatin}
 }
 
 var sepaCountries = strings.Fields(`AD AL AT BE BG CH CY CZ DE DK EE ES FI FR GB GI GR HR HU IE IS IT LI LT LU LV

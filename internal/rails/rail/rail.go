@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -27,39 +26,6 @@ type Rail interface {
 
 // ErrRefused marks an error that trying again cannot mend. It is no decline either.
 var ErrRefused = errors.New("the rail cannot take the order")
-
-// Transfer is an order to pay.
-type Transfer struct {
-	Reference   process.Reference `json:"reference"`
-	Amount      money.Amount      `json:"amount"`
-	Beneficiary Beneficiary       `json:"beneficiary"`
-	Memo        string            `json:"memo"`
-}
-
-// Beneficiary has either an IBAN, or a routing and an account number.
-type Beneficiary struct {
-	Name          string  `json:"name"`
-	IBAN          string  `json:"iban,omitempty"`
-	RoutingNumber string  `json:"routingNumber,omitempty"`
-	AccountNumber string  `json:"accountNumber,omitempty"`
-	BIC           string  `json:"bic,omitempty"`
-	Address       Address `json:"address,omitzero"`
-}
-
-// Address is a postal address, or empty.
-type Address struct {
-	Street     string `json:"street,omitempty"`
-	Building   string `json:"building,omitempty"`
-	PostalCode string `json:"postalCode,omitempty"`
-	Town       string `json:"town,omitempty"`
-	Region     string `json:"region,omitempty"`
-	Country    string `json:"country,omitempty"`
-}
-
-// AddressOf converts the API's form.
-func AddressOf(a *pb.Address) Address {
-	return Address{a.GetStreet(), a.GetBuilding(), a.GetPostalCode(), a.GetTown(), a.GetRegion(), a.GetCountry()}
-}
 
 // State is what the rail knows of a transfer.
 type State string
@@ -87,6 +53,8 @@ type Answer struct {
 	// Amount is what the rail moved, or will.
 	Amount money.Amount `json:"amount"`
 	State  State        `json:"state"`
+	// ExecutionDate is Sluice's own addition to the answer to a send.
+	ExecutionDate string `json:"executionDate,omitempty"`
 }
 
 // Left reports whether the money left.

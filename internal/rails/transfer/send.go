@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
 
 // permitLife is how long a Permit is trusted before the database is asked again.
@@ -18,6 +20,7 @@ const permitLife = time.Second
 type Sender struct {
 	DB       *store.DB
 	Partners map[process.Partner]rail.Rail
+	Banks    scheme.Banks
 }
 
 // Rail finds a partner by its name.
@@ -49,6 +52,16 @@ func (s Sender) Send(ctx context.Context, o Order, permit Permit) (rail.Answer, 
 	if permit.submission.FirstSent.IsZero() {
 		return rail.Answer{State: rail.Withheld}, nil
 	}
+	// It is dated by the first send, so that every repeat says the same.
+	if t := &o.Transfer; t.Scheme != "" {
+		t.ExecutionDate = s.Banks.Named(o.Rail).Slot(t.Scheme, t.Amount.Currency, permit.submission.FirstSent).Day
+	}
+	answer, err := s.sendOnce(ctx, o, permit)
+	answer.ExecutionDate = cmp.Or(answer.ExecutionDate, o.Transfer.ExecutionDate)
+	return answer, err
+}
+
+func (s Sender) sendOnce(ctx context.Context, o Order, permit Permit) (rail.Answer, error) {
 	carrier := s.Partners[o.Rail]
 	// Even a first send asks. A restore may have lost all trace of an earlier one, whose key the rail has since forgotten.
 	answer, err := carrier.LookUp(ctx, o.Transfer.Reference)

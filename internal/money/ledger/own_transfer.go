@@ -1,0 +1,40 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+)
+
+// MoveTo pays another account of the same org, in one movement: from the hold if the money was reserved, and else
+// from what is available. It answers Posted, Frozen if either account is, or InsufficientFunds. A refusal gives
+// back what was held. It shares its key with Post and Release.
+func (h Hold) MoveTo(ctx context.Context, tx store.Tx, to Key) (Receipt, error) {
+	accounts, frozen := map[Key]Account{}, false
+	for _, key := range slices.SortedFunc(slices.Values([]Key{h.Account, to}), lockOrder) {
+		account, err := lock(ctx, tx, key)
+		if err = cmp.Or(err, positive(h.Amount)); err != nil {
+			return Receipt{}, err
+		}
+		accounts[key], frozen = account, frozen || account.Frozen
+	}
+	held, err := h.IsOpen(ctx, tx)
+	if err != nil {
+		return Receipt{}, err
+	}
+	from := h.leg(-h.Amount.Minor, 0)
+	if held {
+		from = h.leg(0, -h.Amount.Minor)
+	}
+	switch {
+	case frozen:
+		return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_RELEASE, Frozen, from, h.leg(h.Amount.Minor, 0)))
+	case !held && accounts[h.Account].Available.Minor < h.Amount.Minor:
+		return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_TRANSFER, InsufficientFunds))
+	default:
+		return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_TRANSFER, Posted, from, leg{account: to, currency: h.Amount.Currency, available: h.Amount.Minor}))
+	}
+}
