@@ -41,7 +41,7 @@ func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
 	}
 	switch {
 	case verdict.Book && returns != "":
-		e.Type = callback.TransferReturned
+		e.Type, e.Code = callback.TransferReturned, n.code
 	case verdict.Book:
 		e.Type = callback.TransferReceived
 	}

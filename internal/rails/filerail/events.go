@@ -26,6 +26,9 @@ func (u Unplaced) Error() string { return string(u) }
 
 // handOver gives Take every notice that can be placed, and says why the others cannot.
 func (in *Inbox) handOver(ctx context.Context, all []notice) (causes []string, err error) {
+	if all, err = in.singleOut(ctx, all); err != nil {
+		return nil, err
+	}
 	for _, n := range all {
 		if n.kind == "" && n.doubt == "" {
 			continue
@@ -43,6 +46,24 @@ func (in *Inbox) handOver(ctx context.Context, all []notice) (causes []string, e
 	return causes, nil
 }
 
+// singleOut puts the notices for single payments in the place of each status report's own.
+func (in *Inbox) singleOut(ctx context.Context, all []notice) (single []notice, err error) {
+	for len(all) > 0 {
+		end := 1
+		for end < len(all) && all[end].report == all[0].report {
+			end++
+		}
+		run := all[:end:end]
+		if all = all[end:]; run[0].report != 0 {
+			if run, err = in.perPayment(ctx, run); err != nil {
+				return nil, err
+			}
+		}
+		single = append(single, run...)
+	}
+	return single, nil
+}
+
 func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 	if n.doubt != "" {
 		return Event{}, Unplaced(n.doubt)
@@ -56,7 +77,7 @@ func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 	} else if err != nil {
 		return Event{}, err
 	}
-	e := Event{Type: n.kind, Data: callback.Data{Reference: n.reference}}
+	e := Event{Type: n.kind, Data: callback.Data{Reference: n.reference, Code: n.code, Change: n.change}}
 	switch n.kind {
 	case callback.TransferSettled:
 		e.Amount = cmp.Or(n.amount, money.Of(record.GetPayment().GetAmount()))
@@ -66,6 +87,9 @@ func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 	case callback.TransferNoted:
 		e.Reason = process.Tidy(n.reason, process.MaxMemo)
 		e.ID = "noted " + digest(e.Reason)
+		if c := n.change; c != (callback.Change{}) {
+			e.ID = "changed " + digest(n.code, c.RoutingNumber, c.AccountNumber, c.AccountType)
+		}
 	}
 	return e, nil
 }

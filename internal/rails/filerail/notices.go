@@ -30,6 +30,11 @@ type notice struct {
 	// amount is the zero Amount if the file gives none.
 	amount money.Amount
 	reason string
+	// code is the scheme's for a decline, a return or a change.
+	code   string
+	change callback.Change
+	// report is shared by the notices of one status report. It is 0 for news of any other sort.
+	report int
 	// doubt says why a person must look at it. Nothing is then done.
 	doubt  string
 	credit credit
@@ -78,7 +83,11 @@ func readReports(decoder *xml.Decoder) (all []notice, notifications bool, err er
 			if err := decoder.DecodeElement(&r, &start); err != nil {
 				return nil, false, err
 			}
+			before := len(all)
 			all = r.appendNotices(all)
+			for i := before; i < len(all); i++ {
+				all[i].report = before + 1
+			}
 		case "BkToCstmrDbtCdtNtfctn":
 			notifications = true
 		case "BkToCstmrStmt", "BkToCstmrAcctRpt":
