@@ -23,7 +23,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
-	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
 	"github.com/sluice-gateway/sluice/internal/screening/identity"
 	"github.com/sluice-gateway/sluice/internal/screening/rescreen"
 	"github.com/sluice-gateway/sluice/workflows"
@@ -176,14 +175,4 @@ func newPartners(c config.Config, db *store.DB) (rails map[process.Partner]rail.
 		}
 	}
 	return rails, verifiers, nil
-}
-
-func banksOf(c config.Config) reconcile.Banks {
-	banks := reconcile.Banks{Debtors: map[process.Partner]reconcile.Account{}, Rails: c.Banks().First()}
-	for name, p := range c.Partners {
-		if p.Files != nil {
-			banks.Debtors[name] = reconcile.AccountOf(p.Files.Debtor.Account())
-		}
-	}
-	return banks
 }
