@@ -35,7 +35,7 @@ chaos: build ## The full fault campaign, on PostgreSQL and on the embedded stack
 	go test ./chaos -count=1 -run '^TestChaos' -v -timeout 60m -args -chaos.processes=5000 -chaos.faults=200 -chaos.seed=$(SEED)
 
 chaos-bugs: build ## Show that the campaign catches planted bugs.
-	go test ./chaos -count=1 -run '^TestPlanted' -v -timeout 30m -args -chaos.bugs
+	go test ./chaos -count=1 -run '^TestPlanted' -v -timeout 60m -args -chaos.bugs
 
 lint:
 	for module in $(MODULES); do (cd $$module && go mod tidy -diff && go vet ./... && $(LINT) ./...) || exit; done

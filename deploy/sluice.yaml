@@ -1,4 +1,4 @@
-# The config of compose.yaml. Put your bank's address here, and OFAC's sdn.csv and alt.csv in ./sanctions.
+# The config of compose.yaml. Put your bank's address here, and the sanctions lists in ./sanctions.
 database: env:SLUICE_DATABASE
 encryption:
   keys: [env:SLUICE_ENCRYPTION_KEY]

@@ -43,7 +43,7 @@ func newSlowPartner(t *testing.T, slow, state string) *slowPartner {
 		case "/transfers":
 			fmt.Fprintf(w, `{"state": %q, %s`, state, body[1:])
 		case "/match/sanctions":
-			fmt.Fprint(w, `{"responses": {"party": {"status": 200, "results": []}}}`)
+			fmt.Fprint(w, noHits)
 		default:
 			// Each send follows a look-up.
 			http.NotFound(w, r)

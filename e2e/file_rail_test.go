@@ -26,7 +26,7 @@ type fileBank struct {
 func upWithFiles(t *testing.T) fileBank {
 	t.Helper()
 	screener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"responses": {"party": {"status": 200, "results": []}}}`)
+		fmt.Fprint(w, noHits)
 	}))
 	t.Cleanup(screener.Close)
 	flag := testbed.WithConfig(t, `

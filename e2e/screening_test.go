@@ -15,6 +15,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
+// noHits is a yente's answer for a party of up to three texts.
+const noHits = `{"responses": {"party": {"results": []}, "party-2": {"results": []}, "party-3": {"results": []}}}`
+
 func to(name string) func(*pb.Payment) { return func(p *pb.Payment) { p.Beneficiary.Name = name } }
 
 func TestOFACListHoldsAListedName(t *testing.T) {
@@ -26,7 +29,7 @@ func TestOFACListHoldsAListedName(t *testing.T) {
 		assert.Equal(t, "306", s.GetPayment().GetHits()[0].GetId())
 		assert.Contains(t, s.GetPayment().GetListVersion(), "OFAC")
 	}
-	w.Maker.Pay("ordinary")
+	w.Maker.Pay("ordinary", func(p *pb.Payment) { p.Beneficiary.Iban = "GB82WEST12345698765432" })
 	w.Maker.AwaitEnd("ordinary", process.Completed)
 }
 
@@ -36,7 +39,7 @@ func TestFailedScreeningIsRetriedAndNeverClean(t *testing.T) {
 		if !mended.Load() {
 			w.WriteHeader(http.StatusBadGateway)
 		}
-		fmt.Fprint(w, `{"responses": {"party": {"status": 200, "results": []}}}`)
+		fmt.Fprint(w, noHits)
 	}))
 	t.Cleanup(partner.Close)
 	w := testbed.Up(t, testbed.WithConfig(t, "screening: {url: "+partner.URL+"}"))

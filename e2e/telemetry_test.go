@@ -75,7 +75,7 @@ func TestOneTraceRunsFromTheCallToThePartner(t *testing.T) {
 		defer mu.Unlock()
 		if r.URL.Path != "/v1/traces" {
 			toPartner += r.Header.Get("Traceparent")
-			_, _ = io.WriteString(w, `{"responses": {"party": {"results": []}}}`)
+			_, _ = io.WriteString(w, noHits)
 			return
 		}
 		var export collector.ExportTraceServiceRequest

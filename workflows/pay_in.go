@@ -71,9 +71,6 @@ type payIn struct {
 	money     ledger.Arrival
 }
 
-// namelessScreened: the other texts of a pay-in with no sender's name are screened.
-const namelessScreened change = "nameless-screened"
-
 // isClean is false for a pay-in that screening cannot vouch for, such as one with no sender's name.
 // What there is of it is still screened, for the analyst.
 func (p payIn) isClean() bool {

@@ -27,6 +27,8 @@ const (
 	screenAgain change = "screen-again"
 	// secondAnalyst: whoever opened a case to unfreeze an account cannot clear it.
 	secondAnalyst change = "second-analyst"
+	// namelessScreened: the other texts of a pay-in with no sender's name are screened.
+	namelessScreened change = "nameless-screened"
 	// samePerson: subjects that differ only in case or in invisible characters are one person.
 	samePerson change = "same-person"
 	// directedElsewhere: a pay-in that goes to another org does not end as credited to its own.
