@@ -1,0 +1,21 @@
+package nacha
+
+import "github.com/moov-io/ach"
+
+// classOf gives the entry class and the description that the payee sees, by ISO 20022's purpose code.
+// PPD is for a person's account and CCD for a company's, and only the purpose says which it is.
+func classOf(purpose string) (class, description string) {
+	switch purpose {
+	case "SALA", "PAYR", "BONU", "COMM":
+		// Nacha has required this word for wages and the like since 20 March 2026.
+		return ach.PPD, "PAYROLL"
+	case "PENS":
+		return ach.PPD, "PENSION"
+	case "BENE", "SSBE", "BECH":
+		return ach.PPD, "BENEFIT"
+	case "ALMY", "ANNI", "GIFT", "MP2P":
+		return ach.PPD, "PAYMENT"
+	default:
+		return ach.CCD, "PAYMENT"
+	}
+}
