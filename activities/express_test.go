@@ -83,7 +83,7 @@ func (p payment) attempt(t *testing.T, number int32, outside *partners) (progres
 		options := workflow.ActivityOptions{StartToCloseTimeout: time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: number}}
 		return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), "express").Get(ctx, &progress)
 	})
-	require.NoError(t, env.GetWorkflowError())
+	assert.NoError(t, env.GetWorkflowError())
 	return progress
 }
 

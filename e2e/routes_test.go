@@ -39,7 +39,7 @@ func (k walk) call(u *testbed.User, method, path, body string) string {
 }
 
 // post sends a body that has just what the document requires, after seeing it refused without each such field.
-func (k walk) post(u *testbed.User, path, body string) string {
+func (k walk) post(u *testbed.User, path, body string) {
 	k.t.Helper()
 	schema := k.visit(http.MethodPost, path).RequestBody.Value.Content.Get("application/json").Schema.Value
 	whole := testbed.DecodeJSON[map[string]any](k.t, body)
@@ -50,7 +50,7 @@ func (k walk) post(u *testbed.User, path, body string) string {
 		code, _ := u.JSON(http.MethodPost, path, string(short))
 		assert.Contains(k.t, []int{http.StatusBadRequest, http.StatusNotFound}, code, "%s without %s", path, field)
 	})
-	return k.call(u, http.MethodPost, path, body)
+	k.call(u, http.MethodPost, path, body)
 }
 
 func withoutEachRequired(schema *openapi3.Schema, object map[string]any, try func(field string)) {

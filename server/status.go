@@ -82,7 +82,7 @@ func (s *Server) next(ctx context.Context, seen store.Record, after int64, timeo
 	}
 	unjudged := slices.ContainsFunc(seen.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending })
 	seen.Stale = err != nil || unjudged || !seen.Started
-	return seen.Status, nil
+	return seen.Status, nil //nolint:nilerr // the record is the answer, and says that it is stale
 }
 
 // current returns the freshest status there is: the workflow's own, or else its record.

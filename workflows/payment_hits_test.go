@@ -19,7 +19,7 @@ import (
 func (r *rig) cases() (all []*pb.Status) {
 	r.t.Helper()
 	require.NoError(r.t, r.db.EachOpen(r.t.Context(), func(e store.Entry) {
-		if e.Status.GetCase() != nil {
+		if e.GetCase() != nil {
 			all = append(all, e.Status)
 		}
 	}))

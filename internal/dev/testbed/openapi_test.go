@@ -20,9 +20,9 @@ func TestAnAnswerThatBreaksTheDocumentIsCaught(t *testing.T) {
 	for right, wrong := range map[string]string{
 		`"2027-01-02T03:04:05Z"`: `null`, `T03:04:05Z`: ``, `"attempts": 0,`: ``, `"1"`: `1`, `PENDING`: `LOST`, `"eventId"`: `"more": 1, "eventId"`,
 	} {
-		assert.Error(t, check(path, http.StatusOK, strings.Replace(good, right, wrong, 1)), "with %s for %s", wrong, right)
+		require.Error(t, check(path, http.StatusOK, strings.Replace(good, right, wrong, 1)), "with %s for %s", wrong, right)
 	}
-	assert.Error(t, check(path+".pdf", http.StatusOK, good))
-	assert.Error(t, check(path, http.StatusNotFound, `{"error": "not found"}`))
+	require.Error(t, check(path+".pdf", http.StatusOK, good))
+	require.Error(t, check(path, http.StatusNotFound, `{"error": "not found"}`))
 	assert.Error(t, breach(http.MethodGet, path, http.StatusOK, "text/plain", good))
 }

@@ -27,7 +27,7 @@ func onPostgres(t *testing.T, settings string, test func(t *testing.T, url strin
 			url := storetest.Location(t)
 			admin, err := pgx.Connect(t.Context(), url)
 			require.NoError(t, err)
-			defer admin.Close(t.Context())
+			defer func() { assert.NoError(t, admin.Close(t.Context())) }()
 			if route == "pooled" {
 				url = strings.Replace(url, server.Addr, storetest.PgBouncer(t, server.Addr, settings), 1)
 			}
@@ -60,7 +60,8 @@ func TestMoreReplicasThanSessionsStartAndWorkTogether(t *testing.T) {
 		for range 6 {
 			replicas.Go(func() {
 				db, err := store.Open(t.Context(), url)
-				if !assert.NoError(t, err) {
+				if err != nil {
+					t.Error(err)
 					return
 				}
 				defer db.Close()

@@ -123,7 +123,7 @@ func endsAlike(latin, script string, reach []uint64) bool {
 		}
 	case 'Y':
 		// Mustafa and Huda end so, but Hani and Ali are not Hana and Ala.
-		if len(script) >= 3 && !strings.Contains("AE", script[len(script)-3:][:1]) && last == 'a' && butLast&(end>>1) != 0 {
+		if len(script) >= 3 && !strings.ContainsAny(script[len(script)-3:][:1], "AE") && last == 'a' && butLast&(end>>1) != 0 {
 			return true
 		}
 	}

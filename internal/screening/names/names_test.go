@@ -79,7 +79,7 @@ func TestFormsOfOneNameMatchInBothDirections(t *testing.T) {
 			{"Korvax Limted", "Korvax Ltd"},
 			{"Korvax LCC", "Korvax Limited Liability Company"},
 			{"Korvax Joint Stok Company", "AO Korvax"},
-			{"Korvax Compnay", "Korvax"},
+			{"Korvax Compnay", "Korvax"}, //nolint:misspell // the typing error is the point
 			{"Bellamy Relief", "Korvax Foundation / Bellamy Relief"},
 			{"Korvax Liberation Front", "Korvax Liberation Party/Front"},
 			{"Korvaxia", "Korvaxia Petroleum Trading LLC"},

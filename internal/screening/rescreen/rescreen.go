@@ -122,7 +122,7 @@ func (r *Rescreener) screenSome(ctx context.Context, p pass, due []holder) (done
 		}
 		done = append(done, h)
 	}
-	return done, nil
+	return done, nil //nolint:nilerr // what a cancelled turn has done is kept
 }
 
 // sleep reports false if ctx ended first.
