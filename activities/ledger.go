@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -28,6 +29,14 @@ type Closing struct {
 	Ending process.Ending
 	// HistoryLength has another name in the inputs that histories hold.
 	HistoryLength store.HistoryLength `json:"Turn"`
+}
+
+// RailOf is the partner in whose book a process moves money. It is empty for one that crosses no rail.
+func RailOf(s *pb.Status) process.Partner {
+	if s.GetReturn() != nil {
+		return process.Partner(s.GetStartedBy())
+	}
+	return process.Partner(cmp.Or(s.GetPayment().GetRail(), s.GetPayIn().GetRail()))
 }
 
 // Reserve holds a payment's money.
@@ -61,16 +70,20 @@ func (l *Ledger) MoveTo(ctx context.Context, hold ledger.Hold, to ledger.Key, c 
 
 // Post records that held money left.
 func (l *Ledger) Post(ctx context.Context, hold ledger.Hold, moved money.Amount, c Closing, s *pb.Status) (ledger.Receipt, error) {
-	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return hold.Post(ctx, tx, moved) })
+	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
+		return hold.Post(ctx, tx, RailOf(s), moved)
+	})
 }
 
 // Credit books received money to its account, or to suspense if that cannot take it.
 func (l *Ledger) Credit(ctx context.Context, a ledger.Arrival, to ledger.Key, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	a.Rail = RailOf(s)
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return a.Credit(ctx, tx, to) })
 }
 
 // Suspend books received money to suspense.
 func (l *Ledger) Suspend(ctx context.Context, a ledger.Arrival, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	a.Rail = RailOf(s)
 	return l.move(ctx, c, s, a.Suspend)
 }
 
@@ -86,6 +99,7 @@ func (l *Ledger) SetAside(ctx context.Context, a ledger.Arrival, block bool, c C
 
 // Refund credits returned money, and marks its payment's record in the same transaction.
 func (l *Ledger) Refund(ctx context.Context, r ledger.Refund, c Closing, s *pb.Status) (ledger.Receipt, error) {
+	r.Rail = RailOf(s)
 	return l.move(ctx, c, s, func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
 		receipt, err := r.Credit(ctx, tx)
 		if err != nil || receipt.Result != ledger.Credited {

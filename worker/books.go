@@ -7,7 +7,7 @@ import (
 )
 
 func banksOf(c config.Config) reconcile.Banks {
-	banks := reconcile.Banks{Debtors: map[process.Partner]reconcile.Account{}, Rails: c.Banks().First()}
+	banks := reconcile.Banks{Debtors: map[process.Partner]reconcile.Account{}, Carriers: c.Banks()}
 	for name, p := range c.Partners {
 		if p.Files != nil {
 			banks.Debtors[name] = reconcile.AccountOf(p.Files.Debtor.Account())

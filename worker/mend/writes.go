@@ -95,6 +95,9 @@ func (s stores) again(p *subject, step *temporalclient.Step, steps any) ([]write
 		}
 	}
 	return []write{{p, first.At, func(ctx context.Context) error {
+		if err := ledger.PutBackRailBooks(ctx, s.db, activities.RailOf(p.live), first); err != nil {
+			return err
+		}
 		args[0] = reflect.ValueOf(ctx)
 		results := method.Call(args)
 		if err, _ := results[len(results)-1].Interface().(error); errors.Is(err, store.ErrTerminated) {

@@ -24,7 +24,7 @@ type book string
 const (
 	// capital is the other side of opening balances.
 	capital book = "capital"
-	// rail grows by what leaves through partners, and shrinks by what arrives.
+	// rail grows by what leaves through partners, and shrinks by what arrives. Each partner has a RailBook of its own.
 	rail book = "rail"
 	// suspense holds money that a person must explain.
 	// What an open pay-in has there is held, out of the reach of corrections.
@@ -37,7 +37,7 @@ func (b book) in(currency money.Currency) Key {
 	return Key{Org: process.Platform, ID: process.AccountID(string(b) + "-" + strings.ToLower(string(currency)))}
 }
 
-// isBook reports whether key is one of the platform's accounts in a currency, made yet or not.
+// isBook reports whether key is one of the accounts that the platform has in every currency, made yet or not.
 func isBook(key Key, currency money.Currency) bool {
 	return key == capital.in(currency) || key == rail.in(currency) || key == suspense.in(currency) || key == blocked.in(currency)
 }
@@ -89,11 +89,6 @@ func Currencies(q store.Querier) func(context.Context, Key) (money.Currency, err
 // Accounts lists an org's accounts that sort after an id.
 func Accounts(ctx context.Context, q store.Querier, org process.Org, after process.AccountID, limit int) ([]Account, error) {
 	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id > $2 ORDER BY id LIMIT $3`, org, after, limit)
-}
-
-// Rails lists the book of what has crossed a rail, in each currency.
-func Rails(ctx context.Context, q store.Querier) ([]Account, error) {
-	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id LIKE $2`, process.Platform, string(rail)+"-%")
 }
 
 // lock reads an account, and keeps it as it is until the transaction ends.

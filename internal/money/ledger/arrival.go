@@ -17,6 +17,8 @@ type Arrival struct {
 	Amount    money.Amount
 	// KnownAs is what the rail's statements call it.
 	KnownAs string
+	// Rail is the partner that received it. A step takes it from its status.
+	Rail process.Partner `json:"-"`
 }
 
 func (a Arrival) movement(part string, result Result, from, to leg) movement {
@@ -36,7 +38,7 @@ func (a Arrival) inSuspense() leg {
 }
 
 func (a Arrival) arrive(result Result, to leg) movement {
-	return a.movement("arrive", result, a.in(rail.in(a.Amount.Currency)), to)
+	return a.movement("arrive", result, across(a.Rail, a.Amount), to)
 }
 
 // Credit books the money to an account and answers Credited. If the account cannot take it, the money
@@ -86,10 +88,12 @@ const Unbooked Result = "booked elsewhere"
 func (a Arrival) Unbook(ctx context.Context, tx store.Tx) (Receipt, error) {
 	never := a.arrive(Unbooked, leg{})
 	never.legs = nil
-	if arrived, err := move(ctx, tx, never); err != nil || arrived.Result == Unbooked {
+	arrived, err := move(ctx, tx, never)
+	from, crossed := arrived.crossing()
+	if err != nil || !crossed {
 		return arrived, err
 	}
-	return a.end(ctx, tx, Unbooked, rail.in(a.Amount.Currency), "", func(*movement) (Result, error) { return "", nil })
+	return a.end(ctx, tx, Unbooked, from.Account, "", func(*movement) (Result, error) { return "", nil })
 }
 
 // end has one key for all its callers, so the hold ends once.

@@ -47,8 +47,8 @@ func (c Correction) made(r Receipt) bool {
 
 func (c Correction) refusal(ctx context.Context, tx store.Tx) (Result, error) {
 	currency := c.Amount.Currency
-	// These two stand for the outside world. Any other account gives only what it has.
-	bottomless := c.From == rail.in(currency) || c.From == capital.in(currency)
+	// These stand for the outside world. Any other account gives only what it has.
+	bottomless := namesRail(c.From, currency) || c.From == capital.in(currency)
 	for _, key := range slices.SortedFunc(slices.Values([]Key{c.From, c.To}), lockOrder) {
 		account, refusal, err := lockAny(ctx, tx, key, currency)
 		if err != nil || refusal != "" && refusal != Frozen {
@@ -58,7 +58,7 @@ func (c Correction) refusal(ctx context.Context, tx store.Tx) (Result, error) {
 			return InsufficientFunds, nil
 		}
 	}
-	if c.From == blocked.in(currency) && c.To != rail.in(currency) {
+	if c.From == blocked.in(currency) && !namesRail(c.To, currency) {
 		if owed, err := blockedFrom(ctx, tx, c.To, currency); err != nil || owed < c.Amount.Minor {
 			return Blocked, err
 		}
@@ -77,7 +77,13 @@ func blockedFrom(ctx context.Context, q store.Querier, account Key, currency mon
 // lockAny is usable, for the platform's books too.
 func lockAny(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (Account, Result, error) {
 	if !isBook(key, currency) {
-		return usable(ctx, tx, key, currency)
+		books, err := RailBooks(ctx, tx)
+		if err != nil {
+			return Account{}, "", err
+		}
+		if key.Org != process.Platform || !slices.ContainsFunc(books, func(b RailBook) bool { return b.ID == key.ID && b.Currency == currency }) {
+			return usable(ctx, tx, key, currency)
+		}
 	}
 	if _, err := create(ctx, tx, key, currency); err != nil {
 		return Account{}, "", err

@@ -67,5 +67,5 @@ func Entries(ctx context.Context, q store.Querier, account Key, before int64, li
 
 // Crossings is a subquery, so that a reconciliation can copy millions of entries inside the database. It has those of the
 // rail's book $1/$2 whose numbers are above $3 and up to $4. Its column minor is negative for money that left.
-const Crossings = `(SELECT movement, currency, -available_change AS minor, known_as, reference, made_at FROM entries
+const Crossings = `(SELECT movement, account, currency, -available_change AS minor, known_as, reference, made_at FROM entries
 	WHERE org = $1 AND account = $2 AND number > $3 AND number <= $4) AS crossings`

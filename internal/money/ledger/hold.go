@@ -80,9 +80,9 @@ func (h Hold) endUnpaid(ctx context.Context, tx store.Tx, kind pb.EntryKind, res
 	return move(ctx, tx, end)
 }
 
-// Post records that the money left. The customer pays what was held; if the rail moved something
+// Post records that the money left through a partner. The customer pays what was held; if the rail moved something
 // else, the difference goes to suspense. It answers Posted, or Released if the money had gone back.
-func (h Hold) Post(ctx context.Context, tx store.Tx, moved money.Amount) (Receipt, error) {
+func (h Hold) Post(ctx context.Context, tx store.Tx, through process.Partner, moved money.Amount) (Receipt, error) {
 	_, err := lock(ctx, tx, h.Account)
 	if err = cmp.Or(err, positive(moved)); err != nil {
 		return Receipt{}, err
@@ -94,9 +94,10 @@ func (h Hold) Post(ctx context.Context, tx store.Tx, moved money.Amount) (Receip
 	case err != nil:
 		return Receipt{}, err
 	}
-	legs := append(transfer(suspense.in(moved.Currency), rail.in(moved.Currency), moved),
-		h.leg(0, -h.Amount.Minor),
-		leg{account: suspense.in(h.Amount.Currency), currency: h.Amount.Currency, available: h.Amount.Minor})
+	legs := []leg{
+		h.leg(0, -h.Amount.Minor), {account: suspense.in(h.Amount.Currency), currency: h.Amount.Currency, available: h.Amount.Minor},
+		{account: suspense.in(moved.Currency), currency: moved.Currency, available: -moved.Minor}, across(through, moved),
+	}
 	return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_POST, Posted, legs...))
 }
 

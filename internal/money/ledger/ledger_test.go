@@ -39,7 +39,7 @@ func hold(reference process.Reference, minor int64) ledger.Hold {
 type movement = func(context.Context, store.Tx) (ledger.Receipt, error)
 
 func post(h ledger.Hold, moved money.Amount) movement {
-	return func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return h.Post(ctx, tx, moved) }
+	return func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) { return h.Post(ctx, tx, "bank", moved) }
 }
 
 type fixture struct {

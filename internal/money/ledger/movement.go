@@ -48,7 +48,9 @@ type Receipt struct {
 }
 
 type leg struct {
-	account         Key
+	account Key
+	// partner is set for a leg in that partner's RailBook.
+	partner         process.Partner
 	currency        money.Currency
 	available, held int64
 }
@@ -98,7 +100,7 @@ func move(ctx context.Context, tx store.Tx, m movement) (Receipt, error) {
 			Account: l.account, Movement: m.key, Kind: m.kind, Reference: m.reference, Currency: l.currency, At: now,
 			AvailableChange: l.available, HeldChange: l.held,
 		}
-		if err := apply(ctx, tx, &entry, m.knownAs); err != nil {
+		if err := apply(ctx, tx, &entry, l.partner, m.knownAs); err != nil {
 			return Receipt{}, err
 		}
 		receipt.Entries = append(receipt.Entries, entry)
@@ -159,17 +161,24 @@ func lockOrder(a, b Key) int {
 }
 
 // apply changes an account's balances by the entry, and completes and stores the entry.
-func apply(ctx context.Context, tx store.Tx, e *Entry, knownAs string) error {
+// With a partner, the account is that one's RailBook, which the same statement looks up.
+func apply(ctx context.Context, tx store.Tx, e *Entry, partner process.Partner, knownAs string) error {
+	id, name := `$4`, string(e.Account.ID)
+	if partner != "" {
+		id, name = `(SELECT book FROM rail_books WHERE partner = $4 AND currency = $5)`, string(partner)
+	}
 	update := func() error {
-		_, err := store.One(ctx, tx, func(row store.Row) (*Entry, error) { return e, row.Scan(&e.Available, &e.Held, &e.Number) }, `
+		_, err := store.One(ctx, tx, func(row store.Row) (*Entry, error) {
+			return e, row.Scan(&e.Account.ID, &e.Available, &e.Held, &e.Number)
+		}, `
 			UPDATE accounts SET available = available + $1, held = held + $2, entries = entries + 1
-			WHERE org = $3 AND id = $4 AND currency = $5 RETURNING available, held, entries`,
-			e.AvailableChange, e.HeldChange, e.Account.Org, e.Account.ID, e.Currency)
+			WHERE org = $3 AND id = `+id+` AND currency = $5 RETURNING id, available, held, entries`,
+			e.AvailableChange, e.HeldChange, e.Account.Org, name, e.Currency)
 		return err
 	}
 	err := update()
 	if errors.Is(err, store.ErrNotFound) && e.Account.Org == process.Platform {
-		if _, err = create(ctx, tx, e.Account, e.Currency); err == nil {
+		if err = openBook(ctx, tx, e, partner); err == nil {
 			err = update()
 		}
 	}
@@ -182,6 +191,17 @@ func apply(ctx context.Context, tx store.Tx, e *Entry, knownAs string) error {
 	case store.Refused(err):
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
+	return err
+}
+
+// openBook makes the platform's account for an entry that is its first.
+func openBook(ctx context.Context, tx store.Tx, e *Entry, partner process.Partner) (err error) {
+	if partner != "" {
+		if e.Account.ID, err = RailBookOf(ctx, tx, partner, e.Currency); err != nil {
+			return err
+		}
+	}
+	_, err = create(ctx, tx, e.Account, e.Currency)
 	return err
 }
 

@@ -22,6 +22,8 @@ type Refund struct {
 	Amount    money.Amount
 	// Confirmed is an operator's word that it did arrive, though it does not fit the payment.
 	Confirmed bool
+	// Rail is the partner that brought it. A step takes it from its status.
+	Rail process.Partner `json:"-"`
 }
 
 // Credit gives the customer the money by a new movement, and never more in all than they paid. It
@@ -47,8 +49,9 @@ func (r Refund) Credit(ctx context.Context, tx store.Tx) (Receipt, error) {
 		case share != r.Amount && !r.Confirmed:
 			return MoreThanIsLeft, nil
 		}
-		m.legs = append(transfer(rail.in(r.Amount.Currency), suspense.in(r.Amount.Currency), r.Amount),
-			transfer(suspense.in(share.Currency), r.Of.Account, share)...)
+		m.legs = append(transfer(suspense.in(share.Currency), r.Of.Account, share),
+			across(r.Rail, money.Amount{Minor: -r.Amount.Minor, Currency: r.Amount.Currency}),
+			leg{account: suspense.in(r.Amount.Currency), currency: r.Amount.Currency, available: r.Amount.Minor})
 		return "", nil
 	})
 	if err != nil || receipt.Result != Credited {

@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -34,11 +36,17 @@ func (r Run) placeCorrections(ctx context.Context) error {
 // bookLine finds the latest line of the bank's that a correction books, or returns ErrNotFound.
 // A line of this file then matches. An earlier report keeps its break, for an operator to close.
 func (r Run) bookLine(ctx context.Context, tx store.Tx, c item) error {
+	args := []any{c.amount.Currency, c.amount.Minor, time.UnixMicro(c.madeAt).Add(nearby).UnixMicro(), c.knownAs}
+	fitting := ` FROM report_lines WHERE ` + unbooked + ` AND day <= $3 AND ($4 = '' OR process IN ('', $4))`
+	accounts, err := store.All(ctx, tx, store.Value[Account], `SELECT DISTINCT account`+fitting, args...)
+	if accounts = slices.DeleteFunc(accounts, func(a Account) bool { return !r.shelf.reaches(a, c.book) }); len(accounts) == 0 {
+		return cmp.Or(err, store.ErrNotFound)
+	}
+	fitting += ` AND account IN ` + list(&args, accounts)
 	var run string
 	var number int64
 	if _, err := store.One(ctx, tx, func(row store.Row) (bool, error) { return true, row.Scan(&run, &number) },
-		`SELECT run, number FROM report_lines WHERE `+unbooked+` AND day <= $3 AND ($4 = '' OR process IN ('', $4)) ORDER BY day DESC, number LIMIT 1`,
-		c.amount.Currency, c.amount.Minor, time.UnixMicro(c.madeAt).Add(nearby).UnixMicro(), c.knownAs); err != nil {
+		`SELECT run, number`+fitting+` ORDER BY day DESC, number LIMIT 1`, args...); err != nil {
 		return err
 	}
 	change := `booked = TRUE, why = $3, process = CASE WHEN process = '' THEN $4 ELSE process END`
@@ -56,7 +64,7 @@ func (r Run) bookLine(ctx context.Context, tx store.Tx, c item) error {
 // Neither side may be a guess, so the entry is the correction's own payment, or the only one of its amount.
 func undoItem(ctx context.Context, tx store.Tx, c item) error {
 	missed, err := store.All(ctx, tx, scanItem, selectItems+`WHERE leftover AND NOT matched AND reported
-		AND currency = $1 AND minor = $2 AND made_at <= $3 AND ($4 = '' OR known_as = $4) LIMIT 2`, c.amount.Currency, -c.amount.Minor, c.madeAt, c.knownAs)
+		AND book = $1 AND minor = $2 AND made_at <= $3 AND ($4 = '' OR known_as = $4) LIMIT 2`, c.book, -c.amount.Minor, c.madeAt, c.knownAs)
 	if err != nil {
 		return err
 	}

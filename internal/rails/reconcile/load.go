@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,6 +28,7 @@ type Loaded struct {
 
 // Period includes From, and excludes Until.
 type Period struct {
+	Account     Account
 	Currency    money.Currency
 	From, Until time.Time
 }
@@ -37,7 +39,7 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options,
 	if err != nil {
 		return Loaded{}, err
 	}
-	l := &loader{owners: owners, ctx: ctx, bookings: credits.NewBookings(r.DB), periods: map[money.Currency]Period{}}
+	l := &loader{owners: owners, ctx: ctx, bookings: credits.NewBookings(r.DB), periods: map[ownAccount]Period{}}
 	err = statement.Read(func() (io.ReadCloser, error) {
 		opened, err := r.DB.OpenFile(ctx, file)
 		return beating{opened, r.Alive}, err
@@ -48,9 +50,9 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options,
 	if err != nil {
 		return Loaded{}, err
 	}
-	for _, currency := range slices.Sorted(maps.Keys(l.periods)) {
-		l.Periods = append(l.Periods, l.periods[currency])
-	}
+	l.Periods = slices.SortedFunc(maps.Values(l.periods), func(a, b Period) int {
+		return cmp.Or(cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Account, b.Account))
+	})
 	return l.Loaded, l.flush()
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/credits"
@@ -21,7 +20,7 @@ type loader struct {
 	bookings *credits.Bookings
 	unsaved  []line
 	spans    []span
-	periods  map[money.Currency]Period
+	periods  map[ownAccount]Period
 	// previous is the last statement with balances.
 	previous span
 	reading

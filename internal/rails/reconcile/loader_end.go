@@ -40,8 +40,9 @@ func (l *loader) notePeriod(s statement.Statement) {
 	if to.Equal(to.Truncate(24 * time.Hour)) {
 		to = to.AddDate(0, 0, 1)
 	}
-	known := l.periods[s.Currency]
-	l.periods[s.Currency] = Period{s.Currency, earlier(known.From, from), later(known.Until, earlier(to, s.Created))}
+	of := ownAccount{l.account, s.Currency}
+	known := l.periods[of]
+	l.periods[of] = Period{l.account, s.Currency, earlier(known.From, from), later(known.Until, earlier(to, s.Created))}
 }
 
 func (l *loader) noteBalances(s statement.Statement) error {

@@ -12,6 +12,7 @@ import (
 
 // Match checks the rows after one number, up to another, by their references.
 func (r Run) Match(ctx context.Context, after, last int64) error {
+	r = r.shelved()
 	if err := r.collect(ctx); err != nil {
 		return err
 	}
@@ -20,7 +21,7 @@ func (r Run) Match(ctx context.Context, after, last int64) error {
 		if err != nil {
 			return err
 		}
-		named, err := namedBy(ctx, tx, l, l.reference, l.bankReference)
+		named, err := r.namedBy(ctx, tx, l, l.reference, l.bankReference)
 		switch {
 		case err != nil:
 			return err
@@ -50,14 +51,16 @@ func (r Run) isUnseen(ctx context.Context, tx store.Tx, fingerprint string) (boo
 }
 
 // namedBy lists the items known by the first of the names that has any, and that go the line's way:
-// a payment and its return share a reference.
-func namedBy(ctx context.Context, tx store.Tx, l *line, names ...string) ([]item, error) {
+// a payment and its return share a reference. Those at another bank are passed over.
+func (r Run) namedBy(ctx context.Context, tx store.Tx, l *line, names ...string) ([]item, error) {
 	for _, name := range names {
 		if name == "" {
 			continue
 		}
 		named, err := store.All(ctx, tx, scanItem, selectItems+`WHERE known_as = $1`, name)
-		named = slices.DeleteFunc(named, func(i item) bool { return i.amount.Minor < 0 != (l.amount.Minor < 0) })
+		named = slices.DeleteFunc(named, func(i item) bool {
+			return i.amount.Minor < 0 != (l.amount.Minor < 0) || !r.shelf.reaches(l.account, i.book)
+		})
 		if err != nil || len(named) > 0 {
 			return named, err
 		}

@@ -28,6 +28,14 @@ type Run struct {
 	Reference process.Reference
 	// Alive is called after each batch.
 	Alive func()
+
+	shelf *shelf
+}
+
+// shelved is a Run whose batches know whose each book is.
+func (r Run) shelved() Run {
+	r.shelf = &shelf{banks: r.Banks}
+	return r
 }
 
 // inTurn runs one batch. Reconciliations take turns, so that no two match the same item.
@@ -36,8 +44,13 @@ func (r Run) inTurn(ctx context.Context, work func(context.Context, store.Tx) er
 	return r.DB.Write(ctx, func(tx store.Tx) error {
 		// The transaction ends with ctx. Watching it for each statement too would cost a goroutine each.
 		ctx := context.WithoutCancel(ctx)
-		if _, err := tx.ExecContext(ctx, `UPDATE rail_cursors SET copied = copied WHERE currency = ''`); err != nil {
+		if _, err := tx.ExecContext(ctx, `UPDATE rail_cursors SET copied = copied WHERE book = ''`); err != nil {
 			return err
+		}
+		if r.shelf != nil {
+			if err := r.shelf.read(ctx, tx); err != nil {
+				return err
+			}
 		}
 		return work(ctx, tx)
 	})
@@ -114,9 +127,9 @@ func (r Run) conclude(ctx context.Context, tx store.Tx, l line) error {
 			return err
 		}
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE report_lines SET result = $1, ledger_currency = $2, ledger_minor = $3, ledger_at = $4, process = $5, why = $6
+	_, err := tx.ExecContext(ctx, `UPDATE report_lines SET result = $1, ledger_currency = $2, ledger_minor = $3, ledger_at = $4, process = $5, why = $6, book = $9
 		WHERE run = $7 AND number = $8`,
-		int32(l.result), l.item.amount.Currency, l.item.amount.Minor, l.item.madeAt, l.item.reference, l.why, r.Reference, l.number)
+		int32(l.result), l.item.amount.Currency, l.item.amount.Minor, l.item.madeAt, l.item.reference, l.why, r.Reference, l.number, l.item.book)
 	return err
 }
 

@@ -38,8 +38,8 @@ func march(day int) time.Time { return time.Date(2026, time.March, day, 0, 0, 0,
 func (b *fixture) paid(day, euros int, names ...string) {
 	require.NoError(b.t, b.DB.Write(b.t.Context(), func(tx store.Tx) (err error) {
 		for i := 0; err == nil && i < len(names); i++ {
-			_, err = tx.ExecContext(b.t.Context(), `INSERT INTO rail_items (movement, currency, minor, known_as, reference, made_at, matched, reported)
-				VALUES ($1, 'EUR', $2, $1, $1, $3, FALSE, FALSE)`, names[i], -100*euros, march(day).UnixMicro())
+			_, err = tx.ExecContext(b.t.Context(), `INSERT INTO rail_items (movement, book, currency, minor, known_as, reference, made_at, matched, reported)
+				VALUES ($1, 'rail-eur', 'EUR', $2, $1, $1, $3, FALSE, FALSE)`, names[i], -100*euros, march(day).UnixMicro())
 		}
 		return err
 	}))

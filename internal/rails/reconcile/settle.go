@@ -34,6 +34,15 @@ func (r Run) unrecorded(ctx context.Context, tx store.Tx, l *line, reference pro
 		return nil
 	}
 	l.result, l.item.reference = pb.Result_RESULT_BANK_ONLY, reference
+	partner := process.Partner(payment.GetRail())
+	book, err := r.bookOf(ctx, tx, partner, moved.Currency)
+	if err != nil {
+		return err
+	}
+	if !r.shelf.reaches(l.account, book) {
+		l.why = "the payment was sent to " + string(partner) + ", and this is not the account that pays there"
+		return nil
+	}
 	if !payments.Paid(record.Status) {
 		if settled, err := r.settle(ctx, tx, l, record.Status); err != nil || !settled {
 			return err
@@ -41,20 +50,21 @@ func (r Run) unrecorded(ctx context.Context, tx store.Tx, l *line, reference pro
 	}
 
 	// The item is made here, ahead of its entry, so that this line has used it up.
-	l.item.movement, l.item.amount = ledger.Hold{Reference: reference}.EndKey(), ordered
+	l.item.movement, l.item.book, l.item.amount = ledger.Hold{Reference: reference}.EndKey(), book, ordered
 	if l.result = pb.Result_RESULT_MATCHED; l.item.amount != l.amount {
 		l.result = pb.Result_RESULT_OTHER_AMOUNT
 	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO rail_items (`+itemColumns+`, reported) VALUES ($1, $2, $3, $4, $4, $5, TRUE, FALSE) ON CONFLICT DO NOTHING`,
-		l.item.movement, moved.Currency, -moved.Minor, reference, time.Now().UnixMicro())
+	_, err = tx.ExecContext(ctx, `INSERT INTO rail_items (`+itemColumns+`, reported) VALUES ($1, $2, $3, $4, $5, $5, $6, TRUE, FALSE) ON CONFLICT DO NOTHING`,
+		l.item.movement, book, moved.Currency, -moved.Minor, reference, time.Now().UnixMicro())
 	return err
 }
 
 // settle gives a payment a line as its rail's decision, which a server's sweep delivers. The line's why says how it went.
 func (r Run) settle(ctx context.Context, tx store.Tx, l *line, s *pb.Status) (settled bool, err error) {
 	rail := s.GetPayment().GetRail()
-	if l.why, err = r.cannotSpeak(ctx, tx, l.account, process.Partner(rail)); err != nil || l.why != "" {
-		return false, err
+	if debtor := r.Banks.Debtors[process.Partner(rail)]; l.account == "" && debtor != "" {
+		l.why = "the file names no account, so it settles nothing; if it is that of " + string(debtor) + ", reconcile again with --account"
+		return false, nil
 	}
 	_, _, err = tx.Accept(ctx, process.ReferenceOf(s), &pb.Decision{
 		DecisionId: fmt.Sprintf("statement-%s-%d", r.Reference, l.number), Actor: &pb.Actor{Subject: rail, Partner: true},

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
@@ -23,8 +24,8 @@ const (
 
 func (b *fixture) withFileBank() *fixture {
 	b.Banks = reconcile.Banks{
-		Debtors: map[process.Partner]reconcile.Account{"bank": ourIBAN, "swiss": "CH9300762011623852957"},
-		Rails:   map[money.Currency]process.Partner{"EUR": "bank"},
+		Debtors:  map[process.Partner]reconcile.Account{"bank": ourIBAN, "swiss": "CH9300762011623852957"},
+		Carriers: scheme.Banks{{Name: "bank", Currencies: []money.Currency{"EUR"}}},
 	}
 	return b
 }
@@ -117,7 +118,9 @@ func TestAFileWithNoAccountDoesNotSpeakForABankThatHasOne(t *testing.T) {
 	assert.Contains(t, b.reconcile(file).GetBreaks()[0].GetWhy(), "--account")
 	assert.Equal(t, []bool{false, true}, []bool{b.told(byFile), b.told(byAPI)})
 	b.options.Account = ourIBAN
-	assert.Zero(t, b.reconcile(file).GetOpenBreaks())
+	breaks := b.reconcile(file).GetBreaks()
+	require.Len(t, breaks, 1)
+	assert.Equal(t, byAPI, breaks[0].GetProcess(), "it was paid from another account")
 	assert.True(t, b.told(byFile))
 }
 
