@@ -85,6 +85,9 @@ func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb
 		}
 		d.Amount = e.Amount.Proto()
 	}
+	if wait == pb.Wait_WAIT_SETTLEMENT && verdict == process.Reject {
+		d.BankReason = payments.BankReason(e.Code)
+	}
 	record, err := s.subject(ctx, e, wait)
 	if err != nil {
 		return err
@@ -93,16 +96,21 @@ func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb
 	return err
 }
 
-// takeNote keeps a rail's remark on a payment, such as the result of checking the payee. It decides nothing.
+// takeNote keeps a rail's remark on a payment, such as the result of checking the payee or a notice of change. It decides nothing.
 func (s *Server) takeNote(ctx context.Context, e event) error {
-	if e.Reason == "" {
+	change, err := payments.ChangeNotice(e.Code, e.Change)
+	if err != nil {
+		return err
+	}
+	if e.Reason == "" && change == nil {
 		return process.Invalid("data.reason", "is required")
 	}
 	record, err := s.subject(ctx, e, pb.Wait_WAIT_SETTLEMENT)
 	if err != nil {
 		return err
 	}
-	_, err = s.accept(ctx, process.ReferenceOf(record.Status), &pb.Decision{DecisionId: e.id, Actor: e.actor(), Verdict: process.Note, Comment: e.Reason})
+	_, err = s.accept(ctx, process.ReferenceOf(record.Status),
+		&pb.Decision{DecisionId: e.id, Actor: e.actor(), Verdict: process.Note, Comment: e.Reason, Change: change})
 	return err
 }
 
@@ -141,6 +149,7 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 		return s.takePayIn(ctx, e)
 	}
 	asked := returns.New(payment.Status, cmp.Or(e.ID, e.id), amount, e.Reason)
+	asked.GetReturn().BankReason = payments.BankReason(e.Code)
 
 	// Money that came back must have left, whether or not the rail has said so yet.
 	settled := e

@@ -38,6 +38,7 @@ func (p *payment) conclusion(answer rail.Answer, doubt pb.Reason) bool {
 		p.agree(answer.Amount)
 		return true
 	case answer.State == rail.Declined || answer.State == rail.Withheld:
+		p.order.BankReason = payments.BankReason(answer.Code)
 		return false
 	}
 	d := p.resolve(doubt, process.Approve, process.Reject, process.Retry)
@@ -54,6 +55,7 @@ func (p *payment) follow(d *pb.Decision) bool {
 	case d.GetVerdict() == process.Retry:
 		return p.settlement(p.retry())
 	case d.GetVerdict() == process.Reject:
+		p.order.BankReason = d.GetBankReason()
 		return !byRail && p.has(secondOperator) && p.recall(d)
 	case byRail:
 		p.agree(money.Of(d.GetAmount()))

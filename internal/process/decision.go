@@ -53,6 +53,8 @@ func SameDecision(a, b *pb.Decision) bool {
 	content := func(d *pb.Decision) *pb.Decision {
 		d = proto.CloneOf(d)
 		d.Reference, d.Actor, d.Time, d.Outcome, d.Refusal = "", nil, nil, pb.Outcome_OUTCOME_UNSPECIFIED, nil
+		// A bank may tell of one decline twice, and give its code only once.
+		d.BankReason = nil
 		return d
 	}
 	return proto.Equal(content(a), content(b))

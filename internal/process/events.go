@@ -36,6 +36,9 @@ func Events(s *pb.Status, known []string, now time.Time) (events []*pb.Event) {
 		}
 		add(what, &pb.Event{Type: "process.ended", Timestamp: at, Data: &pb.EventData{}})
 	}
+	for i, change := range changesIn(s) {
+		add(fmt.Sprint(changeEvent, i+1), &pb.Event{Type: "payment.changed", Timestamp: change.GetTime(), Data: &pb.EventData{}})
+	}
 	if len(events) > 0 {
 		shown := Show(proto.CloneOf(s), Caller{Org: Org(s.GetOrg()), Roles: []Role{Viewer}}, now)
 		shown.Decisions = nil

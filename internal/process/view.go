@@ -19,9 +19,10 @@ func Show(s *pb.Status, c Caller, now time.Time) *pb.Status {
 			wait.AllowedVerdicts = nil
 		}
 	}
-	if c.IsStaff() {
+	if addBankWords(s); c.IsStaff() {
 		return s
 	}
+	hideConfidentialReasons(s)
 	clearMarked(s.ProtoReflect(), pb.E_StaffOnly)
 	s.Entries = slices.DeleteFunc(s.Entries, func(e *pb.Entry) bool { return Org(e.GetOrg()) != c.Org })
 	// Even an unused decision of an analyst would tell a customer that it is being looked at.

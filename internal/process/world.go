@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,6 +16,8 @@ type Rules struct {
 	// TwoApproversFrom is the amount from which it needs two people. An absent currency never does.
 	TwoApproversFrom map[money.Currency]money.Amount
 	Router           Router
+	// Holders are the names that the config gives to accounts' holders.
+	Holders map[AccountKey]string
 	// Verifier is the identity partner.
 	Verifier Partner
 	Watcher  WatcherLimits
@@ -43,7 +46,9 @@ type WatcherLimits struct {
 type World struct {
 	Rules
 	// AccountCurrency is empty if there is no such account.
-	AccountCurrency  func(context.Context, AccountKey) (money.Currency, error)
+	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
+	// OnboardedHolder is empty for an account that no onboarding opened. It may be nil if none has.
+	OnboardedHolder  func(context.Context, AccountKey) (string, error)
 	HasFile          func(ctx context.Context, hash string) (bool, error)
 	CheckReadOptions func(*pb.ReadOptions) error
 }
@@ -55,4 +60,12 @@ func (w World) ExistingAccount(ctx context.Context, field string, key AccountKey
 		err = Invalid(field, "org %s has no account %q", key.Org, key.ID)
 	}
 	return currency, err
+}
+
+// Holder names who holds an account that exists. The org's id stands in for a name that nobody has given.
+func (w World) Holder(ctx context.Context, key AccountKey) (name string, err error) {
+	if name = w.Holders[key]; name == "" && w.OnboardedHolder != nil {
+		name, err = w.OnboardedHolder(ctx, key)
+	}
+	return cmp.Or(name, string(key.Org)), err
 }

@@ -180,7 +180,9 @@ type Payment struct {
 	// Output only. Why the bank declined the payment, or why it came back.
 	BankReason *BankReason `protobuf:"bytes,29,opt,name=bank_reason,json=bankReason,proto3" json:"bank_reason,omitempty"`
 	// Output only. The details that the beneficiary's bank asks for from now on.
-	Changes       []*ChangeNotice `protobuf:"bytes,30,rep,name=changes,proto3" json:"changes,omitempty"`
+	Changes []*ChangeNotice `protobuf:"bytes,30,rep,name=changes,proto3" json:"changes,omitempty"`
+	// Output only. The name of the account's holder, which the beneficiary sees as who paid.
+	Payer         string `protobuf:"bytes,31,opt,name=payer,proto3" json:"payer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -355,11 +357,21 @@ func (x *Payment) GetChanges() []*ChangeNotice {
 	return nil
 }
 
+func (x *Payment) GetPayer() string {
+	if x != nil {
+		return x.Payer
+	}
+	return ""
+}
+
 type BankReason struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An ISO 20022 reason such as "AC04", or an ACH one such as "R02".
-	Code          string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
-	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	// Sluice's own words for the code.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// For staff. The customer is not shown this reason at all.
+	Confidential  bool `protobuf:"varint,3,opt,name=confidential,proto3" json:"confidential,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -406,6 +418,13 @@ func (x *BankReason) GetText() string {
 		return x.Text
 	}
 	return ""
+}
+
+func (x *BankReason) GetConfidential() bool {
+	if x != nil {
+		return x.Confidential
+	}
+	return false
 }
 
 // An ACH notification of change. The payment was made, and later ones must use what is set here.
@@ -699,7 +718,7 @@ var File_sluice_v1_payment_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xb6\a\n" +
+	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xd2\a\n" +
 	"\aPayment\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12(\n" +
 	"\x06amount\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x128\n" +
@@ -722,11 +741,13 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\x0eexecution_date\x18\x1c \x01(\tB\x04\x88\xb5\x18\x01R\rexecutionDate\x12<\n" +
 	"\vbank_reason\x18\x1d \x01(\v2\x15.sluice.v1.BankReasonB\x04\x88\xb5\x18\x01R\n" +
 	"bankReason\x127\n" +
-	"\achanges\x18\x1e \x03(\v2\x17.sluice.v1.ChangeNoticeB\x04\x88\xb5\x18\x01R\achanges\"4\n" +
+	"\achanges\x18\x1e \x03(\v2\x17.sluice.v1.ChangeNoticeB\x04\x88\xb5\x18\x01R\achanges\x12\x1a\n" +
+	"\x05payer\x18\x1f \x01(\tB\x04\x88\xb5\x18\x01R\x05payer\"^\n" +
 	"\n" +
 	"BankReason\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\xef\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12(\n" +
+	"\fconfidential\x18\x03 \x01(\bB\x04\x90\xb5\x18\x01R\fconfidential\"\xef\x01\n" +
 	"\fChangeNotice\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12%\n" +

@@ -33,7 +33,9 @@ type Return struct {
 	// What the rail says has come back.
 	Amount *Money `protobuf:"bytes,5,opt,name=amount,proto3" json:"amount,omitempty"`
 	// For staff. The rail's explanation.
-	Reason        string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Why the money came back, if the rail gave a code.
+	BankReason    *BankReason `protobuf:"bytes,7,opt,name=bank_reason,json=bankReason,proto3" json:"bank_reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -110,18 +112,27 @@ func (x *Return) GetReason() string {
 	return ""
 }
 
+func (x *Return) GetBankReason() *BankReason {
+	if x != nil {
+		return x.BankReason
+	}
+	return nil
+}
+
 var File_sluice_v1_return_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_return_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/return.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\"\xd7\x01\n" +
+	"\x16sluice/v1/return.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x17sluice/v1/payment.proto\"\x95\x02\n" +
 	"\x06Return\x12\x18\n" +
 	"\apayment\x18\x01 \x01(\tR\apayment\x12+\n" +
 	"\x11payment_reference\x18\x02 \x01(\tR\x10paymentReference\x12\x18\n" +
 	"\aaccount\x18\x03 \x01(\tR\aaccount\x12$\n" +
 	"\x04paid\x18\x04 \x01(\v2\x10.sluice.v1.MoneyR\x04paid\x12(\n" +
 	"\x06amount\x18\x05 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x12\x1c\n" +
-	"\x06reason\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\x06reasonB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\x06reason\x18\x06 \x01(\tB\x04\x90\xb5\x18\x01R\x06reason\x12<\n" +
+	"\vbank_reason\x18\a \x01(\v2\x15.sluice.v1.BankReasonB\x04\x88\xb5\x18\x01R\n" +
+	"bankReasonB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_return_proto_rawDescOnce sync.Once
@@ -137,17 +148,19 @@ func file_sluice_v1_return_proto_rawDescGZIP() []byte {
 
 var file_sluice_v1_return_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_sluice_v1_return_proto_goTypes = []any{
-	(*Return)(nil), // 0: sluice.v1.Return
-	(*Money)(nil),  // 1: sluice.v1.Money
+	(*Return)(nil),     // 0: sluice.v1.Return
+	(*Money)(nil),      // 1: sluice.v1.Money
+	(*BankReason)(nil), // 2: sluice.v1.BankReason
 }
 var file_sluice_v1_return_proto_depIdxs = []int32{
 	1, // 0: sluice.v1.Return.paid:type_name -> sluice.v1.Money
 	1, // 1: sluice.v1.Return.amount:type_name -> sluice.v1.Money
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	2, // 2: sluice.v1.Return.bank_reason:type_name -> sluice.v1.BankReason
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_return_proto_init() }
@@ -157,6 +170,7 @@ func file_sluice_v1_return_proto_init() {
 	}
 	file_sluice_v1_money_proto_init()
 	file_sluice_v1_options_proto_init()
+	file_sluice_v1_payment_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -1580,9 +1580,13 @@ type Decision struct {
 	Account    string      `protobuf:"bytes,13,opt,name=account,proto3" json:"account,omitempty"`
 	Correction *Correction `protobuf:"bytes,14,opt,name=correction,proto3" json:"correction,omitempty"`
 	// The process that it is for, so that a copy of its signal decides no other.
-	Reference     string  `protobuf:"bytes,15,opt,name=reference,proto3" json:"reference,omitempty"`
-	Breaks        []int64 `protobuf:"varint,16,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
-	Once          bool    `protobuf:"varint,17,opt,name=once,proto3" json:"once,omitempty"`
+	Reference string  `protobuf:"bytes,15,opt,name=reference,proto3" json:"reference,omitempty"`
+	Breaks    []int64 `protobuf:"varint,16,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
+	Once      bool    `protobuf:"varint,17,opt,name=once,proto3" json:"once,omitempty"`
+	// Why a rail declines.
+	BankReason *BankReason `protobuf:"bytes,18,opt,name=bank_reason,json=bankReason,proto3" json:"bank_reason,omitempty"`
+	// What a rail's note asks to have changed.
+	Change        *ChangeNotice `protobuf:"bytes,19,opt,name=change,proto3" json:"change,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1736,6 +1740,20 @@ func (x *Decision) GetOnce() bool {
 	return false
 }
 
+func (x *Decision) GetBankReason() *BankReason {
+	if x != nil {
+		return x.BankReason
+	}
+	return nil
+}
+
+func (x *Decision) GetChange() *ChangeNotice {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
 type Refusal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cause         RefusalCause           `protobuf:"varint,1,opt,name=cause,proto3,enum=sluice.v1.RefusalCause" json:"cause,omitempty"`
@@ -1868,7 +1886,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x10\n" +
 	"\x03org\x18\x02 \x01(\tR\x03org\x12\x18\n" +
 	"\athrough\x18\x03 \x03(\tR\athrough\x12\x18\n" +
-	"\apartner\x18\x04 \x01(\bR\apartner\"\xf6\x04\n" +
+	"\apartner\x18\x04 \x01(\bR\apartner\"\xe5\x05\n" +
 	"\bDecision\x12\x1f\n" +
 	"\vdecision_id\x18\x01 \x01(\tR\n" +
 	"decisionId\x12&\n" +
@@ -1890,7 +1908,10 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"correction\x12\x1c\n" +
 	"\treference\x18\x0f \x01(\tR\treference\x12\x16\n" +
 	"\x06breaks\x18\x10 \x03(\x03R\x06breaks\x12\x18\n" +
-	"\x04once\x18\x11 \x01(\bB\x04\x90\xb5\x18\x01R\x04once\"R\n" +
+	"\x04once\x18\x11 \x01(\bB\x04\x90\xb5\x18\x01R\x04once\x12<\n" +
+	"\vbank_reason\x18\x12 \x01(\v2\x15.sluice.v1.BankReasonB\x04\x90\xb5\x18\x01R\n" +
+	"bankReason\x12/\n" +
+	"\x06change\x18\x13 \x01(\v2\x17.sluice.v1.ChangeNoticeR\x06change\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage*\xb0\x01\n" +
@@ -2064,6 +2085,8 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*Money)(nil),                 // 27: sluice.v1.Money
 	(*durationpb.Duration)(nil),   // 28: google.protobuf.Duration
 	(*Correction)(nil),            // 29: sluice.v1.Correction
+	(*BankReason)(nil),            // 30: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 31: sluice.v1.ChangeNotice
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
@@ -2108,12 +2131,14 @@ var file_sluice_v1_status_proto_depIdxs = []int32{
 	5,  // 39: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
 	16, // 40: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
 	29, // 41: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	7,  // 42: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	30, // 42: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
+	31, // 43: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
+	7,  // 44: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }

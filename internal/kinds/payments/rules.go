@@ -61,6 +61,9 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 	if err := route(ctx, s, world); err != nil {
 		return err
 	}
+	if p.Payer, err = world.Holder(ctx, process.AccountOf(s, p.GetAccount())); err != nil {
+		return err
+	}
 	approvalTimeout := world.Approval
 	if asked := p.GetApprovalTimeout(); asked != nil {
 		approvalTimeout = min(approvalTimeout, asked.AsDuration())

@@ -33,13 +33,12 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Routing number", to.GetRoutingNumber())
 	f.Add("Sort code", to.GetSortCode())
 	f.Add("Account number", to.GetAccountNumber())
-	if to.GetAccountType() != pb.AccountType_ACCOUNT_TYPE_UNSPECIFIED {
-		f.Add("Account type", strings.TrimPrefix(process.Word(to.GetAccountType()), "type "))
-	}
+	f.Add("Account type", typeWord(to.GetAccountType()))
 	f.Put(process.Fact{Label: "To account", Value: to.GetAccount(), Account: s.GetOrg() + "/" + to.GetAccount()})
 	f.Add("BIC", to.GetBic())
 	at := to.GetAddress()
 	f.Add("Address", display.Joined(", ", at.GetStreet(), at.GetBuilding(), at.GetPostalCode(), at.GetTown(), at.GetRegion(), at.GetCountry()))
+	f.Add("Payer", p.GetPayer())
 	f.Add("Memo", p.GetMemo())
 	f.Add("Creditor's reference", p.GetCreditorReference())
 	f.Add("Purpose", p.GetPurpose())
@@ -50,10 +49,28 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Rail", p.GetRail())
 	f.Add("Bank moved", display.Amount(p.GetSettledAmount()))
 	f.Add("Came back", display.Amount(p.GetReturnedAmount()))
+	f.Add("Bank's reason", process.ReasonWords(p.GetBankReason()))
+	for _, change := range p.GetChanges() {
+		f.Add("Notice of change", changeWords(change))
+	}
 	for _, id := range p.GetReturns() {
 		f.Link("Return", id, s.GetOrg(), id)
 	}
 	return f
+}
+
+func typeWord(t pb.AccountType) string {
+	return map[pb.AccountType]string{pb.AccountType_ACCOUNT_TYPE_CHECKING: "checking", pb.AccountType_ACCOUNT_TYPE_SAVINGS: "savings"}[t]
+}
+
+func changeWords(c *pb.ChangeNotice) string {
+	var details []string
+	for _, detail := range [][2]string{{"routing number", c.GetRoutingNumber()}, {"account number", c.GetAccountNumber()}, {"account type", typeWord(c.GetAccountType())}} {
+		if detail[1] != "" {
+			details = append(details, detail[0]+" "+detail[1])
+		}
+	}
+	return display.Joined(": ", c.GetCode(), strings.TrimSuffix(c.GetText(), "."), strings.Join(details, ", "))
 }
 
 // Money implements process.Kind.

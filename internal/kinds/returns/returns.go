@@ -44,7 +44,8 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	back := s.GetReturn()
 	f.Link("Payment", back.GetPayment(), s.GetOrg(), back.GetPaymentReference())
 	f.Add("Paid", display.Amount(back.GetPaid()))
-	f.Add("Bank's reason", back.GetReason())
+	f.Add("Bank's reason", process.ReasonWords(back.GetBankReason()))
+	f.Add("Bank's words", back.GetReason())
 	return f
 }
 

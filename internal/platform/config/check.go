@@ -95,6 +95,16 @@ func checkURL(problems *process.Problems, field, address string) {
 	}
 }
 
+func (c Config) holders(problems *process.Problems) map[process.AccountKey]string {
+	names := map[process.AccountKey]string{}
+	for _, account := range c.Accounts {
+		if account.Holder != "" {
+			names[process.AccountKey{Org: account.Org, ID: account.ID}] = problems.Name("accounts."+string(account.ID)+".holder", account.Holder)
+		}
+	}
+	return names
+}
+
 // Is reports whether both name the same account.
 func (a Account) Is(other Account) bool { return a.Org == other.Org && a.ID == other.ID }
 

@@ -92,6 +92,8 @@ type Account struct {
 	ID       process.AccountID `yaml:"id"`
 	Currency string            `yaml:"currency"`
 	Opening  string            `yaml:"opening"`
+	// Holder is the name that payees see as who paid.
+	Holder string `yaml:"holder,omitempty"`
 }
 
 // Default is the config of an empty file.

@@ -26,6 +26,7 @@ func (c Config) rules(problems *process.Problems) process.Rules {
 		ApprovalFrom:     amounts(problems, "approval.thresholds", c.Approval.Thresholds),
 		TwoApproversFrom: amounts(problems, "approval.twoApprovers", c.Approval.TwoApprovers),
 		Router:           c.banks(problems),
+		Holders:          c.holders(problems),
 		Watcher:          c.Watcher.WatcherLimits,
 		Deadlines:        d,
 	}

@@ -80,6 +80,11 @@ func (tx Tx) Keep(ctx context.Context, record Record, d *pb.Decision) error {
 	if err := tx.PutDecision(ctx, process.ReferenceOf(record.Status), d); err != nil {
 		return err
 	}
+	if d.GetChange() != nil {
+		if err := tx.announce(ctx, record.Status); err != nil {
+			return err
+		}
+	}
 	return tx.ClaimCases(ctx, record.Status)
 }
 

@@ -22,6 +22,12 @@ func Subscribe(s Subscriber) { subscribers = append(subscribers, s) }
 // transaction that writes the record, so no crash can come between the two.
 func (tx Tx) announce(ctx context.Context, s *pb.Status) error {
 	known, err := All(ctx, tx, Value[string], `SELECT id FROM events WHERE reference = $1`, s.GetReference())
+	if err == nil && process.ToldOfChange(known) {
+		// A workflow saves only its newest decisions, and an event's status needs every notice of change.
+		s = proto.CloneOf(s)
+		s.Decisions = nil
+		err = attachDecisions(ctx, tx, Record{Status: s})
+	}
 	now := time.Now()
 	events := process.Events(s, known, now)
 	if err != nil || len(events) == 0 {

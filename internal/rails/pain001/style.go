@@ -41,7 +41,7 @@ var (
 	// categories are the purposes that are category purposes too, without those that would have a bank choose another route.
 	categories = strings.Fields("BONU DIVI GOVT INTE LOAN PENS SALA SSBE SUPP TAXS TRAD VATX WHLD")
 	// toPeople are the purposes for which an ACH entry goes to a consumer's account.
-	toPeople = strings.Fields("BONU PAYR PENS SALA SSBE")
+	toPeople = strings.Fields("ALMY ANNI BECH BENE BONU COMM GIFT MP2P PAYR PENS SALA SSBE")
 )
 
 // style is how one block is written.

@@ -53,6 +53,8 @@ type Answer struct {
 	// Amount is what the rail moved, or will.
 	Amount money.Amount `json:"amount"`
 	State  State        `json:"state"`
+	// Code is the scheme's for a decline, such as AC04.
+	Code string `json:"code,omitempty"`
 	// ExecutionDate is Sluice's own addition to the answer to a send.
 	ExecutionDate string `json:"executionDate,omitempty"`
 }

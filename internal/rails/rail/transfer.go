@@ -62,6 +62,7 @@ func TransferOf(s *pb.Status) Transfer {
 	return Transfer{
 		Reference: process.ReferenceOf(s), Amount: money.Of(p.GetAmount()), Memo: p.GetMemo(),
 		Scheme: scheme.Of(p.GetScheme()), Purpose: p.GetPurpose(), CreditorReference: p.GetCreditorReference(),
+		Payer: p.GetPayer(),
 		Beneficiary: Beneficiary{
 			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
 			SortCode: to.GetSortCode(), Savings: to.GetAccountType() == pb.AccountType_ACCOUNT_TYPE_SAVINGS,
