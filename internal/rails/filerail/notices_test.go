@@ -39,6 +39,7 @@ func meaning(t *testing.T, content []byte, account string) string {
 	var words []string
 	for _, n := range all {
 		switch kind := strings.TrimPrefix(string(n.kind), "transfer."); {
+		case n.has(theRest):
 		case n.doubt != "":
 			words = append(words, "doubt "+string(n.reference))
 		case kind == "":

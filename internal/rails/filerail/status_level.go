@@ -19,9 +19,11 @@ import (
 type level struct {
 	reference, messageID process.Reference
 	// message is the kind of message that it answers, such as "pain.001".
-	message, status, reason string
-	duplicate               bool
-	amount                  reportedAmount
+	message, status, code, reason string
+	counts                        counts
+	isBlock                       bool
+	duplicate                     bool
+	amount                        reportedAmount
 
 	group        *level
 	transactions []*level
@@ -39,6 +41,9 @@ type writtenLevel struct {
 	BlockStatus string   `xml:"PmtInfSts"`
 	Status      string   `xml:"TxSts"`
 	Reasons     []reason `xml:"StsRsnInf"`
+
+	Number    string        `xml:"OrgnlNbOfTxs"`
+	PerStatus []statusCount `xml:"NbOfTxsPerSts"`
 
 	Instructed reportedAmount `xml:"OrgnlTxRef>Amt>InstdAmt"`
 	Interbank  reportedAmount `xml:"OrgnlTxRef>IntrBkSttlmAmt"`
@@ -77,12 +82,15 @@ func (l *level) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error
 		return err
 	}
 	*l = w.level()
+	l.isBlock = start.Name.Local == "OrgnlPmtInfAndSts"
 	return bounded.CheckValue("OrgnlTxRef", l.amount.Currency+strings.TrimSpace(l.amount.Value))
 }
 
 func (w writtenLevel) level() level {
 	var words []string
+	var code string
 	for _, r := range w.Reasons {
+		code = cmp.Or(code, process.Tidy(cmp.Or(r.Code, r.Proprietary), longestID))
 		words = append(append(words, r.Code, r.Proprietary), r.Text...)
 	}
 	reason := oneLine(words...)
@@ -91,7 +99,7 @@ func (w writtenLevel) level() level {
 		message: isoName.FindString(strings.ToLower(fmt.Sprintf("%.8s", strings.TrimSpace(w.MessageName)))),
 		status:  strings.ToUpper(fmt.Sprintf("%.10s", strings.TrimSpace(w.Status+w.BlockStatus+w.GroupStatus))),
 		reason:  fmt.Sprintf("%.*s", process.MaxMemo, reason), duplicate: duplicate.MatchString(reason),
-		amount: cmp.Or(w.Instructed, w.Interbank), transactions: w.Transactions,
+		amount: cmp.Or(w.Instructed, w.Interbank), transactions: w.Transactions, code: code, counts: countsOf(w.Number, w.PerStatus),
 	}
 	if w.Group != nil {
 		l.group = new(writtenLevel{MessageID: w.Group.MessageID, MessageName: w.Group.MessageName}.level())

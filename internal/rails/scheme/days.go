@@ -25,6 +25,7 @@ type days struct {
 	lead int
 }
 
+// TARGET's closing days: https://www.ecb.europa.eu/press/pr/date/2000/html/pr001214_4.en.html
 var (
 	everyDay    = days{zone: zone("Europe/Berlin")}
 	targetDays  = days{calendar: closedOn(ecb.Holidays...), zone: zone("Europe/Berlin"), cutOff: 14 * time.Hour}
@@ -52,7 +53,8 @@ func closedOn(holidays ...*cal.Holiday) *cal.BusinessCalendar {
 	return calendar
 }
 
-// federalReserve has the federal holidays, but is open on the Friday before one that falls on a Saturday.
+// federalReserve has the federal holidays, but is open on the Friday before one that falls on a Saturday:
+// https://richmondfed.org/about_us/holiday_schedule
 func federalReserve() (holidays []*cal.Holiday) {
 	for _, h := range us.Holidays {
 		holidays = append(holidays, h.Clone(&cal.Holiday{Observed: []cal.AltDay{{Day: time.Sunday, Offset: 1}}}))

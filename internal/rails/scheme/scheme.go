@@ -49,6 +49,8 @@ func (a Account) InSEPA() bool {
 // InEEA reports whether it is an IBAN of the European Economic Area, within which a transfer needs no addresses.
 func (a Account) InEEA() bool { return slices.Contains(eea, bank.CountryOfIBAN(a.IBAN)) }
 
+// These are SEPA's 41 countries since May 2025, and Gibraltar, which has its own IBANs:
+// https://europeanwesternbalkans.com/2025/05/23/serbia-becomes-a-part-of-the-single-euro-payments-area-sepa/
 var (
 	eea           = strings.Fields(`AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IS IT LI LT LU LV MT NL NO PL PT RO SE SI SK`)
 	sepaBeyondEEA = strings.Fields(`AD AL CH GB GI MC MD ME MK RS SM VA`)
@@ -84,6 +86,7 @@ type rules struct {
 	// needsAddresses is for the beneficiary's and the debtor's.
 	needsAddresses func(from, to Account) bool
 	// oneRemittance is set if a transfer has a memo or a creditor's reference, and not both.
+	// Between correspondents that is Swift's CBPR_Remittance_Mutually_Exclusive_FormalRule.
 	oneRemittance bool
 	days          days
 }
@@ -100,10 +103,11 @@ var schemes = map[Name]rules{
 	SEPA:        sepa.on(targetDays),
 	SEPAInstant: sepa.on(everyDay),
 	ACH:         {currency: "USD", reaches: Account.inUS, accounts: "a routingNumber", most: 99_999_999_99, name: 22, memo: 80, needsAddresses: never, days: achDays},
-	Wire:        {currency: "USD", reaches: Account.inUS, accounts: "a routingNumber", most: 9_999_999_999_99, name: 140, memo: 140, needsAddresses: always, days: fedwireDays},
-	UK:          {currency: "GBP", reaches: Account.inUK, accounts: "a sortCode or a GB iban", most: 1_000_000_00, name: 40, memo: 140, needsAddresses: never, days: ukDays},
+	Wire:        {currency: "USD", reaches: Account.inUS, accounts: "a routingNumber", most: 9_999_999_999_99, name: 140, memo: 140, needsAddresses: always, oneRemittance: true, days: fedwireDays},
+	// The limit: https://newseventsinsights.wearepay.uk/media-centre/press-releases/1-million-faster-payments-now-possible
+	UK: {currency: "GBP", reaches: Account.inUK, accounts: "a sortCode or a GB iban", most: 1_000_000_00, name: 40, memo: 140, needsAddresses: never, days: ukDays},
 	International: {
-		reaches: func(Account) bool { return true }, most: money.MaxMinor, name: 140, memo: 140, needsAddresses: always, days: correspondentDays,
+		reaches: func(Account) bool { return true }, most: money.MaxMinor, name: 140, memo: 140, needsAddresses: always, oneRemittance: true, days: correspondentDays,
 	},
 }
 
