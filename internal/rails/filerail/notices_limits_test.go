@@ -76,7 +76,7 @@ func TestAGroupsLongTextsAreNotCopiedForEachTransaction(t *testing.T) {
 	t.Parallel()
 	all, err := read([]byte(echoing(3)), ourIBAN)
 	require.NoError(t, err)
-	require.Len(t, all, 3)
+	require.Len(t, all, 3+1, "the last is for the rest of the group")
 	assert.Less(t, len(all[2].reason)+len(all[2].doubt)+len(all[2].reference), 2000)
 	assert.Contains(t, all[2].doubt, "rejects a duplicate", "the end of the text still counts")
 }
