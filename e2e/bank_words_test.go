@@ -15,7 +15,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
-func bankSays(kind callback.Type, s *pb.Status, more string) string {
+func explained(kind callback.Type, s *pb.Status, more string) string {
 	return fmt.Sprintf(`{"type": %q, "data": {"reference": %q, "reason": "whispered", %s}}`, kind, s.GetReference(), more)
 }
 
@@ -51,7 +51,7 @@ func TestWhatABankSaysReachesTheCustomer(t *testing.T) {
 		{callback.TransferReturned, returned, "R16", ""},
 	} {
 		id := "p" + fmt.Sprint(len(w.Transfers()))
-		require.Equal(t, http.StatusOK, w.CallBack(bankSays(c.kind, sent(id), `"code": "`+c.code+`"`)))
+		require.Equal(t, http.StatusOK, w.CallBack(explained(c.kind, sent(id), `"code": "`+c.code+`"`)))
 		s := w.Maker.Await(id, "its end", func(s *pb.Status) bool { return s.GetState() == c.ending.State })
 		assert.Equal(t, c.told, s.GetPayment().GetBankReason().GetText())
 		assert.Equal(t, c.code, staff.Status(id).GetPayment().GetBankReason().GetCode())
@@ -71,16 +71,16 @@ func TestWhatABankSaysReachesTheCustomer(t *testing.T) {
 	}
 
 	s := sent("changed")
-	first := bankSays(callback.TransferNoted, s, `"code": "C01", "change": {"accountNumber": "4711"}`)
+	first := explained(callback.TransferNoted, s, `"code": "C01", "change": {"accountNumber": "4711"}`)
 	require.Equal(t, http.StatusOK, w.CallBack(first))
 	w.Maker.Await("changed", "the notice", func(s *pb.Status) bool { return len(s.GetPayment().GetChanges()) == 1 })
 	require.Equal(t, http.StatusOK, w.CallBack(testbed.Settled(s)))
 	w.Maker.AwaitEnd("changed", process.Completed)
-	second := bankSays(callback.TransferNoted, s, `"code": "C05", "change": {"accountType": "savings"}`)
+	second := explained(callback.TransferNoted, s, `"code": "C05", "change": {"accountType": "savings"}`)
 	for _, notice := range []string{first, second, second} {
 		require.Equal(t, http.StatusOK, w.CallBack(notice))
 	}
-	assert.Equal(t, http.StatusBadRequest, w.CallBack(bankSays(callback.TransferNoted, s, `"change": {"routingNumber": "call us"}`)))
+	assert.Equal(t, http.StatusBadRequest, w.CallBack(explained(callback.TransferNoted, s, `"change": {"routingNumber": "call us"}`)))
 	changes := w.Maker.Status("changed").GetPayment().GetChanges()
 	require.Len(t, changes, 2)
 	assert.Equal(t, "4711", changes[0].GetAccountNumber())

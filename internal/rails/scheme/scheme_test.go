@@ -47,6 +47,7 @@ func TestRoute(t *testing.T) {
 		{"1 EUR", iban(german), `, "memo": "` + strings.Repeat("x", 140) + `"`, "euro SEPA"},
 		{"1 EUR", iban(german), `, "memo": "` + strings.Repeat("ß", 71) + `"`, "payment.memo"},
 		{"1 EUR", iban(german), `, "memo": "x", "creditorReference": "RF18539007547034"`, "payment.memo"},
+		{"1 EUR", iban(turkish) + address, `, "memo": "x", "creditorReference": "RF18539007547034"`, "payment.memo"},
 		{"99999999.99 USD", us, "", "ach ACH"},
 		{"100000000 USD", us, "", "payment.beneficiary.address"},
 		{"100000000 USD", us + address, "", "wires WIRE"},
