@@ -106,7 +106,7 @@ func (l *Ledger) Refund(ctx context.Context, r ledger.Refund, c Closing, s *pb.S
 			return receipt, err
 		}
 		return receipt, tx.Amend(ctx, r.Of.Reference, func(payment *pb.Status) {
-			payments.MarkReturned(payment, process.KeyOf(s).ID, receipt.Change(r.Of.Account), receipt.At)
+			payments.MarkReturned(payment, s, receipt.Change(r.Of.Account), receipt.At)
 		})
 	})
 }

@@ -54,14 +54,15 @@ func (Kind) Contradicts(s *pb.Status, d *pb.Decision) string {
 }
 
 // MarkReturned links a credited return to its payment.
-func MarkReturned(payment *pb.Status, returnID process.ID, credited int64, at time.Time) {
+func MarkReturned(payment, back *pb.Status, credited int64, at time.Time) {
 	p := payment.GetPayment()
-	if slices.Contains(p.GetReturns(), string(returnID)) {
+	if slices.Contains(p.GetReturns(), back.GetId()) {
 		return
 	}
 	total := money.Amount{Minor: money.Of(p.GetReturnedAmount()).Minor + credited, Currency: money.Of(p.GetAmount()).Currency}
-	p.Returns, p.ReturnedAmount = append(p.Returns, string(returnID)), total.Proto()
+	p.Returns, p.ReturnedAmount = append(p.Returns, back.GetId()), total.Proto()
 	p.ReturnedAt = append(p.ReturnedAt, timestamppb.New(at))
+	p.BankReason = back.GetReturn().GetBankReason()
 	payment.State, payment.Reason = pb.State_STATE_RETURNED, pb.Reason_REASON_UNSPECIFIED
 	payment.Version++
 }

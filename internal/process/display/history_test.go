@@ -43,7 +43,7 @@ func TestAReturnFollowsItsPaymentsCompletionAtItsOwnTime(t *testing.T) {
 	paid, back := time.Unix(100, 0).UTC(), time.Unix(900, 0).UTC()
 	s := &pb.Status{Kind: pb.Kind_KIND_PAYMENT, Process: &pb.Status_Payment{Payment: &pb.Payment{Amount: &pb.Money{Value: "1.00", Currency: "EUR"}}}}
 	process.End(s, process.Completed, paid)
-	payments.MarkReturned(s, "r1", 100, back)
+	payments.MarkReturned(s, &pb.Status{Id: "r1"}, 100, back)
 	assert.Equal(t, []display.Event{{Time: paid, Type: "end", What: "completed"}, {Time: back, Type: "end", What: "returned", Detail: "r1"}}, display.History(s)[1:])
 	s.Org = "demo"
 	assert.Equal(t, back, process.Events(s, nil, time.Now())[0].GetTimestamp().AsTime())
