@@ -9,6 +9,9 @@ import (
 // longestWholeName is in words that identify. A longer text is taken for prose, which keeps the time in step with its length.
 const longestWholeName = 8
 
+// bestInside is the score of a listed name inside a text. Only a text that is the name and nothing else scores 1.
+const bestInside = 0.99
+
 // Find returns the matches of a name field, in the order of the list: those of the whole text, and the listed names inside it.
 func (x *Index) Find(text string) []Match {
 	p := x.inner.read(text)
@@ -18,10 +21,17 @@ func (x *Index) Find(text string) []Match {
 			words++
 		}
 	}
+	if len(p.pieces) == 0 {
+		return x.Search(text)
+	}
 	if words > longestWholeName || len(p.pieces) > 4*longestWholeName {
 		return bestOfEach(x.inner.inside(p))
 	}
-	return bestOfEach(append(x.Search(text), x.inner.inside(p)...))
+	whole := x.inner.nameAt(p, span{0, len(p.pieces)})
+	inside := slices.DeleteFunc(x.inner.inside(p), func(m Match) bool {
+		return m.Score < bestInside && p.isOneName() && substitutes(whole, &x.names[m.Position])
+	})
+	return bestOfEach(append(x.Search(text), inside...))
 }
 
 // FindInProse returns the listed names inside a memo, a remittance text or an address, in the order of the list.
@@ -54,8 +64,7 @@ func (x *innerIndex) inside(p *passage) (matches []Match) {
 		}
 		exact[l.position] = score == 1
 		if l.at.to-l.at.from < len(p.pieces) || listed != &x.names[l.position] {
-			// Only a text that is the name and nothing else scores 1.
-			score, why = min(score, 0.99), fmt.Sprintf("the text has %q: %s", p.quote(l.at), why)
+			score, why = min(score, bestInside), fmt.Sprintf("the text has %q: %s", p.quote(l.at), why)
 		}
 		matches = append(matches, Match{Position: int(l.position), Score: score, Why: why})
 	}

@@ -72,6 +72,14 @@ func TestWhatCountsAsANameInsideAText(t *testing.T) {
 	}
 }
 
+func TestANameWithAnotherWordInPlaceOfOneIsNotALongerText(t *testing.T) {
+	t.Parallel()
+	index := listOfOne("Korvax Bellamy Banking Corporation", names.Unstated)
+	assert.Empty(t, index.Find("Korvax Bellamy Trust Limited"))
+	assert.Len(t, index.Find("Korvax Bellamy Banking London Branch"), 1)
+	assert.Len(t, listOfOne("HALVORSEN, Ingrid Solveig", names.Person).Find("Ingrid Halvorsen Oslo"), 1)
+}
+
 func TestACommonWordAloneMatchesAsANameButNotAsAMemo(t *testing.T) {
 	t.Parallel()
 	index := listOfOne("FREEDOM", names.Craft)

@@ -27,3 +27,26 @@ func (p *passage) oneMoreName(listed *name, from, step int) bool {
 	}
 	return others == 1
 }
+
+// isOneName reports whether nothing parts a text's words.
+func (p *passage) isOneName() bool {
+	for i := 1; i < len(p.pieces); i++ {
+		if isPause(p.pieces[i].gap) || usualOf(p.pieces[i].word) == linkWord {
+			return false
+		}
+	}
+	return true
+}
+
+// substitutes is true of a name that is no longer than a listed one, and lacks a word of it other than a middle name.
+// It has nothing around the listed name, so comparing the two whole has the last word.
+func substitutes(asked, listed *name) bool {
+	var a alignment
+	a.align(asked, listed)
+	lacks := false
+	for _, w := range a.listed.unlinked {
+		lacks = lacks || w.role.identifies()
+	}
+	hasFamilyName := listed.kind == Person && listed.family > 0 && a.listed.linked[0]
+	return lacks && !hasFamilyName && listed.alternatives == nil && identifying(asked.words) <= identifying(listed.words)
+}
