@@ -32,8 +32,22 @@ func ParseCurrency(code string) (Currency, error) {
 
 // Decimals is the number of digits in the currency's minor unit.
 func (c Currency) Decimals() int {
-	digits, _ := currency.GetDigits(string(c))
-	return int(digits)
+	if digits, listed := currency.GetDigits(string(c)); listed {
+		return int(digits)
+	}
+	return unlisted[c]
+}
+
+// unlisted has the decimals of codes that statements carry although ISO 4217 has withdrawn them or never had them.
+var unlisted = map[Currency]int{
+	"ANG": 2, "ATS": 2, "BEF": 0, "BGN": 2, "BYR": 0, "CNH": 2, "CUC": 2, "CYP": 2, "DEM": 2, "EEK": 2, "ESP": 0, "FIM": 2, "FRF": 2, "GRD": 2, "HRK": 2,
+	"IEP": 2, "ITL": 0, "LTL": 2, "LUF": 0, "LVL": 2, "MRO": 2, "MTL": 2, "NLG": 2, "PTE": 2, "SIT": 2, "SKK": 2, "SLL": 2, "STD": 2, "VEF": 2, "ZMK": 2, "ZWL": 2,
+}
+
+// Unlisted reports whether it is a code that may be read in a statement, and not paid in.
+func (c Currency) Unlisted() bool {
+	_, known := unlisted[c]
+	return known
 }
 
 // Amount is a signed number of a currency's minor units.

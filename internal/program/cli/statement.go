@@ -20,7 +20,7 @@ import (
 func statementCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "statement FILE",
-		Short:   "Show what a bank statement holds: camt, MT940 or CSV",
+		Short:   "Show what a bank statement holds: camt, MT940, BAI2, CSV, or a zip of them",
 		Example: "  sluice statement march.xml\n  sluice statement report.csv --currency EUR --column date=Settled --json",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -59,7 +59,7 @@ func statementFlags(flags *pflag.FlagSet) func() statement.Options {
 	flags.StringVar(&o.Account, "account", "", "the bank `account`, if a CSV file has none")
 	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of a CSV file's dates: dmy, mdy or ymd")
 	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `mark` of a CSV file's amounts: . or ,")
-	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of a CSV or MT940 file's encoding, if not UTF-8, such as windows-1252")
+	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of a CSV, MT940 or BAI2 file's encoding, if not UTF-8, such as windows-1252")
 	return func() statement.Options { return o }
 }
 
@@ -164,6 +164,9 @@ func (t *statementTable) End(s statement.Statement) error {
 	if addsUp, known := t.tally.AddsUp(s); known {
 		verdict := map[bool]string{true: "add up", false: "DO NOT add up"}[addsUp]
 		summary += fmt.Sprintf(" From %s to %s, the balances %s.", s.Opening, s.Closing, verdict)
+	}
+	if s.Discrepancy != "" {
+		summary += " The file contradicts itself at " + s.Discrepancy + "."
 	}
 	*t = statementTable{out: t.out}
 	_, err := fmt.Fprintf(t.out, "%s\n\n", summary)

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -106,7 +107,7 @@ func (r camtReader) visitEntry(s *Statement) error {
 }
 
 func (r camtReader) balance(s *Statement, byCode map[string]*money.Amount) error {
-	var code string
+	var code, day string
 	written := camtAmount{line: r.line()}
 	err := r.within(func(path []byte) error {
 		switch string(path) {
@@ -116,6 +117,8 @@ func (r camtReader) balance(s *Statement, byCode map[string]*money.Amount) error
 			return r.amount(&written)
 		case "CdtDbtInd":
 			return r.text(&written.direction)
+		case "Dt/Dt", "Dt/DtTm":
+			return r.text(&day)
 		}
 		return nil
 	})
@@ -129,6 +132,9 @@ func (r camtReader) balance(s *Statement, byCode map[string]*money.Amount) error
 			return err
 		}
 		byCode[code] = &amount
+	}
+	if code == "CLBD" && s.To.IsZero() {
+		s.To, _ = time.Parse(time.DateOnly, fmt.Sprintf("%.10s", day)) // without a date, the end stays unknown
 	}
 	s.Opening, s.Closing = cmp.Or(byCode["OPBD"], byCode["PRCD"]), byCode["CLBD"]
 	if booked := cmp.Or(s.Opening, s.Closing); booked != nil {

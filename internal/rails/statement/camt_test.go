@@ -41,7 +41,7 @@ func TestCamtEntries(t *testing.T) {
 	require.Equal(t, []string{"2026-03-01 -12.50 EUR PAY-1", "2026-03-03 3.00 EUR", "2026-03-04 -0.50 EUR"}, got.summary())
 	assert.Equal(t, statement.Detail{Reference: "PAY-1", BankReference: "B1", Counterparty: "Müller", Text: "Rent & heat"}, got.lines[0].Detail)
 	assert.Equal(t, []statement.Part{
-		{Amount: euros(100), Detail: statement.Detail{Reference: "PAY-2", Reversal: true}}, {Amount: euros(200)},
+		{Amount: euros(100), Detail: statement.Detail{Reference: "PAY-2", Reversal: true, ReturnCode: "AC01"}}, {Amount: euros(200)},
 	}, got.lines[1].Parts)
 	last := got.lines[2]
 	assert.Equal(t, []bool{true, true, true}, []bool{last.Pending, last.Reversal, last.Undated})

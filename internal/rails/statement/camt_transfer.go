@@ -7,6 +7,7 @@ import (
 
 // camtTransfer is a TxDtls as it is written.
 type camtTransfer struct {
+	returnCode string
 	camtCosts
 	amount                                 camtAmount
 	direction, instruction, message        string
@@ -58,6 +59,8 @@ func (r camtReader) transferElement(t *camtTransfer, path []byte) (err error) {
 		return err
 	case "AddtlTxInf":
 		return r.text(&t.remark)
+	case "RtrInf/Rsn/Cd":
+		return r.text(&t.returnCode)
 	case "RtrInf/Rsn", "RtrInf/OrgnlBkTxCd", "RtrInf/Orgtr":
 		t.returned = true
 	}
@@ -68,10 +71,11 @@ func (t camtTransfer) detail(e camtEntry, direction string) Detail {
 	d := Detail{
 		Reference:     cmp.Or(reference(t.endToEnd), reference(t.creditorReference)),
 		BankReference: reference(t.id), TransferReference: reference(t.id),
-		Text:     cmp.Or(t.remittance, oneLine(t.remark)),
-		Reversal: e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
-		Order:    orderIn(t.endToEnd, t.instruction, t.batch, t.message),
-		Fee:      t.isFee() || t.code == "" && e.isFee(),
+		Text:       cmp.Or(t.remittance, oneLine(t.remark)),
+		Reversal:   e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
+		ReturnCode: t.returnCode,
+		Order:      orderIn(t.endToEnd, t.instruction, t.batch, t.message),
+		Fee:        t.isFee() || t.code == "" && e.isFee(),
 	}
 	if d.Reference == "" || len(e.transfers) == 1 {
 		d.Order = cmp.Or(d.Order, orderIn(e.batch, e.message))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 
 	"golang.org/x/text/encoding"
@@ -16,13 +17,18 @@ type input = bounded.Pieces
 
 // pass goes through the file once.
 func (open Source) pass(e encoding.Encoding, read func(*input) error) error {
+	return open.raw(func(file io.Reader) error { return read(&input{Text: bounded.Decoded(file, e)}) })
+}
+
+// raw goes through its bytes once.
+func (open Source) raw(read func(io.Reader) error) error {
 	content, err := open()
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 	file := &bounded.File{Content: content, Limit: bounded.StatementBytes}
-	err = read(&input{Text: bounded.Decoded(file, e)})
+	err = read(file)
 	if limit, over := errors.AsType[bounded.TooLarge](file.Failure); over {
 		return Unreadable{Cause: limit.Error()}
 	}

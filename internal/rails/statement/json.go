@@ -27,6 +27,8 @@ type jsonTransfer struct {
 	Counterparty  string         `json:"counterparty,omitempty"`
 	Text          string         `json:"text,omitempty"`
 	Reversal      bool           `json:"reversal,omitempty"`
+	Trace         string         `json:"trace,omitempty"`
+	ReturnCode    string         `json:"return_code,omitempty"`
 }
 
 type jsonLine struct {
@@ -46,14 +48,15 @@ type jsonHead struct {
 
 // jsonTail is what is known only after the last line.
 type jsonTail struct {
-	Partial bool          `json:"partial"`
-	Opening *money.Amount `json:"opening,omitempty"`
-	Closing *money.Amount `json:"closing,omitempty"`
-	AddsUp  *bool         `json:"adds_up,omitempty"`
+	Partial     bool          `json:"partial"`
+	Opening     *money.Amount `json:"opening,omitempty"`
+	Closing     *money.Amount `json:"closing,omitempty"`
+	AddsUp      *bool         `json:"adds_up,omitempty"`
+	Discrepancy string        `json:"discrepancy,omitempty"`
 }
 
 func transferJSON(amount money.Amount, d Detail) jsonTransfer {
-	t := jsonTransfer{"", amount.Currency, d.Reference, d.BankReference, d.Counterparty, d.Text, d.Reversal}
+	t := jsonTransfer{"", amount.Currency, d.Reference, d.BankReference, d.Counterparty, d.Text, d.Reversal, d.Trace, d.ReturnCode}
 	if amount.Currency != "" {
 		t.Amount = amount.Value()
 	}
@@ -92,7 +95,7 @@ func (j *JSON) End(s Statement) error {
 			return err
 		}
 	}
-	tail := jsonTail{Partial: s.Partial, Opening: s.Opening, Closing: s.Closing}
+	tail := jsonTail{Partial: s.Partial, Opening: s.Opening, Closing: s.Closing, Discrepancy: s.Discrepancy}
 	if addsUp, known := j.tally.AddsUp(s); known {
 		tail.AddsUp = &addsUp
 	}

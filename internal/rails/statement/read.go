@@ -3,7 +3,6 @@ package statement
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -16,33 +15,36 @@ import (
 // headBytes is how much of a file is looked at to tell its format, and to find a CSV file's headings.
 const headBytes = 64 << 10
 
-var mtStart = regexp.MustCompile(`(?m)(^|\r|\{4:)[\x00- ]*:(20|25|60F|61):`)
-
 // Read streams a file of any known format to a visitor, in memory that does not grow with the file.
 // A fault of the file is an Unreadable, and may be found after the visitor has been given the lines before it.
 func Read(open Source, o Options, v Visitor) error {
 	if err := o.Check(); err != nil {
 		return err
 	}
-	charset, err := bounded.Encoding(cmp.Or(o.Encoding, "UTF-8"))
+	file, err := openText(open, o)
 	if err != nil {
 		return err
 	}
-	file := textFile{open: open, charset: charset}
-	if err := file.readHead(); err != nil {
-		return err
-	}
-	switch start := strings.TrimSpace(file.head); {
-	case start == "":
+	return file.read(o, v)
+}
+
+func (f *textFile) read(o Options, v Visitor) error {
+	switch f.format() {
+	case formatEmpty:
 		return Unreadable{Cause: "the file is empty"}
-	case start[0] == '<':
-		return open.pass(encoding.Nop, func(in *input) error { return readCamt(in, v) })
-	case strings.HasPrefix(start, "PK\x03\x04"), strings.HasPrefix(start, "%PDF"), strings.Contains(start, "\x00"):
-		return Unreadable{Cause: "the file is not text: unpack an archive, save a workbook as CSV, or give its --encoding"}
-	case mtStart.MatchString(start):
-		return file.pass(func(in *input) error { return readMT(in, v) })
+	case FormatZip:
+		return readZip(f.open, o, v)
+	case FormatCamt:
+		return f.open.pass(encoding.Nop, func(in *input) error { return readCamt(in, v) })
+	case FormatBAI2:
+		return f.pass(func(in *input) error { return readBAI(in, strings.TrimSpace(f.head), v) })
+	case FormatMT:
+		return f.pass(func(in *input) error { return readMT(in, v) })
+	case FormatCSV:
+		return readCSV(*f, o, v)
+	default:
+		return Unreadable{Cause: "the file is not text: unpack an archive that is not a zip, save a workbook as CSV, or give its --encoding"}
 	}
-	return readCSV(file, o, v)
 }
 
 // textFile is a file of lines, which has no means to declare its encoding.
@@ -52,6 +54,14 @@ type textFile struct {
 	head    string
 	// bareReturns is set if lines end in CR alone, as Excel for Mac writes them.
 	bareReturns bool
+}
+
+func openText(open Source, o Options) (f textFile, err error) {
+	f.open = open
+	if f.charset, err = bounded.Encoding(cmp.Or(o.Encoding, "UTF-8")); err == nil {
+		err = f.readHead()
+	}
+	return f, err
 }
 
 func (f *textFile) readHead() error {

@@ -107,7 +107,7 @@ func TestLimits(t *testing.T) {
 	assertUnreadable(t, faultOf(camtOf("<Ntry><AcctSvcrRef>"+long[:9000]+"</AcctSvcrRef>")), "<AcctSvcrRef> is longer than 8 KiB")
 	assertUnreadable(t, faultOf(csvFile+strings.Repeat(",", 100_001)), "more than 100000 cells")
 	assertUnreadable(t, faultOf(" \n"), "empty")
-	assertUnreadable(t, faultOf("PK\x03\x04"), "save a workbook as CSV")
+	assertUnreadable(t, faultOf("%PDF-1.7"), "save a workbook as CSV")
 }
 
 func fuzz(f *testing.F, seed string) {

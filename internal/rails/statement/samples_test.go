@@ -68,7 +68,7 @@ var samples = []struct {
 	{"mt940/self-provided_long_statement_number.sta", 1, 0, 0, 0},
 	{"mt940/self-provided_overly_long_details.sta", 1, 1, 23315, 0},
 	{"mt940/self-provided_raiffeisen-cmi.sta", 1, 7, 307885050, 206663700},
-	{"mt940/self-provided_raphaelm.sta", 3, 9, 50000, 145000},
+	{"mt940/self-provided_raphaelm.sta", 3, 9, 5000000, 14500000},
 	{"mt940/self-provided_transaction_details_wrapped.sta", 1, 1, 600, 0},
 	{"mt940/self-provided_wrapped_timestamp.sta", 1, 1, 600, 0},
 }

@@ -1,4 +1,4 @@
-// Package statement reads what banks and partners say has moved: camt.053, camt.054, MT940 and CSV.
+// Package statement reads what banks and partners say has moved: camt.053, camt.054, MT940, BAI2 and CSV, and zips of them.
 package statement
 
 import (
@@ -25,6 +25,8 @@ type Statement struct {
 	Opening, Closing *money.Amount
 	// From and To bound the period, and Created is when the bank made it. Each is zero if the file does not say.
 	From, To, Created time.Time
+	// Discrepancy says where a BAI2 control total is not the sum of the amounts. It is known only at the End.
+	Discrepancy string
 }
 
 // Line is one entry of the bank's.
@@ -40,9 +42,9 @@ type Line struct {
 	Detail
 	// Pending is set for an entry that is not booked.
 	Pending bool
-	// EntryReference is the bank's id for a camt entry, and never that of a transfer in it.
+	// EntryReference is the bank's id for a camt or BAI2 entry, and never that of a transfer in it.
 	EntryReference string
-	// Batch is the payer's id for the payment block, such as a PmtInfId.
+	// Batch is the payer's id for the payment block, such as a PmtInfId, or an ACH batch's number without its leading zeros.
 	Batch string
 	// Parts are the transfers of a batch entry, if it has more than one.
 	Parts []Part
@@ -68,8 +70,12 @@ type Detail struct {
 	// Reversal is set for a reversal or a return of an earlier transfer.
 	Reversal bool
 
-	// Only camt gives the rest.
+	// Only camt and BAI2 give the rest.
 
+	// Trace is what may be an ACH trace number: a BAI2 reference of 15 digits, or what its text calls a trace.
+	Trace string
+	// ReturnCode is why it came back, such as AC04 or R02.
+	ReturnCode string
 	// TransferReference is the bank's id for the transfer, and never that of its entry.
 	TransferReference string
 	// Order is a reference of Sluice's in any of the payer's ids: EndToEndId, InstrId, PmtInfId or MsgId.
@@ -82,7 +88,7 @@ type Detail struct {
 	Credit *Credit
 }
 
-// Options say what a CSV file leaves open. Other formats ignore them.
+// Options say what a file leaves open. Most are for CSV alone.
 type Options struct {
 	// Columns gives the heading of the "date", "amount", "debit", "credit", "direction", "currency",
 	// "reference", "account", "text", "counterparty", "status" or "id" column, where it is not a usual one.
@@ -94,8 +100,10 @@ type Options struct {
 	DateOrder string
 	// Decimal is "." or ",", for amounts that could have either.
 	Decimal string
-	// Encoding is an IANA name, for a CSV or MT940 file that is not UTF-8.
+	// Encoding is an IANA name, for a CSV, MT940 or BAI2 file that is not UTF-8.
 	Encoding string
+	// UnpackedBytes bounds the files of a zip together. Zero is bounded.StatementBytes.
+	UnpackedBytes int64 `json:"-"`
 }
 
 // Visitor is given a file's content in order. An error from it stops the reading, and is returned as it is.

@@ -2,7 +2,6 @@ package statement
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,15 +9,12 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 )
 
-// unlisted are codes that statements carry although ISO 4217 has withdrawn them or never had them.
-var unlisted = strings.Fields("ATS BEF BGN CNH CYP DEM EEK ESP FIM FRF GRD HRK IEP ITL LTL LUF LVL MTL NLG PTE SIT SKK")
-
 func currencyOf(code string) (money.Currency, error) {
 	currency, err := money.ParseCurrency(code)
 	switch {
 	case err == nil:
 		return currency, nil
-	case slices.Contains(unlisted, code):
+	case money.Currency(code).Unlisted():
 		return money.Currency(code), nil
 	}
 	return "", fmt.Errorf("the currency %w", err)
