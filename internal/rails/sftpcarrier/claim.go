@@ -62,8 +62,9 @@ func (c *Carrier) deliver(ctx context.Context, bank *connection, cl claim) error
 	return bank.Remove(c.temporaryName(cl))
 }
 
+// recalled knows a file by its id, which for a file of the first release is its payment's reference.
 func (c *Carrier) recalled(ctx context.Context, name string) (bool, error) {
-	return store.One(ctx, c.db, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM file_drafts WHERE reference = $1 AND recalled)`,
+	return store.One(ctx, c.db, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM file_drafts WHERE (file = $1 OR reference = $1) AND recalled)`,
 		strings.TrimSuffix(name, filepath.Ext(name)))
 }
 

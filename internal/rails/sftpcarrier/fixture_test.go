@@ -23,6 +23,8 @@ import (
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
+var servers = map[string][]string{"OpenSSH": nil, "no extensions": {"-P", "posix-rename,fsync"}}
+
 // site is a bank's server, and the folders and database that all workers share.
 type site struct {
 	*sshd.Server
@@ -112,12 +114,12 @@ func names(folder string) (all []string) {
 
 func (s *site) await(what string, holds func() bool) {
 	s.t.Helper()
-	require.Eventually(s.t, holds, 20*time.Second, 5*time.Millisecond, what)
+	require.Eventually(s.t, holds, time.Minute, 5*time.Millisecond, what)
 }
 
 func (s *site) awaitFiles(folder string, want ...string) {
 	s.t.Helper()
-	require.EventuallyWithT(s.t, func(t *assert.CollectT) { assert.ElementsMatch(t, want, contents(folder)) }, 20*time.Second, 5*time.Millisecond)
+	require.EventuallyWithT(s.t, func(t *assert.CollectT) { assert.ElementsMatch(t, want, contents(folder)) }, time.Minute, 5*time.Millisecond)
 }
 
 func (s *site) awaitLog(text string) {

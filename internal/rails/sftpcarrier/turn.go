@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -47,24 +48,26 @@ func (t *turn) renew() (bool, error) {
 // takeTurns runs work whenever it is this worker's turn.
 func (c *Carrier) takeTurns(ctx context.Context, work func(context.Context)) {
 	t := turn{path: c.path("turn"), me: rand.Text(), absence: c.pace.absence}
-	renew := func() bool {
-		mine, err := t.renew()
+	mine := func() bool {
+		held, err := false, c.makeFolders()
+		if err == nil {
+			held, err = t.renew()
+		}
 		c.health.note(ctx, keepingFolders, err)
-		return mine && err == nil
+		return held && err == nil
 	}
 	for ; ctx.Err() == nil; sleep(ctx, c.pace.beat) {
-		if err := c.makeFolders(); err != nil {
-			c.health.note(ctx, keepingFolders, err)
-		} else if renew() {
-			during, end := context.WithCancel(ctx)
-			go func() {
-				defer end()
-				for held := true; held; {
-					held = sleep(ctx, c.pace.beat) && renew()
-				}
-			}()
-			work(during)
+		if !mine() {
+			continue
 		}
+		during, end := context.WithCancel(ctx)
+		var working sync.WaitGroup
+		working.Go(func() { work(during) })
+		for held := true; held; {
+			held = sleep(ctx, c.pace.beat) && mine()
+		}
+		end()
+		working.Wait()
 	}
 	if strings.HasPrefix(t.last, t.me) {
 		_ = os.Remove(t.path) // spares the next worker the wait

@@ -1,0 +1,180 @@
+package sftpcarrier
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// take empties the bank's folder of all that has a final name, as the bank does.
+func (s *site) take() (taken []string) {
+	for _, name := range names(s.Config.Outbox) {
+		away := filepath.Join(s.Config.Outbox, "..", "taken")
+		if name[0] != '.' && os.Rename(filepath.Join(s.Config.Outbox, name), away) == nil {
+			content, err := os.ReadFile(away)
+			assert.NoError(s.t, err)
+			assert.NoError(s.t, os.Remove(away))
+			taken = append(taken, string(content))
+		}
+	}
+	return taken
+}
+
+// Each round cuts the wire one piece later, until an upload gets through.
+func TestACutAtAnyPointNeitherLosesNorRepeatsAFile(t *testing.T) {
+	t.Parallel()
+	for name, flags := range servers {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t, flags...)
+			c, bank := s.carrier(), s.connect()
+			var putBack, held int
+			for cutAt, through := int64(1), false; !through; cutAt++ {
+				order := strings.Repeat(fmt.Sprint(cutAt), 1000)
+				s.put(s.files.Outbox, fmt.Sprint(cutAt, ".xml"), order)
+				var pieces atomic.Int64
+				s.SetTap(func(bool, int) bool { return pieces.Add(1) != cutAt })
+				through = c.sendAll(t.Context(), bank) == nil
+				s.SetTap(nil)
+				bank.close()
+				taken, claimed := s.take(), len(names(c.path(sendingFolder)))
+
+				bank = s.connect()
+				require.NoError(t, c.resolveClaims(t.Context(), bank))
+				putBack += claimed * len(names(s.files.Outbox))
+				c.removeLeftovers(bank)
+				require.NoError(t, c.sendAll(t.Context(), bank))
+				require.Equal(t, []string{order}, append(taken, s.take()...), "cut at piece %d", cutAt)
+				require.Empty(t, names(s.Config.Outbox))
+				require.Empty(t, names(s.files.Outbox))
+				held = len(names(c.path(heldFolder)))
+			}
+			assert.Equal(t, 1, putBack, "the cut that took the rename")
+			assert.Equal(t, 1, held, "the cut that took its answer")
+			assert.Contains(t, s.logged(), "unclear whether the bank has it")
+		})
+	}
+}
+
+// crashed leaves what a worker does that dies after its claim.
+func (s *site) crashed(c *Carrier) claim {
+	s.t.Helper()
+	cl := claim{"TAG", "a.xml"}
+	s.put(s.Config.Outbox, filepath.Base(c.temporaryName(cl)), "order")
+	s.put(c.path(sendingFolder), cl.String(), "order")
+	return cl
+}
+
+func TestWhatACrashLeavesIsResolved(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		then   func(s *site, c *Carrier, cl claim) error
+		folder string
+		atBank []string
+	}{
+		"before the rename": {func(*site, *Carrier, claim) error { return nil }, sentFolder, []string{"a.xml"}},
+		"after the rename": {func(_ *site, c *Carrier, cl claim) error {
+			return os.Rename(c.temporaryName(cl), c.finalName(cl))
+		}, sentFolder, []string{"a.xml"}},
+		"while putting it back": {func(_ *site, c *Carrier, cl claim) error {
+			return os.Rename(c.temporaryName(cl), c.voidName(cl))
+		}, sentFolder, []string{"a.xml"}},
+		"swept away": {func(_ *site, c *Carrier, cl claim) error { return os.Remove(c.temporaryName(cl)) }, heldFolder, nil},
+		"recalled meanwhile": {func(s *site, _ *Carrier, _ claim) error {
+			return s.db.Exec(s.t.Context(), `INSERT INTO file_drafts (reference, name, recalled) VALUES ('a', 'a', TRUE)`)
+		}, heldFolder, nil},
+		"recalled from a shared file": {func(s *site, _ *Carrier, _ claim) error {
+			return s.db.Exec(s.t.Context(), `INSERT INTO file_drafts (reference, name, file, recalled) VALUES ('x', 'x', 'a', FALSE), ('y', 'y', 'a', TRUE)`)
+		}, heldFolder, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			c, bank := s.carrier(), s.connect()
+			require.NoError(t, test.then(s, c, s.crashed(c)))
+			require.NoError(t, c.resolveClaims(t.Context(), bank))
+			require.NoError(t, c.sendAll(t.Context(), bank))
+			assert.Equal(t, []string{"order"}, contents(c.path(test.folder)))
+			assert.Equal(t, test.atBank, names(s.Config.Outbox))
+			assert.Equal(t, test.folder == heldFolder, strings.Contains(s.logged(), "needs an operator"))
+		})
+	}
+}
+
+func TestAFrozenWorkerThatWakesSendsNoSecondCopy(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	frozen, other, bank := s.carrier(), s.carrier(), s.connect()
+	cl := s.crashed(frozen)
+	require.NoError(t, other.resolveClaims(t.Context(), bank))
+	require.NoError(t, other.sendAll(t.Context(), bank))
+	require.Equal(t, []string{"order"}, s.take())
+
+	require.Error(t, frozen.deliver(t.Context(), bank, cl))
+	assert.Empty(t, names(s.Config.Outbox))
+	assert.Empty(t, names(s.files.Outbox))
+}
+
+func TestWorkersThatOverlapSendEachFileOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var want, taken []string
+	for i := range 30 {
+		want = append(want, fmt.Sprint("order ", i))
+		s.put(s.files.Outbox, fmt.Sprint(i, ".xml"), want[i])
+	}
+	var workers sync.WaitGroup
+	t.Cleanup(workers.Wait)
+	for range 3 {
+		workers.Go(func() { s.carrier().stayConnected(t.Context()) }) // without taking turns
+	}
+	s.await("all are sent", func() bool {
+		done := len(names(s.carrier().path(sentFolder))) >= len(want)
+		taken = append(taken, s.take()...)
+		return done
+	})
+	assert.ElementsMatch(t, want, taken)
+	assert.Empty(t, names(s.files.Outbox))
+}
+
+func TestAnUploadThatIsSweptAwayBeforeItsRenameGoesBack(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	c := s.carrier()
+	cl := s.crashed(c)
+	require.NoError(t, os.Remove(c.temporaryName(cl)))
+	require.ErrorContains(t, c.deliver(t.Context(), s.connect(), cl), "gone from its temporary name")
+	assert.Equal(t, []string{"a.xml"}, names(s.files.Outbox))
+}
+
+func TestNothingIsUploadedWhileSendsAreStopped(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	require.NoError(t, s.db.StopFor(t.Context(), time.Now(), "a restore"))
+	s.put(s.files.Outbox, "a.xml", "order")
+	s.put(s.Config.Inbox, "b.xml", "answer")
+	s.run(s.carrier())
+	s.awaitLog("a restore")
+	s.awaitFiles(s.files.Inbox, "answer")
+	assert.Empty(t, names(s.Config.Outbox))
+	assert.Equal(t, []string{"a.xml"}, names(s.files.Outbox))
+}
+
+func TestAFileAtTheBankIsNotOverwritten(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	c := s.carrier()
+	s.put(s.Config.Outbox, "a.xml", "theirs")
+	s.put(s.files.Outbox, "a.xml", "ours")
+	require.NoError(t, c.sendAll(t.Context(), s.connect()))
+	assert.Equal(t, []string{"theirs"}, contents(s.Config.Outbox))
+	assert.Equal(t, []string{"ours"}, contents(c.path(heldFolder)))
+}
