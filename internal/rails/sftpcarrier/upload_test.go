@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice-gateway/sluice/internal/dev/sshd"
 )
 
 // take empties the bank's folder of all that has a final name, as the bank does.
@@ -28,7 +30,6 @@ func (s *site) take() (taken []string) {
 	return taken
 }
 
-// Each round cuts the wire one piece later, until an upload gets through.
 func TestACutAtAnyPointNeitherLosesNorRepeatsAFile(t *testing.T) {
 	t.Parallel()
 	for name, flags := range servers {
@@ -36,30 +37,35 @@ func TestACutAtAnyPointNeitherLosesNorRepeatsAFile(t *testing.T) {
 			t.Parallel()
 			s := newSite(t, flags...)
 			c, bank := s.carrier(), s.connect()
-			var putBack, held int
-			for cutAt, through := int64(1), false; !through; cutAt++ {
-				order := strings.Repeat(fmt.Sprint(cutAt), 1000)
-				s.put(s.files.Outbox, fmt.Sprint(cutAt, ".xml"), order)
-				var pieces atomic.Int64
-				s.SetTap(func(bool, int) bool { return pieces.Add(1) != cutAt })
-				through = c.sendAll(t.Context(), bank) == nil
+			sendOnce := func(name string, tap sshd.Tap) (wasCut bool) {
+				order := strings.Repeat(name, 1000)
+				s.put(s.files.Outbox, name, order)
+				s.SetTap(tap)
+				wasCut = c.sendAll(t.Context(), bank) != nil
 				s.SetTap(nil)
 				bank.close()
-				taken, claimed := s.take(), len(names(c.path(sendingFolder)))
+				taken := s.take()
 
 				bank = s.connect()
 				require.NoError(t, c.resolveClaims(t.Context(), bank))
-				putBack += claimed * len(names(s.files.Outbox))
 				c.removeLeftovers(bank)
 				require.NoError(t, c.sendAll(t.Context(), bank))
-				require.Equal(t, []string{order}, append(taken, s.take()...), "cut at piece %d", cutAt)
+				require.Equal(t, []string{order}, append(taken, s.take()...), name)
 				require.Empty(t, names(s.Config.Outbox))
 				require.Empty(t, names(s.files.Outbox))
-				held = len(names(c.path(heldFolder)))
+				return wasCut
 			}
-			assert.Equal(t, 1, putBack, "the cut that took the rename")
-			assert.Equal(t, 1, held, "the cut that took its answer")
+			require.True(t, sendOnce("rename", func(bool, int) bool { return len(names(c.path(sendingFolder))) == 0 }))
+			assert.Empty(t, names(c.path(heldFolder)))
+
+			require.True(t, sendOnce("answer", func(bool, int) bool { return len(contents(s.Config.Outbox)) == 0 }))
+			assert.Len(t, names(c.path(heldFolder)), 1)
 			assert.Contains(t, s.logged(), "unclear whether the bank has it")
+
+			for cutAt, wasCut := int64(1), true; wasCut; cutAt++ {
+				var pieces atomic.Int64
+				wasCut = sendOnce(fmt.Sprint("piece", cutAt), func(bool, int) bool { return pieces.Add(1) != cutAt })
+			}
 		})
 	}
 }
