@@ -41,7 +41,6 @@ func (c *Carrier) claims() (all []claim, err error) {
 
 // deliver asks for the rename once. After an error that leaves the claim, resolve finds out what happened.
 func (c *Carrier) deliver(ctx context.Context, bank *connection, cl claim) error {
-	// A recall that came while an earlier claim had the file did not find it. A later one finds it gone, as it is.
 	recalled, err := c.recalled(ctx, cl.name)
 	if err == nil && !recalled {
 		if err = store.Stopped(ctx, c.db); err == nil {
@@ -60,12 +59,6 @@ func (c *Carrier) deliver(ctx context.Context, bank *connection, cl claim) error
 		return err
 	}
 	return bank.Remove(c.temporaryName(cl))
-}
-
-// recalled knows a file by its id, which for a file of the first release is its payment's reference.
-func (c *Carrier) recalled(ctx context.Context, name string) (bool, error) {
-	return store.One(ctx, c.db, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM file_drafts WHERE (file = $1 OR reference = $1) AND recalled)`,
-		strings.TrimSuffix(name, filepath.Ext(name)))
 }
 
 // resolveClaims deals with what a cut or a crash has left.
@@ -108,7 +101,7 @@ func (c *Carrier) resolve(ctx context.Context, bank *connection, cl claim) error
 
 // putBack is for a file that is certain not to have arrived. Its upload is the proof of that, and so goes last.
 func (c *Carrier) putBack(bank *connection, cl claim, upload string) error {
-	_, err := move(c.claimed(cl), filepath.Join(c.files.Outbox, cl.name))
+	_, err := c.moveAway(c.claimed(cl), filepath.Join(c.files.Outbox, cl.name), cl)
 	if err == nil {
 		_ = bank.Remove(upload) // or the next connection does
 	}
@@ -121,6 +114,7 @@ func (c *Carrier) sent(ctx context.Context, cl claim) error {
 		if moved, err := move(from, c.path(sentFolder, cl.String())); err != nil {
 			return err
 		} else if moved {
+			_ = os.Remove(c.path(strayedFolder, cl.name))
 			c.log.InfoContext(ctx, "a file reached the bank", "file", cl.name)
 		}
 	}
@@ -129,7 +123,7 @@ func (c *Carrier) sent(ctx context.Context, cl claim) error {
 
 func (c *Carrier) hold(ctx context.Context, from string, cl claim, cause string) error {
 	held := c.path(heldFolder, cl.String())
-	moved, err := move(from, held)
+	moved, err := c.moveAway(from, held, cl)
 	if moved {
 		c.log.ErrorContext(ctx, "a file for the bank needs an operator", "file", held, "cause", cause)
 	}

@@ -14,6 +14,8 @@ const (
 	sentFolder    = "sent"
 	// heldFolder has the files that only a person may send.
 	heldFolder = "held"
+	// strayedFolder has an empty mark for each file that left the outbox and is not known to have arrived.
+	strayedFolder = "strayed"
 	// fetchedFolder has an empty mark for each file that was fetched and is still at the bank.
 	fetchedFolder = "fetched"
 )
@@ -24,7 +26,10 @@ const (
 )
 
 func (c *Carrier) makeFolders() error {
-	for _, folder := range []string{c.files.Outbox, c.files.Inbox, c.path(sendingFolder), c.path(sentFolder), c.path(heldFolder), c.path(fetchedFolder)} {
+	for _, folder := range []string{
+		c.files.Outbox, c.files.Inbox,
+		c.path(sendingFolder), c.path(sentFolder), c.path(heldFolder), c.path(strayedFolder), c.path(fetchedFolder),
+	} {
 		if err := os.MkdirAll(folder, folderMode); err != nil {
 			return err
 		}

@@ -79,6 +79,8 @@ func (s *site) crashed(c *Carrier) claim {
 	return cl
 }
 
+const recallOneOfTwo = `INSERT INTO file_drafts (reference, name, file, recalled) VALUES ('x', 'x', 'a', FALSE), ('y', 'y', 'a', TRUE)`
+
 func TestWhatACrashLeavesIsResolved(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -98,7 +100,7 @@ func TestWhatACrashLeavesIsResolved(t *testing.T) {
 			return s.db.Exec(s.t.Context(), `INSERT INTO file_drafts (reference, name, recalled) VALUES ('a', 'a', TRUE)`)
 		}, heldFolder, nil},
 		"recalled from a shared file": {func(s *site, _ *Carrier, _ claim) error {
-			return s.db.Exec(s.t.Context(), `INSERT INTO file_drafts (reference, name, file, recalled) VALUES ('x', 'x', 'a', FALSE), ('y', 'y', 'a', TRUE)`)
+			return s.db.Exec(s.t.Context(), recallOneOfTwo)
 		}, heldFolder, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -113,6 +115,15 @@ func TestWhatACrashLeavesIsResolved(t *testing.T) {
 			assert.Equal(t, test.folder == heldFolder, strings.Contains(s.logged(), "needs an operator"))
 		})
 	}
+}
+
+func TestASharedFileGoesAfterARecallThatWasRefused(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.put(s.files.Outbox, "a.xml", "order")
+	require.NoError(t, s.db.Exec(t.Context(), recallOneOfTwo))
+	require.NoError(t, s.carrier().sendAll(t.Context(), s.connect()))
+	assert.Equal(t, []string{"order"}, s.take())
 }
 
 func TestAFrozenWorkerThatWakesSendsNoSecondCopy(t *testing.T) {

@@ -1,0 +1,35 @@
+package sftpcarrier
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+)
+
+// moveAway moves a file that has been out of the outbox without reaching the bank, and marks that first.
+func (c *Carrier) moveAway(from, to string, cl claim) (bool, error) {
+	if err := errors.Join(os.WriteFile(c.path(strayedFolder, cl.name), nil, fileMode), syncFolder(c.path(strayedFolder))); err != nil {
+		return false, err
+	}
+	return move(from, to)
+}
+
+// recalled reports whether a file may hold a payment whose money was released. A recall that finds a shared file in
+// the outbox is refused, and the file goes. One that came while the file had strayed took it to be at the bank.
+func (c *Carrier) recalled(ctx context.Context, name string) (bool, error) {
+	_, err := os.Lstat(c.path(strayedFolder, name))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	strayed := err == nil
+	// A file from before they were shared has its payment's reference as its id.
+	recalls, err := store.All(ctx, c.db, store.Value[bool], `SELECT DISTINCT recalled FROM file_drafts WHERE file = $1 OR reference = $1`,
+		strings.TrimSuffix(name, filepath.Ext(name)))
+	return slices.Contains(recalls, true) && (strayed || !slices.Contains(recalls, false)), err
+}
