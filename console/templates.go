@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/reconciliations"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
 )
@@ -27,6 +28,7 @@ func parse(pages ...string) map[string]*template.Template {
 		"word": process.Word, "label": label, "amount": display.Amount, "number": display.Number, "clock": clock, "relative": relative,
 		"kind": func(s *pb.Status) string { return capital(process.TraitsOf(s).Word) },
 		"path": pathOf, "summary": display.Summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
+		"whose": reconciliations.Whose, "where": reconciliations.Where,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
 	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))
 	all := map[string]*template.Template{}

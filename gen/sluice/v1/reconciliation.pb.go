@@ -458,9 +458,18 @@ type ReportLine struct {
 	// The statement's own text.
 	Text string `protobuf:"bytes,9,opt,name=text,proto3" json:"text,omitempty"`
 	// How the result came about.
-	Why           string `protobuf:"bytes,10,opt,name=why,proto3" json:"why,omitempty"`
-	ResolvedBy    string `protobuf:"bytes,11,opt,name=resolved_by,json=resolvedBy,proto3" json:"resolved_by,omitempty"`
-	Note          string `protobuf:"bytes,12,opt,name=note,proto3" json:"note,omitempty"`
+	Why        string `protobuf:"bytes,10,opt,name=why,proto3" json:"why,omitempty"`
+	ResolvedBy string `protobuf:"bytes,11,opt,name=resolved_by,json=resolvedBy,proto3" json:"resolved_by,omitempty"`
+	Note       string `protobuf:"bytes,12,opt,name=note,proto3" json:"note,omitempty"`
+	// Which of the file's entries it is, from 1. The parts of a batch share theirs.
+	Entry int64 `protobuf:"varint,13,opt,name=entry,proto3" json:"entry,omitempty"`
+	// For a break: the customer, their account, and the id of their payment or pay-in. A return has its payment's.
+	Org     string `protobuf:"bytes,14,opt,name=org,proto3" json:"org,omitempty"`
+	Account string `protobuf:"bytes,15,opt,name=account,proto3" json:"account,omitempty"`
+	Payment string `protobuf:"bytes,16,opt,name=payment,proto3" json:"payment,omitempty"`
+	// For a break: the account in the org "platform" that has its ledger_amount, and the number of the entry there.
+	Book          string `protobuf:"bytes,17,opt,name=book,proto3" json:"book,omitempty"`
+	LedgerEntry   int64  `protobuf:"varint,18,opt,name=ledger_entry,json=ledgerEntry,proto3" json:"ledger_entry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -577,6 +586,48 @@ func (x *ReportLine) GetNote() string {
 		return x.Note
 	}
 	return ""
+}
+
+func (x *ReportLine) GetEntry() int64 {
+	if x != nil {
+		return x.Entry
+	}
+	return 0
+}
+
+func (x *ReportLine) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+func (x *ReportLine) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *ReportLine) GetPayment() string {
+	if x != nil {
+		return x.Payment
+	}
+	return ""
+}
+
+func (x *ReportLine) GetBook() string {
+	if x != nil {
+		return x.Book
+	}
+	return ""
+}
+
+func (x *ReportLine) GetLedgerEntry() int64 {
+	if x != nil {
+		return x.LedgerEntry
+	}
+	return 0
 }
 
 type UploadStatementRequest struct {
@@ -850,7 +901,7 @@ const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	"\rother_account\x18\n" +
 	" \x01(\x03R\fotherAccount\x12%\n" +
 	"\x0eopen_elsewhere\x18\v \x01(\x03R\ropenElsewhere\x12\x17\n" +
-	"\aopen_in\x18\f \x03(\tR\x06openIn\"\xf6\x02\n" +
+	"\aopen_in\x18\f \x03(\tR\x06openIn\"\x89\x04\n" +
 	"\n" +
 	"ReportLine\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12)\n" +
@@ -867,7 +918,13 @@ const file_sluice_v1_reconciliation_proto_rawDesc = "" +
 	" \x01(\tR\x03why\x12\x1f\n" +
 	"\vresolved_by\x18\v \x01(\tR\n" +
 	"resolvedBy\x12\x12\n" +
-	"\x04note\x18\f \x01(\tR\x04note\".\n" +
+	"\x04note\x18\f \x01(\tR\x04note\x12\x14\n" +
+	"\x05entry\x18\r \x01(\x03R\x05entry\x12\x10\n" +
+	"\x03org\x18\x0e \x01(\tR\x03org\x12\x18\n" +
+	"\aaccount\x18\x0f \x01(\tR\aaccount\x12\x18\n" +
+	"\apayment\x18\x10 \x01(\tR\apayment\x12\x12\n" +
+	"\x04book\x18\x11 \x01(\tR\x04book\x12!\n" +
+	"\fledger_entry\x18\x12 \x01(\x03R\vledgerEntry\".\n" +
 	"\x16UploadStatementRequest\x12\x14\n" +
 	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"A\n" +
 	"\x17UploadStatementResponse\x12\x12\n" +

@@ -3,6 +3,7 @@ package reconciliations
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -60,7 +61,7 @@ func (Kind) Choices(*pb.Status) process.Choices {
 func (Kind) Forms() []process.Form {
 	return []process.Form{{
 		Name: "reconciliation", Title: "Upload a statement", Submit: "Reconcile", Prefix: "rec", Role: process.Operator,
-		About: "A camt, MT940, CSV or JSON statement. The options are only for what a file leaves open.",
+		About: "A camt, MT940, BAI2, CSV or JSON statement, or a zip of them. The options are only for what a file leaves open.",
 		Fields: []process.Field{
 			{Path: "reconciliation.file", Label: "Statement file", Type: process.File, Required: true},
 			{Path: "reconciliation.options.currency", Label: "Currency", Half: true},
@@ -68,4 +69,21 @@ func (Kind) Forms() []process.Form {
 				Options: []process.Option{{Text: "Detect"}, {Value: "dmy", Text: "Day first"}, {Value: "mdy", Text: "Month first"}}},
 		},
 	}}
+}
+
+// Whose names a break's customer, as ORG/ACCOUNT. It is empty if none is known.
+func Whose(l *pb.ReportLine) string { return strings.TrimSuffix(l.GetOrg()+"/"+l.GetAccount(), "/") }
+
+// Where says which entries a break is about, in the file and in the ledger.
+func Where(l *pb.ReportLine) string {
+	var places []string
+	if l.GetEntry() > 0 {
+		places = append(places, fmt.Sprintf("entry %d (%s)", l.GetEntry(), l.GetPlace()))
+	} else if l.GetPlace() != "" {
+		places = append(places, l.GetPlace())
+	}
+	if l.GetBook() != "" {
+		places = append(places, fmt.Sprintf("%s entry %d", l.GetBook(), l.GetLedgerEntry()))
+	}
+	return strings.Join(places, ", ")
 }

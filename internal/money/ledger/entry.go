@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -63,6 +64,18 @@ func (e Entry) insert(ctx context.Context, tx store.Tx, knownAs string) error {
 func Entries(ctx context.Context, q store.Querier, account Key, before int64, limit int) ([]Entry, error) {
 	return store.All(ctx, q, scanEntry, `SELECT `+entryColumns+` FROM entries WHERE org = $1 AND account = $2 AND number < $3
 		ORDER BY number DESC LIMIT $4`, account.Org, account.ID, before, limit)
+}
+
+// Crossing finds the entry by which a process changed a rail's book by an amount, or returns store.ErrNotFound.
+func Crossing(ctx context.Context, q store.Querier, by process.Reference, change money.Amount) (Entry, error) {
+	entries, err := store.All(ctx, q, scanEntry, `SELECT `+entryColumns+` FROM entries
+		WHERE movement IN ($1 || '/end', $1 || '/arrive', $1 || '/refund', $1 || '/correct')`, by)
+	for _, e := range entries {
+		if namesRail(e.Account, change.Currency) && e.AvailableChange == change.Minor {
+			return e, nil
+		}
+	}
+	return Entry{}, cmp.Or(err, store.ErrNotFound)
 }
 
 // Crossings is a subquery, so that a reconciliation can copy millions of entries inside the database. It has those of the

@@ -19,6 +19,14 @@ func Text(words string) string {
 	return words
 }
 
+// count is empty for a number that is not set.
+func count(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
+}
+
 // Report writes a reconciliation's report. page returns the lines after a token, and the next token.
 func Report(out io.Writer, page func(token string) (*pb.ListReportLinesResponse, error)) error {
 	w := csv.NewWriter(out)
@@ -26,6 +34,7 @@ func Report(out io.Writer, page func(token string) (*pb.ListReportLinesResponse,
 	_ = w.Write([]string{
 		"number", "result", "date", "bank amount", "bank currency", "ledger amount", "ledger currency",
 		"reference", "process", "place", "text", "why", "resolved by", "note",
+		"entry", "org", "account", "payment", "book", "ledger entry",
 	})
 	for token, more := "", true; more && w.Error() == nil; more = token != "" {
 		res, err := page(token)
@@ -36,7 +45,8 @@ func Report(out io.Writer, page func(token string) (*pb.ListReportLinesResponse,
 			_ = w.Write([]string{
 				strconv.FormatInt(l.GetNumber(), 10), process.Word(l.GetResult()), l.GetDate(),
 				l.GetBankAmount().GetValue(), l.GetBankAmount().GetCurrency(), l.GetLedgerAmount().GetValue(), l.GetLedgerAmount().GetCurrency(),
-				Text(l.GetReference()), l.GetProcess(), l.GetPlace(), Text(l.GetText()), l.GetWhy(), Text(l.GetResolvedBy()), Text(l.GetNote()),
+				Text(l.GetReference()), l.GetProcess(), Text(l.GetPlace()), Text(l.GetText()), l.GetWhy(), Text(l.GetResolvedBy()), Text(l.GetNote()),
+				count(l.GetEntry()), Text(l.GetOrg()), Text(l.GetAccount()), Text(l.GetPayment()), l.GetBook(), count(l.GetLedgerEntry()),
 			})
 		}
 		token = res.GetNextPageToken()

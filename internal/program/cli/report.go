@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/reconciliations"
 	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -107,11 +108,11 @@ func renderReport(out io.Writer, s *pb.Status) {
 
 func renderBreaks(out io.Writer, s *pb.Status) {
 	tally := s.GetReconciliation().GetTally()
-	rows := [][]string{{"BREAK", "RESULT", "DATE", "BANK", "LEDGER", "REFERENCE", "WHERE", "WHY"}}
+	rows := [][]string{{"BREAK", "RESULT", "DATE", "BANK", "LEDGER", "REFERENCE", "CUSTOMER", "PAYMENT", "WHERE", "WHY"}}
 	for _, l := range tally.GetBreaks() {
 		rows = append(rows, []string{
 			strconv.FormatInt(l.GetNumber(), 10), process.Word(l.GetResult()), l.GetDate(), amountText(l.GetBankAmount()), amountText(l.GetLedgerAmount()),
-			l.GetReference(), l.GetPlace(), cmp.Or(l.GetWhy(), l.GetText()),
+			l.GetReference(), reconciliations.Whose(l), l.GetPayment(), reconciliations.Where(l), cmp.Or(l.GetWhy(), l.GetText()),
 		})
 	}
 	fmt.Fprintln(out)

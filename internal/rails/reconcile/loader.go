@@ -18,6 +18,7 @@ type loader struct {
 	Loaded
 	ctx      context.Context
 	bookings *credits.Bookings
+	entries  int64
 	unsaved  []line
 	spans    []span
 	periods  map[ownAccount]Period
@@ -47,6 +48,7 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 	if err := l.begin(s); err != nil {
 		return err
 	}
+	l.entries++
 	if l.tally.Add(s, entry); entry.Pending {
 		l.Pending++
 		return nil
@@ -70,7 +72,7 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 		}
 		bankReference := process.Tidy(cmp.Or(part.BankReference, entry.BankReference), process.MaxName)
 		if err := l.add(line{
-			place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference, quoted: quoted, bankReference: bankReference,
+			entry: l.entries, place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference, quoted: quoted, bankReference: bankReference,
 			text:        process.Tidy(part.Counterparty+" "+part.Text, process.MaxName),
 			fingerprint: fingerprint(entry.Date, reference, s.Account, part.Amount, part.BankReference),
 		}); err != nil {

@@ -73,7 +73,7 @@ func (r Run) inBatches(ctx context.Context, work func(context.Context, store.Tx)
 
 // line is a row of a report.
 type line struct {
-	number             int64
+	number, entry      int64
 	result             pb.Result
 	fingerprint, place string
 	account            Account
@@ -89,12 +89,12 @@ type line struct {
 }
 
 const selectLines = `SELECT number, result, fingerprint, place, day, currency, minor, reference, text, bank_reference, quoted,
-	ledger_currency, ledger_minor, process, why, resolved_by, note, account FROM report_lines WHERE run = $1 `
+	ledger_currency, ledger_minor, process, why, resolved_by, note, account, entry FROM report_lines WHERE run = $1 `
 
 func scanLine(row store.Row) (l line, err error) {
 	var day int64
 	err = row.Scan(&l.number, (*int32)(&l.result), &l.fingerprint, &l.place, &day, &l.amount.Currency, &l.amount.Minor, &l.reference, &l.text,
-		&l.bankReference, &l.quoted, &l.item.amount.Currency, &l.item.amount.Minor, &l.item.reference, &l.why, &l.resolvedBy, &l.note, &l.account)
+		&l.bankReference, &l.quoted, &l.item.amount.Currency, &l.item.amount.Minor, &l.item.reference, &l.why, &l.resolvedBy, &l.note, &l.account, &l.entry)
 	l.day = time.UnixMicro(day).UTC()
 	return l, err
 }
@@ -102,10 +102,10 @@ func scanLine(row store.Row) (l line, err error) {
 func (r Run) insert(ctx context.Context, tx store.Tx, l line) error {
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO report_lines (run, number, result, fingerprint, place, day, currency, minor, reference, text,
-			ledger_currency, ledger_minor, process, why, bank_reference, quoted, account)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT DO NOTHING`,
+			ledger_currency, ledger_minor, process, why, bank_reference, quoted, account, entry)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) ON CONFLICT DO NOTHING`,
 		r.Reference, l.number, int32(l.result), l.fingerprint, l.place, l.day.UnixMicro(), l.amount.Currency, l.amount.Minor, l.reference, l.text,
-		l.item.amount.Currency, l.item.amount.Minor, l.item.reference, l.why, l.bankReference, l.quoted, l.account)
+		l.item.amount.Currency, l.item.amount.Minor, l.item.reference, l.why, l.bankReference, l.quoted, l.account, l.entry)
 	return err
 }
 

@@ -27,17 +27,20 @@ func (l line) proto() *pb.ReportLine {
 		return a.Proto()
 	}
 	return &pb.ReportLine{
-		Number: l.number, Result: max(l.result, unchecked), Place: l.place, Date: l.day.Format(time.DateOnly),
+		Number: l.number, Entry: l.entry, Result: max(l.result, unchecked), Place: l.place, Date: l.day.Format(time.DateOnly),
 		BankAmount: amount(l.amount), LedgerAmount: amount(l.item.amount), Reference: l.reference, Process: string(l.item.reference),
 		Text: l.text, Why: l.why, ResolvedBy: l.resolvedBy, Note: l.note,
 	}
 }
 
 func (r Run) lines(ctx context.Context, where string, after int64, limit int) ([]*pb.ReportLine, error) {
-	return store.All(ctx, r.DB, func(row store.Row) (*pb.ReportLine, error) {
-		l, err := scanLine(row)
-		return l.proto(), err
-	}, selectLines+`AND number > $2 AND `+where+` ORDER BY number LIMIT $3`, r.Reference, after, limit)
+	lines, err := store.All(ctx, r.DB, scanLine, selectLines+`AND number > $2 AND `+where+` ORDER BY number LIMIT $3`, r.Reference, after, limit)
+	shown := make([]*pb.ReportLine, len(lines))
+	for i := 0; err == nil && i < len(lines); i++ {
+		shown[i] = lines[i].proto()
+		err = r.name(ctx, lines[i], shown[i])
+	}
+	return shown, err
 }
 
 // Lines lists the report after a line number.

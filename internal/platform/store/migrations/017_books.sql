@@ -60,3 +60,5 @@ UPDATE doubted_lines SET book = 'rail-' || lower(book);
 
 -- The book of the item that a line names, if any.
 ALTER TABLE report_lines ADD COLUMN book TEXT NOT NULL DEFAULT '';
+-- Which of its file's entries a line is, or 0.
+ALTER TABLE report_lines ADD COLUMN entry BIGINT NOT NULL DEFAULT 0;
