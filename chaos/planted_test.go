@@ -54,10 +54,10 @@ var plantedBugs = []plantedBug{
 		{"internal/rails/credits/judge.go", "kin := m.kin(t)", "var kin [same + 1][]*credit"},
 	}},
 	{"a file that has left the outbox counts as unsent", checkReleases, []splice{
-		{"internal/rails/filerail/rail.go", "State: rail.NotFound}, moveIfThere(", "State: rail.Withheld}, moveIfThere("},
+		{"internal/rails/filerail/recall.go", "State: rail.NotFound}, o.takeBack(", "State: rail.Withheld}, o.takeBack("},
 	}},
 	{"a recall leaves the file in the outbox", checkReleases, []splice{
-		{"internal/rails/filerail/rail.go", `moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))`, "nil"},
+		{"internal/rails/filerail/recall.go", "moveIfThere(file, o.takenBack(p))", "nil"},
 	}},
 	{"a hit that another name gets around", checkObeyed, []splice{
 		{"internal/screening/compliance/check.go", "append(findings.Hits, earlier...)", "append(findings.Hits, earlier[:0]...)"},

@@ -54,7 +54,7 @@ func TestALostDraftIsPutToAnOperator(t *testing.T) {
 	b.Maker.Pay("p")
 	b.Operator.Await("p", "a delivery has failed", func(s *pb.Status) bool { return process.Current(s).GetLastError() != "" })
 	for _, name := range b.find("out.drafts/*") {
-		require.NoError(t, os.Remove(name))
+		require.NoError(t, os.RemoveAll(name))
 	}
 	require.NoError(t, os.Mkdir(outbox, 0o700))
 	b.Operator.Resolve(b.Operator.AwaitFailure("p", pb.Reason_REASON_RAIL_REFUSED), retry)

@@ -41,6 +41,8 @@ type Worker struct {
 	temporal *temporalclient.Client
 	courier  *webhook.Courier
 	queues   []sdk.Worker
+	// carriers take files to the banks.
+	carriers []func(context.Context)
 	calls    activities.Calls
 	intake   *intake
 	lists    *lists
@@ -72,7 +74,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, err
 	}
 
-	rails, verifiers, err := newPartners(c, w.db)
+	rails, verifiers, err := w.newPartners(c)
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -133,6 +135,9 @@ func (w *Worker) Run(ctx context.Context, started func()) error {
 	go w.calls.Save(ctx, w.db)
 	go w.intake.save(ctx, w.db)
 	go w.courier.Run(ctx)
+	for _, run := range w.carriers {
+		go run(ctx)
+	}
 	w.lists.keepReported(ctx, w.db)
 	// Payments do not wait for the watcher's schedule.
 	go func() {
@@ -163,13 +168,15 @@ func (w *Worker) Ready(ctx context.Context) error {
 }
 
 // newPartners includes those that get no new work: processes that were given to them may still be open.
-func newPartners(c config.Config, db *store.DB) (rails map[process.Partner]rail.Rail, verifiers map[process.Partner]identity.HTTP, err error) {
+func (w *Worker) newPartners(c config.Config) (rails map[process.Partner]rail.Rail, verifiers map[process.Partner]identity.HTTP, err error) {
 	rails, verifiers = map[process.Partner]rail.Rail{}, map[process.Partner]identity.HTTP{}
 	for name, p := range c.Partners {
 		if p.Files != nil {
-			if rails[name], err = filerail.New(db, *p.Files); err != nil {
+			outbox, err := filerail.New(w.db, c.Banks().Named(name), *p.Files, w.log)
+			if err != nil {
 				return nil, nil, fmt.Errorf("partners.%s.files: %w", name, err)
 			}
+			rails[name], w.carriers = outbox, append(w.carriers, outbox.Run)
 		} else if p.URL != "" {
 			rails[name], verifiers[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife), identity.NewHTTP(p.URL, string(p.APIKey))
 		}

@@ -52,7 +52,7 @@ func (s stores) send(p *subject, at time.Time, answer rail.Answer) []write {
 			if err != nil || s.partners[partner].Files == nil || !lost && !answer.Known() {
 				return err
 			}
-			return filerail.PutBack(ctx, tx, reference, answer.Known())
+			return filerail.PutBack(ctx, tx, partner, *s.partners[partner].Files, reference, answer)
 		})
 	}}}
 }

@@ -35,6 +35,7 @@ const (
 	StoresDiffer Check = "stores differ"
 	StaleList    Check = "stale list"
 	ListFile     Check = "list file"
+	Undelivered  Check = "undelivered"
 )
 
 const (
@@ -73,7 +74,7 @@ type examination struct {
 func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
 	e := &examination{db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.balances, e.lists} {
+	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.balances, e.lists, e.files} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()

@@ -43,6 +43,14 @@ func writeNew(path string, content []byte) error {
 	return nil
 }
 
+// moveIfThere fails for a missing folder, which may come back with the file in it.
+func moveIfThere(from, to string) error {
+	if err := os.Rename(from, to); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return errors.Join(syncFolder(filepath.Dir(from)), syncFolder(filepath.Dir(to)))
+}
+
 func syncFolder(path string) error {
 	folder, err := os.Open(path)
 	if err != nil {

@@ -20,12 +20,14 @@ func Members(ctx context.Context, db store.Querier, partner process.Partner, id 
 // traceDigits is how many digits at the end of an ACH trace number are the sender's own. Those before name its bank.
 const traceDigits = 7
 
-// ByTrace finds the payment that last had an ACH trace number, or returns store.ErrNotFound.
+// ByTrace finds the payment that has an ACH trace number, or returns store.ErrNotFound.
 func ByTrace(ctx context.Context, db store.Querier, partner process.Partner, trace string) (process.Reference, error) {
 	number, err := strconv.ParseInt(trace[max(0, len(trace)-traceDigits):], 10, 64)
 	if err != nil {
 		return "", store.ErrNotFound
 	}
-	return store.One(ctx, db, store.Value[process.Reference], `SELECT reference FROM file_drafts
-		WHERE partner = $1 AND trace % 10000000 = $2 AND trace > 0 ORDER BY trace DESC LIMIT 1`, partner, number)
+	return store.One(ctx, db, store.Value[process.Reference], `SELECT reference FROM file_drafts WHERE partner = $1 AND trace = $2 AND trace > 0`, partner, number)
 }
+
+// notProvided is ISO 20022's word for an id that is required, and not known.
+const notProvided = "NOTPROVIDED"

@@ -2,15 +2,60 @@ package filerail
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 
+	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
-// PutBack keeps a payment whose draft a restored database has lost from being written again. Unless it is known
-// to have been delivered, it is left as one whose draft is gone, which an operator must look into.
-func PutBack(ctx context.Context, tx store.Tx, reference process.Reference, delivered bool) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO file_drafts (reference, name, stub, delivered) VALUES ($1, $1, $1, $2)
-		ON CONFLICT (reference) DO UPDATE SET delivered = file_drafts.delivered OR $2`, reference, delivered)
+// PutBack keeps a payment that a restored database has lost from being written again. The answer is the one that
+// its send got, if any. Unless that or the memory shows it delivered, it is left for an operator to look into.
+func PutBack(ctx context.Context, tx store.Tx, partner process.Partner, c config.Files, reference process.Reference, answer rail.Answer) error {
+	drafts := draftsOf(c)
+	// A mend may run where the folders are not. Then a worker looks, when it is next asked.
+	if d, result, _, err := drafts.claimant(reference); err == nil && result == draftDelivered {
+		return drafts.putBack(ctx, tx, partner, reference, d)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	if answer.Known() && !answer.Queued {
+		_, err := tx.ExecContext(ctx, `INSERT INTO file_drafts (reference, name, state, partner) VALUES ($1, $1, 'delivered', $2)
+			ON CONFLICT (reference) DO UPDATE SET state = 'delivered', transfer = '', fault = ''`, reference, partner)
+		return err
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO file_drafts (reference, name, state, partner, fault) VALUES ($1, $1, 'doubted', $2, $3) ON CONFLICT DO NOTHING`,
+		reference, partner, "a restore lost it, and nothing shows that it reached the outbox")
 	return err
+}
+
+// recollect asks the memory of a transfer that the database has in no file, and puts back the file that delivered it.
+func (o *Outbox) recollect(ctx context.Context, reference process.Reference) (fate, error) {
+	d, result, _, err := o.drafts.claimant(reference)
+	if err != nil || result != draftDelivered {
+		return result, err
+	}
+	return result, o.db.Write(ctx, func(tx store.Tx) error { return o.drafts.putBack(ctx, tx, o.bank.Name, reference, d) })
+}
+
+// putBack stores the whole file that delivered a reference, unless that was done for another of its transfers.
+func (f draftFolder) putBack(ctx context.Context, tx store.Tx, partner process.Partner, reference process.Reference, delivered draft) error {
+	if known, err := store.One(ctx, tx, store.Value[bool],
+		`SELECT EXISTS (SELECT 1 FROM file_drafts WHERE reference = $1 AND state = 'delivered' AND file <> '')`, reference); err != nil || known {
+		return err
+	}
+	m, err := f.manifest(delivered)
+	if err != nil {
+		return err
+	}
+	for _, t := range m.Transfers {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO file_drafts (reference, name, state, partner, file, block, trace, day) VALUES ($1, $1, 'delivered', $2, $3, $4, $5, $6)
+			ON CONFLICT (reference) DO UPDATE SET state = 'delivered', partner = $2, file = $3, block = $4, trace = $5, day = $6, transfer = '', fault = ''`,
+			t.Reference, partner, m.File, t.Block, t.Trace, t.Day); err != nil {
+			return err
+		}
+	}
+	return nil
 }

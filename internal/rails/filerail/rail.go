@@ -1,32 +1,46 @@
-// Package filerail carries payments to a bank as pain.001 files, and reads the files that the bank sends back.
+// Package filerail carries payments to a bank in files, and reads the files that the bank sends back.
 package filerail
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
+	"log/slog"
 	"math"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
-// outbox delivers each payment's file once. The bank's agent takes files away, so the outbox proves
-// nothing. The proof is the draft: the database names one for each payment, and one rename both
-// delivers it and uses it up.
-type outbox struct {
-	db    *store.DB
-	files config.Files
+// Outbox is the rail of a bank that takes files. It delivers each transfer once, in steps that any
+// worker may take or repeat:
+//
+//  1. Send stores the transfer as a parcel, which waits for its window to close.
+//  2. One transaction seals some parcels as a file, and gives them their numbers.
+//  3. A draft of the file is written. The first that the database names stands.
+//  4. The memory in the drafts folder gives the draft its references, unless another has them.
+//  5. One rename both delivers the draft and uses it up.
+//
+// A file is withdrawn by renaming its draft elsewhere, so it is delivered or withdrawn and never both.
+// The bank's agent takes files away, so the outbox itself proves nothing.
+type Outbox struct {
+	db     *store.DB
+	bank   scheme.Bank
+	files  config.Files
+	format fileFormat
+	drafts draftFolder
+	log    *slog.Logger
+
+	now       func() time.Time
+	hindrance func(context.Context, *store.DB, process.Reference) (string, error)
 }
 
-// New makes the rail for a partner's folders.
-func New(db *store.DB, c config.Files) (rail.Rail, error) {
+// New makes the rail for a partner's folders. Transfers that share files go only while it runs.
+func New(db *store.DB, bank scheme.Bank, c config.Files, log *slog.Logger) (*Outbox, error) {
 	c = c.WithDefaults()
 	if err := makeFolders(c.Outbox, c.Drafts); err != nil {
 		return nil, err
@@ -36,108 +50,111 @@ func New(db *store.DB, c config.Files) (rail.Rail, error) {
 	} else if !same {
 		return nil, fmt.Errorf("drafts: %s must be on the file system of %s", c.Drafts, c.Outbox)
 	}
-	return outbox{db, c}, nil
+	return &Outbox{
+		db: db, bank: bank, files: c, format: fileFormats[c.Format], drafts: draftsOf(c), log: log.With("partner", bank.Name),
+		now: time.Now, hindrance: transfer.Hindrance,
+	}, nil
 }
 
-// KeyLife has no end, since the database never forgets a draft.
-func (outbox) KeyLife() time.Duration { return math.MaxInt64 }
+// KeyLife has no end, since the database never forgets a parcel.
+func (*Outbox) KeyLife() time.Duration { return math.MaxInt64 }
 
-func (o outbox) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
-	d, err := o.storedDraft(ctx, t.Reference)
-	if errors.Is(err, store.ErrNotFound) {
-		if d, err = o.writeDraft(t); err == nil {
-			d, err = o.storeDraft(ctx, t.Reference, d)
+// Send queues a transfer for its file. One that waits for no other is delivered before Send returns.
+func (o *Outbox) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
+	t = o.routed(t)
+	if err := o.enqueue(ctx, t); err != nil {
+		return rail.Answer{}, err
+	}
+	if o.goesAlone(t) {
+		if err := o.sendAlone(ctx, t.Reference); err != nil {
+			return rail.Answer{}, err
 		}
 	}
+	p, err := o.trace(ctx, t.Reference)
 	if err != nil {
 		return rail.Answer{}, err
 	}
-	var failure error
-	if !d.delivered && !d.recalled {
-		failure = os.Rename(o.path(d.name), o.inOutbox(t.Reference))
+	return o.answer(p)
+}
+
+func (o *Outbox) sendAlone(ctx context.Context, reference process.Reference) error {
+	p, err := o.parcel(ctx, reference)
+	if err == nil && p.state == parcelWaiting && !p.recalled {
+		if _, err = o.seal(ctx, []parcel{p}); err == nil {
+			p, err = o.parcel(ctx, reference)
+		}
 	}
-	// The rename fails alike for a missing outbox, and for a draft that another attempt has delivered.
-	answer, err := o.LookUp(ctx, t.Reference)
-	if err == nil && answer.State == rail.NotFound {
-		err = failure
+	if err != nil || p.state != parcelSealed {
+		return err
+	}
+	return o.deliver(ctx, p.seal)
+}
+
+// LookUp knows only whether the file was delivered, or is to be. What became of it arrives in the inbox.
+func (o *Outbox) LookUp(ctx context.Context, reference process.Reference) (rail.Answer, error) {
+	p, err := o.trace(ctx, reference)
+	if err != nil {
+		return rail.Answer{}, err
+	}
+	answer, err := o.answer(p)
+	if answer.Queued && o.goesAlone(p.Transfer) {
+		// Its send is repeated until the file has gone, and puts each failure on the payment's timeline.
+		return rail.Answer{Reference: reference, State: rail.NotFound}, err
 	}
 	return answer, err
 }
 
-// LookUp knows only whether the file was delivered. What became of it arrives in the inbox.
-func (o outbox) LookUp(ctx context.Context, reference process.Reference) (rail.Answer, error) {
-	delivered, err := o.isDelivered(ctx, reference)
-	if delivered {
-		return rail.Answer{Reference: reference, State: rail.Pending}, err
-	}
-	return rail.Answer{Reference: reference, State: rail.NotFound}, err
-}
-
 var errDraftLost = fmt.Errorf("%w: its draft is gone from the drafts folder, and nothing shows that it reached the outbox", rail.ErrRefused)
 
-func (o outbox) isDelivered(ctx context.Context, reference process.Reference) (bool, error) {
-	d, err := o.storedDraft(ctx, reference)
-	if errors.Is(err, store.ErrNotFound) {
-		return false, nil
-	} else if err != nil || d.recalled {
-		return false, err
-	} else if d.delivered {
-		o.discardDrafts(reference)
-		return true, nil
-	}
-	if waiting, err := o.has(d.name); err != nil || waiting {
-		return false, err
-	}
-	renamed, err := o.has(d.stub)
-	if err == nil && renamed {
-		if err = errors.Join(syncFolder(o.files.Outbox), syncFolder(o.files.Drafts)); err == nil {
-			err = o.db.Exec(ctx, `UPDATE file_drafts SET delivered = NOT recalled WHERE reference = $1`, reference)
+func (o *Outbox) answer(p parcel) (rail.Answer, error) {
+	pending := rail.Answer{Reference: p.Reference, State: rail.Pending, ExecutionDate: p.ExecutionDate}
+	notFound := rail.Answer{Reference: p.Reference, State: rail.NotFound}
+	switch {
+	case p.state == parcelDelivered && p.recalled:
+		if takenBack, err := o.drafts.has(o.takenBack(p)); err != nil || takenBack {
+			return notFound, err
 		}
+		return pending, nil
+	case p.state == parcelDelivered:
+		return pending, nil
+	case p.recalled:
+		return notFound, nil
+	case p.state == parcelDoubted:
+		return rail.Answer{}, errDraftLost
+	case p.state == parcelWaiting || p.state == parcelSealed:
+		pending.Queued = true
+		return pending, nil
+	default:
+		return notFound, nil
 	}
+}
+
+// trace reads a parcel as it really stands. The drafts folder is ahead of the database after a crash or a restore.
+func (o *Outbox) trace(ctx context.Context, reference process.Reference) (parcel, error) {
+	p, err := o.parcel(ctx, reference)
 	if err != nil {
-		return false, err
+		return p, err
 	}
-	// Another attempt may have noted the delivery and removed the stub, or a recall have taken the draft.
-	if d, err = o.storedDraft(ctx, reference); err != nil || d.recalled {
-		return false, err
+	var f fate
+	switch p.state {
+	case parcelDelivered:
+		return p, nil
+	case parcelOfRelease:
+		// The release kept no stubs, and took a draft that was gone for delivered.
+		if f, err = o.drafts.fate(p.releasedDraft); f == draftLost {
+			p.state = parcelDelivered
+		}
+		return p, err
+	case parcelSealed:
+		f, err = o.conclude(ctx, p.seal)
+	default:
+		f, err = o.recollect(ctx, reference)
 	}
-	if !d.delivered {
-		return false, errDraftLost
+	if err == nil && f != draftNone && f != draftLying {
+		p, err = o.parcel(ctx, reference)
 	}
-	o.discardDrafts(reference)
-	return true, nil
-}
-
-// Recall moves the file among the drafts, under a name that says how far it had come. One from the outbox is not
-// certain to be unsent, since many agents copy a file first and remove it later.
-func (o outbox) Recall(ctx context.Context, reference process.Reference) (rail.Answer, error) {
-	if err := o.db.Exec(ctx, `INSERT INTO file_drafts (reference, name, recalled) VALUES ($1, $1, TRUE)
-		ON CONFLICT (reference) DO UPDATE SET recalled = TRUE`, reference); err != nil {
-		return rail.Answer{}, err
+	if f == draftLost {
+		p.state = parcelDoubted
 	}
-	d, err := o.storedDraft(ctx, reference)
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	// The draft goes first, so that a straggling send has nothing to put in the outbox afterwards.
-	unsent := string(reference) + ".unsent"
-	if err := moveIfThere(o.path(d.name), o.path(unsent)); err != nil {
-		return rail.Answer{}, err
-	}
-	if certain, err := o.has(unsent); err != nil || certain {
-		return rail.Answer{Reference: reference, State: rail.Withheld}, err
-	}
-	return rail.Answer{Reference: reference, State: rail.NotFound}, moveIfThere(o.inOutbox(reference), o.path(string(reference)+".recalled"))
-}
-
-// moveIfThere fails for a missing folder, which may come back with the file in it.
-func moveIfThere(from, to string) error {
-	if err := os.Rename(from, to); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return errors.Join(syncFolder(filepath.Dir(from)), syncFolder(filepath.Dir(to)))
-}
-
-func (o outbox) inOutbox(reference process.Reference) string {
-	return filepath.Join(o.files.Outbox, string(reference)+".xml")
+	return p, err
 }

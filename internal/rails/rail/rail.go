@@ -57,6 +57,8 @@ type Answer struct {
 	Code string `json:"code,omitempty"`
 	// ExecutionDate is Sluice's own addition to the answer to a send.
 	ExecutionDate string `json:"executionDate,omitempty"`
+	// Queued is Sluice's own addition too: the transfer is Pending, and its file has yet to go.
+	Queued bool `json:"queued,omitempty"`
 }
 
 // Left reports whether the money left.

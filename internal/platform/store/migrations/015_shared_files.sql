@@ -15,12 +15,15 @@ ALTER TABLE file_drafts ADD COLUMN block TEXT NOT NULL DEFAULT '';
 ALTER TABLE file_drafts ADD COLUMN block_number BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE file_drafts ADD COLUMN trace BIGINT NOT NULL DEFAULT 0;
 
+UPDATE file_drafts SET state = CASE WHEN delivered THEN 'delivered' ELSE 'doubted' END WHERE delivered OR stub = reference;
+ALTER TABLE file_drafts DROP COLUMN stub;
+ALTER TABLE file_drafts DROP COLUMN delivered;
 
 CREATE INDEX file_drafts_waiting ON file_drafts (partner, due) WHERE state = 'waiting' AND NOT recalled;
 CREATE INDEX file_drafts_faulty ON file_drafts (reference) WHERE fault <> '';
 CREATE INDEX file_drafts_by_seal ON file_drafts (seal) WHERE state = 'sealed';
 CREATE INDEX file_drafts_by_file ON file_drafts (file);
-CREATE INDEX file_drafts_by_trace ON file_drafts (partner, (trace % 10000000));
+CREATE INDEX file_drafts_by_trace ON file_drafts (partner, trace);
 
 -- A file whose transfers and numbers are settled, until it is delivered or withdrawn.
 CREATE TABLE file_seals (

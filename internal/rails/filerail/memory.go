@@ -1,0 +1,156 @@
+package filerail
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// The memory is a folder among the drafts that outlives a restore of the database. A draft claims each of
+// its references there before it is delivered, by a hard link to its stub: REFERENCE.0, or the next number
+// if the drafts before were withdrawn. No link is ever replaced, so at most one draft of a reference can go.
+
+// manifest is the content of a stub: what the database must know of a delivered file.
+type manifest struct {
+	File      string       `json:"file"`
+	Transfers []manifested `json:"transfers"`
+}
+
+type manifested struct {
+	Reference process.Reference `json:"reference"`
+	Block     string            `json:"block"`
+	Trace     int64             `json:"trace"`
+	Day       string            `json:"day"`
+}
+
+func manifestOf(s sealedFile, parcels []parcel) manifest {
+	m := manifest{File: s.id}
+	for _, p := range parcels {
+		m.Transfers = append(m.Transfers, manifested{p.Reference, p.block, p.Trace, p.ExecutionDate})
+	}
+	return m
+}
+
+// encode puts the draft's name on a line of its own, so that it is found without reading the rest.
+func (m manifest) encode(d draft) ([]byte, error) {
+	list, err := json.Marshal(m)
+	return fmt.Appendf(nil, "%s\n%s\n", d, list), err
+}
+
+func (f draftFolder) manifest(delivered draft) (m manifest, err error) {
+	content, err := os.ReadFile(f.sent(delivered))
+	if err != nil {
+		return m, err
+	}
+	_, list, _ := bytes.Cut(content, []byte("\n"))
+	err = json.Unmarshal(list, &m)
+	return m, err
+}
+
+// claimant finds the draft that has a reference. If none has, next is the link by which to claim it.
+func (f draftFolder) claimant(reference process.Reference) (d draft, result fate, next string, err error) {
+	for n := 0; ; n++ {
+		next = f.remembered(string(reference), fmt.Sprint(".", n))
+		if claimed, err := f.has(next); err != nil || !claimed {
+			return "", draftNone, next, err
+		}
+		if d, err = draftIn(next); err == nil {
+			result, err = f.fate(d)
+		}
+		if err != nil || result != draftWithdrawn {
+			return d, result, "", err
+		}
+	}
+}
+
+func draftIn(stub string) (draft, error) {
+	file, err := os.Open(stub)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	line, err := bufio.NewReader(file).ReadString('\n')
+	if err != nil {
+		return "", fmt.Errorf("reading %s: %w", stub, err)
+	}
+	return draft(strings.TrimSpace(line)), nil
+}
+
+var errClaimed = errors.New("another file has delivered one of its transfers, or may have")
+
+// claim gives a draft its references.
+func (f draftFolder) claim(own draft, parcels []parcel) (err error) {
+	folders := map[string]bool{}
+	for _, p := range parcels {
+		if err := f.claimOne(own, p.Reference); err != nil {
+			return err
+		}
+		folders[filepath.Dir(f.remembered(string(p.Reference), ""))] = true
+	}
+	for folder := range folders {
+		err = errors.Join(err, syncFolder(folder))
+	}
+	return err
+}
+
+func (f draftFolder) claimOne(own draft, reference process.Reference) error {
+	for {
+		switch d, result, next, err := f.claimant(reference); {
+		case err != nil || d == own:
+			return err
+		case result == draftLying:
+			// A restored database has forgotten it.
+			if _, err := f.withdraw(d); err != nil {
+				return err
+			}
+		case result != draftNone:
+			return errClaimed
+		default:
+			if err := f.makeFolder(filepath.Dir(next)); err != nil {
+				return err
+			}
+			if err := os.Link(f.stub(own), next); !errors.Is(err, fs.ErrExist) {
+				return err
+			}
+		}
+	}
+}
+
+// memoryFolders is few enough to sync them all for one file, and enough for hundreds of millions of names.
+const memoryFolders = 32
+
+func (f draftFolder) remembered(name, suffix string) string {
+	return filepath.Join(f.inMemory(fmt.Sprintf("%02d", crc32.ChecksumIEEE([]byte(name))%memoryFolders)), name+suffix)
+}
+
+func (f draftFolder) inMemory(folder string) string { return filepath.Join(f.path, "memory", folder) }
+
+// makeFolder makes one of the memory's. It leaves a missing drafts folder missing, since that may come back.
+func (f draftFolder) makeFolder(path string) error {
+	for _, folder := range []string{filepath.Dir(path), path} {
+		err := os.Mkdir(folder, folderMode)
+		if err == nil {
+			err = syncFolder(filepath.Dir(folder))
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f draftFolder) moveToMemory(from, to string) error {
+	if err := f.makeFolder(filepath.Dir(to)); err != nil {
+		return err
+	}
+	return moveIfThere(from, to)
+}
