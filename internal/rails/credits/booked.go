@@ -22,11 +22,14 @@ type Bookings struct {
 	db *store.DB
 	// days has the tellings of each day that a line has had, under each of their references.
 	days map[string]map[string][]told
+	keys LineKeys
+	// nameless counts the credits that the file has had with no reference of the bank's, by day and content.
+	nameless map[string]int
 }
 
 // NewBookings is for the lines of one file.
 func NewBookings(db *store.DB) *Bookings {
-	return &Bookings{db: db, days: map[string]map[string][]told{}}
+	return &Bookings{db: db, days: map[string]map[string][]told{}, keys: LineKeys{}, nameless: map[string]int{}}
 }
 
 type told struct {
@@ -39,6 +42,9 @@ func (b *Bookings) Transfers(ctx context.Context, line statement.Line) (parts []
 	if parts, addUp = line.Transfers(); !addUp || line.Amount.Minor <= 0 {
 		return parts, addUp, nil
 	}
+	if returns, err := claimedBy(ctx, b.db, b.keys.Next(line)); err != nil || len(returns) > 0 {
+		return returns, true, err
+	}
 	byName, err := b.load(ctx, line.Day())
 	if err != nil || len(byName) == 0 {
 		return parts, true, err
@@ -46,7 +52,7 @@ func (b *Bookings) Transfers(ctx context.Context, line statement.Line) (parts []
 	var booked []statement.Part
 	rest, seen := line.Amount.Minor, map[ID]bool{}
 	for _, t := range Tell(line, parts) {
-		for _, known := range named(byName, t, seen) {
+		for _, known := range slices.Concat(named(byName, t, seen), b.unnamed(byName, t)) {
 			part, err := b.asBooked(ctx, known)
 			if err != nil {
 				return nil, false, err
@@ -74,6 +80,16 @@ func named(byName map[string][]told, t Telling, seen map[ID]bool) (found []told)
 		}
 	}
 	return found
+}
+
+// unnamed finds the credit that a statement in the inbox told of just so, with no reference of the bank's.
+func (b *Bookings) unnamed(byName map[string][]told, t Telling) []told {
+	if t.isNamed() {
+		return nil
+	}
+	twins, nth := byName[t.content()], b.nameless[t.Day+t.content()]
+	b.nameless[t.Day+t.content()]++
+	return twins[min(nth, len(twins)):min(nth+1, len(twins))]
 }
 
 // asBooked is the zero Part for a credit that has no money in the ledger.
@@ -115,6 +131,9 @@ func (b *Bookings) load(ctx context.Context, day string) (map[string][]told, err
 	}, `SELECT partner, telling FROM credit_tellings WHERE partner IN (SELECT partner FROM credit_registers) AND day = $1 ORDER BY number`, day)
 	byName := map[string][]told{}
 	for _, t := range all {
+		if twins := byName[t.content()]; !t.isNamed() && t.Medium != "" && !slices.ContainsFunc(twins, func(o told) bool { return o.Credit == t.Credit }) {
+			byName[t.content()] = append(twins, t)
+		}
 		for _, name := range []string{t.Own, t.Shared, t.Entry} {
 			if name != "" {
 				byName[name] = append(byName[name], t)

@@ -15,13 +15,33 @@ func (c *credit) first() *Telling { return c.tellings[0] }
 // lineage lists the credit, after all that it has replaced.
 func (c *credit) lineage() []ID { return append(slices.Clone(c.first().Replaces), c.first().Credit) }
 
-func (c *credit) relationTo(t *Telling) (r relation) {
+func (m *memory) relation(c *credit, t *Telling) relation {
+	var all, inMedium, echoed relation
+	told := false
 	for _, known := range c.tellings {
-		if known.Day == t.Day || known.Day == "" || t.Day == "" {
-			r = max(r, relate(t, known))
+		if known.Day != t.Day && known.Day != "" && t.Day != "" {
+			continue
+		}
+		var r relation
+		if sameSort(t, known) {
+			r = relate(t, known)
+		} else {
+			r = relateByReference(*t, *known)
+		}
+		if all = max(all, r); known.Medium == t.Medium {
+			inMedium, told = max(inMedium, r), true
+		} else {
+			echoed = max(echoed, echo(t, known, r))
 		}
 	}
-	return r
+	switch {
+	case inMedium == distinct:
+		// The credit may have been taken for its twin in another medium.
+		return distinct
+	case told || all >= clashing || m.listed[c.first().Credit] || echoed == unrelated || m.expects(c):
+		return all
+	}
+	return echoed
 }
 
 // memory is what is known of a bank's credits, as far as one report needs it.
@@ -32,10 +52,12 @@ type memory struct {
 	replaced map[ID]bool
 	// listed are the credits that the report has had. A report does not list one credit twice.
 	listed map[ID]bool
+	// expected are the bank's references in the whole report, each after its day.
+	expected map[string]bool
 }
 
 func newMemory() memory {
-	return memory{byID: map[ID]*credit{}, byKey: map[string]*Telling{}, replaced: map[ID]bool{}, listed: map[ID]bool{}}
+	return memory{byID: map[ID]*credit{}, byKey: map[string]*Telling{}, replaced: map[ID]bool{}, listed: map[ID]bool{}, expected: map[string]bool{}}
 }
 
 func (m *memory) learn(t *Telling) {
@@ -53,7 +75,7 @@ func (m *memory) learn(t *Telling) {
 // kin sorts the credits that stand by their relation to a telling, oldest first.
 func (m *memory) kin(t *Telling) (kin [same + 1][]*credit) {
 	for _, c := range m.credits {
-		r, id := c.relationTo(t), c.first().Credit
+		r, id := m.relation(c, t), c.first().Credit
 		switch {
 		case r == unrelated || r == distinct || m.replaced[id] || r == alike && m.listed[id]:
 			continue

@@ -37,8 +37,7 @@ type Entry struct {
 // Enter stores an entry, and returns the verdict on each of its parts.
 func (r *Report) Enter(ctx context.Context, e Entry) (verdicts []Verdict, err error) {
 	err = r.db.Write(ctx, func(tx store.Tx) error {
-		last, err := store.One(ctx, tx, store.Value[int64], `INSERT INTO credit_registers (partner, last) VALUES ($1, 0)
-			ON CONFLICT (partner) DO UPDATE SET partner = $1 RETURNING last`, r.partner)
+		last, err := takeTurn(ctx, tx, r.partner)
 		if err == nil {
 			err = r.catchUp(ctx, tx, e.Date.Format(time.DateOnly))
 		}
@@ -58,6 +57,17 @@ func (r *Report) Enter(ctx context.Context, e Entry) (verdicts []Verdict, err er
 		return err
 	})
 	return verdicts, err
+}
+
+// HasRegister reports whether a partner has told of any credit.
+func HasRegister(ctx context.Context, db *store.DB, partner process.Partner) (bool, error) {
+	return store.One(ctx, db, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM credit_registers WHERE partner = $1 AND last > 0)`, partner)
+}
+
+// takeTurn locks a partner's register, and returns the number of its last telling.
+func takeTurn(ctx context.Context, tx store.Tx, partner process.Partner) (int64, error) {
+	return store.One(ctx, tx, store.Value[int64], `INSERT INTO credit_registers (partner, last) VALUES ($1, 0)
+		ON CONFLICT (partner) DO UPDATE SET partner = $1 RETURNING last`, partner)
 }
 
 // enter returns the verdicts, and the tellings that are new.

@@ -31,6 +31,9 @@ type Telling struct {
 	Reference Mark `json:"reference,omitempty"`
 	Sender    Mark `json:"sender,omitempty"`
 	Text      Mark `json:"text,omitempty"`
+	// To marks the customer's account that it names.
+	To     Mark   `json:"to,omitempty"`
+	Medium Medium `json:"medium,omitempty"`
 	// Returns is the payment whose money it brings back, if any.
 	Returns process.Reference `json:"returns,omitempty"`
 
@@ -84,6 +87,9 @@ func Tell(line statement.Line, parts []statement.Part) []Telling {
 			Day: line.Day(), Amount: Sum(part.Amount), Total: Sum(line.Amount), Entry: line.EntryReference,
 			Reference: MarkOf(part.Reference), Sender: MarkOf(part.Counterparty), Text: MarkOf(part.Text),
 		}
+		if len(line.Parts) == 0 && line.TransferReference == "" {
+			t.Entry = line.BankReference // Only camt tells an entry's from a transfer's.
+		}
 		if uses[part.TransferReference] > 1 {
 			t.Shared = part.TransferReference
 		} else if part.TransferReference != t.Entry {
@@ -94,13 +100,20 @@ func Tell(line statement.Line, parts []statement.Part) []Telling {
 	return all
 }
 
+func (t *Telling) isNamed() bool { return t.Entry+t.Shared+t.Own != "" }
+
+// content stands for all that a telling says, but the bank's references.
+func (t *Telling) content() string {
+	return Digest(money.Amount(t.Amount).String(), money.Amount(t.Total).String(), string(t.Reference), string(t.Sender), string(t.Text))
+}
+
 // In gives a telling its key, as the nth just like it in a report. Without a reference of the bank's,
 // only the report's own id can show that it is a repeat.
 func (t Telling) In(report string, nth int) Telling {
-	if t.Entry+t.Shared+t.Own != "" {
+	if t.isNamed() {
 		report = ""
 	}
-	t.Key = Digest(report, fmt.Sprint(nth), t.Day, money.Amount(t.Amount).String(), money.Amount(t.Total).String(), t.Entry, t.Shared, t.Own,
+	t.Key = Digest(string(t.Medium)+report, fmt.Sprint(nth), t.Day, money.Amount(t.Amount).String(), money.Amount(t.Total).String(), t.Entry, t.Shared, t.Own,
 		string(t.Reference), string(t.Sender), string(t.Text))
 	return t
 }

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
@@ -20,6 +20,15 @@ import (
 // arrival is the event for a credit. It has no type if the money is booked by another report.
 func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
 	entry := n.credit.entry
+	sender, _, err := in.returnedBy(ctx, n)
+	if err != nil {
+		return Event{}, err
+	}
+	if ach := in.achSharer(); ach != nil && cmp.Or(sender, ach) == ach && len(entry.line.Parts) == 0 {
+		if e, isReturn, err := ach.achCredit(ctx, n); err != nil || isReturn {
+			return e, err
+		}
+	}
 	if entry.verdicts == nil {
 		if err := in.enter(ctx, entry); err != nil {
 			return Event{}, err
@@ -40,17 +49,17 @@ func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
 		e.Replaces = append(e.Replaces, string(id))
 	}
 	switch {
-	case verdict.Book && returns != "":
-		e.Type, e.Code = callback.TransferReturned, n.code
+	case verdict.Book && sender != nil:
+		e.Type, e.Code, e.Rail = callback.TransferReturned, n.code, sender.Partner
+		if sender.Files.Format == config.NACHA {
+			e.ID, e.Data.ID, e.Resembles = achReturnID(n.amount), "", ""
+		}
 	case verdict.Book:
 		e.Type = callback.TransferReceived
 	}
-	if err := in.checkNamesAreKnown(ctx, e); err != nil {
-		return Event{}, err
-	}
-	to, err := in.addressee(ctx, n.credit.text)
+	to := entry.notices[n.credit.part].credit.to
 	e.Org, e.Account = to.Org, to.ID
-	return e, err
+	return e, in.checkNamesAreKnown(ctx, e)
 }
 
 // checkNamesAreKnown keeps a later report of a pay-in from passing as a mere repeat, if it is the first to say for
@@ -80,13 +89,15 @@ func (in *Inbox) checkNamesAreKnown(ctx context.Context, e Event) error {
 // enter has the register judge an entry's credits.
 func (in *Inbox) enter(ctx context.Context, entry *creditEntry) (err error) {
 	for i, n := range entry.notices {
-		if n.kind == callback.TransferReturned {
-			// A return of something that Sluice did not send is a pay-in.
-			if _, err := transfer.SentTo(ctx, in.DB, in.Partner, n.reference); err == nil {
-				entry.Parts[i].Returns = n.reference
-			} else if !errors.Is(err, store.ErrNotFound) {
-				return err
-			}
+		to, err := in.addressee(ctx, n.credit.text)
+		if err != nil {
+			return err
+		}
+		if entry.notices[i].credit.to = to; to.Org != "" {
+			entry.Parts[i].To = credits.Mark(digest(to.String()))
+		}
+		if _, entry.Parts[i].Returns, err = in.returnedBy(ctx, n); err != nil {
+			return err
 		}
 	}
 	if entry.Unregistered, err = in.bookedByRelease(ctx, entry); err != nil {
@@ -94,36 +105,26 @@ func (in *Inbox) enter(ctx context.Context, entry *creditEntry) (err error) {
 	}
 	if entry.notification.report == nil {
 		entry.notification.report = credits.NewReport(in.DB, in.Partner)
+		for _, e := range entry.notification.entries {
+			entry.notification.report.Expect(e.Parts)
+		}
 	}
 	entry.verdicts, err = entry.notification.report.Enter(ctx, entry.Entry)
 	return err
 }
 
-var address = regexp.MustCompile(`[\pL\pN_.-]+(/[\pL\pN_.-]+)+`)
-
-// addressee is the one customer's account that a text names, or nobody's. "Invoice 12/2026" names none.
-func (in *Inbox) addressee(ctx context.Context, text string) (process.AccountKey, error) {
-	var named []process.AccountKey
-	for _, word := range address.FindAllString(text, -1) {
-		// It may end a sentence, and some banks write everything in capitals.
-		bare := strings.TrimRight(word, ".")
-		for _, spelling := range slices.Compact([]string{word, bare, strings.ToLower(bare)}) {
-			key, err := process.ParseAccountKey(spelling)
-			if err != nil || key.Org == process.Platform {
-				continue
-			}
-			currency, err := in.AccountCurrency(ctx, key)
-			if err != nil {
-				return process.AccountKey{}, err
-			}
-			if currency != "" {
-				named = append(named, key)
-				break
-			}
+// returnedBy is the payment whose money a credit brings back, and its sender. A return of something that Sluice did not send is a pay-in.
+func (in *Inbox) returnedBy(ctx context.Context, n notice) (*Inbox, process.Reference, error) {
+	if n.kind != callback.TransferReturned {
+		return nil, "", nil
+	}
+	for _, sender := range in.sharers() {
+		if _, err := transfer.SentTo(ctx, in.DB, sender.Partner, n.reference); !errors.Is(err, store.ErrNotFound) {
+			return sender, n.reference, err
+		}
+		if payment, err := sender.paymentIn(ctx, n); err != nil || payment != "" {
+			return sender, payment, err
 		}
 	}
-	if named = slices.Compact(named); len(named) != 1 {
-		return process.AccountKey{}, nil
-	}
-	return named[0], nil
+	return nil, "", nil
 }

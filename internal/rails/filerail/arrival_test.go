@@ -153,7 +153,7 @@ func (c realCredit) String() string {
 }
 
 // reportsOf draws the entries in which a bank tells of a batch. A careful bank leaves out no reference.
-func reportsOf(t *rapid.T, name string, batch []realCredit, careful bool) (entries []string) {
+func reportsOf(t *rapid.T, name string, batch []realCredit, careful, once bool) (entries []string) {
 	given := func(reference string) string {
 		if careful || rapid.Bool().Draw(t, "with "+reference) {
 			return reference
@@ -184,13 +184,16 @@ func reportsOf(t *rapid.T, name string, batch []realCredit, careful bool) (entri
 			}
 		}
 		for _, reference := range names {
-			if rapid.Bool().Draw(t, "summary") {
+			if !once && rapid.Bool().Draw(t, "summary") {
 				details, summary := tell(reference, groups[reference]...)
 				entries = append(entries, details, summary)
 			} else {
 				details, _ := tell(given(reference), groups[reference]...)
 				entries = append(entries, details)
 			}
+		}
+		if once {
+			break
 		}
 	}
 	return entries
@@ -202,17 +205,28 @@ func TestEveryWayOfReportingASetOfCreditsBooksEachOnce(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		forgetCredits(t, b)
 		k, careful := newTaker(b), rapid.Bool().Draw(r, "careful")
-		var truth, entries []string
+		var truth, entries, daily []string
 		for n := range rapid.IntRange(1, 2).Draw(r, "batches") {
 			var batch []realCredit
 			for range rapid.IntRange(1, 3).Draw(r, "credits") {
 				c := realCredit{len(truth), rapid.IntRange(1, 3).Draw(r, "euros"), rapid.SampledFrom([]string{"Ada", "Bo", ""}).Draw(r, "sender")}
 				batch, truth = append(batch, c), append(truth, c.String())
 			}
-			entries = append(entries, reportsOf(r, fmt.Sprint("B", n), batch, careful)...)
+			entries = append(entries, reportsOf(r, fmt.Sprint("B", n), batch, careful, false)...)
+			daily = append(daily, reportsOf(r, fmt.Sprint("B", n), batch, careful, true)...)
 		}
-		for i, e := range rapid.Permutation(entries).Draw(r, "order") {
-			require.NoError(r, os.WriteFile(b.path(fmt.Sprintf("%02d.xml", i)), []byte(camt054(fmt.Sprint(i), e)), 0o600))
+		for i, e := range entries {
+			entries[i] = camt054(fmt.Sprint(i), e)
+		}
+		// The day's statement has every credit once, and may be all that the bank sends.
+		switch rapid.SampledFrom([]string{"none", "too", "too", "alone"}).Draw(r, "statement") {
+		case "too":
+			entries = append(entries, camt053("s", daily...))
+		case "alone":
+			entries = []string{camt053("s", daily...)}
+		}
+		for i, file := range rapid.Permutation(entries).Draw(r, "order") {
+			require.NoError(r, os.WriteFile(b.path(fmt.Sprintf("%02d.xml", i)), []byte(file), 0o600))
 		}
 		var servers sync.WaitGroup
 		for range rapid.IntRange(1, 2).Draw(r, "servers") {

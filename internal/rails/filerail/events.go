@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -17,6 +18,8 @@ type Event struct {
 	ID   string
 	Type callback.Type
 	callback.Data
+	// Rail is set for a return: another partner of the same account may have sent its payment.
+	Rail process.Partner
 }
 
 // Unplaced is the error for a notice that trying again cannot place. Its words may name people and accounts.
@@ -24,26 +27,59 @@ type Unplaced string
 
 func (u Unplaced) Error() string { return string(u) }
 
-// handOver gives Take every notice that can be placed, and says why the others cannot.
-func (in *Inbox) handOver(ctx context.Context, all []notice) (causes []string, err error) {
+// outcome is what came of a file's notices.
+type outcome struct {
+	// causes say why some could not be placed.
+	causes []string
+	moving []movement
+}
+
+// handOver gives Take every notice that can be placed.
+func (in *Inbox) handOver(ctx context.Context, all []notice) (done outcome, err error) {
 	if all, err = in.singleOut(ctx, all); err != nil {
-		return nil, err
+		return done, err
 	}
+	keeper, err := in.keeper(ctx)
+	if err != nil {
+		return done, err
+	}
+	debits := in.sharedDebits(all)
 	for _, n := range all {
-		if n.kind == "" && n.doubt == "" {
-			continue
+		switch {
+		case n.debit != nil:
+			err = debits.give(ctx, *n.debit, &done)
+		case n.credit.entry != nil:
+			err = keeper.give(ctx, n, &done)
+		default:
+			err = in.give(ctx, n, &done)
 		}
-		event, err := in.event(ctx, n)
-		if err == nil && (event.Type != "" || len(event.Replaces) > 0) {
-			err = in.Take(ctx, event)
-		}
-		if cause, ok := errors.AsType[Unplaced](err); ok {
-			causes = append(causes, n.place+": "+string(cause))
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return done, err
 		}
 	}
-	return causes, nil
+	if slices.ContainsFunc(all, func(n notice) bool { return n.kind == callback.TransferDeclined || n.debit != nil }) {
+		err = in.closeSums(ctx, &done)
+	}
+	return done, err
+}
+
+func (in *Inbox) give(ctx context.Context, n notice, done *outcome) error {
+	if n.kind == "" && n.doubt == "" {
+		return nil
+	}
+	event, err := in.event(ctx, n)
+	if err == nil && (event.Type != "" || len(event.Replaces) > 0) {
+		err = in.Take(ctx, event)
+	}
+	if cause, ok := errors.AsType[Unplaced](err); ok {
+		done.causes = append(done.causes, n.place+": "+string(cause))
+		return nil
+	}
+	if m, moves := movementOf(event); moves {
+		m.partner = in.Partner
+		done.moving = append(done.moving, m)
+	}
+	return err
 }
 
 // singleOut puts the notices for single payments in the place of each status report's own.
@@ -64,17 +100,20 @@ func (in *Inbox) singleOut(ctx context.Context, all []notice) (single []notice, 
 	return single, nil
 }
 
-func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
+func (in *Inbox) event(ctx context.Context, n notice) (_ Event, err error) {
 	if n.doubt != "" {
 		return Event{}, Unplaced(n.doubt)
 	}
 	if n.credit.entry != nil {
 		return in.arrival(ctx, n)
 	}
-	record, err := transfer.SentTo(ctx, in.DB, in.Partner, n.reference)
-	if errors.Is(err, store.ErrNotFound) {
-		return Event{}, Unplaced("no payment with this reference was sent to " + in.Partner)
-	} else if err != nil {
+	if n.answer != nil {
+		if n, err = in.traced(ctx, n); err != nil {
+			return Event{}, err
+		}
+	}
+	record, err := in.payment(ctx, n.reference)
+	if err != nil {
 		return Event{}, err
 	}
 	e := Event{Type: n.kind, Data: callback.Data{Reference: n.reference, Code: n.code, Change: n.change}}
@@ -84,6 +123,8 @@ func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 		e.ID = "settled " + e.Amount.String()
 	case callback.TransferDeclined:
 		e.ID, e.Reason = "declined", process.Tidy(n.reason, process.MaxMemo)
+	case callback.TransferReturned:
+		e.ID, e.Amount, e.Reason = achReturnID(n.amount), n.amount, process.Tidy(n.reason, process.MaxMemo)
 	case callback.TransferNoted:
 		e.Reason = process.Tidy(n.reason, process.MaxMemo)
 		e.ID = "noted " + digest(e.Reason)
@@ -92,4 +133,17 @@ func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 		}
 	}
 	return e, nil
+}
+
+func (in *Inbox) notSent() Unplaced {
+	return Unplaced("no payment with this reference was sent to " + in.Partner)
+}
+
+// payment reads one that was sent to this bank.
+func (in *Inbox) payment(ctx context.Context, reference process.Reference) (store.Record, error) {
+	record, err := transfer.SentTo(ctx, in.DB, in.Partner, reference)
+	if errors.Is(err, store.ErrNotFound) {
+		return record, in.notSent()
+	}
+	return record, err
 }

@@ -38,7 +38,7 @@ func TestASettlementIsOneEventWhicheverFileTellsOfIt(t *testing.T) {
 	b.send(camt054("n", tag("Ntry", amount("7"), tag("CdtDbtInd", "DBIT"), tag("Sts", "PDNG"), tag("NtryDtls", detail(ours, "")))))
 	b.send(camt054("n", entry("DBIT", "99", "b", detail(ours, ""))))
 	require.Len(t, b.taken, 3)
-	assert.Equal(t, Event{b.taken[0].ID, callback.TransferSettled, callback.Data{Reference: ours, Amount: euros(10000)}}, b.taken[0])
+	assert.Equal(t, Event{ID: b.taken[0].ID, Type: callback.TransferSettled, Data: callback.Data{Reference: ours, Amount: euros(10000)}}, b.taken[0])
 	assert.Equal(t, b.taken[0], b.taken[1])
 	assert.Equal(t, euros(9900), b.taken[2].Amount)
 	assert.NotEqual(t, b.taken[0].ID, b.taken[2].ID)

@@ -2,8 +2,6 @@ package filerail
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -12,7 +10,6 @@ import (
 	"regexp"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -32,6 +29,12 @@ type Inbox struct {
 	AccountCurrency func(context.Context, process.AccountKey) (money.Currency, error)
 	// Take returns nil once an event is durably kept, and Unplaced if it never can be.
 	Take func(context.Context, Event) error
+	// IsOurs reports whether an account, as a file spells it, is the debtor's.
+	IsOurs func(account string) bool
+	// Reconcile starts the reconciliation of a stored statement, unless it has one.
+	Reconcile func(ctx context.Context, file store.FileHash, name string) (process.Reference, error)
+	// Sharing has all the inboxes of the debtor's account, in one order for all of them. Its entries may come to any.
+	Sharing []*Inbox
 
 	seen map[string]*sighting
 }
@@ -41,6 +44,8 @@ type sighting struct {
 	fs.FileInfo
 	since      time.Time
 	unreadable bool
+	// reconciling is set for a statement that has been acted on.
+	reconciling *reconciling
 }
 
 // Names under which transfer programs keep what they have not finished.
@@ -50,13 +55,31 @@ var unfinished = regexp.MustCompile(`(?i)^\.|\.(tmp|part|partial|filepart)$`)
 // concerned are still there for the next call.
 func (in *Inbox) Poll(ctx context.Context, now time.Time) error {
 	still, err := in.look(now)
+	// A file that is gone was taken by another server.
+	note := func(file *sighting, failure error) {
+		if failure != nil && in.holds(file) && err == nil {
+			err = withoutPath(failure)
+		}
+	}
 	for _, file := range still {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		// A file that is gone was taken by another server.
-		if failure := in.handle(ctx, file, now); failure != nil && in.holds(file) && err == nil {
-			err = withoutPath(failure)
+		if file.reconciling == nil {
+			note(file, in.handle(ctx, file, now))
+		}
+	}
+	// Statements come after the details that were sent with them. They take turns, or one would miss what another is about to match.
+	for _, file := range still {
+		if file.reconciling == nil {
+			continue
+		}
+		through, failure := in.reconcile(ctx, file, now)
+		if through {
+			failure = in.putAway(ctx, file, now, file.reconciling.causes)
+		}
+		if note(file, failure); !through {
+			break
 		}
 	}
 	return err
@@ -112,7 +135,7 @@ func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) (err
 			err = in.fail(ctx, file, now, "Some of this file may have been acted on. It met a fault in Sluice:", fmt.Sprint(cause), string(debug.Stack()))
 		}
 	}()
-	all, err := in.readFile(file)
+	said, err := in.readFile(file)
 	_ = os.Remove(mark) // another server may have put the file away, with its marks
 	if file.unreadable = err != nil; file.unreadable {
 		if mayGrow {
@@ -120,68 +143,28 @@ func (in *Inbox) handle(ctx context.Context, file *sighting, now time.Time) (err
 		}
 		return in.fail(ctx, file, now, "Nothing in this file was acted on. It cannot be read:", err.Error())
 	}
-	causes, err := in.handOver(ctx, all)
+	done, err := in.handOver(ctx, said.notices)
 	switch {
 	case err != nil:
 		return err
-	case len(causes) > 0:
-		return in.fail(ctx, file, now, "The rest of this file was acted on, but not this:", causes...)
-	default:
-		return in.move(file, doneFolder, newTag(now))
+	case said.hasStatement:
+		file.reconciling = &reconciling{outcome: done, since: now}
+		return nil
 	}
+	return in.putAway(ctx, file, now, done.causes)
 }
 
-func (in *Inbox) readFile(file *sighting) ([]notice, error) {
+func (in *Inbox) readFile(file *sighting) (news, error) {
 	content, err := os.Open(in.path(file.Name()))
 	if err != nil {
-		return nil, err
+		return news{}, err
 	}
 	defer content.Close()
-	all, err := readNotices(content, file.Size(), in.Files.Debtor.Account())
+	said, err := readNews(content, file.Size(), in.IsOurs)
 	if err == nil && !in.holds(file) {
-		return nil, errChanged
+		return news{}, errChanged
 	}
-	return all, err
-}
-
-const (
-	doneFolder   = "done"
-	failedFolder = "failed"
-)
-
-// newTag begins the name of a file that is put away, so that it overwrites none and can be logged.
-func newTag(now time.Time) string { return now.UTC().Format("20060102T150405Z-") + rand.Text()[:10] }
-
-func (in *Inbox) fail(ctx context.Context, file *sighting, now time.Time, heading string, causes ...string) error {
-	tag := newTag(now)
-	note := in.path(failedFolder, tag+".txt")
-	if err := writeNew(note, fmt.Appendf(nil, "%s\n%s\n%s\n", file.Name(), heading, strings.Join(causes, "\n"))); err != nil {
-		return err
-	}
-	if err := in.move(file, failedFolder, tag); err != nil {
-		return errors.Join(err, os.Remove(note))
-	}
-	in.Log.ErrorContext(ctx, "a bank's file needs an operator", "partner", in.Partner, "note", note, "causes", len(causes))
-	return nil
-}
-
-var errChanged = errors.New("the file changed while it was read")
-
-// move needs no sync: a file that a power cut brings back is only a repeated one.
-func (in *Inbox) move(file *sighting, folder, tag string) error {
-	if !in.holds(file) {
-		return errChanged
-	}
-	const room = 200 // of the 255 bytes that a name may have
-	name := tag + "-" + strings.ToValidUTF8(file.Name()[:min(room, len(file.Name()))], "")
-	if err := os.Rename(in.path(file.Name()), in.path(folder, name)); err != nil {
-		return err
-	}
-	// The agent may have put another file under the name just now.
-	if moved, err := os.Lstat(in.path(folder, name)); err == nil && !unchanged(file.FileInfo, moved) {
-		return errors.Join(errChanged, os.Rename(in.path(folder, name), in.path(name)))
-	}
-	return in.forgetReadings(file)
+	return said, err
 }
 
 func (in *Inbox) holds(file *sighting) bool {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,10 +25,12 @@ import (
 // bank is an inbox, after one payment of 100 EUR was sent. Every file has one name, with an account number in it.
 type bank struct {
 	Inbox
-	t      *testing.T
-	now    time.Time
-	taken  []Event
-	logged strings.Builder
+	t     *testing.T
+	now   time.Time
+	taken []Event
+	// reconciled counts the reconciliations that were asked for.
+	reconciled *atomic.Int32
+	logged     strings.Builder
 }
 
 const fileName = ourIBAN + ".xml"
@@ -36,10 +39,11 @@ var settledReport = pain002(tag("GrpSts", "ACSC"), "")
 
 func newBank(t *testing.T) *bank {
 	t.Helper()
-	b := &bank{t: t, now: time.Now()}
+	b := &bank{t: t, now: time.Now(), reconciled: new(atomic.Int32)}
 	b.Inbox = Inbox{
 		Partner: "bank", Files: folders(t), DB: storetest.Open(t), Log: slog.New(slog.NewTextHandler(&b.logged, nil)),
-		Take: func(_ context.Context, e Event) error { b.taken = append(b.taken, e); return nil },
+		Take:   func(_ context.Context, e Event) error { b.taken = append(b.taken, e); return nil },
+		IsOurs: is(ourIBAN), Reconcile: b.reconcileFile,
 		AccountCurrency: func(_ context.Context, key process.AccountKey) (money.Currency, error) {
 			return map[string]money.Currency{"acme/eur": "EUR", "acme/usd": "USD", "platform/eur": "EUR"}[key.String()], nil
 		},
@@ -105,7 +109,7 @@ func TestWhatCannotBeReadOrPlacedIsKeptBesideItsCause(t *testing.T) {
 	causes := map[string]string{
 		settledReport[:60]:   "unexpected EOF",
 		"%PDF":               "holds no pain.002",
-		tag("BkToCstmrStmt"): "is a statement",
+		tag("BkToCstmrStmt"): "holds no statement",
 		settledReport + strings.Repeat(" ", maxBytes): "limit of 32 MiB",
 		tag("Both", stranger, settledReport):          `"SL1": no payment with this reference`,
 	}

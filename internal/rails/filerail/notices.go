@@ -1,6 +1,7 @@
 package filerail
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/rails/nacha"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
@@ -38,60 +40,82 @@ type notice struct {
 	// doubt says why a person must look at it. Nothing is then done.
 	doubt  string
 	credit credit
+	debit  *debitEntry
+	answer *achAnswer
 }
 
 // records are the elements of which something is kept until the file has been read.
 var records = slices.Concat(statement.CamtRecords, []string{"CstmrPmtStsRpt", "FIToFIPmtStsRpt", "OrgnlGrpInfAndSts", "OrgnlPmtInfAndSts", "TxInfAndSts"})
 
-// readNotices returns all that a file says about an account, or nothing and an error.
-func readNotices(file io.ReaderAt, size int64, account string) ([]notice, error) {
-	if size > maxBytes {
-		return nil, bounded.TooLarge(maxBytes)
-	}
-	fromStart := func() io.Reader { return io.NewSectionReader(file, 0, size) }
-	tokens := bounded.NewXML(&bounded.Pieces{Text: bounded.Decoded(fromStart(), encoding.Nop)}, records...)
-	tokens.Held = true
-	all, notifications, err := readReports(xml.NewTokenDecoder(tokens))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("line %d: %w", tokens.Line(), err)
-	case notifications:
-		entries, err := readNotifications(func() (io.ReadCloser, error) { return io.NopCloser(fromStart()), nil }, account)
-		if err != nil {
-			return nil, err
-		}
-		return append(all, entries...), nil
-	case len(all) == 0:
-		return nil, errors.New("holds no pain.002, pacs.002 or camt.054")
-	}
-	return all, nil
+// news is all that a file says.
+type news struct {
+	notices []notice
+	// hasStatement is set if there is a statement of the bank's account in it, to be reconciled.
+	hasStatement bool
 }
 
-// readReports goes through a whole file. It reads the status reports, and tells whether there are notifications too.
-func readReports(decoder *xml.Decoder) (all []notice, notifications bool, err error) {
+// readNews returns all that a file says about an account, or nothing and an error.
+func readNews(file io.ReaderAt, size int64, isOurs func(account string) bool) (news, error) {
+	if size > maxBytes {
+		return news{}, bounded.TooLarge(maxBytes)
+	}
+	fromStart := func() io.Reader { return io.NewSectionReader(file, 0, size) }
+	head := make([]byte, headBytes)
+	length, _ := io.ReadFull(bounded.Decoded(fromStart(), encoding.Nop), head) // The reader of the whole meets the same error.
+	if head = head[:length]; nacha.Is(head) {
+		all, err := readACH(fromStart())
+		return news{notices: all}, err
+	}
+	tokens := bounded.NewXML(&bounded.Pieces{Text: bounded.Decoded(fromStart(), encoding.Nop)}, records...)
+	tokens.Held = true
+	reports, camt, err := readReports(xml.NewTokenDecoder(tokens))
+	isXML := camt || len(reports) > 0 || bytes.HasPrefix(bytes.TrimSpace(head), []byte("<"))
+	switch {
+	case isXML && err != nil:
+		return news{}, fmt.Errorf("line %d: %w", tokens.Line(), err)
+	case isXML && !camt && len(reports) == 0:
+		return news{}, errUnknownFormat
+	case isXML && !camt:
+		return news{notices: reports}, nil
+	}
+	entries, err := readEntries(func() (io.ReadCloser, error) { return io.NopCloser(fromStart()), nil }, isOurs)
+	switch {
+	case err == nil:
+		return news{append(reports, entries.notices...), entries.hasStatement}, nil
+	case isXML || errors.Is(err, errUnknownFormat):
+		return news{}, err
+	}
+	return news{}, fmt.Errorf("%w that can be read: %w", errUnknownFormat, err)
+}
+
+// headBytes is how much of a file tells its format.
+const headBytes = 4 << 10
+
+var errUnknownFormat = errors.New("holds no pain.002, pacs.002, camt, MT940, BAI2 or NACHA file")
+
+// readReports goes through a whole file. It reads the status reports, and tells whether there are camt messages too.
+func readReports(decoder *xml.Decoder) (all []notice, camt bool, err error) {
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			return all, notifications, nil
+			return all, camt, nil
 		} else if err != nil {
-			return nil, false, err
+			return all, camt, err
 		}
 		// Namespaces and envelopes differ from bank to bank. These names do not.
 		switch start, _ := token.(xml.StartElement); start.Name.Local {
 		case "CstmrPmtStsRpt", "FIToFIPmtStsRpt":
 			var r report
 			if err := decoder.DecodeElement(&r, &start); err != nil {
-				return nil, false, err
+				return all, camt, err
 			}
 			before := len(all)
 			all = r.appendNotices(all)
 			for i := before; i < len(all); i++ {
 				all[i].report = before + 1
 			}
-		case "BkToCstmrDbtCdtNtfctn":
-			notifications = true
-		case "BkToCstmrStmt", "BkToCstmrAcctRpt":
-			return nil, false, errors.New("is a statement: give it to `sluice reconcile`")
+		case "BkToCstmrDbtCdtNtfctn", "BkToCstmrStmt", "BkToCstmrAcctRpt":
+			camt = true
 		}
 	}
 }

@@ -58,7 +58,7 @@ func TestAHostileFileIsRefusedEarlyWithItsCause(t *testing.T) {
 	t.Parallel()
 	for _, h := range hostiles {
 		file := &watched{Reader: strings.NewReader(h.file(8 << 20))}
-		_, err := readNotices(file, file.Size(), ourIBAN)
+		_, err := readNews(file, file.Size(), is(ourIBAN))
 		require.ErrorContains(t, err, h.cause, h.name)
 		assert.Less(t, file.reached, int64(4<<20), h.name)
 	}
@@ -123,7 +123,7 @@ func BenchmarkHostileFile(b *testing.B) {
 			require.NoError(b, err)
 			var most uint64
 			for b.Loop() {
-				most = max(most, heapGrowth(func() { _, err = readNotices(file, info.Size(), ourIBAN) }))
+				most = max(most, heapGrowth(func() { _, err = readNews(file, info.Size(), is(ourIBAN)) }))
 				require.Equal(b, refused, err != nil, err)
 			}
 			b.ReportMetric(float64(most)/1e6, "heap-MB")

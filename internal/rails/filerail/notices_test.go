@@ -29,7 +29,12 @@ func tag(name string, content ...string) string {
 func because(code string) string { return tag("StsRsnInf", tag("Rsn", tag("Cd", code))) }
 
 func read(content []byte, account string) ([]notice, error) {
-	return readNotices(bytes.NewReader(content), int64(len(content)), account)
+	said, err := readNews(bytes.NewReader(content), int64(len(content)), is(account))
+	return said.notices, err
+}
+
+func is(account string) func(string) bool {
+	return func(written string) bool { return strings.ReplaceAll(written, " ", "") == account }
 }
 
 func meaning(t *testing.T, content []byte, account string) string {

@@ -24,6 +24,10 @@ type releasedID struct {
 
 func (n *notifications) releasedID(s statement.Statement, line statement.Line, part statement.Part, inBatch map[string]int) releasedID {
 	r := releasedID{payment: referenceIn(part.Reference, line.Batch), notification: digest(s.ID, s.Created.UTC().String())}
+	if isStatement(s) {
+		// Many banks give all their statements one id.
+		r.notification = digest(r.notification, fmt.Sprint(s.Opening))
+	}
 	if banks := cmp.Or(part.BankReference, line.BankReference); banks != "" {
 		inBatch[banks]++
 		r.id = digest(line.Day(), banks, fmt.Sprint(inBatch[banks]))
@@ -39,6 +43,7 @@ func (n *notifications) releasedID(s statement.Statement, line statement.Line, p
 func (in *Inbox) bookedByRelease(ctx context.Context, entry *creditEntry) (found []credits.Telling, err error) {
 	for i, n := range entry.notices {
 		part, released := entry.Parts[i], n.credit.released
+		part.Medium = "" // The release read only notifications.
 		t, err := in.booked(ctx, released, part)
 		if errors.Is(err, store.ErrNotFound) && i == 0 && part.Entry != "" {
 			released.id = digest(part.Day, part.Entry, "1")

@@ -84,7 +84,8 @@ func (r *baiReader) beginGroup(rec *baiRecord) error {
 	const deletion, test, interimOfYesterday, interimOfToday = "2", "4", "1", "3"
 	r.void = status == deletion || status == test
 	r.group = Statement{
-		ID: day.Format(time.DateOnly), Currency: currency, From: day, To: day.Add(24*time.Hour - time.Second), Created: r.group.Created,
+		Message: BAI2,
+		ID:      day.Format(time.DateOnly), Currency: currency, From: day, To: day.Add(24*time.Hour - time.Second), Created: r.group.Created,
 		Partial: r.void || modifier == interimOfYesterday || modifier == interimOfToday,
 	}
 	return err

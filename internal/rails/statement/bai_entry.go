@@ -16,6 +16,7 @@ const baiRemark = "890"
 
 var (
 	baiReversals = []int{123, 168, 252, 255, 257, 258, 261, 266, 395, 423, 468, 552, 555, 557, 558, 561, 566, 694}
+	baiInterest  = []int{346, 354, 359}
 	baiFees      = []int{398, 564, 567, 661, 698}
 )
 
@@ -87,7 +88,7 @@ func baiLine(code string, amount money.Amount, rec *baiRecord) (Line, error) {
 	endToEnd := baiReference(labelled(baiEndToEnd))
 	line := Line{Place: place(rec.line), Amount: amount, EntryReference: ofBank, Batch: labelled(baiBatch), Detail: Detail{
 		Reference: cmp.Or(ofCustomer, endToEnd), BankReference: ofBank, Order: orderIn(ofCustomer, endToEnd), Text: oneLine(text),
-		Reversal: slices.Contains(baiReversals, kind), Fee: slices.Contains(baiFees, kind),
+		Reversal: slices.Contains(baiReversals, kind), Fee: slices.Contains(baiFees, kind), Interest: slices.Contains(baiInterest, kind),
 		Trace: cmp.Or(traceIn(ofCustomer), labelled(baiTrace), traceIn(ofBank)),
 	}}
 	// The parties of a return keep the roles that they had in the original transfer.

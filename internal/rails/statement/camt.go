@@ -41,7 +41,7 @@ func (r camtReader) message() error {
 			return r.moment(&created)
 		case "Stmt", "Ntfctn", "Rpt":
 			statements++
-			return r.statement(Statement{Partial: r.name() != "Stmt", Created: created})
+			return r.statement(Statement{Message: camtMessages[r.name()], Partial: r.name() != "Stmt", Created: created})
 		}
 		return r.refuseStrayEntry()
 	})

@@ -11,6 +11,9 @@ import (
 // feeCode finds the bank transaction sub-families of charges, commissions and taxes, and SWIFT's codes for them.
 var feeCode = regexp.MustCompile(`^(CHRG|FEES|COMM|COMT|TAXE|NCHG|NCOM)\b`)
 
+// interestCode is the sub-family of interest, or SWIFT's code for it.
+var interestCode = regexp.MustCompile(`^(INTR|NINT)\b`)
+
 // camtCosts is what an entry or a transfer says of its kind, of the amount ordered, and of charges.
 type camtCosts struct {
 	code, ownCode          string

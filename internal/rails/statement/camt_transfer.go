@@ -74,6 +74,7 @@ func (t camtTransfer) detail(e camtEntry, direction string) Detail {
 		Text:       cmp.Or(t.remittance, oneLine(t.remark)),
 		Reversal:   e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
 		ReturnCode: t.returnCode,
+		Interest:   interestCode.MatchString(cmp.Or(t.code, t.ownCode, e.code, e.ownCode)),
 		Order:      orderIn(t.endToEnd, t.instruction, t.batch, t.message),
 		Fee:        t.isFee() || t.code == "" && e.isFee(),
 	}

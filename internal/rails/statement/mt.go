@@ -83,7 +83,7 @@ func (r *mtReader) account(f mtField) error {
 }
 
 func (r *mtReader) floorLimit(f mtField) (err error) {
-	r.interim, r.statement.Partial = true, true
+	r.interim, r.statement.Partial, r.statement.Message = true, true, MT942
 	if r.statement.Currency, err = currencyOf(mtFloor.FindString(f.first())); err != nil {
 		return faultAt(f.line, ":34F: %v", err)
 	}
@@ -97,7 +97,7 @@ func (r *mtReader) opening(f mtField) error {
 	// A following page may leave out its heading.
 	r.statement.Account = cmp.Or(r.statement.Account, r.lastAccount)
 	amount, _, err := r.balance(f)
-	r.statement.Opening, r.statement.Currency = &amount, amount.Currency
+	r.statement.Opening, r.statement.Currency, r.statement.Message = &amount, amount.Currency, MT940
 	return err
 }
 
@@ -107,7 +107,7 @@ func (r *mtReader) closing(f mtField) error {
 	}
 	amount, day, err := r.balance(f)
 	r.statement.Closing, r.statement.To = &amount, day.Add(24*time.Hour-time.Second)
-	r.statement.Currency = cmp.Or(r.statement.Currency, amount.Currency)
+	r.statement.Currency, r.statement.Message = cmp.Or(r.statement.Currency, amount.Currency), cmp.Or(r.statement.Message, MT940)
 	return err
 }
 

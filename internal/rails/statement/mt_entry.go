@@ -54,7 +54,7 @@ func parseMTEntry(f mtField, currency money.Currency) (*mtEntry, error) {
 		Amount: signed(amount, mark == "D" || mark == "ED" || mark == "RC"),
 		Detail: Detail{
 			Reference: reference(own), BankReference: reference(banks), Counterparty: oneLine(name),
-			Text: oneLine(f.lines[1:]...), Reversal: mark[0] == 'R' || kind == "NRTI",
+			Text: oneLine(f.lines[1:]...), Reversal: mark[0] == 'R' || kind == "NRTI", Interest: kind == "NINT",
 		},
 	}}, nil
 }
@@ -77,7 +77,7 @@ func (e *mtEntry) described() Line {
 	line.Reference = cmp.Or(told.Reference, line.Reference)
 	line.Counterparty = cmp.Or(told.Counterparty, line.Counterparty)
 	line.Text = cmp.Or(told.Text, line.Text)
-	line.Reversal = line.Reversal || told.Reversal
+	line.Reversal, line.ReturnCode = line.Reversal || told.Reversal, told.ReturnCode
 	return line
 }
 

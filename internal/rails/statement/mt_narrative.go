@@ -19,6 +19,7 @@ var (
 	sepaKeyword   = regexp.MustCompile(`(EREF|KREF|MREF|CRED|DEBT|SVWZ|ABWA|ABWE|COAM|OAMT|IBAN|BIC|PURP|MTLG)[+:]`)
 	codeWord      = regexp.MustCompile(`/(EREF|PREF|IREF|MARF|CSID|CNTP|REMI|PURP|ULTC|ULTD|RTRN|TRTP|IBAN|BBAN|BIC|NAME|` +
 		`ORDP|BENM|ADDR|ISDT|ACCW|OCMT|CHGS|EXCH|SVCL|TRCD|CDTRREF|CDTRREFTP|ROC|ID)/`)
+	returnCode = regexp.MustCompile(`^[A-Z]{2}\d\d\b`)
 	// returnBusinessCodes are the German banks' codes for returned SEPA transfers and direct debits.
 	returnBusinessCodes = []string{"108", "109", "159", "181", "184"}
 )
@@ -76,12 +77,13 @@ func parseCodeWords(text string) Detail {
 	if party := strings.Split(values["CNTP"], "/"); len(party) > 2 { // account, BIC, name and town
 		name = party[2]
 	}
-	_, returned := values["RTRN"]
+	why, returned := values["RTRN"]
 	return Detail{
 		Reference:    reference(strings.TrimRight(cmp.Or(values["EREF"], values["ROC"]), "/ ")),
 		Counterparty: oneLine(strings.TrimRight(name, "/")),
 		Text:         oneLine(strings.Trim(strings.TrimPrefix(values["REMI"], "USTD/"), "/")),
 		Reversal:     returned,
+		ReturnCode:   returnCode.FindString(why),
 	}
 }
 

@@ -19,6 +19,7 @@ const (
 type Statement struct {
 	ID, Account string
 	Currency    money.Currency
+	Message     Message
 	// Partial is set for a notification or an interim report, which does not claim to list everything.
 	Partial bool
 	// Opening and Closing are the booked balances, or nil.
@@ -69,6 +70,8 @@ type Detail struct {
 	Text string
 	// Reversal is set for a reversal or a return of an earlier transfer.
 	Reversal bool
+	// Interest is set for what the bank itself pays or takes on the balance.
+	Interest bool
 
 	// Only camt and BAI2 give the rest.
 

@@ -1,0 +1,39 @@
+package filerail
+
+import (
+	"context"
+
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// wholeID completes an id that a short field has cut, if only one file or payment of the partner's begins so.
+func wholeID(ctx context.Context, db *store.DB, partner process.Partner, id string) (string, error) {
+	if sluiceReference.MatchString(id) {
+		return id, nil
+	}
+	// No reference has a letter after V.
+	found, err := store.All(ctx, db, store.Value[string], `SELECT file FROM file_drafts WHERE partner = $1 AND file > $2 AND file < $3
+		UNION SELECT reference FROM submissions WHERE partner = $1 AND reference > $2 AND reference < $3 LIMIT 2`, partner, id, id+"W")
+	if len(found) != 1 {
+		return id, err
+	}
+	return found[0], nil
+}
+
+type sentBlock struct {
+	file, id string
+	// number is an ACH batch's.
+	number int64
+	// member is any of its payments.
+	member process.Reference
+}
+
+// blocksDue lists the blocks with an execution date, of the files that the bank may have.
+func blocksDue(ctx context.Context, db *store.DB, partner process.Partner, day string) ([]sentBlock, error) {
+	return store.All(ctx, db, func(row store.Row) (b sentBlock, err error) {
+		err = row.Scan(&b.file, &b.id, &b.number, &b.member)
+		return b, err
+	}, `SELECT file, block, MIN(block_number), MIN(reference) FROM file_drafts WHERE partner = $1 AND day = $2 AND file <> ''
+		GROUP BY file, block ORDER BY MIN(trace)`, partner, day)
+}
