@@ -106,7 +106,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		payments.RegisterActivity(steps)
 	}
 	payments.RegisterActivity(&activities.Custom{
-		DB: w.db, Temporal: w.temporal, World: process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db)},
+		DB: w.db, Temporal: w.temporal, World: process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db), OnboardedHolder: ledger.Holders(w.db)},
 	})
 	payments.RegisterActivity(&activities.Records{DB: w.db})
 	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
