@@ -23,6 +23,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/sftpcarrier"
 	"github.com/sluice-gateway/sluice/internal/screening/identity"
 	"github.com/sluice-gateway/sluice/internal/screening/rescreen"
 	"github.com/sluice-gateway/sluice/workflows"
@@ -177,6 +178,9 @@ func (w *Worker) newPartners(c config.Config) (rails map[process.Partner]rail.Ra
 				return nil, nil, fmt.Errorf("partners.%s.files: %w", name, err)
 			}
 			rails[name], w.carriers = outbox, append(w.carriers, outbox.Run)
+			if p.Files.SFTP != nil {
+				w.carriers = append(w.carriers, sftpcarrier.New(w.db, name, *p.Files, w.log).Run)
+			}
 		} else if p.URL != "" {
 			rails[name], verifiers[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife), identity.NewHTTP(p.URL, string(p.APIKey))
 		}
