@@ -2,8 +2,8 @@ package nacha
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/moov-io/ach"
@@ -40,14 +40,8 @@ func (e *Entry) answer(record string) error {
 	if !answerForm.MatchString(record) {
 		return errors.New("the addendum is cut short, or lacks a code, the original's trace number or its bank in its place")
 	}
-	code, trace := columns(record, 4, 6), columns(record, 7, 21)
-	if e.Kind != Ordinary && trace != e.OriginalTrace {
-		return fmt.Errorf("the entry answers both %s and %s", e.OriginalTrace, trace)
-	}
-	if e.Kind == Doubt {
-		return nil // it quotes the return that it disputes
-	}
-	e.Code, e.OriginalTrace, e.OriginalBank = code, trace, columns(record, 28, 35)
+	code, again := columns(record, 4, 6), e.Kind != Ordinary
+	e.Code, e.Reason, e.OriginalTrace, e.OriginalBank = code, "", columns(record, 7, 21), columns(record, 28, 35)
 	if code[0] == 'R' {
 		e.Kind, e.Text = Return, columns(record, 36, 79)
 		if known := ach.LookupReturnCode(code); known != nil {
@@ -59,7 +53,7 @@ func (e *Entry) answer(record string) error {
 			e.Reason = known.Reason
 		}
 	}
-	if ach.IsDishonoredReturnCode(code) || ach.IsContestedReturnCode(code) || ach.IsRefusedChangeCode(code) {
+	if again || ach.IsDishonoredReturnCode(code) || ach.IsContestedReturnCode(code) || ach.IsRefusedChangeCode(code) {
 		e.Kind = Doubt
 	}
 	return nil
@@ -76,7 +70,7 @@ func corrected(record string) (change callback.Change) {
 	if notice.ChangeCode == "C07" {
 		// The library misses the transaction code after an account number of full length.
 		data.AccountNumber = columns(record, 45, 61)
-		_, _ = fmt.Sscan(columns(record, 62, 64), &data.TransactionCode)
+		data.TransactionCode, _ = strconv.Atoi(columns(record, 62, 64))
 	}
 	if number, err := bank.ParseRoutingNumber(data.RoutingNumber); err == nil {
 		change.RoutingNumber = number

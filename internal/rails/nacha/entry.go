@@ -26,7 +26,7 @@ const (
 	Return Kind = "return"
 	// Change is a notice of change: the original was taken, and the next should have other details.
 	Change Kind = "notice of change"
-	// Doubt is a dishonoured or contested return, or a refused notice. The banks disagree, so it is for a person.
+	// Doubt is a dishonoured or contested return, a refused notice, or an entry with two answers. It is for a person.
 	Doubt Kind = "doubt"
 )
 

@@ -95,7 +95,7 @@ func (r *reader) take(record string) (err error) {
 		err = r.ofFile.check("file", totals{control.TotalDebitEntryDollarAmountInFile, control.TotalCreditEntryDollarAmountInFile})
 		r.inFile, r.ofFile = false, totals{}
 	default:
-		return fmt.Errorf("%.20q begins no ACH record", record)
+		return fmt.Errorf("%.20q begins no ACH record: has the one before it more than 94 characters?", record)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package nacha
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -17,11 +18,11 @@ import (
 const recordWidth = 94
 
 // A file begins with its header. Some banks leave that out, and the batch's too.
-var start = regexp.MustCompile(`^\s*(1\d\d[ \d]\d{9}.{10}\d{6}.{5}094|52\d\d.{46}[A-Z]{3}.{25}\d{9}|6[2-5]\d{10}.{17}\d{10}.{39}[01]\d{15})`)
+var start = regexp.MustCompile(`^\s*(1\d\d.{20}\d{6}.{5}094|52\d\d.{46}[A-Z]{3}.{25}\d{9}|6[2-5]\d{10}.{17}\d{10}.{39}[01]\d{15})`)
 
 // Is reports whether a file is an ACH file, from its first 512 bytes or more.
 func Is(head []byte) bool {
-	text, _ := io.ReadAll(bounded.Decoded(strings.NewReader(string(head)), encoding.Nop)) // a character may be cut at the end
+	text, _ := io.ReadAll(bounded.Decoded(bytes.NewReader(head), encoding.Nop)) // a character may be cut at the end
 	return start.Match(text)
 }
 

@@ -87,3 +87,17 @@ func TestCamtFaults(t *testing.T) {
 	}
 	assertUnreadable(t, faultOf("<Document><CstmrPmtStsRpt/></Document>"), "not camt")
 }
+
+func TestACamtWithoutAPeriodEndsWithItsClosingBalance(t *testing.T) {
+	t.Parallel()
+	dated := strings.Replace(camtOf(""), "DBIT</CdtDbtInd>", "DBIT</CdtDbtInd><Dt><Dt>2026-03-03</Dt></Dt>", 1)
+	withPeriod := strings.Replace(dated, "<Acct>", "<FrToDt><ToDtTm>2026-03-02T23:59:59</ToDtTm></FrToDt><Acct>", 1)
+	assert.Equal(t, 3, mustRead(t, dated, statement.Options{}).statements[0].To.Day())
+	assert.Equal(t, 2, mustRead(t, withPeriod, statement.Options{}).statements[0].To.Day())
+}
+
+func TestAWithdrawnCurrencyKeepsItsDecimals(t *testing.T) {
+	t.Parallel()
+	got := mustRead(t, strings.ReplaceAll(camtOf(camtPayment), "EUR", "HRK"), statement.Options{})
+	assert.Equal(t, []string{"2026-03-01 -12.50 HRK PAY-1"}, got.summary())
+}

@@ -62,7 +62,7 @@ func assertUnreadable(t *testing.T, err error, message string) {
 	assert.ErrorAs(t, err, &statement.Unreadable{})
 }
 
-var formats = map[string]string{"camt": camtFile, "mt": mtFile, "csv": csvFile}
+var formats = map[string]string{"camt": camtFile, "mt": mtFile, "bai2": baiFile, "csv": csvFile}
 
 func TestFilesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	t.Parallel()

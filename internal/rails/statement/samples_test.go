@@ -20,6 +20,9 @@ var samples = []struct {
 	statements, lines int
 	debits, credits   int64
 }{
+	{"bai2/sample1.txt", 2, 17, 320000, 320000},
+	{"bai2/sample3.txt", 15, 26, 59418, 39713},
+	{"bai2/sample4-continuations-newline-delimited.txt", 5, 17, 31349055, 600731},
 	{"camt053/dvbern_Business_Sample_camt.053.001.04.xml", 1, 3, 20000000, 13567850},
 	{"camt053/dvbern_camt.053_P_CH0309000000250090342_380000000_0_2016053100163801.xml", 1, 13, 127295, 181056},
 	{"camt053/genkgo_camt053.v2.all-balance-types.xml", 1, 1, 0, 885},
@@ -116,5 +119,7 @@ func TestNoSampleIsLeftOut(t *testing.T) {
 	t.Parallel()
 	files, err := filepath.Glob(filepath.Join(testenv.Data(t), "*mt*", "*"))
 	require.NoError(t, err)
-	assert.Len(t, files, len(samples)+len(brokenSamples))
+	american, err := filepath.Glob(testenv.Data(t, "bai2") + "/*")
+	require.NoError(t, err)
+	assert.Len(t, append(files, american...), len(samples)+len(brokenSamples))
 }

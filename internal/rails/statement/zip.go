@@ -55,11 +55,11 @@ func readZip(open Source, o Options, v Visitor) error {
 }
 
 func membersOf(files []*zip.File, o Options) (members []member, err error) {
+	if slices.ContainsFunc(files, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" }) {
+		return nil, Unreadable{Cause: "the file is an office document: save a workbook as CSV"}
+	}
 	for _, f := range files {
 		name := strings.ReplaceAll(f.Name, `\`, "/")
-		if name == "[Content_Types].xml" || name == "mimetype" {
-			return nil, Unreadable{Cause: "the file is an office document: save a workbook as CSV"}
-		}
 		if besides.MatchString(name) {
 			continue
 		}
