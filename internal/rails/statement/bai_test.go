@@ -46,7 +46,7 @@ func TestBAI2Entries(t *testing.T) {
 	}, got.summary())
 	day := time.Date(2027, 1, 4, 0, 0, 0, 0, time.UTC)
 	assert.Equal(t, statement.Statement{
-		ID: "2027-01-04", Account: "123456789", Currency: "USD", From: day, To: day.Add(24*time.Hour - time.Second), Created: day.Add(27 * time.Hour),
+		ID: "2027-01-04", Account: "123456789", Currency: "USD", Message: "BAI2", From: day, To: day.Add(24*time.Hour - time.Second), Created: day.Add(27 * time.Hour),
 		Opening: &money.Amount{Minor: 10000, Currency: "USD"}, Closing: &money.Amount{Minor: 14200, Currency: "USD"},
 	}, got.statements[0])
 	assert.Empty(t, got.statements[1].Discrepancy)
