@@ -40,6 +40,10 @@ func (r Run) Load(ctx context.Context, file store.FileHash, o statement.Options,
 		return Loaded{}, err
 	}
 	l := &loader{owners: owners, ctx: ctx, bookings: credits.NewBookings(r.DB), periods: map[ownAccount]Period{}}
+	l.unclaimed = credits.NewUnclaimed(l.bookings)
+	if l.lumps, err = r.lumps(ctx); err != nil {
+		return Loaded{}, err
+	}
 	err = statement.Read(func() (io.ReadCloser, error) {
 		opened, err := r.DB.OpenFile(ctx, file)
 		return beating{opened, r.Alive}, err

@@ -16,12 +16,14 @@ import (
 type loader struct {
 	owners
 	Loaded
-	ctx      context.Context
-	bookings *credits.Bookings
-	entries  int64
-	unsaved  []line
-	spans    []span
-	periods  map[ownAccount]Period
+	lumps
+	ctx       context.Context
+	bookings  *credits.Bookings
+	unclaimed *credits.Unclaimed
+	entries   int64
+	unsaved   []line
+	spans     []span
+	periods   map[ownAccount]Period
 	// previous is the last statement with balances.
 	previous span
 	reading
@@ -31,6 +33,7 @@ type loader struct {
 type reading struct {
 	begun, ours bool
 	account     Account
+	partners    []process.Partner
 	rowsBefore  int64
 	tally       statement.Tally
 	first, last time.Time
@@ -40,6 +43,7 @@ func (l *loader) begin(s statement.Statement) (err error) {
 	if !l.begun {
 		l.begun, l.rowsBefore = true, l.Rows
 		l.account, l.ours, err = l.identify(l.ctx, AccountOf(s.Account), s.Currency)
+		l.partners = l.Banks.At(l.account)
 	}
 	return err
 }
@@ -54,12 +58,9 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 		return nil
 	}
 	l.first, l.last = earlier(l.first, entry.Date), later(l.last, entry.Date)
-	parts, addUp, err := l.bookings.Transfers(l.ctx, entry)
+	parts, ofSum, err := l.transfers(s, entry)
 	if err != nil {
 		return err
-	}
-	if !addUp {
-		parts = []statement.Part{entry.Whole()}
 	}
 	for _, part := range parts {
 		if part.Amount.Minor == 0 {
@@ -71,6 +72,9 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 			quoted = ""
 		}
 		bankReference := process.Tidy(cmp.Or(part.BankReference, entry.BankReference), process.MaxName)
+		if ofSum[part.Reference] {
+			bankReference = sumMark + bankReference
+		}
 		if err := l.add(line{
 			entry: l.entries, place: entry.Place, day: entry.Date, amount: part.Amount, reference: reference, quoted: quoted, bankReference: bankReference,
 			text:        process.Tidy(part.Counterparty+" "+part.Text, process.MaxName),

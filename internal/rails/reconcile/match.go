@@ -91,9 +91,8 @@ func (r Run) byReference(l *line, named []item) {
 	fresh, isFresh := l.exact(named, false)
 	used, isUsed := l.exact(named, true)
 	open := slices.DeleteFunc(slices.Clone(named), func(i item) bool { return i.matched })
-	// Another format spells the account otherwise, and may lack the bank's reference. Two different ones are two entries.
-	sameEntry := used.seenBy != r.Reference && used.seenDay == l.day.UnixMicro() &&
-		(used.seenAs == l.bankReference || used.seenAs == "" || l.bankReference == "")
+	// Another format spells the account otherwise, and so gives another fingerprint.
+	sameEntry := used.seenBy != r.Reference && used.seenDay == l.day.UnixMicro() && oneEntry(used.seenAs, l.bankReference)
 
 	switch {
 	case isFresh:
