@@ -22,6 +22,11 @@ type letter struct {
 	body []byte
 }
 
+func scanLetter(row store.Row) (l letter, err error) {
+	err = row.Scan(&l.row, &l.id, &l.body)
+	return l, err
+}
+
 // owe puts events in the outbox, in the transaction that made them true.
 func owe(ctx context.Context, tx store.Tx, copies int, data callback.Data, events ...callback.Type) (owed []letter, err error) {
 	for _, event := range events {
@@ -56,10 +61,7 @@ func (s *Sandbox) announce(ctx context.Context, data callback.Data, events []cal
 }
 
 func (s *Sandbox) resume(ctx context.Context) error {
-	owed, err := store.All(ctx, s.db, func(row store.Row) (l letter, err error) {
-		err = row.Scan(&l.row, &l.id, &l.body)
-		return l, err
-	}, `SELECT rowid, id, body FROM outbox ORDER BY rowid`)
+	owed, err := store.All(ctx, s.db, scanLetter, `SELECT rowid, id, body FROM outbox ORDER BY rowid`)
 	for _, l := range owed {
 		s.deliver([]letter{l})
 	}

@@ -10,6 +10,11 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
+var (
+	errNoAmount   = badRequest{errors.New("the amount must be greater than zero")}
+	errOtherMoney = badRequest{errors.New("the id belongs to other money")}
+)
+
 // receive pretends that money has arrived. The body is the data of the transfer.received that follows.
 func (s *Sandbox) receive(r *http.Request) (callback.Data, error) {
 	data, err := decode[callback.Data](r)
@@ -35,7 +40,7 @@ func (s *Sandbox) giveBack(r *http.Request) (callback.Data, error) {
 
 func (s *Sandbox) take(r *http.Request, event callback.Type, data callback.Data) (callback.Data, error) {
 	if data.Amount.Minor <= 0 {
-		return data, badRequest{errors.New("the amount must be greater than zero")}
+		return data, errNoAmount
 	}
 	data.ID = cmp.Or(data.ID, rand.Text()[:12])
 	return data, s.announce(r.Context(), data, []callback.Type{event}, func(tx store.Tx) (bool, error) {
@@ -43,7 +48,7 @@ func (s *Sandbox) take(r *http.Request, event callback.Type, data callback.Data)
 		other, err := store.One(r.Context(), tx, store.Value[bool],
 			`SELECT EXISTS (SELECT 1 FROM incoming WHERE id = $1 AND (reference, minor, currency) != ($2, $3, $4))`, row...)
 		if other {
-			err = badRequest{errors.New("the id belongs to other money")}
+			err = errOtherMoney
 		}
 		if err != nil {
 			return false, err

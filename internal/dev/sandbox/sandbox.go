@@ -1,5 +1,5 @@
 // Package sandbox is a pretend partner: a rail, a screening service and an identity check on a real
-// HTTP server, with books of its own and signed callbacks.
+// HTTP server, with books of its own and signed callbacks. It can also play banks that take files.
 // The worker reaches it through the same adapters as any other.
 package sandbox
 
@@ -40,6 +40,7 @@ type Sandbox struct {
 	http.Handler
 	db                  *store.DB
 	callbackURL, secret string
+	banks []Bank
 
 	// life ends at Close, and the deliveries with it.
 	life       context.Context
@@ -61,6 +62,8 @@ func Open(ctx context.Context, file, callbackURL, secret string) (*Sandbox, erro
 	mux.Handle("GET /transfers/{reference}", endpoint(s.lookUp))
 	mux.Handle("POST /transfers/{reference}/return", endpoint(s.giveBack))
 	mux.Handle("POST /incoming", endpoint(s.receive))
+	mux.Handle("POST /banks/{bank}/transfers/{reference}/return", endpoint(s.atBank(desk.giveBack)))
+	mux.Handle("POST /banks/{bank}/incoming", endpoint(s.atBank(desk.receive)))
 	mux.Handle("POST /verifications", endpoint(s.verify))
 	mux.HandleFunc("GET /statement", s.statement)
 	mux.Handle("POST /alerts", endpoint(s.takeAlert))
@@ -68,7 +71,7 @@ func Open(ctx context.Context, file, callbackURL, secret string) (*Sandbox, erro
 	mux.Handle("POST /match/{dataset}", endpoint(match))
 	mux.Handle("GET /catalog", endpoint(catalog))
 
-	if err = db.Exec(ctx, schema); err == nil {
+	if err = db.Exec(ctx, schema+bankSchema); err == nil {
 		err = s.resume(ctx)
 	}
 	if err != nil {
@@ -101,6 +104,8 @@ func endpoint[T any](handle func(*http.Request) (T, error)) http.Handler {
 		switch _, bad := errors.AsType[badRequest](err); {
 		case bad:
 			http.Error(w, err.Error(), http.StatusBadRequest)
+		case errors.Is(err, ErrCannotReturn):
+			http.Error(w, err.Error(), http.StatusConflict)
 		case errors.Is(err, store.ErrNotFound):
 			http.Error(w, err.Error(), http.StatusNotFound)
 		case err != nil:

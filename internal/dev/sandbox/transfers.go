@@ -3,48 +3,12 @@ package sandbox
 import (
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
-
-// behaviour is a word in a memo that makes the sandbox act up.
-type behaviour string
-
-const (
-	decline     behaviour = "sandbox:decline"
-	silent      behaviour = "sandbox:silent"
-	duplicate   behaviour = "sandbox:duplicate"
-	timeout     behaviour = "sandbox:timeout"
-	early       behaviour = "sandbox:early"
-	wrongAmount behaviour = "sandbox:wrong-amount"
-	comesBack   behaviour = "sandbox:return"
-)
-
-func (b behaviour) in(t rail.Transfer) bool {
-	return strings.Contains(strings.ToLower(t.Memo), string(b))
-}
-
-// fate is what the sandbox will do with a transfer, and the events that tell of it.
-func fate(t rail.Transfer) (rail.Answer, []callback.Type) {
-	answer := rail.Answer{Reference: t.Reference, Amount: t.Amount, State: rail.Settled}
-	events := []callback.Type{callback.TransferSettled}
-	switch {
-	case decline.in(t):
-		answer.State, events = rail.Declined, []callback.Type{callback.TransferDeclined}
-	case silent.in(t):
-		answer.State, events = rail.Pending, nil
-	case comesBack.in(t):
-		answer.State, events = rail.Returned, append(events, callback.TransferReturned)
-	}
-	if wrongAmount.in(t) {
-		answer.Amount.Minor++
-	}
-	return answer, events
-}
 
 const selectTransfers = `SELECT reference, minor, currency, state FROM transfers `
 
@@ -80,7 +44,7 @@ func (s *Sandbox) send(r *http.Request) (rail.Answer, error) {
 		if duplicate.in(t) {
 			copies = 2
 		}
-		owed, err = owe(ctx, tx, copies, callback.Data{Reference: t.Reference, Amount: answer.Amount}, events...)
+		owed, err = owe(ctx, tx, copies, callback.Data{Reference: t.Reference, Amount: answer.Amount, Code: codeIn(t)}, events...)
 		return err
 	})
 	if err != nil || known.Reference != "" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -48,10 +49,12 @@ func sandboxCommand() *cobra.Command {
 	fund.Flags().StringVar(&p.data.UltimateDebtor.Name, "ultimate-debtor", "", "the name of the party for whom it is sent")
 	fund.Flags().StringVar(&p.data.Remittance, "remittance", "", "the sender's message")
 	require(fund, "account")
-	cmd.AddCommand(fund, &cobra.Command{
+	giveBack := &cobra.Command{
 		Use: "return ID", Short: "Send a payment back: all of it, or --amount", Example: "  sluice sandbox return inv-1042",
 		Args: exactly("ID"), RunE: p.run(p.giveBack),
-	}, &cobra.Command{
+	}
+	giveBack.Flags().StringVar(&p.data.Code, "code", "", "the bank's reason, such as AC01 or R03")
+	cmd.AddCommand(fund, giveBack, &cobra.Command{
 		Use: "statement", Short: "Print a camt.053 of all that the sandbox has booked", Args: cobra.NoArgs, RunE: p.run(p.statement),
 	})
 	return cmd
@@ -64,7 +67,12 @@ func (p *puppeteer) fund(ctx context.Context, _ []string) (err error) {
 		}
 	}
 	p.data.Org = process.Org(p.org)
-	if err := p.post(ctx, "/incoming"); err != nil {
+	if runtime, _ := p.dir.Runtime(); runtime.FileBanks {
+		if bank, ok := fileBank(func(b sandbox.Bank) bool { return strings.EqualFold(string(b.Currency), p.currency) }); ok {
+			return p.fundByFile(ctx, bank)
+		}
+	}
+	if err := p.post(ctx, "/incoming", &p.data); err != nil {
 		return err
 	}
 	return p.report(ctx, payins.New(&pb.PayIn{Org: p.org, Rail: string(sandbox.Name), TransferId: p.data.ID}, process.Rules{}))
@@ -80,7 +88,11 @@ func (p *puppeteer) giveBack(ctx context.Context, args []string) error {
 	}
 	moved := payments.Moved(payment.GetPayment())
 	p.amount, p.currency = cmp.Or(p.amount, moved.Value()), cmp.Or(p.currency, string(moved.Currency))
-	if err := p.post(ctx, "/transfers/"+payment.GetReference()+"/return"); partner.IsNotFound(err) {
+	path := "/transfers/" + payment.GetReference() + "/return"
+	if bank, ok := fileBank(func(b sandbox.Bank) bool { return string(b.Name) == payment.GetPayment().GetRail() }); ok {
+		return p.giveBackByFile(ctx, payment, bank+path)
+	}
+	if err := p.post(ctx, path, &p.data); partner.IsNotFound(err) {
 		return fmt.Errorf("%s was never sent to the sandbox", args[0])
 	} else if err != nil {
 		return err
@@ -117,7 +129,7 @@ func (p *puppeteer) statement(ctx context.Context, _ []string) error {
 	return err
 }
 
-func (p *puppeteer) post(ctx context.Context, path string) error {
+func (p *puppeteer) post(ctx context.Context, path string, answer any) error {
 	url, err := p.url()
 	if err != nil {
 		return err
@@ -129,23 +141,27 @@ func (p *puppeteer) post(ctx context.Context, path string) error {
 	if p.data.Amount, err = currency.Parse(p.amount); err != nil {
 		return fmt.Errorf("--amount: %w", err)
 	}
-	err = partner.Client{URL: url}.Post(ctx, path, nil, p.data, &p.data)
+	err = partner.Client{URL: url}.Post(ctx, path, nil, p.data, answer)
 	if errors.Is(err, partner.StatusError(http.StatusBadRequest)) {
 		return fmt.Errorf("--id: %s belongs to other money", p.data.ID)
 	}
 	return err
 }
 
-// report waits for the process that the sandbox's callback starts, and shows it once it ends or waits.
+// report waits for the process that the sandbox's callback starts.
 func (p *puppeteer) report(ctx context.Context, expected *pb.Status) error {
 	p.org = expected.GetOrg()
-	_, err := backoff.Retry(ctx, func() (*pb.Status, error) { return p.status(ctx, expected.GetId(), nil, 0) },
-		backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(10*time.Second))
+	return p.show(ctx, func() (*pb.Status, error) { return p.status(ctx, expected.GetId(), nil, 0) })
+}
+
+// show looks for a process until it is there, and shows it once it ends or waits.
+func (p *puppeteer) show(ctx context.Context, find func() (*pb.Status, error)) error {
+	s, err := backoff.Retry(ctx, find, backoff.WithBackOff(backoff.NewConstantBackOff(25*time.Millisecond)), backoff.WithMaxElapsedTime(20*time.Second))
 	if err != nil {
 		return fmt.Errorf("the sandbox has the money, and is still trying to tell Sluice: %s", status.Convert(err).Message())
 	}
-	s, err := p.atRest(ctx, expected.GetId())
-	if err != nil {
+	p.org = s.GetOrg()
+	if s, err = p.atRest(ctx, s.GetId()); err != nil {
 		return err
 	}
 	return p.print(&pb.GetStatusResponse{Status: s}, func() { renderStatus(p.out, s) })

@@ -39,6 +39,7 @@ func upCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.HTTPAddr, "http-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8480, if free)")
 	cmd.Flags().StringVar(&o.ConsoleAddr, "console-addr", "", "a loopback `address`; port 0 picks a free one (default 127.0.0.1:8482, if free)")
 	cmd.Flags().StringVar(&o.SanctionsDir, "sanctions-dir", "", "screen against the sanctions lists in this `folder`")
+	cmd.Flags().BoolVar(&o.FileBanks, "file-banks", false, "have pretend banks carry euros and dollars, by ISO 20022 and NACHA files")
 	return cmd
 }
 
@@ -58,6 +59,14 @@ var welcomeText = template.Must(template.New("").Parse(`Sluice is ready. Ctrl-C 
 {{- end}}
   Temporal  {{.TemporalAddr}}
   Data      {{.Dir}}
+{{- if .FileBanks}}
+
+Pretend banks carry euros and dollars. Each keeps Sluice's files in taken/, and its answers end in in/done/.
+
+  eubank    {{.Dir.Banks}}/eubank   SEPA and international, by pain.001
+  usbank    {{.Dir.Banks}}/usbank   ACH, by NACHA files
+  uswires   {{.Dir.Banks}}/uswires  wires from the same account, by pain.001
+{{- end}}
 {{if .SandboxURL}}
 In another terminal, in this folder, take a payment through approval to settlement:
 

@@ -3,7 +3,9 @@ package stack
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -25,6 +27,14 @@ func (o Options) userConfig() (c config.Config, err error) {
 	}
 	if c.Database != "" || c.Temporal.Address+c.Temporal.Namespace != "" || c.Listen.TLS != (config.TLS{}) {
 		return c, errors.New("config: `sluice up` serves loopback, with its own database and engine; database, temporal and listen.tls are for `sluice server` and `sluice worker`")
+	}
+	if o.FileBanks && c.HasRail() {
+		return c, errors.New("--file-banks is for a sandbox, and the config has a real rail: pretend money must never meet a real bank")
+	}
+	for name, p := range c.Partners {
+		if !c.HasRail() && p.Files != nil && p.Files.SFTP != nil {
+			return c, fmt.Errorf("config: partners.%s carries no currency, so this is a sandbox, which must not fetch a real bank's files", name)
+		}
 	}
 	c.Listen = config.Listen{GRPC: cmp.Or(o.GRPCAddr, c.Listen.GRPC), HTTP: cmp.Or(o.HTTPAddr, c.Listen.HTTP)}
 	if o.SanctionsDir != "" {
@@ -62,4 +72,20 @@ func withSandbox(c config.Config, url string, secret config.Secret) config.Confi
 		}
 	}
 	return c
+}
+
+// addBanks makes the pretend file banks partners. In a folder that has had them, they stay without the flag: they
+// then carry nothing new, and see through what they have.
+func (s *stack) addBanks(partners map[process.Partner]config.Partner, carry bool) {
+	if _, err := os.Stat(s.dir.Banks()); err != nil && !carry {
+		return
+	}
+	s.banks, s.runtime.FileBanks = sandbox.Banks(s.dir.Banks()), carry
+	for _, b := range s.banks {
+		p := config.Partner{Files: &b.Files}
+		if carry {
+			p.Currencies, p.Schemes = []string{string(b.Currency)}, b.Schemes
+		}
+		partners[b.Name] = p
+	}
 }

@@ -28,6 +28,9 @@ func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 // ConfigFile is the whole config that the stack last ran with, secrets included.
 func (d Dir) ConfigFile() string { return d.file("resolved.yaml") }
 
+// Banks has the folders of the sandbox's file banks.
+func (d Dir) Banks() string { return d.file("banks") }
+
 // Config reads ConfigFile.
 func (d Dir) Config() (config.Config, error) {
 	c, err := config.Load(d.ConfigFile())

@@ -67,6 +67,7 @@ func (s *stack) startSandbox(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	partner.PlayBanks(s.banks, s.log)
 	s.launch(ctx, func(ctx context.Context) error {
 		web := &http.Server{Handler: partner, ReadHeaderTimeout: 10 * time.Second}
 		context.AfterFunc(ctx, func() { _ = web.Close() })

@@ -18,6 +18,8 @@ type Runtime struct {
 	CallbackSecret string `json:"callbackSecret"`
 	WorkerPID      int    `json:"workerPid"`
 	EnginePID      int    `json:"enginePid"`
+	// FileBanks says that the sandbox's file banks carry euros and dollars.
+	FileBanks bool `json:"fileBanks"`
 	// MetricsURL is the server's, and WorkerMetricsURL the worker's.
 	MetricsURL       string `json:"metricsUrl"`
 	WorkerMetricsURL string `json:"workerMetricsUrl"`

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
 	"github.com/sluice-gateway/sluice/server"
@@ -23,6 +24,7 @@ type Options struct {
 	GRPCAddr, HTTPAddr string
 	ConsoleAddr        string
 	SanctionsDir       string
+	FileBanks          bool
 }
 
 type stack struct {
@@ -30,6 +32,8 @@ type stack struct {
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
 	ports     listeners
+	// banks are the pretend ones that take files.
+	banks []sandbox.Bank
 	// fail ends the stack, with a cause.
 	fail context.CancelCauseFunc
 	// stops undo the starts, last first.
@@ -61,7 +65,7 @@ func Up(ctx context.Context, o Options, t *telemetry.Telemetry, ready func(Runti
 	running, fail := context.WithCancelCause(ctx)
 	s.fail = fail
 	defer s.stop()
-	if err := s.start(running, c, o.ConsoleAddr); err != nil {
+	if err := s.start(running, c, o); err != nil {
 		fail(err)
 	} else {
 		ready(s.runtimeNow())
@@ -73,16 +77,16 @@ func Up(ctx context.Context, o Options, t *telemetry.Telemetry, ready func(Runti
 	return context.Cause(running)
 }
 
-func (s *stack) start(ctx context.Context, c config.Config, consoleAddr string) error {
+func (s *stack) start(ctx context.Context, c config.Config, o Options) error {
 	// A killed stack leaves its runtime.json behind.
 	if err := s.unpublish(); err != nil {
 		return err
 	}
 	s.stops = append(s.stops, s.ports.close)
-	if err := s.ports.open(ctx, c.Listen, consoleAddr); err != nil {
+	if err := s.ports.open(ctx, c.Listen, o.ConsoleAddr); err != nil {
 		return err
 	}
-	c, err := s.resolve(c)
+	c, err := s.resolve(c, o.FileBanks)
 	if err != nil {
 		return err
 	}
@@ -120,7 +124,7 @@ func (s *stack) start(ctx context.Context, c config.Config, consoleAddr string) 
 }
 
 // resolve completes the config, and writes it down for the worker and the other commands.
-func (s *stack) resolve(c config.Config) (config.Config, error) {
+func (s *stack) resolve(c config.Config, fileBanks bool) (config.Config, error) {
 	if c.HasRail() && !c.HasScreening() {
 		return c, errors.New("config: screening: needs url or sanctionsDir, since the sandbox never screens for a real rail")
 	}
@@ -136,6 +140,7 @@ func (s *stack) resolve(c config.Config) (config.Config, error) {
 	if id.Sandbox {
 		s.runtime.SandboxURL, s.runtime.CallbackSecret = "http://"+s.ports.sandbox.Addr().String(), string(id.CallbackSecret)
 		c = withSandbox(c, s.runtime.SandboxURL, id.CallbackSecret)
+		s.addBanks(c.Partners, fileBanks)
 	}
 	c.Database, c.Temporal.Address = config.Secret(s.dir.file("sluice.db")), s.runtime.TemporalAddr
 	c.Listen = config.Listen{GRPC: s.runtime.GRPCAddr, HTTP: s.ports.http.Addr().String()}
