@@ -60,8 +60,13 @@ func (o *Outbox) stopUnwritable(ctx context.Context, s sealedFile, parcels []par
 	return outdated
 }
 
-// retryPause is the time between two tries at a file.
-const retryPause = 2 * time.Second
+// retryPause is the time between two tries at a file. A lost draft seldom comes back.
+func retryPause(failure error) time.Duration {
+	if errors.Is(failure, errDraftLost) {
+		return time.Minute
+	}
+	return 2 * time.Second
+}
 
 // noteFailure logs why a file has not gone, once for each cause.
 func (o *Outbox) noteFailure(ctx context.Context, seal string, failure error) error {
@@ -70,7 +75,7 @@ func (o *Outbox) noteFailure(ctx context.Context, seal string, failure error) er
 	}
 	return o.db.Write(ctx, func(tx store.Tx) error {
 		file, err := store.One(ctx, tx, store.Value[string], `UPDATE file_seals SET retry_at = $2 WHERE seal = $1 RETURNING file`,
-			seal, o.now().Add(retryPause).UnixMicro())
+			seal, o.now().Add(retryPause(failure)).UnixMicro())
 		if err != nil {
 			return err
 		}

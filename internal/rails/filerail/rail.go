@@ -141,7 +141,7 @@ func (o *Outbox) trace(ctx context.Context, reference process.Reference) (parcel
 		return p, nil
 	case parcelOfRelease:
 		// The release kept no stubs, and took a draft that was gone for delivered.
-		if f, err = o.drafts.fate(p.releasedDraft); f == draftLost {
+		if f, err = o.drafts.fate(p.releasedDraft); f == draftLost || f == draftDelivered {
 			p.state = parcelDelivered
 		}
 		return p, err

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -67,8 +68,11 @@ func (o *Outbox) takenBack(p parcel) string {
 // fileID is the reference where the database knows of no file, as for the release's.
 func (p parcel) fileID() string { return cmp.Or(p.file, string(p.Reference)) }
 
-// Recalled reports whether every payment in a file was recalled, so that whoever has it must not pass it on.
-func Recalled(ctx context.Context, db store.Querier, fileName string) (bool, error) {
-	return store.One(ctx, db, store.Value[bool], `SELECT COUNT(*) > 0 AND COUNT(*) = COUNT(CASE WHEN recalled THEN 1 END)
-		FROM file_drafts WHERE file = $1 OR reference = $1`, strings.TrimSuffix(fileName, filepath.Ext(fileName)))
+// Recalled reports whether some, and whether all, of the payments in a file were recalled.
+func Recalled(ctx context.Context, db store.Querier, fileName string) (some, all bool, err error) {
+	// A file from before they were shared has its payment's reference as its id.
+	recalls, err := store.All(ctx, db, store.Value[bool], `SELECT DISTINCT recalled FROM file_drafts WHERE file = $1 OR reference = $1`,
+		strings.TrimSuffix(fileName, filepath.Ext(fileName)))
+	some = slices.Contains(recalls, true)
+	return some, some && len(recalls) == 1, err
 }

@@ -31,7 +31,7 @@ func (o *Outbox) Run(ctx context.Context) {
 }
 
 // retriesAtOnce keeps a backlog of files that fail from holding up the windows.
-const retriesAtOnce = 100
+const retriesAtOnce = 20
 
 // round does all that is due. A file that fails has noted why, and holds up no other.
 func (o *Outbox) round(ctx context.Context) error {

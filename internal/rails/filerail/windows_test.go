@@ -200,14 +200,14 @@ func TestAFileLeavesTheOutboxOnceAllItsPaymentsAreRecalled(t *testing.T) {
 	name := filepath.Base(filesIn(t, s.files.Outbox)[0])
 	back := s.away(s.files.Outbox)
 	for n := range 2 {
-		recalled, err := Recalled(t.Context(), s.db, name)
+		some, all, err := Recalled(t.Context(), s.db, name)
 		require.NoError(t, err)
-		assert.False(t, recalled)
+		assert.Equal(t, []bool{n > 0, false}, []bool{some, all})
 		_, err = s.Recall(t.Context(), nthReference(n+1))
 		require.Error(t, err, "the file would go once the folder is back")
 	}
 	back()
-	recalled, err := Recalled(t.Context(), s.db, name)
+	_, recalled, err := Recalled(t.Context(), s.db, name)
 	require.NoError(t, err)
 	assert.True(t, recalled)
 	for n := range 2 {
