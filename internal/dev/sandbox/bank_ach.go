@@ -81,6 +81,7 @@ func (d desk) takeBatch(ctx context.Context, batch ach.Batcher) error {
 		if err != nil {
 			return err
 		}
+		part.ID = e.TraceNumber
 		lump.Parts = append(lump.Parts, part)
 	}
 	if -lump.Total().Minor == int64(batch.GetControl().TotalCreditEntryDollarAmount) {

@@ -25,6 +25,8 @@ func bai2(r report) []byte {
 			text = "RETURN " + part.Code
 		case e.SumOnly:
 			text, part.Reference = "SETTLEMENT OF BATCH "+e.Batch, ""
+		case e.Sort.BAI == paidACH.BAI:
+			text = "TRACE " + part.ID
 		}
 		fmt.Fprintf(&file, "16,%d,%d,Z,%s,%s,%s\n", e.Sort.BAI, amount, e.Number, part.Reference, strings.Join(strings.Fields(text), " "))
 	}
