@@ -4,8 +4,6 @@ package sshd
 
 import (
 	"context"
-	"crypto/ed25519"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
@@ -17,8 +15,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-
-	"golang.org/x/crypto/ssh"
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 )
@@ -76,6 +72,18 @@ func (s *Server) Close() error {
 
 func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 
+// Like a real server, it has a second host key, which a client gets unless it asks for the one that it has pinned.
+const sshdConfig = `HostKey %q
+HostKey %q
+AuthorizedKeysFile %q
+Subsystem sftp internal-sftp
+ForceCommand internal-sftp %s
+AuthenticationMethods publickey
+DisableForwarding yes
+StrictModes no
+UsePAM no
+`
+
 func (s *Server) prepare(ctx context.Context, flags []string) error {
 	account, err := user.Current()
 	if os.Geteuid() == 0 { // root's sshd wants an account and a folder of its own
@@ -87,15 +95,15 @@ func (s *Server) prepare(ctx context.Context, flags []string) error {
 	uid, errUID := strconv.Atoi(account.Uid)
 	gid, errGID := strconv.Atoi(account.Gid)
 	hostKey, hostPublic, errHost := NewKey()
+	otherKey, errOther := newECDSAKey()
 	key, public, errKey := NewKey()
-	if err := errors.Join(errUID, errGID, errHost, errKey); err != nil {
+	if err := errors.Join(errUID, errGID, errHost, errOther, errKey); err != nil {
 		return err
 	}
 	s.KeyFile = s.path("key")
 	s.Config = config.SFTP{User: account.Username, PrivateKey: config.Secret(key), HostKey: hostPublic, Outbox: s.path("in"), Inbox: s.path("out")}
-	settings := fmt.Sprintf("HostKey %q\nAuthorizedKeysFile %q\nSubsystem sftp internal-sftp %s\n", s.path("host"), s.path("authorized"), strings.Join(flags, " ")) +
-		"ForceCommand internal-sftp " + strings.Join(flags, " ") + "\nAuthenticationMethods publickey\nDisableForwarding yes\nStrictModes no\nUsePAM no\n"
-	for name, content := range map[string]string{"key": key, "host": hostKey, "authorized": public, "config": settings} {
+	settings := fmt.Sprintf(sshdConfig, s.path("host"), s.path("other"), s.path("authorized"), strings.Join(flags, " "))
+	for name, content := range map[string]string{"key": key, "host": hostKey, "other": otherKey, "authorized": public, "config": settings} {
 		err = errors.Join(err, os.WriteFile(s.path(name), []byte(content), 0o600))
 	}
 	for _, folder := range []string{s.Config.Outbox, s.Config.Inbox} {
@@ -105,7 +113,7 @@ func (s *Server) prepare(ctx context.Context, flags []string) error {
 	err = errors.Join(err, exec.CommandContext(ctx, "cp", Find(), s.path("sshd")).Run())
 	if os.Geteuid() == 0 {
 		s.as = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		for _, name := range []string{"", "host", "authorized", "config", "in", "out", "sshd"} {
+		for _, name := range []string{"", "host", "other", "authorized", "config", "in", "out", "sshd"} {
 			err = errors.Join(err, os.Chown(s.path(name), uid, gid))
 		}
 	}
@@ -128,18 +136,4 @@ func (s *Server) command(ctx context.Context, mode string) *exec.Cmd {
 func (s *Server) Log() string {
 	log, _ := os.ReadFile(s.path("log"))
 	return string(log)
-}
-
-// NewKey makes a private key in OpenSSH's format, and its line for authorized_keys.
-func NewKey() (private, public string, err error) {
-	_, key, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		return "", "", err
-	}
-	block, errBlock := ssh.MarshalPrivateKey(key, "")
-	line, errLine := ssh.NewPublicKey(key.Public())
-	if err := errors.Join(errBlock, errLine); err != nil {
-		return "", "", err
-	}
-	return string(pem.EncodeToMemory(block)), strings.TrimSpace(string(ssh.MarshalAuthorizedKey(line))), nil
 }
