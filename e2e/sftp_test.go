@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,6 +48,9 @@ partners:
 
 	w.Maker.Pay("p")
 	s := w.Maker.AwaitWait("p", settlement)
+	testbed.Eventually(t, "the outage is measured", func() bool {
+		return strings.Contains(scrape(t, w.WorkerMetricsURL), `sluice_sftp_failing{partner="bank",task="connect"} 1`)
+	})
 	w.KillWorker()
 	bank.SetDown(false)
 	testbed.Eventually(t, "the bank has the file", func() bool { return len(atBank()) > 0 })

@@ -75,7 +75,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 		return nil, err
 	}
 
-	rails, verifiers, err := w.newPartners(c)
+	rails, verifiers, err := w.newPartners(c, t)
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -169,7 +169,7 @@ func (w *Worker) Ready(ctx context.Context) error {
 }
 
 // newPartners includes those that get no new work: processes that were given to them may still be open.
-func (w *Worker) newPartners(c config.Config) (rails map[process.Partner]rail.Rail, verifiers map[process.Partner]identity.HTTP, err error) {
+func (w *Worker) newPartners(c config.Config, t *telemetry.Telemetry) (rails map[process.Partner]rail.Rail, verifiers map[process.Partner]identity.HTTP, err error) {
 	rails, verifiers = map[process.Partner]rail.Rail{}, map[process.Partner]identity.HTTP{}
 	for name, p := range c.Partners {
 		if p.Files != nil {
@@ -179,7 +179,11 @@ func (w *Worker) newPartners(c config.Config) (rails map[process.Partner]rail.Ra
 			}
 			rails[name], w.carriers = outbox, append(w.carriers, outbox.Run)
 			if p.Files.SFTP != nil {
-				w.carriers = append(w.carriers, sftpcarrier.New(w.db, name, *p.Files, w.log).Run)
+				carrier := sftpcarrier.New(w.db, name, *p.Files, w.log)
+				if err := carrier.Measure(t.Meter); err != nil {
+					return nil, nil, err
+				}
+				w.carriers = append(w.carriers, carrier.Run)
 			}
 		} else if p.URL != "" {
 			rails[name], verifiers[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife), identity.NewHTTP(p.URL, string(p.APIKey))
