@@ -71,7 +71,10 @@ func (f Filter) where(args *arguments) string {
 	if len(f.ApprovalOf) > 0 {
 		where = append(where, "(wait <> "+args.add(int32(pb.Wait_WAIT_APPROVAL))+" OR kind IN "+list(args, numbers(f.ApprovalOf))+")")
 	}
-	if f.Reference != "" {
+	if len(f.Reference) == shortReference {
+		// An ACH entry has room for only the beginning of a reference.
+		where = append(where, "reference BETWEEN "+args.add(f.Reference)+" AND "+args.add(f.Reference+"Z"))
+	} else if f.Reference != "" {
 		where = append(where, "reference = "+args.add(f.Reference))
 	}
 	if f.From != "" {
@@ -105,6 +108,9 @@ func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
 	}
 	return entries, complete(ctx, db, entries)
 }
+
+// shortReference is the length of that beginning of a reference which also finds its process.
+const shortReference = 15
 
 // RecordByReference reads one record, or returns ErrNotFound.
 func (db *DB) RecordByReference(ctx context.Context, reference process.Reference) (Record, error) {

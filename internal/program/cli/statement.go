@@ -111,6 +111,8 @@ func (u untilCancelled) Line(s statement.Statement, l statement.Line) error {
 	return u.Visitor.Line(s, l)
 }
 
+func (u untilCancelled) Unpacking() error { return context.Cause(u.ctx) }
+
 // statementPageRows is how many rows are held to be aligned together.
 const statementPageRows = 1000
 

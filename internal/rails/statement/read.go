@@ -32,15 +32,15 @@ func (f *textFile) read(o Options, v Visitor) error {
 	switch f.format() {
 	case formatEmpty:
 		return Unreadable{Cause: "the file is empty"}
-	case FormatZip:
+	case formatZip:
 		return readZip(f.open, o, v)
-	case FormatCamt:
+	case formatCamt:
 		return f.open.pass(encoding.Nop, func(in *input) error { return readCamt(in, v) })
-	case FormatBAI2:
+	case formatBAI2:
 		return f.pass(func(in *input) error { return readBAI(in, strings.TrimSpace(f.head), v) })
-	case FormatMT:
+	case formatMT:
 		return f.pass(func(in *input) error { return readMT(in, v) })
-	case FormatCSV:
+	case formatCSV:
 		return readCSV(*f, o, v)
 	default:
 		return Unreadable{Cause: "the file is not text: unpack an archive that is not a zip, save a workbook as CSV, or give its --encoding"}

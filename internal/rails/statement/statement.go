@@ -117,6 +117,12 @@ type Visitor interface {
 	End(Statement) error
 }
 
+// Watcher is a Visitor that is told as a zip is unpacked, which may take long with no line given and no read of the Source.
+type Watcher interface {
+	// Unpacking stops the reading if it returns an error.
+	Unpacking() error
+}
+
 // Unreadable is the error for a file that is at fault. It names the place and the cause.
 type Unreadable struct{ Place, Cause string }
 

@@ -20,7 +20,8 @@ var (
 	// besides matches what a bank or a desktop puts beside the statements.
 	besides = regexp.MustCompile(`(?i)/$|(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|readme[^/]*$)|` +
 		`\.(pdf|png|jpe?g|gif|tiff?|docx?|rtf|html?|css|xslt?|xsd|sig|asc|p7s|md5|sha\d*)$`)
-	decimalAmount = regexp.MustCompile(`\d[.,]\d\d`)
+	// figures finds an amount, or the run of digits in a record of fixed width, and not a date.
+	figures = regexp.MustCompile(`\d\.\d\d([^.\d]|$)|\d,\d\d|\d{30}`)
 )
 
 // member is a statement file in a zip.
@@ -47,14 +48,14 @@ func readZip(open Source, o Options, v Visitor) error {
 	if err != nil {
 		return damaged(err)
 	}
-	members, err := membersOf(files, o)
+	members, err := membersOf(files, o, v)
 	for i := 0; err == nil && i < len(members); i++ {
 		err = members[i].blame(Read(members[i].open, o, placed{v, members[i].name}))
 	}
 	return err
 }
 
-func membersOf(files []*zip.File, o Options) (members []member, err error) {
+func membersOf(files []*zip.File, o Options, v Visitor) (members []member, err error) {
 	if slices.ContainsFunc(files, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" }) {
 		return nil, Unreadable{Cause: "the file is an office document: save a workbook as CSV"}
 	}
@@ -63,7 +64,7 @@ func membersOf(files []*zip.File, o Options) (members []member, err error) {
 		if besides.MatchString(name) {
 			continue
 		}
-		m := member{name: strings.Trim(fmt.Sprintf("%.200q", name), `"`)}
+		m := member{name: strings.Trim(fmt.Sprintf("%.200q", name), `"`), open: unpacked(f, v)}
 		switch isStatement, err := m.survey(f, o); {
 		case err != nil:
 			return nil, m.blame(err)
@@ -87,20 +88,19 @@ func (m *member) survey(f *zip.File, o Options) (isStatement bool, err error) {
 	if f.Flags&encrypted != 0 {
 		return false, Unreadable{Cause: "it needs a password: unpack the zip first"}
 	}
-	m.open = unpacked(f)
 	file, err := openText(m.open, o)
 	if err != nil {
 		return false, err
 	}
 	switch file.format() {
-	case FormatZip:
+	case formatZip:
 		return false, Unreadable{Cause: "it is a zip or a workbook inside a zip: unpack it first"}
 	case formatPDF, formatEmpty:
 		return false, nil
-	case FormatCSV:
+	case formatCSV:
 		// Any text falls to the CSV reader. One that it cannot read, and that has no amounts, is a note.
 		err = file.read(o, m)
-		if _, unreadable := errors.AsType[Unreadable](err); unreadable && !strings.HasSuffix(strings.ToLower(m.name), ".csv") && !decimalAmount.MatchString(file.head) {
+		if _, unreadable := errors.AsType[Unreadable](err); unreadable && !strings.HasSuffix(strings.ToLower(m.name), ".csv") && !figures.MatchString(file.head) {
 			return false, nil
 		}
 	default:
@@ -142,16 +142,25 @@ func (p placed) Line(s Statement, l Line) error {
 	return p.Visitor.Line(s, l)
 }
 
-func unpacked(f *zip.File) Source {
+func unpacked(f *zip.File, v Visitor) Source {
+	watcher, _ := v.(Watcher)
 	return func() (io.ReadCloser, error) {
 		content, err := f.Open()
-		return unpacking{content}, damaged(err)
+		return unpacking{content, watcher}, damaged(err)
 	}
 }
 
-type unpacking struct{ io.ReadCloser }
+type unpacking struct {
+	io.ReadCloser
+	watcher Watcher
+}
 
 func (u unpacking) Read(p []byte) (int, error) {
+	if u.watcher != nil {
+		if err := u.watcher.Unpacking(); err != nil {
+			return 0, err
+		}
+	}
 	n, err := u.ReadCloser.Read(p)
 	if err == io.EOF {
 		return n, err

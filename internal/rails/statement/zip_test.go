@@ -53,7 +53,7 @@ func TestAZipIsReadInTheOrderOfItsDays(t *testing.T) {
 	t.Parallel()
 	got := mustRead(t, zipOf(t,
 		"a/", "", "a/us.bai", baiOf(baiGroup, "16,195,5/"), "__MACOSX/a/._us.bai", "\x00\x05", ".DS_Store", "\x00", "a/march.PDF", "%PDF-1.7", "letter", "%PDF-1.7",
-		"page10.xml", camtOf(camtPayment), "page2.xml", camtOf(camtPayment), "notes.txt", "Thank you for banking with us.", "empty.sta", "",
+		"page10.xml", camtOf(camtPayment), "page2.xml", camtOf(camtPayment), "notes.txt", "Thank you for banking with us on 04.01.2027.", "empty.sta", "",
 		`z\old.csv`, "date,amount,currency\n2025-12-31,1.00,EUR\n",
 	), statement.Options{})
 	var places []string
@@ -71,6 +71,7 @@ func TestZipFaults(t *testing.T) {
 		"b.bai, line 4: record 16":         zipOf(t, "a.xml", camtFile, "b.bai", baiOf(baiGroup, "16,195,x/")),
 		"b.txt":                            zipOf(t, "a.xml", camtFile, "b.txt", "paid 12.50 to Jo"),
 		"b.dat: it is a zip or a workbook": zipOf(t, "a.xml", camtFile, "b.dat", sound),
+		"returns.ach":                      zipOf(t, "a.xml", camtFile, "returns.ach", "9000001000001000000020002100002000000000000000000123456"),
 		"holds no statement":               zipOf(t, "a.pdf", "%PDF"),
 		"save a workbook as CSV":           zipOf(t, "xl/workbook.xml", "<a/>", "[Content_Types].xml", "<a/>"),
 		"not a valid zip file":             sound[:len(sound)/2],
