@@ -5,11 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 )
 
 // moveAway moves a file that has been out of the outbox without reaching the bank, and marks that first.
@@ -28,8 +25,6 @@ func (c *Carrier) recalled(ctx context.Context, name string) (bool, error) {
 		return false, err
 	}
 	strayed := err == nil
-	// A file from before they were shared has its payment's reference as its id.
-	recalls, err := store.All(ctx, c.db, store.Value[bool], `SELECT DISTINCT recalled FROM file_drafts WHERE file = $1 OR reference = $1`,
-		strings.TrimSuffix(name, filepath.Ext(name)))
-	return slices.Contains(recalls, true) && (strayed || !slices.Contains(recalls, false)), err
+	some, all, err := filerail.Recalled(ctx, c.db, name)
+	return all || some && strayed, err
 }
