@@ -1,69 +1,19 @@
 package chaos
 
 import (
-	"encoding/xml"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
-// bankFormat is the language of a bank's files.
-type bankFormat interface {
-	orders(file []byte) ([]rail.Transfer, error)
-	status(id string, of process.Reference, state rail.State) []byte
-	notification(id string, entries []bankEntry) []byte
-}
+// iso20022 writes pain.002, camt.053 and camt.054 for one account, with none of Sluice's own code.
+type iso20022 struct{ day, account string }
 
-// bankEntry is one line of a notification.
-type bankEntry struct {
-	number string
-	sort   entrySort
-	parts  []bankBooking
-	// summary gives only the sum and the count of the parts.
-	summary bool
-	// byInstruction quotes an order in another field than the usual one.
-	byInstruction bool
-}
-
-type entrySort int
-
-const (
-	debitEntry entrySort = iota
-	feeEntry
-	creditEntry
-	returnEntry
-)
-
-const bankAccount = "NL91ABNA0417164300"
-
-// iso20022 reads pain.001, and writes pain.002 and camt.054, with none of Sluice's own code.
-type iso20022 struct{ day string }
-
-func (iso20022) orders(file []byte) (orders []rail.Transfer, err error) {
-	var document struct {
-		Transfers []struct {
-			Reference process.Reference `xml:"PmtId>EndToEndId"`
-			Amount    struct {
-				Currency money.Currency `xml:"Ccy,attr"`
-				Value    string         `xml:",chardata"`
-			} `xml:"Amt>InstdAmt"`
-		} `xml:"CstmrCdtTrfInitn>PmtInf>CdtTrfTxInf"`
-	}
-	if err := xml.Unmarshal(file, &document); err != nil {
-		return nil, err
-	}
-	for _, t := range document.Transfers {
-		sum, err := t.Amount.Currency.Parse(t.Amount.Value)
-		if err != nil {
-			return nil, err
-		}
-		orders = append(orders, rail.Transfer{Reference: t.Reference, Amount: sum})
-	}
-	return orders, nil
-}
+// The reasons that a bank gives: a wrong number, and a closed account.
+const rejectionCode, returnCode = "AC01", "AC04"
 
 // element nests content in a path of elements. It is empty if the content is.
 func element(path string, content ...string) string {
@@ -81,29 +31,56 @@ func (f iso20022) document(message, root, id string, content ...string) []byte {
 		element(root, element("GrpHdr", element("MsgId", id), element("CreDtTm", f.day+"T12:00:00")), strings.Join(content, "")))
 }
 
-func (f iso20022) status(id string, of process.Reference, state rail.State) []byte {
-	status := map[rail.State]string{
-		rail.Pending: element("TxSts", "ACSP"), rail.Settled: element("TxSts", "ACSC"),
-		rail.Declined: element("TxSts", "RJCT") + element("StsRsnInf/Rsn/Cd", "AC01"),
+// isoStatus is the status of one level: "Grp", "PmtInf" or "Tx".
+func isoStatus(level string, state rail.State) string {
+	return map[rail.State]string{
+		rail.Pending: element(level+"Sts", "ACSP"), rail.Settled: element(level+"Sts", "ACSC"),
+		rail.Declined: element(level+"Sts", "RJCT") + element("StsRsnInf/Rsn/Cd", rejectionCode),
 	}[state]
-	return f.document("pain.002.001.10", "CstmrPmtStsRpt", id,
-		element("OrgnlGrpInfAndSts", element("OrgnlMsgId", string(of)), element("OrgnlMsgNmId", "pain.001.001.09")),
-		element("OrgnlPmtInfAndSts", element("OrgnlPmtInfId", string(of)), element("TxInfAndSts", element("OrgnlEndToEndId", string(of)), status)))
 }
 
-func (f iso20022) notification(id string, entries []bankEntry) []byte {
-	content := []string{element("Id", id), element("Acct/Id/IBAN", bankAccount)}
-	for _, e := range entries {
-		content = append(content, f.entry(e))
+// status reports on the innermost of a path of ids: a file's, a block's in it, and a transfer's in that.
+func (f iso20022) status(id string, state rail.State, path ...string) []byte {
+	group, block := element("OrgnlMsgId", path[0])+element("OrgnlMsgNmId", "pain.001.001.09"), ""
+	switch len(path) {
+	case 1:
+		group += isoStatus("Grp", state)
+	case 2:
+		block = element("OrgnlPmtInfId", path[1]) + isoStatus("PmtInf", state)
+	default:
+		block = element("OrgnlPmtInfId", path[1]) + element("TxInfAndSts", element("OrgnlEndToEndId", path[2]), isoStatus("Tx", state))
 	}
-	return f.document("camt.054.001.08", "BkToCstmrDbtCdtNtfctn", id, element("Ntfctn", content...))
+	return f.document("pain.002.001.10", "CstmrPmtStsRpt", id, element("OrgnlGrpInfAndSts", group), element("OrgnlPmtInfAndSts", block))
+}
+
+func (f iso20022) notification(id string, entries ...bankEntry) []byte {
+	return f.document("camt.054.001.08", "BkToCstmrDbtCdtNtfctn", id,
+		element("Ntfctn", element("Id", id), element("Acct/Id/IBAN", f.account), f.entries(entries)))
+}
+
+func (f iso20022) statement(s bankStatement) []byte {
+	balance := func(code string, sum money.Amount) string {
+		return element("Bal", element("Tp/CdOrPrtry/Cd", code), isoAmount(sum), element("Dt/Dt", f.day))
+	}
+	id := fmt.Sprint("S", s.number)
+	return f.document("camt.053.001.08", "BkToCstmrStmt", id, element("Stmt",
+		element("Id", id), element("ElctrncSeqNb", fmt.Sprint(s.number)),
+		element("FrToDt", element("FrDtTm", s.from.Format(time.RFC3339Nano)), element("ToDtTm", s.to.Format(time.RFC3339Nano))),
+		element("Acct/Id/IBAN", f.account), balance("OPBD", s.opening), balance("CLBD", s.closing), f.entries(s.entries)))
+}
+
+func (f iso20022) entries(all []bankEntry) (text string) {
+	for _, e := range all {
+		text += f.entry(e)
+	}
+	return text
 }
 
 func (f iso20022) entry(e bankEntry) string {
 	code := map[entrySort][2]string{
 		debitEntry: {"ICDT", "XBCT"}, feeEntry: {"ICDT", "CHRG"}, creditEntry: {"RCDT", "XBCT"}, returnEntry: {"ICDT", "RRTN"},
 	}[e.sort]
-	details := []string{element("Btch/NbOfTxs", fmt.Sprint(len(e.parts)))}
+	details := []string{element("Btch", element("PmtInfId", e.block), element("NbOfTxs", fmt.Sprint(len(e.parts))))}
 	if !e.summary {
 		details = nil
 		for _, part := range e.parts {
@@ -121,7 +98,7 @@ func isoDetails(e bankEntry, part bankBooking) string {
 		field = "InstrId"
 	}
 	if e.sort == returnEntry {
-		why = element("RtrInf/Rsn/Cd", "AC04")
+		why = element("RtrInf/Rsn/Cd", returnCode)
 	}
 	return element("TxDtls", element("Refs", element("AcctSvcrRef", part.number), element(field, part.order)), isoAmount(part.amount),
 		element("RltdPties/Dbtr/Pty/Nm", part.sender), element("RmtInf/Ustrd", part.text), why)

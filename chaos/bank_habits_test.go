@@ -5,11 +5,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
-// entryFor is a new entry for some bookings.
-func (b *talkativeBank) entryFor(sort entrySort, parts ...bankBooking) bankEntry {
-	return bankEntry{number: b.books.nextNumber(), sort: sort, parts: parts}
-}
-
 func withoutNumbers(sort entrySort, part bankBooking) bankEntry {
 	part.number = ""
 	return bankEntry{sort: sort, parts: []bankBooking{part}}
@@ -28,28 +23,28 @@ var orderHabits = map[mishap]struct {
 	"order accepted, settled and debited": {rail.Settled, func(b *talkativeBank, debit bankBooking) {
 		b.tellStatus(debit, rail.Pending)
 		b.tellStatus(debit, rail.Settled)
-		b.tell(b.entryFor(debitEntry, debit))
+		b.tell(b.books.entry(debitEntry, debit))
 	}},
 	"order accepted, and then declined": {rail.Declined, func(b *talkativeBank, debit bankBooking) {
 		b.tellStatus(debit, rail.Pending)
 		b.tellStatus(debit, rail.Declined)
 	}},
 	"debit after a fee that quotes its reference": {rail.Settled, func(b *talkativeBank, debit bankBooking) {
-		b.tell(b.entryFor(feeEntry, bankBooking{amount: money.Amount{Minor: -35, Currency: bankCurrency}, order: debit.order}))
-		b.tell(b.entryFor(debitEntry, debit))
+		b.tell(b.books.entry(feeEntry, bankBooking{amount: money.Amount{Minor: -35, Currency: debit.amount.Currency}, order: debit.order}))
+		b.tell(b.books.entry(debitEntry, debit))
 	}},
 	"debit by its instruction's id": {rail.Settled, func(b *talkativeBank, debit bankBooking) {
-		b.tell(byInstruction(b.entryFor(debitEntry, debit)))
+		b.tell(byInstruction(b.books.entry(debitEntry, debit)))
 	}},
 	"debit as a summary, and then in a batch": {rail.Settled, func(b *talkativeBank, debit bankBooking) {
-		other := bankBooking{amount: money.Amount{Minor: -5000, Currency: bankCurrency}, number: b.books.nextNumber(), order: "RENT"}
-		batch := b.entryFor(debitEntry, other, debit)
+		other := bankBooking{amount: money.Amount{Minor: -5000, Currency: debit.amount.Currency}, number: b.books.nextNumber(), order: "RENT"}
+		batch := b.books.entry(debitEntry, other, debit)
 		b.tell(summaryOf(batch))
 		b.tell(batch)
 	}},
 	"debit told past the deadline": {rail.Settled, func(b *talkativeBank, debit bankBooking) {
 		b.c.pause(stall)
-		b.tell(b.entryFor(debitEntry, debit))
+		b.tell(b.books.entry(debitEntry, debit))
 	}},
 }
 
@@ -71,7 +66,7 @@ func summaryOf(e bankEntry) bankEntry {
 
 func (b *talkativeBank) oneByOne(d *deposit) (entries []bankEntry) {
 	for _, credit := range d.credits {
-		entries = append(entries, b.entryFor(creditEntry, credit))
+		entries = append(entries, b.books.entry(creditEntry, credit))
 	}
 	return entries
 }
@@ -108,10 +103,10 @@ var depositHabits = map[mishap]depositHabit{
 
 var returnHabits = map[mishap]depositHabit{
 	"return by its instruction's id, and then by its own": {reports: func(b *talkativeBank, d *deposit) [][]bankEntry {
-		back := b.entryFor(returnEntry, d.credits...)
+		back := b.books.entry(returnEntry, d.credits...)
 		return [][]bankEntry{{byInstruction(back)}, {back}}
 	}},
 	"return without, and then with its reference": {reports: func(b *talkativeBank, d *deposit) [][]bankEntry {
-		return [][]bankEntry{{withoutNumbers(returnEntry, d.credits[0])}, {b.entryFor(returnEntry, d.credits...)}}
+		return [][]bankEntry{{withoutNumbers(returnEntry, d.credits[0])}, {b.books.entry(returnEntry, d.credits...)}}
 	}},
 }

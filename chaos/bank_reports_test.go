@@ -5,18 +5,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 const reportRepeated mishap = "report sent again later"
 
+const folderIBAN = "NL91ABNA0417164300"
+
+func today() string { return time.Now().UTC().Format(time.DateOnly) }
+
 // talkativeBank books each sum once, and tells of it again and again, in other words.
 type talkativeBank struct {
 	c       *campaign
 	books   *bankBooks
-	format  bankFormat
+	format  iso20022
 	carrier *carrier
 
 	orders, deposits, returns, reports *deck[mishap]
@@ -29,8 +32,7 @@ type talkativeBank struct {
 
 func newTalkativeBank(c *campaign) *talkativeBank {
 	b := &talkativeBank{
-		c: c, format: iso20022{day: time.Now().UTC().Format(time.DateOnly)}, sent: make(chan struct{}),
-		books:  &bankBooks{transfers: map[process.Reference][]rail.Answer{}, deposits: map[money.Amount]*deposit{}},
+		c: c, format: iso20022{today(), folderIBAN}, books: c.books, sent: make(chan struct{}),
 		orders: deckOf(c.dice("bank's orders"), orderHabits), deposits: deckOf(c.dice("deposits"), depositHabits),
 		returns: deckOf(c.dice("returns"), returnHabits), reports: newDeck(c.dice("reports"), map[mishap]int{unharmed: 3, reportRepeated: 1}),
 	}
@@ -40,20 +42,14 @@ func newTalkativeBank(c *campaign) *talkativeBank {
 }
 
 func (b *talkativeBank) ordersIn(file []byte) []rail.Transfer {
-	orders, err := b.format.orders(file)
-	if err != nil || len(orders) == 0 {
-		b.c.found(checkAnswers, "the bank finds no order in %s: %v", file, err)
-	}
-	return orders
+	return b.c.readOrders(readPain001, file).transfers()
 }
 
 // take executes the orders of a file.
 func (b *talkativeBank) take(file []byte) {
 	for _, order := range b.ordersIn(file) {
 		habit := orderHabits[b.c.draw(b.orders)]
-		b.books.execute(order, habit.state)
-		debit := bankBooking{amount: order.Amount, number: b.books.nextNumber(), order: string(order.Reference)}
-		debit.amount.Minor *= -1
+		debit := b.books.execute(order, habit.state)
 		b.c.later(0, func() { habit.tell(b, debit) })
 	}
 }
@@ -73,7 +69,7 @@ func (b *talkativeBank) receive(name string, habit depositHabit, credits ...bank
 }
 
 func (b *talkativeBank) tellStatus(debit bankBooking, state rail.State) {
-	b.send(func(id string) []byte { return b.format.status(id, process.Reference(debit.order), state) })
+	b.send(func(id string) []byte { return b.format.status(id, state, debit.order, debit.order, debit.order) })
 }
 
 // tell returns once the entries have gone, so that what is told next is in another notification.
@@ -92,7 +88,7 @@ func (b *talkativeBank) notify() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.unsent) > 0 {
-		b.send(func(id string) []byte { return b.format.notification(id, b.unsent) })
+		b.send(func(id string) []byte { return b.format.notification(id, b.unsent...) })
 		close(b.sent)
 		b.unsent, b.sent = nil, make(chan struct{})
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
-// bankCurrency is what goes by file.
-const bankCurrency money.Currency = "CHF"
+// fileAccounts has the customer's account for each file bank, by the one currency that the bank carries.
+var fileAccounts = map[money.Currency]string{"CHF": "chf", "EUR": "sepa", "USD": "ach"}
 
-// bankBooks is what really happened at the file bank. It knows nothing of files, and has no check for duplicates.
+// bankBooks is what really happened at the file banks. It knows nothing of files, and has no check for duplicates.
 type bankBooks struct {
 	mu        sync.Mutex
 	transfers map[process.Reference][]rail.Answer
@@ -31,6 +31,27 @@ type bankBooking struct {
 	sender, text  string
 }
 
+// bankEntry is one line of a notification or a statement.
+type bankEntry struct {
+	number string
+	sort   entrySort
+	parts  []bankBooking
+	// summary gives only the sum and the count of the parts, and the id of their block if there is one.
+	summary bool
+	block   string
+	// byInstruction quotes an order in another field than the usual one.
+	byInstruction bool
+}
+
+type entrySort int
+
+const (
+	debitEntry entrySort = iota
+	feeEntry
+	creditEntry
+	returnEntry
+)
+
 // deposit is money that arrived together. No other has any of its amounts, so they show whose a pay-in is.
 type deposit struct {
 	name, number string
@@ -38,7 +59,7 @@ type deposit struct {
 }
 
 func totalOf(bookings []bankBooking) money.Amount {
-	total := money.Amount{Currency: bankCurrency}
+	total := money.Amount{Currency: bookings[0].amount.Currency}
 	for _, b := range bookings {
 		total.Minor += b.amount.Minor
 	}
@@ -52,10 +73,19 @@ func (b *bankBooks) nextNumber() string {
 	return fmt.Sprint("B", b.numbered)
 }
 
-func (b *bankBooks) execute(order rail.Transfer, state rail.State) {
+// entry is a new one for some bookings.
+func (b *bankBooks) entry(sort entrySort, parts ...bankBooking) bankEntry {
+	return bankEntry{number: b.nextNumber(), sort: sort, parts: parts}
+}
+
+// execute returns the order's debit.
+func (b *bankBooks) execute(order rail.Transfer, state rail.State) bankBooking {
+	debit := bankBooking{amount: order.Amount, number: b.nextNumber(), order: string(order.Reference)}
+	debit.amount.Minor *= -1
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.transfers[order.Reference] = append(b.transfers[order.Reference], rail.Answer{Reference: order.Reference, Amount: order.Amount, State: state})
+	return debit
 }
 
 func (b *bankBooks) receive(name string, credits ...bankBooking) *deposit {

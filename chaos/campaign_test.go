@@ -21,6 +21,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
 var (
@@ -53,7 +54,9 @@ type campaign struct {
 	mix  []errandSort
 
 	partner *unreliablePartner
+	books   *bankBooks
 	bank    *talkativeBank
+	houses  []*houseBank
 	doors   []door
 	faults  map[string]func(*rand.Rand)
 
@@ -73,8 +76,10 @@ func newCampaign(t *testing.T) *campaign {
 	c := &campaign{
 		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), mix: errands, faults: map[string]func(*rand.Rand){},
 		promises: promises{incoming: map[string]money.Amount{}}, findings: map[invariant][]string{},
+		books: &bankBooks{transfers: map[process.Reference][]rail.Answer{}, deposits: map[money.Amount]*deposit{}},
 	}
 	c.partner, c.bank = newUnreliablePartner(c), newTalkativeBank(c)
+	c.openHouseBanks()
 	return c
 }
 
@@ -118,6 +123,9 @@ func (c *campaign) run(processes, faults int) {
 		c.checkTransfers(a, entries)
 		c.checkBooks(a, accounts, entries)
 		c.checkDeposits(a, entries)
+		c.checkBankAccounts(a, accounts, entries)
+		c.checkStatements(a)
+		c.checkHousePayments(a)
 		c.checkHolds(a, accounts, entries)
 		c.report(a, time.Since(began))
 	})

@@ -2,12 +2,10 @@ package chaos
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -43,33 +41,15 @@ func newCarrier(c *campaign, bank func(file []byte)) *carrier {
 		noticed: map[string]bool{}, copies: map[string][]byte{},
 		mishaps: newDeck(c.dice("files"), map[mishap]int{unharmed: 5, fileStalled: 3, fileLingers: 1, fileHeldBack: 1, fileSlow: 1, fileLost: 1}),
 	}
-	k.check(errors.Join(os.Mkdir(k.outbox, 0o700), os.Mkdir(k.inbox, 0o700)))
+	k.c.checkDisk(errors.Join(os.Mkdir(k.outbox, 0o700), os.Mkdir(k.inbox, 0o700)))
 	c.every(50*time.Millisecond, k.collect)
 	return k
-}
-
-// check allows for a file that Sluice has taken back.
-func (k *carrier) check(err error) {
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		k.c.found(checkAnswers, "the carrier: %v", err)
-	}
-}
-
-func (k *carrier) filesIn(folder string) (names []string) {
-	all, err := os.ReadDir(folder)
-	k.check(err)
-	for _, file := range all {
-		if !file.IsDir() && !strings.HasPrefix(file.Name(), ".") {
-			names = append(names, file.Name())
-		}
-	}
-	return names
 }
 
 func (k *carrier) collect() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, name := range k.filesIn(k.outbox) {
+	for _, name := range k.c.filesIn(k.outbox) {
 		if !k.noticed[name] {
 			k.noticed[name] = true
 			fate := k.c.draw(k.mishaps)
@@ -100,12 +80,12 @@ func (k *carrier) copy(name string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	file, err := os.ReadFile(filepath.Join(k.outbox, name))
-	if k.check(err); err == nil {
+	if k.c.checkDisk(err); err == nil {
 		k.copies[name] = file
 	}
 }
 
-func (k *carrier) remove(name string) { k.check(os.Remove(filepath.Join(k.outbox, name))) }
+func (k *carrier) remove(name string) { k.c.checkDisk(os.Remove(filepath.Join(k.outbox, name))) }
 
 func (k *carrier) handOver(name string, to func([]byte)) {
 	k.mu.Lock()
@@ -124,10 +104,9 @@ func (k *carrier) inTransit() [][]byte {
 }
 
 // bring puts one of the bank's files in the inbox.
-func (k *carrier) bring(name string, file []byte) {
-	hidden := filepath.Join(k.inbox, "."+name)
-	k.check(errors.Join(os.WriteFile(hidden, file, 0o600), os.Rename(hidden, filepath.Join(k.inbox, name))))
-}
+func (k *carrier) bring(name string, file []byte) { k.c.putFile(k.inbox, name, file) }
 
 // backlog counts the files that the carrier or Sluice has yet to take.
-func (k *carrier) backlog() int64 { return int64(len(k.filesIn(k.outbox)) + len(k.filesIn(k.inbox))) }
+func (k *carrier) backlog() int64 {
+	return int64(len(k.c.filesIn(k.outbox)) + len(k.c.filesIn(k.inbox)))
+}

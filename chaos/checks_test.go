@@ -22,19 +22,24 @@ import (
 type invariant string
 
 const (
-	checkStarts    invariant = "every acknowledged Start ended or waits for a person"
-	checkDecisions invariant = "every acknowledged decision is in its record, and judged"
-	checkObeyed    invariant = "one decision won each wait, and was obeyed"
-	checkOnce      invariant = "no transfer was made twice"
-	checkReleases  invariant = "nothing was released that had left"
-	checkLedger    invariant = "the ledger balances"
-	checkBooks     invariant = "the ledger agrees with the partner's books"
-	checkCredits   invariant = "each of the bank's credits was booked once"
-	checkHolds     invariant = "the holds equal the open payments and pay-ins"
-	checkHits      invariant = "every hit that was left unjudged has exactly one case"
-	checkScreened  invariant = "a payment was screened again between its review and its send"
-	checkBlocked   invariant = "the blocked book equals what analysts blocked"
-	checkAnswers   invariant = "every call got an answer that the API allows"
+	checkStarts     invariant = "every acknowledged Start ended or waits for a person"
+	checkDecisions  invariant = "every acknowledged decision is in its record, and judged"
+	checkObeyed     invariant = "one decision won each wait, and was obeyed"
+	checkOnce       invariant = "no transfer was made twice"
+	checkArrived    invariant = "each payment reached its house bank"
+	checkFiles      invariant = "every file was whole, and used no id or trace number again"
+	checkReleases   invariant = "nothing was released that had left"
+	checkLedger     invariant = "the ledger balances"
+	checkBooks      invariant = "the ledger agrees with the partner's books"
+	checkCredits    invariant = "each of the bank's credits was booked once"
+	checkAccounts   invariant = "each bank account's book equals that bank's books"
+	checkStatements invariant = "each of a house bank's files was read, and each statement reconciled with no false break"
+	checkReasons    invariant = "each payment has its bank's reason and notice of change"
+	checkHolds      invariant = "the holds equal the open payments and pay-ins"
+	checkHits       invariant = "every hit that was left unjudged has exactly one case"
+	checkScreened   invariant = "a payment was screened again between its review and its send"
+	checkBlocked    invariant = "the blocked book equals what analysts blocked"
+	checkAnswers    invariant = "every call got an answer that the API allows"
 )
 
 // aftermath is all that Sluice and the partners have on record.
@@ -61,7 +66,7 @@ func (c *campaign) survey() aftermath {
 	}
 	var books sandbox.Books
 	require.NoError(c.t, c.partner.direct.Get(c.ctx, "/transfers", &books))
-	byFile, deposits := c.bank.books.read()
+	byFile, deposits := c.books.read()
 	a.deposits = deposits
 	for _, transfer := range slices.Concat(books.Transfers, byFile) {
 		a.transfers[string(transfer.Reference)] = append(a.transfers[string(transfer.Reference)], transfer)
@@ -75,10 +80,13 @@ func (c *campaign) awaitRest() aftermath {
 	var last string
 	for began, changed := time.Now(), time.Now(); ; c.pause(time.Second) {
 		busy := c.underWay.Load() + c.bank.carrier.backlog()
+		for _, b := range c.houses {
+			busy += b.backlog()
+		}
 		a, versions := c.survey(), int64(0)
 		for _, s := range a.processes {
 			versions += s.GetVersion() + int64(len(s.GetDecisions()))
-			if !process.Ended(s) && !forAPerson(s) || slices.Contains(testbed.Outcomes(s), process.Pending) {
+			if !process.Ended(s) && !forAPerson(s) || c.awaitsItsFile(s) || slices.Contains(testbed.Outcomes(s), process.Pending) {
 				busy++
 			}
 		}
@@ -102,7 +110,7 @@ func (c *campaign) checkStarts(a aftermath) {
 	}
 	for _, s := range a.processes {
 		switch _, byBank := creditedByBank(s); {
-		case !promised[s.GetId()] && !byBank && !isHitCase(s): // checkDeposits and checkHits have those
+		case !promised[s.GetId()] && !byBank && !isHitCase(s) && s.GetReconciliation() == nil: // other checks have those
 			c.found(checkStarts, "nobody started %s: %s", s.GetId(), s.GetCase().GetTitle())
 		case s.GetRecoveries() > 0:
 			c.found(checkStarts, "%s lost its workflow: %s", s.GetId(), testbed.Story(s))

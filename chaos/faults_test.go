@@ -29,13 +29,16 @@ partners:
   sandbox: {url: "http://%[2]s", secrets: [%[3]q], currencies: ["*"], keyLife: %[4]s, identity: true}
   bank:
     currencies: [CHF]
-    files: {outbox: %[5]q, inbox: %[6]q, debtor: {name: Acme, iban: %[7]s}}
+    files: {outbox: %[5]q, inbox: %[6]q, debtor: {name: Acme, iban: %[7]s, address: {town: Utrecht, country: NL}}}
+%[8]s
 accounts:
   - {org: demo, id: eur, currency: EUR, opening: "10000000"}
   - {org: demo, id: usd, currency: USD, opening: "10000000"}
   - {org: demo, id: jpy, currency: JPY, opening: "500000000"}
   - {org: demo, id: chf, currency: CHF, opening: "100000000"}
-`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, bankAccount)
+  - {org: demo, id: sepa, currency: EUR, opening: "100000000"}
+  - {org: demo, id: ach, currency: USD, opening: "100000000"}
+`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, folderIBAN, c.housesConfig())
 }
 
 func (c *campaign) hire(w *testbed.World) {

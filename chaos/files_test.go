@@ -13,14 +13,15 @@ import (
 )
 
 // ownAmount is one of a few that only this errand uses. No sum of two of them is another errand's either.
-func (e *errand) ownAmount(nth int64) money.Amount {
-	return money.Amount{Minor: int64(e.number+1)*100 + nth*10 + 1, Currency: bankCurrency}
+func (e *errand) ownAmount(currency money.Currency, nth int64) money.Amount {
+	return money.Amount{Minor: int64(e.number+1)*100 + nth*10 + 1, Currency: currency}
 }
 
 func (e *errand) payByFile() {
-	sum := e.ownAmount(0)
+	sum := e.ownAmount("CHF", 0)
 	p := testbed.Payment(func(p *pb.Payment) {
-		p.Account, p.Amount = "chf", money.Amount{Minor: 2 * sum.Minor, Currency: bankCurrency}.Proto()
+		p.Account, p.Amount = "chf", money.Amount{Minor: 2 * sum.Minor, Currency: sum.Currency}.Proto()
+		p.Beneficiary.Address = &pb.Address{Town: "Köln", Country: "DE"}
 	})
 	e.begin(e.maker, &pb.StartRequest{Id: e.id, Process: &pb.StartRequest_Payment{Payment: p}})
 	// Only the return of a half would fit twice.
@@ -31,10 +32,10 @@ func (e *errand) payByFile() {
 
 func (e *errand) depositByFile() {
 	habit := depositHabits[e.draw(e.bank.deposits)]
-	first := bankBooking{amount: e.ownAmount(0), order: e.id + "-a", sender: "Ada " + e.id, text: "demo/chf"}
+	first := bankBooking{amount: e.ownAmount("CHF", 0), order: e.id + "-a", sender: "Ada " + e.id, text: "demo/chf"}
 	second := first
 	if !habit.twins {
-		second.amount, second.order = e.ownAmount(1), e.id+"-b"
+		second.amount, second.order = e.ownAmount("CHF", 1), e.id+"-b"
 	}
 	e.bank.receive(e.id, habit, first, second)
 }
@@ -44,7 +45,7 @@ func (e *errand) depositByFile() {
 func (e *errand) askTheFileBank(s *pb.Status) (verdict pb.Verdict, ok bool) {
 	reference := process.ReferenceOf(s)
 	// In this order, a file that is handed over meanwhile is seen.
-	onItsWay, booked := e.bank.onItsWay(reference), e.bank.books.lookUp(reference)
+	onItsWay, booked := e.bank.onItsWay(reference), e.books.lookUp(reference)
 	switch {
 	case booked.Left():
 		return process.Approve, true
@@ -58,7 +59,8 @@ func (e *errand) askTheFileBank(s *pb.Status) (verdict pb.Verdict, ok bool) {
 // creditedByBank is the amount of a pay-in or a return that one of the bank's files has started.
 func creditedByBank(s *pb.Status) (money.Amount, bool) {
 	sum := money.Of(cmp.Or(s.GetPayIn().GetAmount(), s.GetReturn().GetAmount()))
-	return sum, sum.Currency == bankCurrency
+	byFile := s.GetPayIn() != nil && s.GetPayIn().GetRail() != "sandbox"
+	return sum, byFile || s.GetReturn() != nil && s.GetReturn().GetAccount() == fileAccounts[sum.Currency]
 }
 
 // byDeposit sorts the processes that the bank's credits have started, small amounts first. Nil has those that fit none.
@@ -94,7 +96,7 @@ func (c *campaign) clearTheDesk(a aftermath) (decided bool) {
 			if i := slices.IndexFunc(unbooked, func(credit bankBooking) bool { return credit.amount == sum }); i >= 0 {
 				unbooked = slices.Delete(unbooked, i, i+1)
 				return true
-			} else if sum == totalOf(unbooked) {
+			} else if len(unbooked) > 0 && sum == totalOf(unbooked) {
 				unbooked = nil
 				return true
 			}
@@ -125,7 +127,7 @@ func (c *campaign) decidePayIn(s *pb.Status, isNews bool) {
 	case s.GetWait().GetKind() == pb.Wait_WAIT_COMPLIANCE:
 		by = c.analysts[0]
 	case s.GetReason() == pb.Reason_REASON_ACCOUNT_UNKNOWN:
-		req.Account = "demo/chf"
+		req.Account = "demo/" + fileAccounts[money.Of(s.GetPayIn().GetAmount()).Currency]
 	}
 	c.decide(by, req)
 }

@@ -59,6 +59,10 @@ var plantedBugs = []plantedBug{
 	{"a recall leaves the file in the outbox", checkReleases, []splice{
 		{"internal/rails/filerail/recall.go", "moveIfThere(file, o.takenBack(p))", "nil"},
 	}},
+	// This shows only when a cut falls between the rename and its answer, and the bank has taken the file.
+	{"an upload in doubt is sent again", checkOnce, []splice{
+		{"internal/rails/sftpcarrier/claim.go", `c.hold(ctx, c.claimed(cl), cl, "it is unclear`, `c.putBack(bank, cl, "it is unclear`},
+	}},
 	{"a hit that another name gets around", checkObeyed, []splice{
 		{"internal/screening/compliance/check.go", "append(findings.Hits, earlier...)", "append(findings.Hits, earlier[:0]...)"},
 	}},
@@ -107,6 +111,9 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 			bug.build(t, "-ldflags=-s -w", "-o", dir, "./cmd/sluice")
 			require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
 			c := newCampaign(t)
+			if c.houses == nil && strings.Contains(bug.splices[0].file, "sftp") {
+				t.Skip("only a house bank can show it")
+			}
 			c.onEmbeddedStack(filepath.Join(dir, "sluice"))
 			if *chaosBugs {
 				c.run(2*(*chaosProcesses), c.faultsAskedFor())

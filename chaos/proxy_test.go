@@ -19,6 +19,8 @@ type link struct {
 	open   map[net.Conn]bool
 	down   bool
 	lag    time.Duration
+	// tripwire, if set, is asked before anything is passed on, and drops that connection by saying yes.
+	tripwire func() bool
 }
 
 func newLink(t testing.TB, target string) *link {
@@ -75,8 +77,11 @@ func (l *link) pump(dst, src net.Conn) {
 			return
 		}
 		var lag time.Duration
-		l.locked(func() { lag = l.lag })
-		time.Sleep(lag)
+		var trips func() bool
+		l.locked(func() { lag, trips = l.lag, l.tripwire })
+		if time.Sleep(lag); trips != nil && trips() {
+			return
+		}
 		if _, err := dst.Write(buffer[:n]); err != nil {
 			return
 		}

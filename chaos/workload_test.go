@@ -85,6 +85,9 @@ func (e *errand) order(changes ...func(*pb.Payment)) {
 		sum, _ = sum.Currency.Parse(p.GetAmount().GetValue())
 	}
 	p.Account, p.Amount = account, sum.Proto()
+	if sum.Currency == "EUR" {
+		p.Scheme = pb.Scheme_SCHEME_SEPA_INSTANT // a house bank has the usual scheme
+	}
 	p.Beneficiary.Name += " " + e.id
 	p.Beneficiary.Iban = e.ownIBAN()
 	e.begin(e.maker, &pb.StartRequest{Id: e.id, Process: &pb.StartRequest_Payment{Payment: p}})
