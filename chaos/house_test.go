@@ -55,9 +55,14 @@ type bankStatement struct {
 	entries          []bankEntry
 }
 
-// openHouseBanks does without them on a machine that has no SSH server, except in CI.
+// withHouseBanks is false on a machine that has no SSH server, except in CI.
+func withHouseBanks() bool {
+	_, err := os.Stat(sshd.Find())
+	return err == nil || os.Getenv("CI") != ""
+}
+
 func (c *campaign) openHouseBanks() {
-	if _, err := os.Stat(sshd.Find()); err != nil && os.Getenv("CI") == "" {
+	if !withHouseBanks() {
 		c.t.Log("without sshd, the campaign has no house banks")
 		return
 	}

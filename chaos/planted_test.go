@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,10 +60,6 @@ var plantedBugs = []plantedBug{
 	{"a recall leaves the file in the outbox", checkReleases, []splice{
 		{"internal/rails/filerail/recall.go", "moveIfThere(file, o.takenBack(p))", "nil"},
 	}},
-	// This shows only when a cut falls between the rename and its answer, and the bank has taken the file.
-	{"an upload in doubt is sent again", checkOnce, []splice{
-		{"internal/rails/sftpcarrier/claim.go", `c.hold(ctx, c.claimed(cl), cl, "it is unclear`, `c.putBack(bank, cl, "it is unclear`},
-	}},
 	{"a hit that another name gets around", checkObeyed, []splice{
 		{"internal/screening/compliance/check.go", "append(findings.Hits, earlier...)", "append(findings.Hits, earlier[:0]...)"},
 	}},
@@ -88,11 +85,25 @@ var plantedBugs = []plantedBug{
 	}},
 }
 
+// houseBugs need the house banks.
+var houseBugs = []plantedBug{
+	// This shows only when a cut falls between the rename and its answer, and the bank has taken the file.
+	{"an upload in doubt is sent again", checkOnce, []splice{
+		{"internal/rails/sftpcarrier/claim.go", `c.hold(ctx, c.claimed(cl), cl, "it is unclear`, `c.putBack(bank, cl, "it is unclear`},
+	}},
+	{"trace numbers that start again in each file", checkFiles, []splice{
+		{"internal/rails/filerail/seal.go", "used.trace+int64(i)+1", "int64(i)+1"},
+	}},
+	{"one book for all of a currency's banks", checkAccounts, []splice{
+		{"internal/money/ledger/hold.go", "across(through, moved)", `across("", moved)`},
+	}},
+}
+
 // One build has them all, so no splice may take away the text of a later one.
 func TestPlantedBugsCompile(t *testing.T) {
 	var all plantedBug
 	var packages []string
-	for _, bug := range plantedBugs {
+	for _, bug := range slices.Concat(plantedBugs, houseBugs) {
 		for _, s := range bug.splices {
 			all.splices, packages = append(all.splices, s), append(packages, "./"+filepath.Dir(s.file))
 		}
@@ -103,7 +114,9 @@ func TestPlantedBugsCompile(t *testing.T) {
 func TestPlantedBugsAreCaught(t *testing.T) {
 	bugs := []plantedBug{ignoredHit}
 	if *chaosBugs {
-		bugs = plantedBugs
+		if bugs = plantedBugs; withHouseBanks() {
+			bugs = slices.Concat(bugs, houseBugs)
+		}
 	}
 	for _, bug := range bugs {
 		t.Run(bug.name, func(t *testing.T) {
@@ -111,9 +124,6 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 			bug.build(t, "-ldflags=-s -w", "-o", dir, "./cmd/sluice")
 			require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
 			c := newCampaign(t)
-			if c.houses == nil && strings.Contains(bug.splices[0].file, "sftp") {
-				t.Skip("only a house bank can show it")
-			}
 			c.onEmbeddedStack(filepath.Join(dir, "sluice"))
 			if *chaosBugs {
 				c.run(2*(*chaosProcesses), c.faultsAskedFor())
