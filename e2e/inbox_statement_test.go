@@ -1,17 +1,25 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// statementOf has the entries of some notifications, booked today.
+// statementOf has the entries of some notifications.
 func statementOf(notifications ...string) string {
 	var entries string
 	for _, n := range notifications {
@@ -59,4 +67,76 @@ func TestAStatementAfterNotificationsBooksNothingAgain(t *testing.T) {
 	b.Maker.AwaitAll(pb.Kind_KIND_RETURN, 1)
 	b.Maker.AssertBalance("eur", "1000100.00", "0.00")
 	b.assertReconciled(3)
+}
+
+// upWithSharedFiles has a bank in Europe whose payments share files. With ach, its dollars go by NACHA files instead.
+func upWithSharedFiles(t *testing.T, ach bool) fileBank {
+	t.Helper()
+	screener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, noHits) }))
+	t.Cleanup(screener.Close)
+	currency, keys := "EUR", `debtor: {name: Acme, iban: NL91ABNA0417164300}`
+	if ach {
+		currency, keys = "USD", `format: nacha, debtor: {name: Acme, routingNumber: "021000021", accountNumber: "123456789", id: "1234567890"}`
+	}
+	flag := testbed.WithConfig(t, fmt.Sprintf(`
+screening: {url: %q}
+approval: {thresholds: {%[2]s: 10000}}
+accounts: [{org: demo, id: main, currency: %[2]s, opening: 1000}]
+partners:
+  bank: {currencies: [%[2]s], files: {outbox: out, inbox: in, window: 3s, %[3]s}}`, screener.URL, currency, keys))
+	b := fileBank{testbed.Up(t, flag), filepath.Dir(strings.TrimPrefix(flag, "--config="))}
+	require.NoError(t, os.MkdirAll(filepath.Join(b.folder, "in"), 0o700))
+	return b
+}
+
+// payTogether sends the payments p0, p1 and p2 of 100, 101 and 102, and returns their one file.
+func (b fileBank) payTogether(currency string, to *pb.Beneficiary) string {
+	testbed.Concurrently(3, func(i int) {
+		_, err := b.Maker.TryPay(fmt.Sprint("p", i), func(p *pb.Payment) {
+			p.Account, p.Amount, p.Beneficiary = "main", &pb.Money{Value: fmt.Sprint(100 + i), Currency: currency}, to
+		})
+		assert.NoError(b.T, err)
+	})
+	var files []string
+	testbed.Eventually(b.T, "the file is written", func() bool { files = b.collect(); return len(files) > 0 })
+	require.Len(b.T, files, 1)
+	return files[0]
+}
+
+func TestALumpSumSettlesTheFilesPaymentsThatWereNotRejected(t *testing.T) {
+	b := upWithSharedFiles(t, false)
+	id := regexp.MustCompile(`<MsgId>(\w+)`).FindStringSubmatch(b.payTogether("EUR", testbed.Payment().GetBeneficiary()))[1]
+	b.answer(`<FIToFIPmtStsRpt><TxInfAndSts><OrgnlEndToEndId>` + b.Maker.Status("p1").GetReference() + `</OrgnlEndToEndId><TxSts>RJCT</TxSts></TxInfAndSts></FIToFIPmtStsRpt>`)
+	b.answer(statementOf(`<Ntry><Amt Ccy="EUR">202</Amt><CdtDbtInd>DBIT</CdtDbtInd><Sts>BOOK</Sts><BookgDt><Dt>2026-03-01</Dt></BookgDt>
+		<NtryDtls><Btch><MsgId>` + id + `</MsgId></Btch></NtryDtls></Ntry></Ntfctn>`))
+	b.Maker.AwaitEnd("p0", process.Completed)
+	b.Maker.AwaitEnd("p1", process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED))
+	b.Maker.AwaitEnd("p2", process.Completed)
+	b.Maker.AssertBalance("main", "798.00", "0.00")
+	b.assertReconciled(2)
+}
+
+func TestACHPaymentsSettleByTheirTotalAndOneComesBack(t *testing.T) {
+	b := upWithSharedFiles(t, true)
+	file := b.payTogether("USD", &pb.Beneficiary{Name: "Ada Tiles Inc", RoutingNumber: "091000019", AccountNumber: "555"})
+	header := regexp.MustCompile(`(?m)^5.{93}`).FindString(file)
+	answer := func(id, cents, addendum, text string) string {
+		entry := regexp.MustCompile(`(?m)^6.{38}` + b.Maker.Status(id).GetReference()[:15] + `.{40}`).FindString(file)
+		return fmt.Sprintf("621021000021%s%010s%s1091000010000001\n%s%s      09100001%-44s091000010000001\n", entry[12:29], cents, entry[39:78], addendum, entry[79:], text)
+	}
+	answers := header + "\n" + answer("p1", "10100", "799R02", "") + answer("p2", "0", "798C01", "777")
+	b.answer(answers)
+	back := b.Maker.AwaitEnd(b.Maker.AwaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
+	assert.Equal(t, "R02", back.GetReturn().GetBankReason().GetCode())
+	b.Maker.AssertBalance("main", "798.00", "202.00")
+
+	b.answer("01,BANK,ACME," + header[69:75] + ",2300,1,,,2/\n02,ACME,BANK,1," + header[69:75] + ",,USD,2/\n03,000123456789,USD/\n" +
+		"16,455,30300,Z,B1,,ACH SETTLEMENT\n16,168,10100,Z,B2,,ITEM\n49,40400,4/\n98,40400,1,6/\n99,40400,1,8/\n")
+	b.answer(answers)
+	b.Maker.AwaitEnd("p0", process.Completed)
+	changed := slices.IndexFunc(b.Operator.AwaitEnd("p2", process.Completed).GetDecisions(), func(d *pb.Decision) bool { return d.GetChange().GetAccountNumber() == "777" })
+	assert.GreaterOrEqual(t, changed, 0)
+	b.Maker.AssertBalance("main", "798.00", "0.00")
+	assert.Empty(t, b.Operator.In("platform").List(&pb.ListRequest{Kind: pb.Kind_KIND_PAY_IN}))
+	b.assertReconciled(4)
 }

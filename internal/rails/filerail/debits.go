@@ -68,7 +68,7 @@ func (in *Inbox) leaveOpen(ctx context.Context, line statement.Line, part statem
 		if err != nil {
 			return "", err
 		}
-		if len(members) > 0 && part.Amount.Minor < 0 {
+		if len(members) > 1 && part.Amount.Minor < 0 {
 			return fmt.Sprintf("is not the sum of the payments of %s that the bank has not rejected; it settles them if a later rejection makes it so", id),
 				in.DB.Exec(ctx, `INSERT INTO open_sums (partner, batch, currency, minor) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 					in.Partner, id, part.Amount.Currency, part.Amount.Minor)
@@ -90,7 +90,7 @@ func (in *Inbox) closeSums(ctx context.Context, done *outcome) error {
 		err = row.Scan(&s.batch, &s.debit.Currency, &s.debit.Minor)
 		return s, err
 	}, `SELECT batch, currency, minor FROM open_sums WHERE partner = $1`, in.Partner)
-	if err != nil {
+	if err != nil || len(open) == 0 {
 		return err
 	}
 	for _, s := range open {
@@ -106,9 +106,8 @@ func (in *Inbox) closeSums(ctx context.Context, done *outcome) error {
 				return err
 			}
 		}
-		if err := in.DB.Exec(ctx, `DELETE FROM open_sums WHERE partner = $1 AND batch = $2 AND minor = $3`, in.Partner, s.batch, s.debit.Minor); err != nil {
-			return err
-		}
 	}
-	return nil
+	// A sum is forgotten once all the payments of its file have ended. The file's id is the first 28 characters of a block's.
+	return in.DB.Exec(ctx, `DELETE FROM open_sums WHERE partner = $1 AND NOT EXISTS (SELECT 1 FROM file_drafts d JOIN processes p ON p.reference = d.reference
+		WHERE d.file = substr(open_sums.batch, 1, 28) AND NOT p.ended)`, in.Partner)
 }

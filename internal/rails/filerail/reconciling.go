@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -87,8 +88,12 @@ func (in *Inbox) rests(ctx context.Context, m movement) (bool, error) {
 		}
 	}
 	payment, err := in.DB.RecordByReference(ctx, m.payment)
+	if err != nil || slices.ContainsFunc(payment.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending }) {
+		return false, err
+	}
 	// A return waits for as long as its payment does.
-	return payment.GetState() == pb.State_STATE_FAILED || m.credit == "" && process.Ended(payment.Status), err
+	needsPerson := payment.GetWait() != nil && payment.GetWait().GetKind() != pb.Wait_WAIT_SETTLEMENT
+	return needsPerson || m.credit == "" && process.Ended(payment.Status), nil
 }
 
 func atRest(s *pb.Status) bool { return process.Ended(s) || s.GetWait() != nil }

@@ -83,6 +83,11 @@ func TestALumpSumSettlesItsPaymentsOnlyIfTheSumsAgree(t *testing.T) {
 		b.sendStatement(content)
 		assert.Equal(t, want, b.took(callback.TransferSettled), content)
 	}
+	notes := len(b.notes())
+	b.sentIn(5, 3, "EUR", 5)
+	b.send(camt054("n", entry("DBIT", "1", "F", detail("", "Cost of "+numbered(5)))))
+	assert.Len(t, b.notes(), notes, "a debit that only quotes one payment is no lump sum")
+
 	b.sendStatement(camt053("s", entry("DBIT", "5", "A")))
 	assert.Equal(t, []int{1, 4}, b.took(callback.TransferSettled), "the notification gave its details")
 }
