@@ -24,11 +24,13 @@ var (
 // It reports whether the credit is, or may be, such money. The event then has a type only if the payment is certain.
 func (in *Inbox) achCredit(ctx context.Context, n notice) (e Event, isReturn bool, err error) {
 	entry, marked := n.credit.entry, n.kind == callback.TransferReturned
-	if to, err := in.addressee(ctx, n.credit.text); err != nil || to.Org != "" {
-		return e, false, err
-	}
 	payment, err := in.paymentIn(ctx, n)
 	if err != nil {
+		return e, false, err
+	}
+	// A return may quote a memo that names an account, and a payee's own refund may quote the payment.
+	worded := returnWords.MatchString(n.credit.text)
+	if to, err := in.addressee(ctx, n.credit.text); err != nil || to.Org != "" && (payment == "" || !worded) {
 		return e, false, err
 	}
 	credit := credits.ReturnCredit{Key: entry.key, Amount: n.amount, Day: entry.Date, Payment: payment}
@@ -42,7 +44,7 @@ func (in *Inbox) achCredit(ctx context.Context, n notice) (e Event, isReturn boo
 	switch {
 	case err != nil || claimed || e.Type != "":
 		return e, true, err
-	case !marked && payment == "" && !returnWords.MatchString(n.credit.text):
+	case !marked && payment == "" && !worded:
 		return e, false, nil
 	case entry.notification.isStatement:
 		return e, true, nil // Its reconciliation has the break.

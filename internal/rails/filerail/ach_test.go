@@ -82,6 +82,7 @@ func TestAnACHReturnIsOneEventAndNeverAPayIn(t *testing.T) {
 	for _, credit := range [][]string{
 		{"257,100,Z,A," + trace(1) + ",R02", "257,200,Z,B," + numbered(2)[:15] + ",R03"},
 		{"257,100,Z,A,,ITEM", "257,200,Z,B,,ITEM"},
+		{"165,100,Z,A," + trace(1) + ",RETURN acme/usd"},
 		{"168,300,Z,A,,SETTLEMENT"},
 		{"165,300,Z,A,,ACH RETURNS"},
 	} {

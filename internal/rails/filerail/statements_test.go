@@ -1,8 +1,10 @@
 package filerail
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -141,4 +143,25 @@ func TestAReturnHasItsCodeInEachFormat(t *testing.T) {
 		require.Len(t, b.taken, i+1)
 		assert.Equal(t, fmt.Sprint(callback.TransferReturned, "AC04"), fmt.Sprint(b.taken[i].Type, b.taken[i].Code))
 	}
+}
+
+func TestAZipOfStatementsIsActedOnAndReconciledAsOneFile(t *testing.T) {
+	t.Parallel()
+	var archive strings.Builder
+	w := zip.NewWriter(&archive)
+	for name, content := range map[string]string{
+		"1.xml": camt053("s", entry("DBIT", "100", "D", detail(ours, "")), entry("CRDT", "5", "E", paidBy("Ada", "5", ""))),
+		"2.sta": mt940(mtLine("C5", "NTRFNONREF//1", "/NAME/Ada/REMI/acme/eur")),
+	} {
+		member, err := w.Create(name)
+		require.NoError(t, err)
+		_, err = io.WriteString(member, content)
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	b := newBank(t)
+	b.sendStatement(archive.String())
+	assert.Len(t, b.taken, 2, "the settlement, and one pay-in")
+	assert.EqualValues(t, 1, b.reconciled.Load())
+	assert.Empty(t, b.notes())
 }
