@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -67,6 +68,14 @@ func TestAStatementAfterNotificationsBooksNothingAgain(t *testing.T) {
 	b.Maker.AwaitAll(pb.Kind_KIND_RETURN, 1)
 	b.Maker.AssertBalance("eur", "1000100.00", "0.00")
 	b.assertReconciled(3)
+}
+
+func TestALateStatementDoesNotMissWhatWasNotifiedSinceItsEnd(t *testing.T) {
+	b := upWithFiles(t)
+	b.answer(strings.Replace(booking("CRDT", false, "b2", "demo/eur"), "2026-03-01", time.Now().UTC().Format(time.DateOnly), 1))
+	b.awaitCredits(1)
+	b.answer(statementOf(booking("CRDT", false, "b1", "demo/eur")))
+	b.assertReconciled(1)
 }
 
 // upWithSharedFiles has a bank in Europe whose payments share files. With ach, its dollars go by NACHA files instead.
