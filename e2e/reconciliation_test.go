@@ -97,7 +97,7 @@ func TestBreaksOfEachSortAreFoundExactlyThoughTheWorkerIsKilled(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(exported)).ReadAll()
 	require.NoError(t, err)
 	assert.Len(t, rows, 1+21_009+1+3)
-	assert.Equal(t, []string{"olga", "'+a fee"}, rows[2][12:])
+	assert.Equal(t, []string{"olga", "'+a fee", "2", "demo", "eur", "p1", "rail-eur"}, rows[2][12:19])
 	assert.Contains(t, w.MustSluice("report", "r", "--csv", "--breaks-only"), ",'=SOMEONE-ELSES,")
 }
 
