@@ -90,3 +90,21 @@ partners:
 	require.Error(t, err)
 	assert.Contains(t, out, "--file-banks is for a sandbox")
 }
+
+func TestALumpSumIsSplitAsItsNotificationWas(t *testing.T) {
+	w := testbed.Up(t, "--file-banks")
+	// With no worker, all are ready at once.
+	resume := w.WithoutWorker()
+	w.Maker.Pay("unpaid", testbed.Memo("sandbox:silent"))
+	w.Maker.Pay("declined", testbed.Memo("sandbox:decline"))
+	w.Maker.Pay("paid")
+	w.Maker.Pay("overpaid", testbed.Memo("sandbox:wrong-amount"))
+	resume()
+	w.Maker.AwaitEnd("paid", process.Completed)
+	w.Maker.AwaitFailure("overpaid", pb.Reason_REASON_SETTLEMENT_MISMATCH)
+	report := w.MustSluice("report", w.Operator.In("platform").AwaitAll(pb.Kind_KIND_RECONCILIATION, 1)[0], "--csv")
+	assert.Regexp(t, `matched,[-\d]+,-100\.00,`, report)
+	assert.Contains(t, report, ",-100.01,")
+	assert.NotContains(t, report, "ledger only")
+	w.Maker.AssertBalance("eur", "999700.00", "200.00")
+}

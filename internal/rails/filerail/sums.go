@@ -75,7 +75,11 @@ func (s *Sums) coverOf(ctx context.Context, of statement.Statement, line stateme
 		return s.byTotal(ctx, of, line, part.Amount)
 	}
 	for _, id := range ids {
-		if c, err := s.byID(ctx, id); err != nil || c.makes(part.Amount) {
+		c, err := s.byID(ctx, id)
+		if err == nil && !c.makes(part.Amount) {
+			c, err = s.asSettled(ctx, c)
+		}
+		if err != nil || c.makes(part.Amount) {
 			return c, err
 		}
 	}

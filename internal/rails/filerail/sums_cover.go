@@ -76,6 +76,25 @@ func (s *Sums) coverFor(ctx context.Context, references []process.Reference) (c 
 	return c.sorted(), nil
 }
 
+// asSettled keeps the payments that the bank has already said it paid, with the amounts that it gave. A sum may be
+// of these alone: the bank can hold a transfer back, and reject nothing.
+func (s *Sums) asSettled(ctx context.Context, all cover) (c cover, err error) {
+	for _, p := range all {
+		record, err := transfer.SentTo(ctx, s.db, s.partner, p.reference)
+		if err != nil {
+			return nil, err
+		}
+		said := record.GetDecisions()
+		i := slices.IndexFunc(said, func(d *pb.Decision) bool {
+			return d.GetActor().GetPartner() && d.GetVerdict() == process.Approve && d.GetAmount() != nil
+		})
+		if i >= 0 && !s.used[p.reference] {
+			c = append(c, covered{p.reference, money.Of(said[i].GetAmount())})
+		}
+	}
+	return c, nil
+}
+
 // isRejected goes by the bank's word too, which a worker may not have acted on yet.
 func isRejected(s *pb.Status) bool {
 	return !payments.Paid(s) && (process.Ended(s) || slices.ContainsFunc(s.GetDecisions(), func(d *pb.Decision) bool {
