@@ -27,16 +27,27 @@ func (b *houseBank) payRun(e *errand) {
 		}
 		p := &pb.Payment{Account: fileAccounts[b.currency], Amount: sum.Proto(), Beneficiary: to, Purpose: []string{"SALA", "SUPP"}[nth%2]}
 		own.begin(e.maker, &pb.StartRequest{Id: own.id, Process: &pb.StartRequest_Payment{Payment: p}})
-		if nth == 3 {
-			b.recall(own)
+		if s := own.seeItSent(); nth == 3 {
+			own.recall(s)
 		}
+	})
+}
+
+// seeItSent has an operator retry a payment whose send was given up, as an outage past the deadline makes it.
+func (e *errand) seeItSent() *pb.Status {
+	return e.watch(e.id, func(s *pb.Status) bool {
+		sent := slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == pb.Wait_WAIT_SETTLEMENT })
+		if !sent && s.GetWait() != nil && e.decisions < 5 {
+			e.mishaps.add("send given up, and retried")
+			e.race(time.Millisecond, ballot{e.operators[0], testbed.VerdictOn(s, process.Retry)})
+		}
+		return !sent
 	})
 }
 
 // recall races the closing of the file. Nobody confirms a release or approves a settlement, so
 // all that ends at a house bank, Sluice has ended by itself.
-func (b *houseBank) recall(e *errand) {
-	s := e.watch(e.id, func(s *pb.Status) bool { return s.GetWait() == nil })
+func (e *errand) recall(s *pb.Status) {
 	if s.GetWait() != nil && e.books.lookUp(process.ReferenceOf(s)).State == rail.NotFound {
 		e.mishaps.add("recall from a shared file")
 		e.race(oneOf(e.Rand, time.Millisecond, shortWindow), ballot{e.operators[0], testbed.VerdictOn(s, process.Reject)})
