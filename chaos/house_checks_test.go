@@ -72,7 +72,22 @@ func (c *campaign) checkHousePayments(a aftermath) {
 	}
 }
 
-// checkStatements allows the two breaks that are true while an earlier statement is still on its way.
+// isEarly reports whether a break may have been true, while another of the bank's files was still on its way.
+func (c *campaign) isEarly(a aftermath, line *pb.ReportLine) (early bool) {
+	switch about := a.byName[line.GetProcess()]; line.GetResult() {
+	case pb.Result_RESULT_OUT_OF_BALANCE:
+		return true
+	case pb.Result_RESULT_LEDGER_ONLY:
+		_, credited := creditedByBank(about)
+		return credited || c.houseOf(about) != nil
+	case pb.Result_RESULT_BANK_ONLY:
+		for _, b := range c.houses {
+			b.locked(func() { early = early || b.puzzles[money.Of(line.GetBankAmount())] })
+		}
+	}
+	return early
+}
+
 func (c *campaign) checkStatements(a aftermath) {
 	unchecked := 0
 	for _, b := range c.houses {
@@ -92,10 +107,7 @@ func (c *campaign) checkStatements(a aftermath) {
 		report, err := rpc(c, c.operators[0], pb.NewReconciliationServiceClient, pb.ReconciliationServiceClient.ListReportLines, req)
 		require.NoError(c.t, err)
 		for _, line := range report.GetLines() {
-			about := a.byName[line.GetProcess()]
-			_, credited := creditedByBank(about)
-			early := line.GetResult() == pb.Result_RESULT_LEDGER_ONLY && (credited || c.houseOf(about) != nil)
-			if !early && line.GetResult() != pb.Result_RESULT_OUT_OF_BALANCE {
+			if !c.isEarly(a, line) {
 				c.found(checkStatements, "%s has %v", s.GetId(), line)
 			}
 		}

@@ -44,7 +44,8 @@ func newSEPABank(c *campaign) *houseBank {
 func (sepaBank) read(file []byte) (orderFile, error) { return readPain001(file) }
 
 func (b sepaBank) execute(f orderFile) {
-	switch first := &f.blocks[0]; b.c.draw(b.files) {
+	first, fate := &f.blocks[0], b.c.draw(b.files)
+	switch fate {
 	case fileRejected:
 		for _, block := range f.blocks {
 			b.reject(block.orders...)
@@ -62,9 +63,9 @@ func (b sepaBank) execute(f orderFile) {
 	default:
 		b.tellStatus(rail.Pending, f.id)
 	}
-	for _, block := range f.blocks {
+	for i, block := range f.blocks {
 		if len(block.orders) > 0 {
-			b.pay(f, block)
+			b.pay(f, block, i == 0 && fate == transferRejected)
 		}
 	}
 }
@@ -76,12 +77,16 @@ func (b sepaBank) reject(orders ...order) {
 	}
 }
 
-func (b sepaBank) pay(f orderFile, block orderBlock) {
+func (b sepaBank) pay(f orderFile, block orderBlock, lacksOne bool) {
 	lump := b.c.books.entry(debitEntry)
 	for _, o := range block.orders {
 		lump.parts = append(lump.parts, b.c.books.execute(o.Transfer, rail.Settled))
 	}
-	switch habit := b.c.draw(b.blocks); habit {
+	habit := b.c.draw(b.blocks)
+	if habit == lumpAdvised || lacksOne && (habit == lumpAlone || habit == lumpSettled) {
+		b.locked(func() { b.puzzles[totalOf(lump.parts)] = true })
+	}
+	switch habit {
 	case singleTold, singleUntold:
 		for _, debit := range lump.parts {
 			if e := b.book(b.c.books.entry(debitEntry, debit)); habit == singleTold {

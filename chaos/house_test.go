@@ -43,6 +43,8 @@ type houseBank struct {
 	next bankStatement
 	// reasons and changes are what it has said of payments: a code, and a new account number.
 	reasons, changes map[process.Reference]string
+	// puzzles are the lump sums that only another of its files explains.
+	puzzles map[money.Amount]bool
 }
 
 // bankStatement has the entries of a while, which is a day at other banks.
@@ -85,7 +87,8 @@ func newHouseBank(c *campaign, name string, currency money.Currency, window time
 	b := &houseBank{
 		c: c, name: name, currency: currency, window: window,
 		next: bankStatement{number: 1, day: time.Now().UTC(), from: time.Now().UTC(), opening: nothing, closing: nothing},
-		used: map[string]bool{}, reasons: map[process.Reference]string{}, changes: map[process.Reference]string{},
+		used: map[string]bool{}, puzzles: map[money.Amount]bool{},
+		reasons: map[process.Reference]string{}, changes: map[process.Reference]string{},
 		post: newDeck(c.dice(name+"'s post"), map[mishap]int{unharmed: 2, reportRepeated: 1, reportOvertaken: 1}),
 	}
 	b.server = newBankServer(c, name, b.take)
