@@ -26,7 +26,7 @@ type achBank struct {
 
 func newACHBank(c *campaign) *houseBank {
 	// A day has only 36 file ids, so a longer campaign needs a longer window.
-	b := newHouseBank(c, "usbank", "USD", max(shortWindow, time.Duration(*chaosProcesses)*5*time.Millisecond))
+	b := newHouseBank(c, "usbank", "USD", max(shortWindow, time.Duration(*chaosProcesses)*8*time.Millisecond))
 	b.scheme, b.files = "ACH", fmt.Sprintf("format: nacha, debtor: {name: Acme, routingNumber: %q, accountNumber: %q, id: %q}", achRouting, achAccount, achCompany)
 	b.dialect = &achBank{
 		houseBank: b,
