@@ -41,7 +41,9 @@ func TestEachTableBelongsToOnePackage(t *testing.T) {
 		migration, err := os.ReadFile(file)
 		require.NoError(t, err)
 		for _, match := range created.FindAllStringSubmatch(string(migration), -1) {
-			assert.Len(t, packages[match[1]], 1, "the packages whose SQL names the table %s", match[1])
+			if scratch := strings.Contains(string(migration), "DROP TABLE "+match[1]+";"); !scratch || len(packages[match[1]]) > 0 {
+				assert.Len(t, packages[match[1]], 1, "the packages whose SQL names the table %s", match[1])
+			}
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -48,7 +49,7 @@ type unreliablePartner struct {
 
 func newUnreliablePartner(c *campaign) *unreliablePartner {
 	p := &unreliablePartner{
-		c: c, secret: callback.NewSecret(),
+		c: c, secret: signing.NewSecret(),
 		orders: newDeck(c.dice("orders"), map[mishap]int{unharmed: 25, orderLost: 1, orderLate: 2, answerLost: 2}),
 		callbacks: newDeck(c.dice("callbacks"), map[mishap]int{
 			unharmed: 20, callbackRaced: 4, callbackRepeated: 2, callbackPassed: 3, callbackOverdue: 1,
@@ -120,7 +121,7 @@ func (p *unreliablePartner) relay(_ http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	deliver := func() { p.deliver(r.Header.Get(callback.HeaderID), body) }
+	deliver := func() { p.deliver(r.Header.Get(signing.HeaderID), body) }
 	switch p.c.draw(p.callbacks) {
 	case callbackPassed:
 		p.c.later(time.Second, deliver)
@@ -146,7 +147,7 @@ func (p *unreliablePartner) deliver(id string, body []byte) {
 		return
 	}
 	err := p.c.persist(func(ctx context.Context, at door) error {
-		header, err := callback.Sign(p.secret, id, time.Now(), body)
+		header, err := signing.Sign(p.secret, id, time.Now(), body)
 		if err != nil {
 			return err
 		}

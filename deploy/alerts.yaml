@@ -23,6 +23,19 @@ groups:
         annotations:
           summary: "The database and Temporal are from different moments, and nothing is sent: run sluice compare"
 
+      - alert: SluiceSFTPFailing
+        expr: max by (partner, task) (sluice_sftp_failing) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Files are not carried to or from {{ $labels.partner }}: the workers' log has the cause"
+
+      - alert: SluiceSFTPFileHeld
+        expr: max by (partner) (sluice_sftp_held_files) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A file for {{ $labels.partner }} waits for an operator: see docs/sftp.md"
+
       - alert: SluiceSanctionsListStale
         expr: max(sluice_sanctions_stale_lists) > 0
         labels: {severity: warning}

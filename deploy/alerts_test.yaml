@@ -6,6 +6,8 @@ tests:
     input_series:
       - {series: sluice_database_up, values: 1x30}
       - {series: sluice_sends_stopped, values: 0x30}
+      - {series: sluice_sftp_failing, values: 0x30}
+      - {series: sluice_sftp_held_files, values: 0x30}
       - {series: sluice_sanctions_stale_lists, values: 0x30}
       - {series: sluice_sanctions_file_faults, values: 0x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="approval"}', values: 0x30}
@@ -22,6 +24,8 @@ tests:
     input_series:
       - {series: sluice_database_up, values: 1x30}
       - {series: sluice_sends_stopped, values: 1x30}
+      - {series: sluice_sftp_failing, values: 1x30}
+      - {series: sluice_sftp_held_files, values: 1x30}
       - {series: sluice_sanctions_stale_lists, values: 1x30}
       - {series: sluice_sanctions_file_faults, values: 1x30}
       - {series: 'sluice_overdue_waits{kind="payment",wait="compliance"}', values: 1x30}
@@ -33,7 +37,7 @@ tests:
       - {series: 'temporal_workflow_task_execution_latency_seconds_bucket{le="+Inf"}', values: 0+9x30}
       - {series: 'temporal_worker_task_slots_available{task_queue="sluice"}', values: 0x30}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 25m, exp_samples: [{labels: '{}', value: 9}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 25m, exp_samples: [{labels: '{}', value: 11}]}
   - name: no worker and no server
     interval: 1m
     promql_expr_test:

@@ -13,6 +13,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -22,14 +23,14 @@ func TestCallbacksNeedAFreshSignatureOverTheirBody(t *testing.T) {
 	w.Maker.Pay("p", silent)
 	body := testbed.Settled(w.Maker.AwaitWait("p", settlement))
 	post := func(signed string, at time.Time) int {
-		header, err := callback.Sign(w.CallbackSecret, "e1", at, []byte(signed))
+		header, err := signing.Sign(w.CallbackSecret, "e1", at, []byte(signed))
 		require.NoError(t, err)
 		code, _, _ := testbed.Fetch(t, http.MethodPost, w.HTTPURL+"/v1/callbacks/sandbox", header, body)
 		return code
 	}
 	assert.Equal(t, http.StatusUnauthorized, post(body+" ", time.Now()))
 	assert.Equal(t, http.StatusUnauthorized, post(body, time.Now().Add(-time.Hour)))
-	assert.Equal(t, http.StatusUnauthorized, w.CallBackAs(sandbox.Name, callback.NewSecret(), "e1", body))
+	assert.Equal(t, http.StatusUnauthorized, w.CallBackAs(sandbox.Name, signing.NewSecret(), "e1", body))
 	assert.Equal(t, http.StatusUnauthorized, w.CallBackAs("nobody", w.CallbackSecret, "e1", body))
 	assert.Empty(t, w.Operator.Status("p").GetDecisions())
 
@@ -38,7 +39,7 @@ func TestCallbacksNeedAFreshSignatureOverTheirBody(t *testing.T) {
 }
 
 func TestAPartnerReachesOnlyWhatWasSentToIt(t *testing.T) {
-	old, current := callback.NewSecret(), callback.NewSecret()
+	old, current := signing.NewSecret(), signing.NewSecret()
 	w := testbed.Up(t, testbed.WithConfig(t, fmt.Sprintf("partners: {other: {secrets: [%s, %s]}}", current, old)))
 	w.Maker.Pay("sent", silent)
 	w.Maker.Pay("unsent", testbed.NeedsApproval)

@@ -14,8 +14,8 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 func TestConsolePaysOnceAndOnlyForItsOwnPages(t *testing.T) {
@@ -63,7 +63,7 @@ func TestConsoleSaysWhenAStatusIsStale(t *testing.T) {
 func TestConsoleOfARealRailHasNoDemoUsers(t *testing.T) {
 	absent := httptest.NewServer(http.NotFoundHandler())
 	defer absent.Close()
-	w := testbed.Up(t, testbed.WithConfig(t, `partners: {bank: {secrets: [`+callback.NewSecret()+`], url: `+absent.URL+`, currencies: [EUR], keyLife: 1h}}
+	w := testbed.Up(t, testbed.WithConfig(t, `partners: {bank: {secrets: [`+signing.NewSecret()+`], url: `+absent.URL+`, currencies: [EUR], keyLife: 1h}}
 screening: {url: `+absent.URL+`}`))
 	v := testbed.NewVisitor(t, w.ConsoleURL)
 	assert.NotContains(t, v.Get("/"), "demo-maker")

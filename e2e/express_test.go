@@ -18,8 +18,8 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // slowPartner finds every name clean and takes every transfer, but answers one path only once it is let go.
@@ -56,7 +56,7 @@ func newSlowPartner(t *testing.T, slow, state string) *slowPartner {
 
 func upWithSlowRail(t *testing.T, state string) (w *testbed.World, bank *slowPartner, secret string) {
 	t.Helper()
-	bank, secret = newSlowPartner(t, "/transfers", state), callback.NewSecret()
+	bank, secret = newSlowPartner(t, "/transfers", state), signing.NewSecret()
 	return testbed.Up(t, testbed.WithConfig(t, fmt.Sprintf(`
 approval: {thresholds: {EUR: 10000}}
 accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]

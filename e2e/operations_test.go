@@ -18,8 +18,8 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/doctor"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 func TestARestoredBackupFinishesWhatWasWaiting(t *testing.T) {
@@ -82,7 +82,7 @@ func TestTheDeploymentFilesAreValid(t *testing.T) {
 	deploy := filepath.Join(testenv.Root(t), "deploy")
 	for name, value := range map[string]string{
 		"SLUICE_DATABASE": "postgres://sluice@postgres/sluice", "SLUICE_ENCRYPTION_KEY": codec.NewKey(), "SLUICE_TOKEN_SECRET": codec.NewKey(),
-		"BANK_CALLBACK_SECRET": callback.NewSecret(), "BANK_API_KEY": "key",
+		"BANK_CALLBACK_SECRET": signing.NewSecret(), "BANK_API_KEY": "key",
 	} {
 		t.Setenv(name, value)
 	}

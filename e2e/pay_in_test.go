@@ -12,8 +12,8 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 func directTo(s *pb.Status, account string) *pb.DecideRequest {
@@ -39,7 +39,7 @@ func TestAPayInIsCreditedOnceHoweverOftenItIsReported(t *testing.T) {
 }
 
 func TestOnlyARailReportsMoney(t *testing.T) {
-	secret := callback.NewSecret()
+	secret := signing.NewSecret()
 	w := testbed.Up(t, testbed.WithConfig(t, fmt.Sprintf("partners: {other: {secrets: [%s]}}", secret)))
 	assert.Equal(t, http.StatusForbidden, w.CallBackAs("other", secret, "e1", testbed.Received("1", "demo", "eur", "Ada")))
 	assert.Empty(t, w.Operator.In("-").List(&pb.ListRequest{}))

@@ -16,8 +16,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
@@ -61,7 +61,7 @@ func TestUpKeepsItsFolderToItself(t *testing.T) {
 func TestWhatIsUnsafeIsRefusedAtTheStart(t *testing.T) {
 	w := testbed.Up(t)
 	w.Up.Signal(syscall.SIGTERM)
-	bank := fmt.Sprintf("partners: {bank: {secrets: [%s], url: 'http://127.0.0.1:1', currencies: [EUR], keyLife: 1h}}\n", callback.NewSecret())
+	bank := fmt.Sprintf("partners: {bank: {secrets: [%s], url: 'http://127.0.0.1:1', currencies: [EUR], keyLife: 1h}}\n", signing.NewSecret())
 	apart := "database: x.db\ntemporal: {address: '127.0.0.1:1'}\n"
 	for want, args := range map[string][]string{
 		"--config is required":      {"server"},
@@ -104,7 +104,7 @@ func TestARealPartnerTakesTheSandboxsPlace(t *testing.T) {
 	w := testbed.Up(t, "--sanctions-dir", testenv.Data(t, "ofac", "2021-07-complete"), testbed.WithConfig(t, fmt.Sprintf(`
 partners: {bank: {secrets: [%s], url: %s, apiKey: key, currencies: [EUR], keyLife: 1h}}
 approval: {thresholds: {EUR: 1000}}
-accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]`, callback.NewSecret(), bank.URL)))
+accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]`, signing.NewSecret(), bank.URL)))
 	assert.Empty(t, w.SandboxURL)
 
 	w.Maker.Pay("settled", testbed.Memo("settled"))

@@ -18,7 +18,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 )
 
 // upgrade is a company that runs the release, and all around it that the upgrade leaves as it is.
@@ -48,7 +48,7 @@ func newUpgrade(t *testing.T) *upgrade {
 	t.Parallel()
 	u := &upgrade{
 		World: &testbed.World{T: t}, test: t, release: testenv.Release(t, released), partner: httptest.NewUnstartedServer(nil),
-		partnerSecret: callback.NewSecret(), endpoint: newReceiver(t),
+		partnerSecret: signing.NewSecret(), endpoint: newReceiver(t),
 	}
 	u.bank = fileBank{World: u.World, folder: t.TempDir()}
 	u.partnerDown.Store(true)

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -37,7 +38,7 @@ func (s *Server) takeCallback(w http.ResponseWriter, r *http.Request) error {
 		return unread
 	}
 	partner := process.Partner(r.PathValue("partner"))
-	if err := callback.Verify(s.config.Partners[partner].Secrets, r.Header, body); err != nil {
+	if err := signing.Verify(s.config.Partners[partner].Secrets, r.Header, body); err != nil {
 		return fail(codes.Unauthenticated, unauthenticated, "%s", strings.ToValidUTF8(err.Error(), "?"))
 	}
 	if err := s.writes.admit(process.ActorKey(&pb.Actor{Subject: string(partner)})); err != nil {
@@ -45,13 +46,13 @@ func (s *Server) takeCallback(w http.ResponseWriter, r *http.Request) error {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
 	defer cancel()
-	return s.takeEvent(ctx, partner, r.Header.Get(callback.HeaderID), body)
+	return s.takeEvent(ctx, partner, r.Header.Get(signing.HeaderID), body)
 }
 
 func (s *Server) takeEvent(ctx context.Context, partner process.Partner, id string, body []byte) error {
 	var problems process.Problems
-	if problems.Line(callback.HeaderID, id, process.MaxDecisionID); !utf8.ValidString(id) {
-		problems.Add(callback.HeaderID, "is not UTF-8")
+	if problems.Line(signing.HeaderID, id, process.MaxDecisionID); !utf8.ValidString(id) {
+		problems.Add(signing.HeaderID, "is not UTF-8")
 	}
 	var event callback.Event
 	if problems.Check("body", json.Unmarshal(body, &event)) && event.Type == "" {

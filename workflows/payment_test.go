@@ -220,7 +220,7 @@ func TestTheDeadlinesLookUpFindsALostSettlement(t *testing.T) {
 func TestAReleaseFollowsAHoldThatWasPosted(t *testing.T) {
 	r := newRig(t, &partners{}, true)
 	r.RegisterDelayedCallback(func() {
-		r.write(func(tx store.Tx) error { _, err := r.hold.Post(t.Context(), tx, r.hold.Amount); return err })
+		r.write(func(tx store.Tx) error { _, err := r.hold.Post(t.Context(), tx, "bank", r.hold.Amount); return err })
 	}, day)
 	r.assertEnds(process.Completed, 0)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	_ "github.com/sluice-gateway/sluice/internal/platform/webhook" // a peer queues deliveries too
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -66,11 +67,11 @@ func Open(ctx context.Context, database, dir string, settled func(context.Contex
 	}); err != nil {
 		return nil, err
 	}
-	secret := callback.NewSecret()
+	secret := signing.NewSecret()
 	s.callbacks = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var event struct{ Data callback.Data }
 		body, err := io.ReadAll(r.Body)
-		if err = cmp.Or(err, callback.Verify([]string{secret}, r.Header, body), json.Unmarshal(body, &event)); err == nil {
+		if err = cmp.Or(err, signing.Verify([]string{secret}, r.Header, body), json.Unmarshal(body, &event)); err == nil {
 			err = settled(r.Context(), event.Data.Reference)
 		}
 		if err != nil {

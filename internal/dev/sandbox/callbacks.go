@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -89,7 +90,7 @@ func (s *Sandbox) post(l letter) error {
 	if err != nil {
 		return err
 	}
-	if req.Header, err = callback.Sign(s.secret, l.id, time.Now(), l.body); err != nil {
+	if req.Header, err = signing.Sign(s.secret, l.id, time.Now(), l.body); err != nil {
 		return err
 	}
 	res, err := partner.HTTP.Do(req)

@@ -17,12 +17,13 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
-var secret = callback.NewSecret()
+var secret = signing.NewSecret()
 
 func open(t *testing.T, file, callbackURL string) *sandbox.Sandbox {
 	t.Helper()
@@ -80,9 +81,9 @@ func receiver(t *testing.T, statuses ...int) (url string, next func() delivery) 
 		if err != nil {
 			return // Close cut the call short.
 		}
-		assert.NoError(t, callback.Verify([]string{secret}, r.Header, body))
+		assert.NoError(t, signing.Verify([]string{secret}, r.Header, body))
 		w.WriteHeader(statuses[min(int(calls.Add(1)), len(statuses))-1])
-		deliveries <- delivery{r.Header.Get(callback.HeaderID), string(body)}
+		deliveries <- delivery{r.Header.Get(signing.HeaderID), string(body)}
 	}))
 	t.Cleanup(server.Close)
 	return server.URL, func() (d delivery) {

@@ -18,8 +18,8 @@ import (
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/platform/port"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // Cluster is Sluice as a company runs it: servers and workers apart, on PostgreSQL. Its world's users
@@ -69,7 +69,7 @@ func NewCluster(t testing.TB, o ClusterOptions) *Cluster {
 	}
 	c := &Cluster{World: &World{T: t, Dir: Dir(t.TempDir())}, ClusterOptions: o, Keys: []string{codec.NewKey()}}
 	c.Runtime = Runtime{
-		GRPCAddr: FreeAddress(t), HTTPURL: "http://" + FreeAddress(t), TemporalAddr: FreeAddress(t), CallbackSecret: callback.NewSecret(),
+		GRPCAddr: FreeAddress(t), HTTPURL: "http://" + FreeAddress(t), TemporalAddr: FreeAddress(t), CallbackSecret: signing.NewSecret(),
 	}
 
 	var err error

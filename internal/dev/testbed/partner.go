@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/sandbox"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -42,7 +43,7 @@ func (w *World) CallBack(body string) int {
 // CallBackAs posts an event with this partner's name, secret and event id.
 func (w *World) CallBackAs(partner process.Partner, secret, id, body string) int {
 	w.T.Helper()
-	header, err := callback.Sign(secret, id, time.Now(), []byte(body))
+	header, err := signing.Sign(secret, id, time.Now(), []byte(body))
 	require.NoError(w.T, err)
 	code, _, _ := Fetch(w.T, http.MethodPost, w.HTTPURL+"/v1/callbacks/"+string(partner), header, body)
 	return code

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // check finds what is wrong with the keys that are there. CheckServer and CheckWorker find what is missing.
@@ -79,7 +79,7 @@ func (p Partner) check(problems *process.Problems, field string) {
 		problems.Add(field+".secrets", "needs one secret, or two while rotating")
 	}
 	for _, secret := range p.Secrets {
-		problems.Check(field+".secrets", callback.CheckSecret(string(secret)))
+		problems.Check(field+".secrets", signing.CheckSecret(string(secret)))
 	}
 	if len(p.Currencies) > 0 || p.Identity {
 		checkURL(problems, field+".url", p.URL)

@@ -12,14 +12,14 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 )
 
 func write(t *testing.T, content string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "file")
 	content = strings.ReplaceAll(content, "$RAIL", "secrets: [$SECRET], url: 'https://bank.example', keyLife: 1h")
-	require.NoError(t, os.WriteFile(file, []byte(strings.ReplaceAll(content, "$SECRET", callback.NewSecret())), 0o600))
+	require.NoError(t, os.WriteFile(file, []byte(strings.ReplaceAll(content, "$SECRET", signing.NewSecret())), 0o600))
 	return file
 }
 

@@ -33,7 +33,7 @@ func TestAFilePartnersWrongKeyIsNamed(t *testing.T) {
 		`debtor: {iban: DE89370400440532013000}`: "files.debtor.name:",
 		`debtor: {name: A}`:                      "give either an iban or an accountNumber",
 		`debtor: {iban: DE88370400440532013000}`: "files.debtor.iban:",
-		`debtor: {accountNumber: "1"}`:           "needs a routingNumber or a bic",
+		`debtor: {accountNumber: "1"}`:           "needs a routingNumber, a sortCode or a bic",
 		`debtor: {routingNumber: "1"}`:           "files.debtor.routingNumber:",
 		`debtor: {bic: COBADE}`:                  "files.debtor.bic:",
 	} {

@@ -11,9 +11,9 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 const maxEndpoints = 10
@@ -67,7 +67,7 @@ func List(ctx context.Context, q store.Querier, org process.Org) ([]Endpoint, er
 
 // Create registers an endpoint, and returns its secret. It does so again only for whoever made that secret.
 func Create(ctx context.Context, db *store.DB, keys codec.Codec, k Key, url, by string) (e Endpoint, secret string, err error) {
-	sealed, err := keys.Seal(callback.NewSecret(), k.owner())
+	sealed, err := keys.Seal(signing.NewSecret(), k.owner())
 	if err != nil {
 		return e, "", err
 	}
@@ -121,7 +121,7 @@ func Delete(ctx context.Context, db *store.DB, k Key) error {
 
 // Rotate gives an endpoint a new secret, each time that it is called.
 func Rotate(ctx context.Context, db *store.DB, keys codec.Codec, k Key, by string) (string, error) {
-	secret := callback.NewSecret()
+	secret := signing.NewSecret()
 	sealed, err := keys.Seal(secret, k.owner())
 	if err != nil {
 		return "", err

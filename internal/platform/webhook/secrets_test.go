@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 )
 
 func (f *fixture) endpoint() Endpoint {
@@ -57,7 +57,7 @@ func TestPlainSecretsAreEncryptedAndFollowTheFirstKey(t *testing.T) {
 	f := newFixture(t)
 	_, err := Rotate(t.Context(), f.db, f.keys, erp, "alice")
 	require.NoError(t, err)
-	plain := []string{callback.NewSecret(), callback.NewSecret()}
+	plain := []string{signing.NewSecret(), signing.NewSecret()}
 	f.exec(`UPDATE endpoints SET old_secret = $1, secret = $2`, plain[0], plain[1])
 	next := codec.NewKey()
 	for _, keys := range [][]string{{firstKey}, {firstKey, next}, {next, firstKey}, {next}} {

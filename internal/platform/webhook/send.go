@@ -16,8 +16,8 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 type attempt struct {
@@ -64,7 +64,7 @@ func (c *Courier) signed(ctx context.Context, e Endpoint, event *pb.Event) (*htt
 	if err != nil {
 		return nil, err
 	}
-	req.Header, err = callback.Sign(secret, event.GetId(), time.Now(), body, older...)
+	req.Header, err = signing.Sign(secret, event.GetId(), time.Now(), body, older...)
 	return req, err
 }
 

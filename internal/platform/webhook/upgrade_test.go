@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // schemaSix makes a database in which secrets are plain. Its ledger has no triggers.
@@ -53,7 +53,7 @@ func TestAnUpgradeLeavesNoSecretReadable(t *testing.T) {
 	t.Parallel()
 	location, crm := storetest.Location(t), Key{Org: "acme", ID: "crm"}
 	const url = "https://127.0.0.1/hooks"
-	secrets := []string{callback.NewSecret(), callback.NewSecret(), callback.NewSecret()}
+	secrets := []string{signing.NewSecret(), signing.NewSecret(), signing.NewSecret()}
 	old := schemaSix(t, location)
 	_, err := old.ExecContext(t.Context(), `INSERT INTO endpoints (org, id, url, created_by, secret) VALUES ('acme', 'crm', $1, 'alice', $2), ('acme', 'erp', $1, 'alice', $3)`,
 		url, secrets[1], secrets[0])

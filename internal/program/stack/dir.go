@@ -16,8 +16,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
-	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
 
 // Dir is the folder in which `sluice up` keeps everything.
@@ -97,7 +97,7 @@ func (d Dir) identity(sandbox bool) (id identity, err error) {
 	case errors.Is(err, fs.ErrNotExist):
 		id = identity{
 			Sandbox: sandbox, TokenSecret: config.Secret(rand.Text() + rand.Text()),
-			CallbackSecret: config.Secret(callback.NewSecret()), EncryptionKey: config.Secret(codec.NewKey()),
+			CallbackSecret: config.Secret(signing.NewSecret()), EncryptionKey: config.Secret(codec.NewKey()),
 		}
 		err = d.writeJSON(name, id)
 	case err != nil:

@@ -1,4 +1,4 @@
-// Package callback is the form of partners' callbacks: their events, and their Standard Webhooks signatures.
+// Package callback is the form of the events that partners report.
 package callback
 
 import (

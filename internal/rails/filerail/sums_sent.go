@@ -2,9 +2,11 @@ package filerail
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // wholeID completes an id that a short field has cut, if only one file or payment of the partner's begins so.
@@ -13,12 +15,20 @@ func wholeID(ctx context.Context, db *store.DB, partner process.Partner, id stri
 		return id, nil
 	}
 	// No reference has a letter after V.
-	found, err := store.All(ctx, db, store.Value[string], `SELECT file FROM file_drafts WHERE partner = $1 AND file > $2 AND file < $3
-		UNION SELECT reference FROM submissions WHERE partner = $1 AND reference > $2 AND reference < $3 LIMIT 2`, partner, id, id+"W")
+	found, err := store.All(ctx, db, store.Value[string], `SELECT DISTINCT file FROM file_drafts WHERE partner = $1 AND file > $2 AND file < $3 LIMIT 2`, partner, id, id+"W")
+	if err != nil {
+		return id, err
+	}
+	sent, err := transfer.SentBetween(ctx, db, partner, id, id+"W", 2)
+	for _, reference := range sent {
+		if !slices.Contains(found, string(reference)) {
+			found = append(found, string(reference))
+		}
+	}
 	if len(found) != 1 {
 		return id, err
 	}
-	return found[0], nil
+	return found[0], err
 }
 
 type sentBlock struct {

@@ -45,10 +45,13 @@ func (r Run) leftover(ctx context.Context, tx store.Tx, l *line) error {
 func (r Run) missing(ctx context.Context, p Period) error {
 	// The bank has booked all that is older than the newest item it shows, whatever dates it gives. That does not hold
 	// for a statement from an inbox, whose run has an origin: the ledger has its items only since it came.
-	newest, err := store.One(ctx, r.DB, store.Value[int64], `SELECT COALESCE(MAX(ledger_at), 0) FROM report_lines
-		WHERE run = $1 AND ledger_currency = $2 AND account = $3
-		AND NOT EXISTS (SELECT 1 FROM processes WHERE reference = $1 AND origin IS NOT NULL)`, r.Reference, p.Currency, p.Account)
-	p.Until = later(p.Until, time.UnixMicro(newest))
+	fromInbox, err := r.DB.HasOrigin(ctx, r.Reference)
+	if err == nil && !fromInbox {
+		var newest int64
+		newest, err = store.One(ctx, r.DB, store.Value[int64], `SELECT COALESCE(MAX(ledger_at), 0) FROM report_lines
+			WHERE run = $1 AND ledger_currency = $2 AND account = $3`, r.Reference, p.Currency, p.Account)
+		p.Until = later(p.Until, time.UnixMicro(newest))
+	}
 	for _, book := range r.shelf.own(p.Account, p.Currency) {
 		if err == nil {
 			err = r.missingIn(ctx, book, p)

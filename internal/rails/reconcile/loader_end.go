@@ -68,6 +68,10 @@ func (l *loader) noteBalances(s statement.Statement) error {
 }
 
 func (l *loader) checkSum(s statement.Statement) error {
+	if s.Discrepancy != "" {
+		day := l.dayOf(s)
+		return l.add(line{place: nameOf(s), day: day, why: s.Discrepancy, fingerprint: fingerprint(day, "", s.Account, money.Amount{}, s.Discrepancy)})
+	}
 	if addsUp, known := l.tally.AddsUp(s); addsUp || !known {
 		return nil
 	}

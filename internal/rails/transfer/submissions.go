@@ -54,3 +54,9 @@ func SentTo(ctx context.Context, db *store.DB, partner process.Partner, referenc
 	}
 	return db.RecordByReference(ctx, reference)
 }
+
+// SentBetween lists references that went to a partner, and sort between two texts.
+func SentBetween(ctx context.Context, q store.Querier, partner process.Partner, after, before string, limit int) ([]process.Reference, error) {
+	return store.All(ctx, q, store.Value[process.Reference],
+		`SELECT reference FROM submissions WHERE partner = $1 AND reference > $2 AND reference < $3 LIMIT $4`, partner, after, before, limit)
+}

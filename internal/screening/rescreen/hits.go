@@ -16,22 +16,22 @@ import (
 
 // screen checks the holder and the owners in one call, and so against one version.
 func (r *Rescreener) screen(ctx context.Context, h holder) (*pb.Findings, error) {
-	if h.status == nil {
+	if h.Status == nil {
 		return nil, errors.New("its record is damaged")
 	}
 	var all process.Party
-	for _, party := range (onboardings.Kind{}).Parties(h.status) {
+	for _, party := range (onboardings.Kind{}).Parties(h.Status) {
 		all.Texts = append(all.Texts, party.Texts...)
 	}
-	return r.checker.Check(ctx, process.Org(h.status.GetOrg()), h.reference, all)
+	return r.checker.Check(ctx, process.Org(h.Status.GetOrg()), h.Reference, all)
 }
 
 // report opens one case for an account's hits that no analyst has had.
 func (r *Rescreener) report(ctx context.Context, tx store.Tx, p pass, h holder) error {
-	application := h.status.GetOnboarding()
+	application := h.Status.GetOnboarding()
 	file := &pb.Case{
 		Title:   fmt.Sprintf("The account %s of %s has a new hit", application.GetAccount(), application.GetHolder().GetName()),
-		Account: application.GetAccount(), About: h.status.GetId(), AboutReference: string(h.reference), ListVersion: p.version,
+		Account: application.GetAccount(), About: h.Status.GetId(), AboutReference: string(h.Reference), ListVersion: p.version,
 	}
 	digest := sha256.New()
 	for _, hit := range process.Uncleared(h.found.GetHits()) {
@@ -45,19 +45,19 @@ func (r *Rescreener) report(ctx context.Context, tx store.Tx, p pass, h holder) 
 	if len(file.GetHits()) == 0 {
 		return nil
 	}
-	id := process.DerivedID("holder", string(h.reference), fmt.Sprintf("%.8x", digest.Sum(nil)))
-	_, err := tx.Claim(ctx, cases.ForHits(process.Org(h.status.GetOrg()), id, file, r.deadline))
+	id := process.DerivedID("holder", string(h.Reference), fmt.Sprintf("%.8x", digest.Sum(nil)))
+	_, err := tx.Claim(ctx, cases.ForHits(process.Org(h.Status.GetOrg()), id, file, r.deadline))
 	return err
 }
 
 // note remembers a hit, and reports whether it is new. The onboarding's own are not: it opened the account in spite of them.
 func note(ctx context.Context, tx store.Tx, p pass, h holder, hit *pb.Hit) (fresh bool, err error) {
 	metBefore, err := store.One(ctx, tx, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM holder_hits WHERE reference = $1 AND screened = $2 AND hit_id = $3)`,
-		h.reference, hit.GetScreened(), hit.GetId())
+		h.Reference, hit.GetScreened(), hit.GetId())
 	if err != nil {
 		return false, err
 	}
-	judged := slices.ContainsFunc(h.status.GetOnboarding().GetHits(), func(then *pb.Hit) bool {
+	judged := slices.ContainsFunc(h.Status.GetOnboarding().GetHits(), func(then *pb.Hit) bool {
 		switch {
 		case then.GetId() != hit.GetId() || then.GetScreened() != hit.GetScreened():
 			return false
@@ -70,6 +70,6 @@ func note(ctx context.Context, tx store.Tx, p pass, h holder, hit *pb.Hit) (fres
 		}
 	})
 	fresh, err = tx.Changed(ctx, `INSERT INTO holder_hits (reference, screened, hit_id, entry_version) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		h.reference, hit.GetScreened(), hit.GetId(), hit.GetEntryVersion())
+		h.Reference, hit.GetScreened(), hit.GetId(), hit.GetEntryVersion())
 	return fresh && !judged, err
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -54,40 +52,33 @@ func (r *Rescreener) passOf(ctx context.Context, version, countries string) (pas
 
 // holder is an onboarding on its way through a turn.
 type holder struct {
-	reference     process.Reference
-	position      process.Position
-	ended, opened bool
-	// status is nil if the record is damaged.
-	status *pb.Status
+	store.Onboarding
 	// found is what its screening gave, and owed is set if the pass must come back to it.
 	found *pb.Findings
 	owed  bool
 }
 
-func scanHolder(row store.Row) (h holder, err error) {
-	var state int32
-	var blob []byte
-	err = row.Scan(&h.reference, &h.position, &h.ended, &state, &blob)
-	h.opened, h.status = pb.State(state) == pb.State_STATE_COMPLETED, &pb.Status{}
-	if proto.Unmarshal(blob, h.status) != nil || h.status.GetOnboarding() == nil {
-		h.status = nil
-	}
-	return h, err
-}
-
-const selectHolders = `SELECT p.reference, p.position, p.ended, p.state, p.status FROM `
-
 // due returns the next onboardings, or else those that the pass owes and that have ended.
 func (r *Rescreener) due(ctx context.Context, p pass) ([]holder, error) {
-	// The kind is spelt as in the index processes_onboardings.
-	next, err := store.All(ctx, r.db, scanHolder, selectHolders+`processes p WHERE kind = 2 AND position > $1 AND position < $2 ORDER BY position LIMIT $3`,
-		p.position, process.FirstPositionAt(r.now().Add(-claimLag)), pageSize)
-	if err != nil || len(next) == pageSize {
-		return next, err
+	next, err := r.db.Onboardings(ctx, p.position, process.FirstPositionAt(r.now().Add(-claimLag)), pageSize)
+	var owed []process.Reference
+	if err == nil && len(next) < pageSize {
+		owed, err = store.All(ctx, r.db, store.Value[process.Reference], `SELECT reference FROM rescreenings_owed o
+			WHERE lists = $1 AND not_before <= $2 AND `+store.Ended("o.reference")+` ORDER BY not_before LIMIT $3`, p.key, r.now().UnixMicro(), pageSize)
 	}
-	owed, err := store.All(ctx, r.db, scanHolder, selectHolders+`rescreenings_owed o CROSS JOIN processes p
-		WHERE o.lists = $1 AND o.not_before <= $2 AND p.reference = o.reference AND p.ended ORDER BY o.not_before LIMIT $3`, p.key, r.now().UnixMicro(), pageSize)
-	return append(next, owed...), err
+	if err != nil {
+		return nil, err
+	}
+	due := make([]holder, len(next)+len(owed))
+	for i, onboarding := range next {
+		due[i].Onboarding = onboarding
+	}
+	for i, reference := range owed {
+		if due[len(next)+i].Onboarding, err = r.db.Onboarding(ctx, reference); err != nil {
+			return nil, err
+		}
+	}
+	return due, nil
 }
 
 // lease takes the turn, unless another worker has done so since the pass was read.
@@ -105,7 +96,7 @@ func (r *Rescreener) endTurn(ctx context.Context, p pass, done []holder, rest ti
 	return r.db.Write(ctx, func(tx store.Tx) error {
 		reached := p.position
 		for _, h := range done {
-			reached = max(reached, h.position)
+			reached = max(reached, h.Position)
 		}
 		if _, err := tx.ExecContext(ctx, `UPDATE rescreenings SET position = $1, busy_until = $2 WHERE lists = $3`,
 			reached, r.now().Add(rest).UnixMicro(), p.key); err != nil {
@@ -123,15 +114,15 @@ func (r *Rescreener) endTurn(ctx context.Context, p pass, done []holder, rest ti
 func (r *Rescreener) settle(ctx context.Context, tx store.Tx, p pass, h holder) error {
 	if h.owed {
 		notBefore := r.now()
-		if h.ended {
+		if h.Ended {
 			notBefore = notBefore.Add(2 * restAfterFailure)
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO rescreenings_owed (lists, reference, not_before) VALUES ($1, $2, $3)
-			ON CONFLICT (lists, reference) DO UPDATE SET not_before = $3`, p.key, h.reference, notBefore.UnixMicro())
+			ON CONFLICT (lists, reference) DO UPDATE SET not_before = $3`, p.key, h.Reference, notBefore.UnixMicro())
 		return err
 	}
-	if h.position <= p.position {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM rescreenings_owed WHERE lists = $1 AND reference = $2`, p.key, h.reference); err != nil {
+	if h.Position <= p.position {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM rescreenings_owed WHERE lists = $1 AND reference = $2`, p.key, h.Reference); err != nil {
 			return err
 		}
 	}

@@ -110,11 +110,11 @@ func (r *Rescreener) screenSome(ctx context.Context, p pass, due []holder) (done
 		if ctx.Err() != nil || time.Since(began) > turnLength {
 			break
 		}
-		if h.owed = !h.ended; h.opened && !p.covers(h.status) {
+		if h.owed = !h.Ended; h.Opened && !p.covers(h.Status) {
 			if h.found, err = r.screen(ctx, h); err != nil {
 				// One name that the partner refuses must not hold up the rest.
 				h.owed = true
-				return append(done, h), fmt.Errorf("the onboarding %s: %w", h.reference, err)
+				return append(done, h), fmt.Errorf("the onboarding %s: %w", h.Reference, err)
 			}
 			if sleep(ctx, r.pause); h.found.GetListVersion() != p.version {
 				break

@@ -1,4 +1,5 @@
-package callback
+// Package signing makes and checks Standard Webhooks signatures, of partners' callbacks and of our own webhooks.
+package signing
 
 import (
 	"crypto/rand"
