@@ -63,14 +63,14 @@ func decisionFields(s *pb.Status, actions []action) (fields []field) {
 		comment.Required, comment.Hint = true, "Say what you found. It stays in the audit trail."
 	}
 	for _, a := range actions {
-		switch {
-		case a.Verdict == process.Answer:
+		switch a.Verdict {
+		case process.Answer:
 			comment.Label = "Answer"
-		case a.Verdict == process.Ask:
+		case process.Ask:
 			fields = append(fields, field{Name: "question", Label: "Question", Hint: "Only to ask. The applicant reads this, and never the comment."})
-		case a.Verdict == process.Propose:
+		case process.Propose:
 			fields = append(fields, controls(process.CorrectionFields("correction"))...)
-		case a.Verdict == process.Approve:
+		case process.Approve:
 			fields = append(fields, controls(process.KindOf(s).Choices(s).Fields)...)
 			if s.GetWait().GetKind() == pb.Wait_WAIT_COMPLIANCE && len(process.OpenHits(s)) > 0 {
 				comment.Hint = "An approval with a reason is remembered, and the same hit does not wait again."

@@ -26,7 +26,7 @@ func (v *visit) readUploads(s starter) (typed []protoform.Typed, err error) {
 	for {
 		part, err := parts.NextPart()
 		switch {
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a form that was cut short
+		case err == io.EOF: // a wrapped EOF is a form that was cut short
 			return typed, nil
 		case err != nil:
 			return nil, unreadable

@@ -51,6 +51,9 @@ partners:
 	testbed.Eventually(t, "the outage is measured", func() bool {
 		return strings.Contains(scrape(t, w.WorkerMetricsURL), `sluice_sftp_failing{partner="bank",task="connect"} 1`)
 	})
+	for _, name := range alertedOn(t, true) {
+		assert.Contains(t, scrape(t, w.WorkerMetricsURL), name+"{")
+	}
 	w.KillWorker()
 	bank.SetDown(false)
 	testbed.Eventually(t, "the bank has the file", func() bool { return len(atBank()) > 0 })

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -38,13 +39,20 @@ func assertAlertRulesReadRealMetrics(c *testbed.Cluster, server, worker *testbed
 	c.T.Helper()
 	c.Maker.AwaitEnd(c.Maker.Pay("for-the-metrics", testbed.Amount("2000000")).GetId(), process.Rejected(pb.Reason_REASON_INSUFFICIENT_FUNDS))
 	metrics := scrape(c.T, "http://"+server.MetricsAddr+"/metrics", "http://"+worker.MetricsAddr+"/metrics")
-	rules, err := os.ReadFile(filepath.Join(testenv.Root(c.T), "deploy", "alerts.yaml"))
-	require.NoError(c.T, err)
-	names := regexp.MustCompile(`\b(sluice|temporal)_\w+|failure_reason="\w+"`).FindAllString(string(rules), -1)
-	require.NotEmpty(c.T, names)
-	for _, name := range names {
+	for _, name := range alertedOn(c.T, false) {
 		assert.Regexp(c.T, `(?m)(^|[{,])`+name+`[{,} ]`, metrics)
 	}
+}
+
+// alertedOn lists what the alert rules read: of SFTP, which only a worker with such a bank measures, or of all else.
+func alertedOn(t *testing.T, sftp bool) []string {
+	t.Helper()
+	rules, err := os.ReadFile(filepath.Join(testenv.Root(t), "deploy", "alerts.yaml"))
+	require.NoError(t, err)
+	names := regexp.MustCompile(`\b(sluice|temporal)_\w+|failure_reason="\w+"`).FindAllString(string(rules), -1)
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "sluice_sftp_") != sftp })
+	require.NotEmpty(t, names)
+	return names
 }
 
 func TestMetricsCountFailedAndOverdueProcesses(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -18,7 +19,7 @@ func TestASecondPersonLooksDifferent(t *testing.T) {
 		Kind: pb.Wait_WAIT_APPROVAL, AllowedVerdicts: []pb.Verdict{process.Approve}, Deadline: timestamppb.Now(),
 	}, pb.Reason_REASON_UNSPECIFIED, time.Now())
 	for subject, want := range map[string]pb.Outcome{
-		"alice": process.Refused, "ALICE": process.Refused, "al\u200bice": process.Refused, " alice\u00a0": process.Refused,
+		"alice": process.Refused, "ALICE": process.Refused, "al\u200bice": process.Refused, "\u2003 alice\u00a0": process.Refused,
 		"\uff41lice": process.Refused, "alice\ufe0f": process.Refused, "\u2066alice\u2069": process.Refused, "alice\u3164": process.Refused,
 		"alicia": process.Applied, "alice2": process.Applied,
 	} {
@@ -33,7 +34,7 @@ func TestNoTextKeepsACharacterThatChangesItsDirection(t *testing.T) {
 		text := "orudaM" + string(mark) + " salociN"
 		var name, memo process.Problems
 		name.Name("name", text)
-		assert.ErrorContains(t, name.Err(), "changes the direction of text", "%U", mark)
+		require.ErrorContains(t, name.Err(), "changes the direction of text", "%U", mark)
 		assert.Equal(t, "orudaM salociN", memo.Line("memo", text, 50), "%U", mark)
 		assert.Equal(t, "orudaM salociN", process.Tidy(text, 50), "%U", mark)
 	}

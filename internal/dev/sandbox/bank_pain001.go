@@ -15,7 +15,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 )
 
-
 // pain001 is what a bank reads of one, with none of the writer's code.
 type pain001 struct {
 	ID     string      `xml:"CstmrCdtTrfInitn>GrpHdr>MsgId"`

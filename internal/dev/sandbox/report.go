@@ -25,10 +25,10 @@ type report struct {
 
 // entry is one booking. A debit's amounts are negative.
 type entry struct {
-	Number  string
+	Number string
 	// At is when it was made, and Day its booking day.
-	At time.Time
-	Day string
+	At      time.Time
+	Day     string
 	Sort    entrySort
 	Pending bool
 	// File and Batch are the payer's ids for the parts of a lump sum. SumOnly leaves those parts out.

@@ -40,7 +40,7 @@ type Sandbox struct {
 	http.Handler
 	db                  *store.DB
 	callbackURL, secret string
-	banks []Bank
+	banks               []Bank
 
 	// life ends at Close, and the deliveries with it.
 	life       context.Context

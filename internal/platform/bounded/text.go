@@ -2,6 +2,7 @@ package bounded
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 
@@ -26,7 +27,7 @@ func (f *File) Read(p []byte) (int, error) {
 	if f.read += int64(n); f.read > f.Limit {
 		err = TooLarge(f.Limit)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		f.Failure = err
 	}
 	return n, err

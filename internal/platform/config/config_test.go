@@ -53,9 +53,11 @@ func TestRulesFollowTheFileAndKeepOtherDefaults(t *testing.T) {
 	assert.Equal(t, map[money.Currency]money.Amount{"EUR": {Minor: 1000050, Currency: "EUR"}, "JPY": {Currency: "JPY"}}, rules.ApprovalFrom)
 	assert.Equal(t, time.Hour, rules.Approval)
 	assert.Equal(t, config.Default().Deadlines.Settlement, rules.Settlement)
-	assert.EqualValues(t, "sepa", c.Banks().First()["EUR"])
-	assert.EqualValues(t, "any", c.Banks().First()["USD"])
-	assert.Len(t, c.Banks().First(), len(money.Currencies()))
+	assert.EqualValues(t, "sepa", c.Banks().Carrying("EUR")[0].Name)
+	assert.EqualValues(t, "any", c.Banks().Carrying("USD")[0].Name)
+	for _, currency := range money.Currencies() {
+		assert.NotEmpty(t, c.Banks().Carrying(currency), currency)
+	}
 }
 
 func TestPathsAreRelativeToTheFile(t *testing.T) {

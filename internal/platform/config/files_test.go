@@ -16,7 +16,7 @@ func TestAFilePartnerNeedsOnlyFoldersAndADebtor(t *testing.T) {
 	c, err := config.Load(file)
 	require.NoError(t, err)
 	files := c.Partners["bank"].Files.WithDefaults()
-	assert.EqualValues(t, "bank", c.Banks().First()["EUR"])
+	assert.EqualValues(t, "bank", c.Banks().Carrying("EUR")[0].Name)
 	assert.Equal(t, filepath.Join(filepath.Dir(file), "out.drafts"), files.Drafts)
 	assert.Equal(t, config.Pain001V09, files.Version)
 	assert.Equal(t, "DE89370400440532013000", files.Debtor.Account())

@@ -47,7 +47,7 @@ func relate(a, b *Telling) relation {
 		return nested
 	case wholeAndPart && (!bothEntries || !twoOwn && a.Reference != "" && a.Reference == b.Reference):
 		return alike
-	case twoOwn && !(oneEntry && oneTotal):
+	case twoOwn && (!oneEntry || !oneTotal):
 		return distinct
 	case meet(a.names(), b.names()) && !twoOwn && a.Amount == b.Amount && a.Reference.allows(b.Reference):
 		return same

@@ -60,16 +60,16 @@ func TestAnACHTotalSettlesOnlyWhatItCanBeNoOtherThan(t *testing.T) {
 		strings.Replace(bai2("455,400,Z,A,,ACH"), "260301", "260228", 1): nil,
 	} {
 		b.sendStatement(content)
-		assert.Equal(t, want, b.took(callback.TransferSettled), content)
+		assert.Equal(t, want, b.newlySettled(), content)
 		require.NoError(t, b.DB.Exec(t.Context(), `DELETE FROM covered_payments`))
 	}
 
 	b.sendStatement(bai2("455,400,Z,A,,ACH"))
 	b.sentIn(102, 4, "USD", 14)
 	b.sendStatement(bai2("455,400,Z,A,,ACH"))
-	assert.Equal(t, []int{4, 4}, b.took(callback.TransferSettled), "a file that was only delivered is not taken for the first")
+	assert.Equal(t, []int{4, 4}, b.newlySettled(), "a file that was only delivered is not taken for the first")
 	b.sendStatement(bai2("455,400,Z,B,,ACH"))
-	assert.Equal(t, []int{14}, b.took(callback.TransferSettled))
+	assert.Equal(t, []int{14}, b.newlySettled())
 	assert.Empty(t, b.notes())
 }
 
@@ -138,7 +138,7 @@ func TestAnAccountOfTwoPartnersMaySendItsStatementToBoth(t *testing.T) {
 		require.Len(t, ach.taken, 4)
 		assert.Equal(t, callback.TransferReceived, ach.taken[2].Type)
 		assert.Equal(t, []any{callback.TransferReturned, wires.Partner}, []any{ach.taken[3].Type, ach.taken[3].Rail})
-		assert.Equal(t, []int{1, 2}, ach.took(callback.TransferSettled))
-		assert.Equal(t, []int{4}, wires.took(callback.TransferSettled))
+		assert.Equal(t, []int{1, 2}, ach.newlySettled())
+		assert.Equal(t, []int{4}, wires.newlySettled())
 	}
 }

@@ -43,11 +43,11 @@ func (b *bank) sentIn(file, block int, currency money.Currency, payments ...int)
 	}))
 }
 
-// took lists the payments of the events of one type since it was last asked.
-func (b *bank) took(kind callback.Type) (numbers []int) {
+// newlySettled lists the payments that were settled since it was last asked.
+func (b *bank) newlySettled() (numbers []int) {
 	for _, e := range b.taken {
 		var n int
-		if _, err := fmt.Sscanf(string(e.Reference), "SL%3d", &n); e.Type == kind && assert.NoError(b.t, err) {
+		if _, err := fmt.Sscanf(string(e.Reference), "SL%3d", &n); e.Type == callback.TransferSettled && assert.NoError(b.t, err) {
 			assert.EqualValues(b.t, n%10*100, e.Amount.Minor)
 			numbers = append(numbers, n)
 		}
@@ -81,7 +81,7 @@ func TestALumpSumSettlesItsPaymentsOnlyIfTheSumsAgree(t *testing.T) {
 		strings.Replace(camt053("s", entry("DBIT", "10", "a total is not enough")), "03-01", "03-02", 1):              nil,
 	} {
 		b.sendStatement(content)
-		assert.Equal(t, want, b.took(callback.TransferSettled), content)
+		assert.Equal(t, want, b.newlySettled(), content)
 	}
 	notes := len(b.notes())
 	b.sentIn(5, 3, "EUR", 5)
@@ -89,7 +89,7 @@ func TestALumpSumSettlesItsPaymentsOnlyIfTheSumsAgree(t *testing.T) {
 	assert.Len(t, b.notes(), notes, "a debit that only quotes one payment is no lump sum")
 
 	b.sendStatement(camt053("s", entry("DBIT", "5", "A")))
-	assert.Equal(t, []int{1, 4}, b.took(callback.TransferSettled), "the notification gave its details")
+	assert.Equal(t, []int{1, 4}, b.newlySettled(), "the notification gave its details")
 }
 
 func TestARejectionAfterALumpSumSettlesTheRest(t *testing.T) {
@@ -107,5 +107,5 @@ func TestARejectionAfterALumpSumSettlesTheRest(t *testing.T) {
 		return err
 	}))
 	b.send(tag("FIToFIPmtStsRpt", tag("TxInfAndSts", tag("OrgnlEndToEndId", numbered(2)), tag("TxSts", "RJCT"))))
-	assert.Equal(t, []int{1, 3}, b.took(callback.TransferSettled))
+	assert.Equal(t, []int{1, 3}, b.newlySettled())
 }

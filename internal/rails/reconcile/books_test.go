@@ -19,8 +19,8 @@ import (
 
 var hundred = money.Amount{Minor: 100_00, Currency: "EUR"}
 
-func (b *fixture) withBanks(first, second reconcile.Account) *fixture {
-	b.Banks.Debtors = map[process.Partner]reconcile.Account{"first": first, "second": second}
+func (b *fixture) withSecondBank(second reconcile.Account) *fixture {
+	b.Banks.Debtors = map[process.Partner]reconcile.Account{"first": ourIBAN, "second": second}
 	return b
 }
 
@@ -67,7 +67,7 @@ func paying(reference string) [2]string { return [2]string{"-100", reference} }
 
 func TestWhatIsLeftAtAnotherBankIsNoBreak(t *testing.T) {
 	t.Parallel()
-	b := newFixture(t).withBanks(ourIBAN, otherIBAN)
+	b := newFixture(t).withSecondBank(otherIBAN)
 	first, _, missed := b.posted("first"), b.posted("first"), b.posted("second")
 	assert.EqualValues(t, 2, b.reconcile(today(ourIBAN, paying(first), paying(""))).GetMatched(), "the other bank's is no rival by amount")
 	assert.Zero(t, b.tally().GetOpenBreaks())
@@ -81,7 +81,7 @@ func TestWhatIsLeftAtAnotherBankIsNoBreak(t *testing.T) {
 
 func TestALineDoesNotMatchAtAnotherBank(t *testing.T) {
 	t.Parallel()
-	b := newFixture(t).withBanks(ourIBAN, otherIBAN)
+	b := newFixture(t).withSecondBank(otherIBAN)
 	payment := b.posted("first")
 	breaks := b.reconcile(today(otherIBAN, paying(payment), paying(""))).GetBreaks()
 	require.Len(t, breaks, 2)
@@ -92,7 +92,7 @@ func TestALineDoesNotMatchAtAnotherBank(t *testing.T) {
 
 func TestPartnersAtOneAccountShareItsStatement(t *testing.T) {
 	t.Parallel()
-	b := newFixture(t).withBanks(ourIBAN, ourIBAN)
+	b := newFixture(t).withSecondBank(ourIBAN)
 	tally := b.reconcile(today(ourIBAN, paying(b.posted("first")), paying(b.posted("second"))))
 	assert.Equal(t, []int64{2, 0}, []int64{tally.GetMatched(), tally.GetOpenBreaks()})
 }
@@ -111,7 +111,7 @@ func TestTheAccountsOfPartnersWithAnAPIAreLearntApart(t *testing.T) {
 
 func TestACorrectionExplainsOnlyItsOwnBanksLine(t *testing.T) {
 	t.Parallel()
-	b := newFixture(t).withBanks(ourIBAN, otherIBAN)
+	b := newFixture(t).withSecondBank(otherIBAN)
 	require.Zero(t, b.reconcile(today(ourIBAN, paying(b.posted("first")))).GetOpenBreaks())
 	require.EqualValues(t, 1, b.reconcile(today(otherIBAN, paying("fee"))).GetBankOnly())
 

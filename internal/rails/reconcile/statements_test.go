@@ -178,6 +178,17 @@ func TestBalancesMustFollowOn(t *testing.T) {
 	}
 }
 
+func TestAWrongControlTotalIsABreak(t *testing.T) {
+	t.Parallel()
+	for total, want := range map[string]int{"5": 0, "6": 1} {
+		b := newFixture(t).withFileBank()
+		b.said.Ours = []string{"123456789"}
+		loaded := b.match("01,A,B,270105,0300,7,,,2/\n02,B,A,1,270104,,USD,/\n03,123456789,,/\n16,195,5/\n49," + total + ",3/\n98," + total + ",1,5/\n99," + total + ",1,7/\n")
+		require.NoError(t, b.Finish(t.Context(), loaded))
+		assert.EqualValues(t, want, b.tally().GetOutOfBalance(), total)
+	}
+}
+
 func TestACorrectionExplainsOneDifferenceOfItsAmount(t *testing.T) {
 	t.Parallel()
 	next := csvOf(debit(20, 9, "z", ""))

@@ -59,6 +59,6 @@ func TestAnACHEntrysIdentificationFindsItsPayment(t *testing.T) {
 		found, err := b.DB.List(t.Context(), store.Filter{Reference: process.Reference(known)}, 10)
 		require.NoError(t, err)
 		require.Len(t, found, 1)
-		assert.EqualValues(t, reference, found[0].Status.GetReference())
+		assert.EqualValues(t, reference, found[0].GetReference())
 	}
 }

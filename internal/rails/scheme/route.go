@@ -128,14 +128,3 @@ func (b Bank) check(n Name, p *pb.Payment, to Account) error {
 	}
 	return problems.Err()
 }
-
-// First returns the bank that comes first for each currency.
-func (all Banks) First() map[money.Currency]process.Partner {
-	first := map[money.Currency]process.Partner{}
-	for _, currency := range money.Currencies() {
-		if banks := all.Carrying(currency); len(banks) > 0 {
-			first[currency] = banks[0].Name
-		}
-	}
-	return first
-}

@@ -39,7 +39,7 @@ func (c *Carrier) download(bank *connection, v version, earlier copied) (copied,
 	if err != nil {
 		return copied{}, err
 	}
-	defer os.Remove(file.Name())
+	defer func() { _ = os.Remove(file.Name()) }()
 	defer file.Close()
 	if err := c.receive(bank, v, file); err != nil {
 		return copied{}, err

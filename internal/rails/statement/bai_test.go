@@ -101,7 +101,7 @@ func TestAWrongBAI2TotalIsToldOf(t *testing.T) {
 func TestBAI2Faults(t *testing.T) {
 	t.Parallel()
 	for text, message := range map[string]string{
-		baiFile[:strings.Index(baiFile, "98,38600")]:                 "line 15: the file ends without its trailer",
+		strings.Split(baiFile, "98,38600")[0]:                        "line 15: the file ends without its trailer",
 		strings.Replace(baiFile, "49,38600,10/\n", "", 1):            "line 12: record 03 stands where record 16 or 49 must",
 		baiOf("1,270230", ""):                                        `line 2: record 02: "270230" is not a date`,
 		baiOf("1,270104,,EURO", ""):                                  "not an ISO 4217 currency",

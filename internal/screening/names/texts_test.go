@@ -34,7 +34,7 @@ var tuning = wording{
 	"sentence": `Thanks for dinner last night {given}, see you in {city}|Second progress payment for {thing} at {address}, as agreed with {person}|
 		Happy birthday {given}! Love from {given} and {given}|Deposit for the summer tour {n}, green light from {company}|
 		Donation to the forest and stream fund in memory of {person}|Vielen Dank für die schnelle Lieferung nach {city}, Grüße {given}|
-		Anticipo para la compra de material de construccion en {city}|Final settlement under the contract with {company} of {month}, less bank charges, for {thing} delivered to {address}`,
+		Anticipo para la compra de material de obra en {city}|Final settlement under the contract with {company} of {month}, less bank charges, for {thing} delivered to {address}`,
 	"thing": `consulting services|steel pipes|office supplies|air freight|digital marketing|general cargo|car insurance|spare parts|sea transport|
 		security deposit|legal fees|oil change|hotel booking|bike repair|IT support|school fees|power supply|medical equipment|travel expenses`,
 	"month":   `January|March|May|June|August|Oktober|avril|enero|Q3|12/2026`,
