@@ -45,7 +45,7 @@ func assertAlertRulesReadRealMetrics(c *testbed.Cluster, server, worker *testbed
 }
 
 // alertedOn lists what the alert rules read: of SFTP, which only a worker with such a bank measures, or of all else.
-func alertedOn(t *testing.T, sftp bool) []string {
+func alertedOn(t testing.TB, sftp bool) []string {
 	t.Helper()
 	rules, err := os.ReadFile(filepath.Join(testenv.Root(t), "deploy", "alerts.yaml"))
 	require.NoError(t, err)
