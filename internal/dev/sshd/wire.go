@@ -36,13 +36,6 @@ func (s *Server) SetDown(down bool) {
 	}
 }
 
-// Connections counts those that are open.
-func (s *Server) Connections() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.wires)
-}
-
 func (s *Server) accept(ctx context.Context) {
 	for {
 		wire, err := s.listener.Accept()

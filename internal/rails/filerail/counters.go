@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // counters are the last numbers that a partner's files have used. Every seal raises trace.
@@ -74,7 +75,7 @@ func (o *Outbox) rememberCounters(c counters) error {
 	if err := o.drafts.makeFolder(folder); err != nil {
 		return err
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(folder, own), nil, fileMode), syncFolder(folder)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(folder, own), nil, bankdisk.FileMode), bankdisk.SyncFolder(folder)); err != nil {
 		return err
 	}
 	names, err := os.ReadDir(folder)

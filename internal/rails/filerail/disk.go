@@ -6,22 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-)
 
-// The bank's agent is usually another user, in Sluice's group.
-const (
-	folderMode = 0o770
-	fileMode   = 0o640
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
-
-func makeFolders(folders ...string) error {
-	for _, folder := range folders {
-		if err := os.MkdirAll(folder, folderMode); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func sameFileSystem(a, b string) (bool, error) {
 	var first, second syscall.Stat_t
@@ -31,12 +18,12 @@ func sameFileSystem(a, b string) (bool, error) {
 
 // writeNew makes a file that outlasts a power cut, and overwrites none.
 func writeNew(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, bankdisk.FileMode)
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close(), syncFolder(filepath.Dir(path))); err != nil {
+	if err := errors.Join(err, file.Sync(), file.Close(), bankdisk.SyncFolder(filepath.Dir(path))); err != nil {
 		_ = os.Remove(path)
 		return err
 	}
@@ -48,28 +35,9 @@ func moveIfThere(from, to string) error {
 	if err := os.Rename(from, to); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return errors.Join(syncFolder(filepath.Dir(from)), syncFolder(filepath.Dir(to)))
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return errors.Join(bankdisk.SyncFolder(filepath.Dir(from)), bankdisk.SyncFolder(filepath.Dir(to)))
 }
 
 func unchanged(before, now fs.FileInfo) bool {
 	return os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime())
-}
-
-// withoutPath makes an error fit for the log: banks put account numbers in their files' names.
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return os.NewSyscallError(e.Op, e.Err)
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return os.NewSyscallError(e.Op, e.Err)
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // draft names one writing of a sealed file. Beside it lies a stub, which lists its transfers, and which
@@ -75,12 +76,12 @@ func (f draftFolder) fate(d draft) (fate, error) {
 	if withdrawn, err := f.has(f.unsent(d)); err != nil {
 		return draftNone, err
 	} else if withdrawn {
-		return draftWithdrawn, errors.Join(syncFolder(f.path), syncFolder(filepath.Dir(f.unsent(d))))
+		return draftWithdrawn, errors.Join(bankdisk.SyncFolder(f.path), bankdisk.SyncFolder(filepath.Dir(f.unsent(d))))
 	}
 	if renamed, err := f.has(f.stub(d)); err != nil {
 		return draftNone, err
 	} else if renamed {
-		if err := errors.Join(syncFolder(f.outbox), syncFolder(f.path)); err != nil {
+		if err := errors.Join(bankdisk.SyncFolder(f.outbox), bankdisk.SyncFolder(f.path)); err != nil {
 			return draftNone, err
 		}
 		if err := f.moveToMemory(f.stub(d), f.sent(d)); err != nil {

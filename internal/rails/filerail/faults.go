@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // cleared returns those of some waiting parcels that may go. It takes the others out of the queue.
@@ -79,7 +80,7 @@ func (o *Outbox) noteFailure(ctx context.Context, seal string, failure error) er
 		if err != nil {
 			return err
 		}
-		cause := withoutPath(failure).Error()
+		cause := bankdisk.WithoutPath(failure).Error()
 		news, err := tx.Changed(ctx, `UPDATE file_drafts SET fault = $2 WHERE seal = $1 AND state = 'sealed' AND fault <> $2`, seal, cause)
 		if news {
 			o.log.ErrorContext(ctx, "a file for the bank cannot be delivered", "file", file, "error", failure)

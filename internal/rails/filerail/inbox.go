@@ -16,6 +16,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // Inbox reads the files that one bank sends. It takes no lock: several may watch a folder, since
@@ -58,7 +59,7 @@ func (in *Inbox) Poll(ctx context.Context, now time.Time) error {
 	// A file that is gone was taken by another server.
 	note := func(file *sighting, failure error) {
 		if failure != nil && in.holds(file) && err == nil {
-			err = withoutPath(failure)
+			err = bankdisk.WithoutPath(failure)
 		}
 	}
 	for _, file := range still {
@@ -87,7 +88,7 @@ func (in *Inbox) Poll(ctx context.Context, now time.Time) error {
 
 // look returns the files that have stopped changing, oldest first.
 func (in *Inbox) look(now time.Time) (still []*sighting, err error) {
-	if err := makeFolders(in.path(doneFolder), in.path(failedFolder), in.path(readingFolder)); err != nil {
+	if err := bankdisk.MakeFolders(in.path(doneFolder), in.path(failedFolder), in.path(readingFolder)); err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(in.Files.Inbox)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // A server leaves a mark while it reads a file. Marks that stay show a file that takes its readers down with it,
@@ -25,7 +27,7 @@ func markPrefix(file *sighting) string {
 
 func (in *Inbox) markReading(file *sighting, now time.Time) (path string, err error) {
 	path = in.path(readingFolder, markPrefix(file)+newTag(now))
-	return path, os.WriteFile(path, nil, fileMode)
+	return path, os.WriteFile(path, nil, bankdisk.FileMode)
 }
 
 func (in *Inbox) marks(file *sighting) ([]fs.DirEntry, error) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // The memory is a folder among the drafts that outlives a restore of the database. A draft claims each of
@@ -97,7 +98,7 @@ func (f draftFolder) claim(own draft, parcels []parcel) (err error) {
 		folders[filepath.Dir(f.remembered(string(p.Reference), ""))] = true
 	}
 	for folder := range folders {
-		err = errors.Join(err, syncFolder(folder))
+		err = errors.Join(err, bankdisk.SyncFolder(folder))
 	}
 	return err
 }
@@ -137,9 +138,9 @@ func (f draftFolder) inMemory(folder string) string { return filepath.Join(f.pat
 // makeFolder makes one of the memory's. It leaves a missing drafts folder missing, since that may come back.
 func (f draftFolder) makeFolder(path string) error {
 	for _, folder := range []string{filepath.Dir(path), path} {
-		err := os.Mkdir(folder, folderMode)
+		err := os.Mkdir(folder, bankdisk.FolderMode)
 		if err == nil {
-			err = syncFolder(filepath.Dir(folder))
+			err = bankdisk.SyncFolder(filepath.Dir(folder))
 		}
 		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err

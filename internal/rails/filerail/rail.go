@@ -11,6 +11,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
@@ -42,7 +43,7 @@ type Outbox struct {
 // New makes the rail for a partner's folders. Transfers that share files go only while it runs.
 func New(db *store.DB, bank scheme.Bank, c config.Files, log *slog.Logger) (*Outbox, error) {
 	c = c.WithDefaults()
-	if err := makeFolders(c.Outbox, c.Drafts); err != nil {
+	if err := bankdisk.MakeFolders(c.Outbox, c.Drafts); err != nil {
 		return nil, err
 	}
 	if same, err := sameFileSystem(c.Outbox, c.Drafts); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 	"github.com/sluice-gateway/sluice/internal/rails/nacha"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/scheme"
@@ -226,7 +227,7 @@ func TestTheReleasesDraftsCarryOver(t *testing.T) {
 		name := fmt.Sprint(nthReference(n), "-RANDOM.tmp")
 		require.NoError(t, s.db.Exec(t.Context(), `INSERT INTO file_drafts (reference, name) VALUES ($1, $2)`, nthReference(n), name))
 		if n > 0 {
-			require.NoError(t, os.WriteFile(filepath.Join(s.files.Drafts, name), []byte("old"), fileMode))
+			require.NoError(t, os.WriteFile(filepath.Join(s.files.Drafts, name), []byte("old"), bankdisk.FileMode))
 		}
 	}
 	assert.Equal(t, rail.Pending, s.state(0))

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // The carrier's folders.
@@ -20,21 +22,11 @@ const (
 	fetchedFolder = "fetched"
 )
 
-const (
-	folderMode = 0o770
-	fileMode   = 0o640
-)
-
 func (c *Carrier) makeFolders() error {
-	for _, folder := range []string{
+	return bankdisk.MakeFolders(
 		c.files.Outbox, c.files.Inbox,
 		c.path(sendingFolder), c.path(sentFolder), c.path(heldFolder), c.path(strayedFolder), c.path(fetchedFolder),
-	} {
-		if err := os.MkdirAll(folder, folderMode); err != nil {
-			return err
-		}
-	}
-	return nil
+	)
 }
 
 // move is a rename that outlasts a power cut. It reports false if someone else moved the file first.
@@ -45,24 +37,5 @@ func move(from, to string) (bool, error) {
 		}
 		return false, err
 	}
-	return true, errors.Join(syncFolder(filepath.Dir(to)), syncFolder(filepath.Dir(from)))
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
-// withoutPath makes an error fit for the log: banks put account numbers in their files' names.
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return os.NewSyscallError(e.Op, e.Err)
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return os.NewSyscallError(e.Op, e.Err)
-	}
-	return err
+	return true, errors.Join(bankdisk.SyncFolder(filepath.Dir(to)), bankdisk.SyncFolder(filepath.Dir(from)))
 }

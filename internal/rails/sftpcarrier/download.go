@@ -11,6 +11,7 @@ import (
 	"regexp"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // largest is the most that any reader takes. The inbox holds each kind of file to its own limit.
@@ -35,7 +36,7 @@ func (c *Carrier) download(bank *connection, v version, earlier copied) (copied,
 	for _, name := range left {
 		_ = os.Remove(name)
 	}
-	file, err := os.OpenFile(stem+rand.Text(), os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err := os.OpenFile(stem+rand.Text(), os.O_RDWR|os.O_CREATE|os.O_EXCL, bankdisk.FileMode)
 	if err != nil {
 		return copied{}, err
 	}
@@ -56,7 +57,7 @@ func (c *Carrier) download(bank *connection, v version, earlier copied) (copied,
 	if start == earlier && earlier.size < whole.size {
 		_ = os.Remove(earlier.path)
 	}
-	return whole, syncFolder(c.files.Inbox)
+	return whole, bankdisk.SyncFolder(c.files.Inbox)
 }
 
 func (c *Carrier) receive(bank *connection, v version, to io.Writer) error {

@@ -12,6 +12,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 )
 
 // version is a bank's file as its folder lists it.
@@ -71,7 +73,7 @@ func (c *Carrier) fetchAll(ctx context.Context, bank *connection) (fault error) 
 		}
 		if file.fault != nil && fault == nil {
 			fault = fmt.Errorf("the file of %d bytes from %s in %s: %w",
-				file.size, time.Unix(file.modified, 0).UTC().Format(time.RFC3339), c.files.SFTP.Inbox, withoutPath(file.fault))
+				file.size, time.Unix(file.modified, 0).UTC().Format(time.RFC3339), c.files.SFTP.Inbox, bankdisk.WithoutPath(file.fault))
 		}
 	}
 	return fault
@@ -109,7 +111,7 @@ func (c *Carrier) marksOf(files []*sighting) (map[string]bool, error) {
 
 // remember needs no sync: a mark that is lost only repeats a file.
 func (c *Carrier) remember(v version) error {
-	return os.WriteFile(c.path(fetchedFolder, v.mark()), nil, fileMode)
+	return os.WriteFile(c.path(fetchedFolder, v.mark()), nil, bankdisk.FileMode)
 }
 
 func (c *Carrier) fetch(bank *connection, file *sighting) error {

@@ -6,12 +6,13 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
 	"github.com/sluice-gateway/sluice/internal/rails/filerail"
 )
 
 // moveAway moves a file that has been out of the outbox without reaching the bank, and marks that first.
 func (c *Carrier) moveAway(from, to string, cl claim) (bool, error) {
-	if err := errors.Join(os.WriteFile(c.path(strayedFolder, cl.name), nil, fileMode), syncFolder(c.path(strayedFolder))); err != nil {
+	if err := errors.Join(os.WriteFile(c.path(strayedFolder, cl.name), nil, bankdisk.FileMode), bankdisk.SyncFolder(c.path(strayedFolder))); err != nil {
 		return false, err
 	}
 	return move(from, to)
