@@ -26,6 +26,8 @@ http:
       body: "*"
     - selector: sluice.v1.ReconciliationService.ListReportLines
       get: /v1/orgs/{org}/workflows/{id}/report
+    - selector: sluice.v1.BatchService.ListItems
+      get: /v1/orgs/{org}/workflows/{id}/items
     - selector: sluice.v1.WatcherService.GetTranscript
       get: /v1/orgs/{org}/workflows/{id}/transcript
     - selector: sluice.v1.WorkflowService.CountWaits

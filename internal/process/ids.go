@@ -66,6 +66,14 @@ func ParseAccountKey(text string) (AccountKey, error) {
 // ReferenceOf returns the reference of a status.
 func ReferenceOf(s *pb.Status) Reference { return Reference(s.GetReference()) }
 
+// Carrier is the batch whose workflow carries a payment. It is empty for a process with a workflow of its own.
+func Carrier(s *pb.Status) Reference {
+	if s.GetInBatch().GetApart() {
+		return ""
+	}
+	return Reference(s.GetInBatch().GetReference())
+}
+
 // WorkflowID names the workflow that now runs the process.
 func WorkflowID(s *pb.Status) string {
 	id := s.GetOrg() + "/" + s.GetId()

@@ -23,6 +23,57 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Warning int32
+
+const (
+	Warning_WARNING_UNSPECIFIED Warning = 0
+	// The org has paid this name before, and never at this bank account.
+	Warning_WARNING_NEW_DETAILS Warning = 1
+	// It looks like another payment, row or file.
+	Warning_WARNING_DUPLICATE Warning = 2
+)
+
+// Enum value maps for Warning.
+var (
+	Warning_name = map[int32]string{
+		0: "WARNING_UNSPECIFIED",
+		1: "WARNING_NEW_DETAILS",
+		2: "WARNING_DUPLICATE",
+	}
+	Warning_value = map[string]int32{
+		"WARNING_UNSPECIFIED": 0,
+		"WARNING_NEW_DETAILS": 1,
+		"WARNING_DUPLICATE":   2,
+	}
+)
+
+func (x Warning) Enum() *Warning {
+	p := new(Warning)
+	*p = x
+	return p
+}
+
+func (x Warning) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Warning) Descriptor() protoreflect.EnumDescriptor {
+	return file_sluice_v1_payment_proto_enumTypes[0].Descriptor()
+}
+
+func (Warning) Type() protoreflect.EnumType {
+	return &file_sluice_v1_payment_proto_enumTypes[0]
+}
+
+func (x Warning) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Warning.Descriptor instead.
+func (Warning) EnumDescriptor() ([]byte, []int) {
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{0}
+}
+
 type Scheme int32
 
 const (
@@ -75,11 +126,11 @@ func (x Scheme) String() string {
 }
 
 func (Scheme) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_payment_proto_enumTypes[0].Descriptor()
+	return file_sluice_v1_payment_proto_enumTypes[1].Descriptor()
 }
 
 func (Scheme) Type() protoreflect.EnumType {
-	return &file_sluice_v1_payment_proto_enumTypes[0]
+	return &file_sluice_v1_payment_proto_enumTypes[1]
 }
 
 func (x Scheme) Number() protoreflect.EnumNumber {
@@ -88,7 +139,7 @@ func (x Scheme) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Scheme.Descriptor instead.
 func (Scheme) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{0}
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{1}
 }
 
 type AccountType int32
@@ -124,11 +175,11 @@ func (x AccountType) String() string {
 }
 
 func (AccountType) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_payment_proto_enumTypes[1].Descriptor()
+	return file_sluice_v1_payment_proto_enumTypes[2].Descriptor()
 }
 
 func (AccountType) Type() protoreflect.EnumType {
-	return &file_sluice_v1_payment_proto_enumTypes[1]
+	return &file_sluice_v1_payment_proto_enumTypes[2]
 }
 
 func (x AccountType) Number() protoreflect.EnumNumber {
@@ -137,7 +188,7 @@ func (x AccountType) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use AccountType.Descriptor instead.
 func (AccountType) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{1}
+	return file_sluice_v1_payment_proto_rawDescGZIP(), []int{2}
 }
 
 // Pays a beneficiary from one of the org's accounts.
@@ -159,6 +210,8 @@ type Payment struct {
 	Purpose string `protobuf:"bytes,8,opt,name=purpose,proto3" json:"purpose,omitempty"`
 	// The payee's own reference for the payment, by ISO 11649: "RF18539007547034".
 	CreditorReference string `protobuf:"bytes,9,opt,name=creditor_reference,json=creditorReference,proto3" json:"creditor_reference,omitempty"`
+	// The day on which the bank is to pay, as 2027-01-28. Left out, it is the earliest.
+	ExecuteOn string `protobuf:"bytes,10,opt,name=execute_on,json=executeOn,proto3" json:"execute_on,omitempty"`
 	// Output only. The partner that carries the payment.
 	Rail string `protobuf:"bytes,20,opt,name=rail,proto3" json:"rail,omitempty"`
 	// Output only. What the rail says that it moved.
@@ -182,7 +235,9 @@ type Payment struct {
 	// Output only. The details that the beneficiary's bank asks for from now on.
 	Changes []*ChangeNotice `protobuf:"bytes,30,rep,name=changes,proto3" json:"changes,omitempty"`
 	// Output only. The name of the account's holder, which the beneficiary sees as who paid.
-	Payer         string `protobuf:"bytes,31,opt,name=payer,proto3" json:"payer,omitempty"`
+	Payer string `protobuf:"bytes,31,opt,name=payer,proto3" json:"payer,omitempty"`
+	// Output only. What an approver should know.
+	Warnings      []Warning `protobuf:"varint,32,rep,packed,name=warnings,proto3,enum=sluice.v1.Warning" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -280,6 +335,13 @@ func (x *Payment) GetCreditorReference() string {
 	return ""
 }
 
+func (x *Payment) GetExecuteOn() string {
+	if x != nil {
+		return x.ExecuteOn
+	}
+	return ""
+}
+
 func (x *Payment) GetRail() string {
 	if x != nil {
 		return x.Rail
@@ -362,6 +424,13 @@ func (x *Payment) GetPayer() string {
 		return x.Payer
 	}
 	return ""
+}
+
+func (x *Payment) GetWarnings() []Warning {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 type BankReason struct {
@@ -718,7 +787,7 @@ var File_sluice_v1_payment_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xd2\a\n" +
+	"\x17sluice/v1/payment.proto\x12\tsluice.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xa7\b\n" +
 	"\aPayment\x12\x18\n" +
 	"\aaccount\x18\x01 \x01(\tR\aaccount\x12(\n" +
 	"\x06amount\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x128\n" +
@@ -728,7 +797,10 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\x10approval_timeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x0fapprovalTimeout\x12/\n" +
 	"\x06scheme\x18\a \x01(\x0e2\x11.sluice.v1.SchemeB\x04\x98\xb5\x18\x01R\x06scheme\x12\x18\n" +
 	"\apurpose\x18\b \x01(\tR\apurpose\x12-\n" +
-	"\x12creditor_reference\x18\t \x01(\tR\x11creditorReference\x12\x18\n" +
+	"\x12creditor_reference\x18\t \x01(\tR\x11creditorReference\x12\x1d\n" +
+	"\n" +
+	"execute_on\x18\n" +
+	" \x01(\tR\texecuteOn\x12\x18\n" +
 	"\x04rail\x18\x14 \x01(\tB\x04\x88\xb5\x18\x01R\x04rail\x12=\n" +
 	"\x0esettled_amount\x18\x15 \x01(\v2\x10.sluice.v1.MoneyB\x04\x88\xb5\x18\x01R\rsettledAmount\x12,\n" +
 	"\x04hits\x18\x16 \x03(\v2\x0e.sluice.v1.HitB\b\x88\xb5\x18\x01\x90\xb5\x18\x01R\x04hits\x12+\n" +
@@ -742,7 +814,8 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"\vbank_reason\x18\x1d \x01(\v2\x15.sluice.v1.BankReasonB\x04\x88\xb5\x18\x01R\n" +
 	"bankReason\x127\n" +
 	"\achanges\x18\x1e \x03(\v2\x17.sluice.v1.ChangeNoticeB\x04\x88\xb5\x18\x01R\achanges\x12\x1a\n" +
-	"\x05payer\x18\x1f \x01(\tB\x04\x88\xb5\x18\x01R\x05payer\"^\n" +
+	"\x05payer\x18\x1f \x01(\tB\x04\x88\xb5\x18\x01R\x05payer\x124\n" +
+	"\bwarnings\x18  \x03(\x0e2\x12.sluice.v1.WarningB\x04\x88\xb5\x18\x01R\bwarnings\"^\n" +
 	"\n" +
 	"BankReason\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x12\n" +
@@ -772,7 +845,11 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"postalCode\x12\x12\n" +
 	"\x04town\x18\x04 \x01(\tR\x04town\x12\x16\n" +
 	"\x06region\x18\x05 \x01(\tR\x06region\x12\x18\n" +
-	"\acountry\x18\x06 \x01(\tR\acountry*\xa5\x01\n" +
+	"\acountry\x18\x06 \x01(\tR\acountry*R\n" +
+	"\aWarning\x12\x17\n" +
+	"\x13WARNING_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13WARNING_NEW_DETAILS\x10\x01\x12\x15\n" +
+	"\x11WARNING_DUPLICATE\x10\x02*\xa5\x01\n" +
 	"\x06Scheme\x12\x16\n" +
 	"\x12SCHEME_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSCHEME_SEPA\x10\x01\x12\x17\n" +
@@ -800,41 +877,43 @@ func file_sluice_v1_payment_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_payment_proto_rawDescData
 }
 
-var file_sluice_v1_payment_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_sluice_v1_payment_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_sluice_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_sluice_v1_payment_proto_goTypes = []any{
-	(Scheme)(0),                   // 0: sluice.v1.Scheme
-	(AccountType)(0),              // 1: sluice.v1.AccountType
-	(*Payment)(nil),               // 2: sluice.v1.Payment
-	(*BankReason)(nil),            // 3: sluice.v1.BankReason
-	(*ChangeNotice)(nil),          // 4: sluice.v1.ChangeNotice
-	(*Beneficiary)(nil),           // 5: sluice.v1.Beneficiary
-	(*Address)(nil),               // 6: sluice.v1.Address
-	(*Money)(nil),                 // 7: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
-	(*Hit)(nil),                   // 9: sluice.v1.Hit
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(Warning)(0),                  // 0: sluice.v1.Warning
+	(Scheme)(0),                   // 1: sluice.v1.Scheme
+	(AccountType)(0),              // 2: sluice.v1.AccountType
+	(*Payment)(nil),               // 3: sluice.v1.Payment
+	(*BankReason)(nil),            // 4: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 5: sluice.v1.ChangeNotice
+	(*Beneficiary)(nil),           // 6: sluice.v1.Beneficiary
+	(*Address)(nil),               // 7: sluice.v1.Address
+	(*Money)(nil),                 // 8: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
+	(*Hit)(nil),                   // 10: sluice.v1.Hit
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
 }
 var file_sluice_v1_payment_proto_depIdxs = []int32{
-	7,  // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
-	5,  // 1: sluice.v1.Payment.beneficiary:type_name -> sluice.v1.Beneficiary
-	8,  // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
-	0,  // 3: sluice.v1.Payment.scheme:type_name -> sluice.v1.Scheme
-	7,  // 4: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
-	9,  // 5: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
-	7,  // 6: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
-	10, // 7: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
-	3,  // 8: sluice.v1.Payment.bank_reason:type_name -> sluice.v1.BankReason
-	4,  // 9: sluice.v1.Payment.changes:type_name -> sluice.v1.ChangeNotice
-	1,  // 10: sluice.v1.ChangeNotice.account_type:type_name -> sluice.v1.AccountType
-	10, // 11: sluice.v1.ChangeNotice.time:type_name -> google.protobuf.Timestamp
-	6,  // 12: sluice.v1.Beneficiary.address:type_name -> sluice.v1.Address
-	1,  // 13: sluice.v1.Beneficiary.account_type:type_name -> sluice.v1.AccountType
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	8,  // 0: sluice.v1.Payment.amount:type_name -> sluice.v1.Money
+	6,  // 1: sluice.v1.Payment.beneficiary:type_name -> sluice.v1.Beneficiary
+	9,  // 2: sluice.v1.Payment.approval_timeout:type_name -> google.protobuf.Duration
+	1,  // 3: sluice.v1.Payment.scheme:type_name -> sluice.v1.Scheme
+	8,  // 4: sluice.v1.Payment.settled_amount:type_name -> sluice.v1.Money
+	10, // 5: sluice.v1.Payment.hits:type_name -> sluice.v1.Hit
+	8,  // 6: sluice.v1.Payment.returned_amount:type_name -> sluice.v1.Money
+	11, // 7: sluice.v1.Payment.returned_at:type_name -> google.protobuf.Timestamp
+	4,  // 8: sluice.v1.Payment.bank_reason:type_name -> sluice.v1.BankReason
+	5,  // 9: sluice.v1.Payment.changes:type_name -> sluice.v1.ChangeNotice
+	0,  // 10: sluice.v1.Payment.warnings:type_name -> sluice.v1.Warning
+	2,  // 11: sluice.v1.ChangeNotice.account_type:type_name -> sluice.v1.AccountType
+	11, // 12: sluice.v1.ChangeNotice.time:type_name -> google.protobuf.Timestamp
+	7,  // 13: sluice.v1.Beneficiary.address:type_name -> sluice.v1.Address
+	2,  // 14: sluice.v1.Beneficiary.account_type:type_name -> sluice.v1.AccountType
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_payment_proto_init() }
@@ -850,7 +929,7 @@ func file_sluice_v1_payment_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_payment_proto_rawDesc), len(file_sluice_v1_payment_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,

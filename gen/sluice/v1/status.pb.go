@@ -37,6 +37,7 @@ const (
 	Kind_KIND_WATCHER        Kind = 7
 	// A kind that this installation has added. The type of its message says which.
 	Kind_KIND_CUSTOM Kind = 8
+	Kind_KIND_BATCH  Kind = 9
 )
 
 // Enum value maps for Kind.
@@ -51,6 +52,7 @@ var (
 		6: "KIND_RECONCILIATION",
 		7: "KIND_WATCHER",
 		8: "KIND_CUSTOM",
+		9: "KIND_BATCH",
 	}
 	Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED":    0,
@@ -62,6 +64,7 @@ var (
 		"KIND_RECONCILIATION": 6,
 		"KIND_WATCHER":        7,
 		"KIND_CUSTOM":         8,
+		"KIND_BATCH":          9,
 	}
 )
 
@@ -90,240 +93,6 @@ func (x Kind) Number() protoreflect.EnumNumber {
 // Deprecated: Use Kind.Descriptor instead.
 func (Kind) EnumDescriptor() ([]byte, []int) {
 	return file_sluice_v1_status_proto_rawDescGZIP(), []int{0}
-}
-
-// No crash changes a state: the process goes on from where it was.
-type State int32
-
-const (
-	State_STATE_UNSPECIFIED State = 0
-	// A step is under way, or being retried.
-	State_STATE_RUNNING State = 1
-	// A wait is open. A decision or its deadline ends it.
-	State_STATE_WAITING State = 2
-	// Stopped, with any funds still held, until an operator resolves it.
-	State_STATE_FAILED State = 3
-	// Ended as asked.
-	State_STATE_COMPLETED State = 4
-	// Ended for the status's reason, with nothing held.
-	State_STATE_REJECTED State = 5
-	// Ended by a maker, with nothing held.
-	State_STATE_CANCELLED State = 6
-	// Completed, and later the money came back.
-	State_STATE_RETURNED State = 7
-)
-
-// Enum value maps for State.
-var (
-	State_name = map[int32]string{
-		0: "STATE_UNSPECIFIED",
-		1: "STATE_RUNNING",
-		2: "STATE_WAITING",
-		3: "STATE_FAILED",
-		4: "STATE_COMPLETED",
-		5: "STATE_REJECTED",
-		6: "STATE_CANCELLED",
-		7: "STATE_RETURNED",
-	}
-	State_value = map[string]int32{
-		"STATE_UNSPECIFIED": 0,
-		"STATE_RUNNING":     1,
-		"STATE_WAITING":     2,
-		"STATE_FAILED":      3,
-		"STATE_COMPLETED":   4,
-		"STATE_REJECTED":    5,
-		"STATE_CANCELLED":   6,
-		"STATE_RETURNED":    7,
-	}
-)
-
-func (x State) Enum() *State {
-	p := new(State)
-	*p = x
-	return p
-}
-
-func (x State) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (State) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[1].Descriptor()
-}
-
-func (State) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[1]
-}
-
-func (x State) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use State.Descriptor instead.
-func (State) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{1}
-}
-
-type Reason int32
-
-const (
-	Reason_REASON_UNSPECIFIED         Reason = 0
-	Reason_REASON_INSUFFICIENT_FUNDS  Reason = 1
-	Reason_REASON_APPROVAL_REJECTED   Reason = 2
-	Reason_REASON_APPROVAL_EXPIRED    Reason = 3
-	Reason_REASON_COMPLIANCE_REJECTED Reason = 4
-	// The rail, or an operator, said that the money did not leave.
-	Reason_REASON_SETTLEMENT_DECLINED Reason = 5
-	// The rail has not said whether the money left.
-	Reason_REASON_SETTLEMENT_UNKNOWN Reason = 6
-	// The rail moved another amount or currency.
-	Reason_REASON_SETTLEMENT_MISMATCH Reason = 7
-	// The money moved, and the ledger has not taken the entry.
-	Reason_REASON_RECORDING_FAILED Reason = 8
-	// The workflow was terminated or deleted in Temporal.
-	Reason_REASON_TERMINATED Reason = 9
-	// The payment's money had already been given back.
-	Reason_REASON_ALREADY_RELEASED     Reason = 10
-	Reason_REASON_ACCOUNT_FROZEN       Reason = 11
-	Reason_REASON_VERIFICATION_FAILED  Reason = 12
-	Reason_REASON_VERIFICATION_EXPIRED Reason = 13
-	// The applicant did not answer an analyst's question.
-	Reason_REASON_INFORMATION_EXPIRED Reason = 14
-	// Another onboarding opened the account first.
-	Reason_REASON_ACCOUNT_EXISTS Reason = 15
-	// A pay-in is addressed to no account.
-	Reason_REASON_ACCOUNT_UNKNOWN Reason = 16
-	// A pay-in is in another currency than its account.
-	Reason_REASON_CURRENCY_MISMATCH Reason = 17
-	// An operator gave a pay-in to no account.
-	Reason_REASON_LEFT_IN_SUSPENSE Reason = 18
-	// More came back than is left of the payment, or another currency.
-	Reason_REASON_RETURN_MISMATCH Reason = 19
-	// The whole payment had come back before.
-	Reason_REASON_ALREADY_RETURNED Reason = 20
-	// An operator found that no money came back.
-	Reason_REASON_RETURN_REJECTED      Reason = 21
-	Reason_REASON_STATEMENT_UNREADABLE Reason = 22
-	// A watcher's planner gave no answer, or reached a limit.
-	Reason_REASON_PLANNER_FAILED Reason = 23
-	Reason_REASON_PLANNER_LIMIT  Reason = 24
-	// One operator would release money that may have left, and a second must agree.
-	Reason_REASON_RELEASE_UNCONFIRMED Reason = 25
-	// The rail would not take the order. That is no decline: it has not said that the money stays.
-	Reason_REASON_RAIL_REFUSED Reason = 26
-	// A pay-in may be money that the bank has reported before.
-	Reason_REASON_POSSIBLE_DUPLICATE Reason = 27
-	// The bank reported a pay-in's money again, and it is booked under the other report.
-	Reason_REASON_BOOKED_ELSEWHERE Reason = 28
-	// An operator gave a pay-in to an account of another org.
-	Reason_REASON_DIRECTED_ELSEWHERE Reason = 29
-	// A payment that the process was to start was not accepted. The timeline says why.
-	Reason_REASON_PAYMENT_REFUSED Reason = 30
-	// A step of a custom kind failed for good.
-	Reason_REASON_STEP_FAILED Reason = 31
-	// Compliance has moved the payment's money to the blocked book.
-	Reason_REASON_BLOCKED Reason = 32
-)
-
-// Enum value maps for Reason.
-var (
-	Reason_name = map[int32]string{
-		0:  "REASON_UNSPECIFIED",
-		1:  "REASON_INSUFFICIENT_FUNDS",
-		2:  "REASON_APPROVAL_REJECTED",
-		3:  "REASON_APPROVAL_EXPIRED",
-		4:  "REASON_COMPLIANCE_REJECTED",
-		5:  "REASON_SETTLEMENT_DECLINED",
-		6:  "REASON_SETTLEMENT_UNKNOWN",
-		7:  "REASON_SETTLEMENT_MISMATCH",
-		8:  "REASON_RECORDING_FAILED",
-		9:  "REASON_TERMINATED",
-		10: "REASON_ALREADY_RELEASED",
-		11: "REASON_ACCOUNT_FROZEN",
-		12: "REASON_VERIFICATION_FAILED",
-		13: "REASON_VERIFICATION_EXPIRED",
-		14: "REASON_INFORMATION_EXPIRED",
-		15: "REASON_ACCOUNT_EXISTS",
-		16: "REASON_ACCOUNT_UNKNOWN",
-		17: "REASON_CURRENCY_MISMATCH",
-		18: "REASON_LEFT_IN_SUSPENSE",
-		19: "REASON_RETURN_MISMATCH",
-		20: "REASON_ALREADY_RETURNED",
-		21: "REASON_RETURN_REJECTED",
-		22: "REASON_STATEMENT_UNREADABLE",
-		23: "REASON_PLANNER_FAILED",
-		24: "REASON_PLANNER_LIMIT",
-		25: "REASON_RELEASE_UNCONFIRMED",
-		26: "REASON_RAIL_REFUSED",
-		27: "REASON_POSSIBLE_DUPLICATE",
-		28: "REASON_BOOKED_ELSEWHERE",
-		29: "REASON_DIRECTED_ELSEWHERE",
-		30: "REASON_PAYMENT_REFUSED",
-		31: "REASON_STEP_FAILED",
-		32: "REASON_BLOCKED",
-	}
-	Reason_value = map[string]int32{
-		"REASON_UNSPECIFIED":          0,
-		"REASON_INSUFFICIENT_FUNDS":   1,
-		"REASON_APPROVAL_REJECTED":    2,
-		"REASON_APPROVAL_EXPIRED":     3,
-		"REASON_COMPLIANCE_REJECTED":  4,
-		"REASON_SETTLEMENT_DECLINED":  5,
-		"REASON_SETTLEMENT_UNKNOWN":   6,
-		"REASON_SETTLEMENT_MISMATCH":  7,
-		"REASON_RECORDING_FAILED":     8,
-		"REASON_TERMINATED":           9,
-		"REASON_ALREADY_RELEASED":     10,
-		"REASON_ACCOUNT_FROZEN":       11,
-		"REASON_VERIFICATION_FAILED":  12,
-		"REASON_VERIFICATION_EXPIRED": 13,
-		"REASON_INFORMATION_EXPIRED":  14,
-		"REASON_ACCOUNT_EXISTS":       15,
-		"REASON_ACCOUNT_UNKNOWN":      16,
-		"REASON_CURRENCY_MISMATCH":    17,
-		"REASON_LEFT_IN_SUSPENSE":     18,
-		"REASON_RETURN_MISMATCH":      19,
-		"REASON_ALREADY_RETURNED":     20,
-		"REASON_RETURN_REJECTED":      21,
-		"REASON_STATEMENT_UNREADABLE": 22,
-		"REASON_PLANNER_FAILED":       23,
-		"REASON_PLANNER_LIMIT":        24,
-		"REASON_RELEASE_UNCONFIRMED":  25,
-		"REASON_RAIL_REFUSED":         26,
-		"REASON_POSSIBLE_DUPLICATE":   27,
-		"REASON_BOOKED_ELSEWHERE":     28,
-		"REASON_DIRECTED_ELSEWHERE":   29,
-		"REASON_PAYMENT_REFUSED":      30,
-		"REASON_STEP_FAILED":          31,
-		"REASON_BLOCKED":              32,
-	}
-)
-
-func (x Reason) Enum() *Reason {
-	p := new(Reason)
-	*p = x
-	return p
-}
-
-func (x Reason) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Reason) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[2].Descriptor()
-}
-
-func (Reason) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[2]
-}
-
-func (x Reason) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Reason.Descriptor instead.
-func (Reason) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{2}
 }
 
 type Wait int32
@@ -376,11 +145,11 @@ func (x Wait) String() string {
 }
 
 func (Wait) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[3].Descriptor()
+	return file_sluice_v1_status_proto_enumTypes[1].Descriptor()
 }
 
 func (Wait) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[3]
+	return &file_sluice_v1_status_proto_enumTypes[1]
 }
 
 func (x Wait) Number() protoreflect.EnumNumber {
@@ -389,7 +158,7 @@ func (x Wait) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Wait.Descriptor instead.
 func (Wait) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{3}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{1}
 }
 
 type Verdict int32
@@ -458,11 +227,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[4].Descriptor()
+	return file_sluice_v1_status_proto_enumTypes[2].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[4]
+	return &file_sluice_v1_status_proto_enumTypes[2]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -471,7 +240,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{4}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{2}
 }
 
 type Outcome int32
@@ -519,11 +288,11 @@ func (x Outcome) String() string {
 }
 
 func (Outcome) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[5].Descriptor()
+	return file_sluice_v1_status_proto_enumTypes[3].Descriptor()
 }
 
 func (Outcome) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[5]
+	return &file_sluice_v1_status_proto_enumTypes[3]
 }
 
 func (x Outcome) Number() protoreflect.EnumNumber {
@@ -532,7 +301,7 @@ func (x Outcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Outcome.Descriptor instead.
 func (Outcome) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{5}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{3}
 }
 
 type Step int32
@@ -637,11 +406,11 @@ func (x Step) String() string {
 }
 
 func (Step) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[6].Descriptor()
+	return file_sluice_v1_status_proto_enumTypes[4].Descriptor()
 }
 
 func (Step) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[6]
+	return &file_sluice_v1_status_proto_enumTypes[4]
 }
 
 func (x Step) Number() protoreflect.EnumNumber {
@@ -650,7 +419,7 @@ func (x Step) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Step.Descriptor instead.
 func (Step) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{6}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{4}
 }
 
 // Without its prefix, this is the ErrorInfo reason of a refused Decide.
@@ -705,11 +474,11 @@ func (x RefusalCause) String() string {
 }
 
 func (RefusalCause) Descriptor() protoreflect.EnumDescriptor {
-	return file_sluice_v1_status_proto_enumTypes[7].Descriptor()
+	return file_sluice_v1_status_proto_enumTypes[5].Descriptor()
 }
 
 func (RefusalCause) Type() protoreflect.EnumType {
-	return &file_sluice_v1_status_proto_enumTypes[7]
+	return &file_sluice_v1_status_proto_enumTypes[5]
 }
 
 func (x RefusalCause) Number() protoreflect.EnumNumber {
@@ -718,7 +487,7 @@ func (x RefusalCause) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use RefusalCause.Descriptor instead.
 func (RefusalCause) EnumDescriptor() ([]byte, []int) {
-	return file_sluice_v1_status_proto_rawDescGZIP(), []int{7}
+	return file_sluice_v1_status_proto_rawDescGZIP(), []int{5}
 }
 
 // Where a process is, and how it got there.
@@ -759,6 +528,8 @@ type Status struct {
 	Parent string `protobuf:"bytes,21,opt,name=parent,proto3" json:"parent,omitempty"`
 	// Set once a long-lived process has dropped the start of its timeline.
 	Earlier *Earlier `protobuf:"bytes,22,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	// Set for a payment that is an item of a batch, whose id is the parent.
+	InBatch *InBatch `protobuf:"bytes,23,opt,name=in_batch,json=inBatch,proto3" json:"in_batch,omitempty"`
 	// The request, and what was found.
 	//
 	// Types that are valid to be assigned to Process:
@@ -771,6 +542,7 @@ type Status struct {
 	//	*Status_Reconciliation
 	//	*Status_Watcher
 	//	*Status_Custom
+	//	*Status_Batch
 	Process       isStatus_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -960,6 +732,13 @@ func (x *Status) GetEarlier() *Earlier {
 	return nil
 }
 
+func (x *Status) GetInBatch() *InBatch {
+	if x != nil {
+		return x.InBatch
+	}
+	return nil
+}
+
 func (x *Status) GetProcess() isStatus_Process {
 	if x != nil {
 		return x.Process
@@ -1039,6 +818,15 @@ func (x *Status) GetCustom() *anypb.Any {
 	return nil
 }
 
+func (x *Status) GetBatch() *Batch {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Batch); ok {
+			return x.Batch
+		}
+	}
+	return nil
+}
+
 type isStatus_Process interface {
 	isStatus_Process()
 }
@@ -1075,6 +863,10 @@ type Status_Custom struct {
 	Custom *anypb.Any `protobuf:"bytes,37,opt,name=custom,proto3,oneof"`
 }
 
+type Status_Batch struct {
+	Batch *Batch `protobuf:"bytes,38,opt,name=batch,proto3,oneof"`
+}
+
 func (*Status_Payment) isStatus_Process() {}
 
 func (*Status_Onboarding) isStatus_Process() {}
@@ -1090,6 +882,8 @@ func (*Status_Reconciliation) isStatus_Process() {}
 func (*Status_Watcher) isStatus_Process() {}
 
 func (*Status_Custom) isStatus_Process() {}
+
+func (*Status_Batch) isStatus_Process() {}
 
 // Stands in for the message of a custom kind that a program does not have.
 type Unknown struct {
@@ -1290,8 +1084,13 @@ type Policy struct {
 	VerificationTimeout *durationpb.Duration `protobuf:"bytes,6,opt,name=verification_timeout,json=verificationTimeout,proto3" json:"verification_timeout,omitempty"`
 	InformationTimeout  *durationpb.Duration `protobuf:"bytes,7,opt,name=information_timeout,json=informationTimeout,proto3" json:"information_timeout,omitempty"`
 	CaseTimeout         *durationpb.Duration `protobuf:"bytes,8,opt,name=case_timeout,json=caseTimeout,proto3" json:"case_timeout,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// The amount from which it needs two people. Unset: it never does.
+	TwoApproversThreshold *Money `protobuf:"bytes,9,opt,name=two_approvers_threshold,json=twoApproversThreshold,proto3" json:"two_approvers_threshold,omitempty"`
+	// For a later executeOn: when the money is reserved, and until when that is tried if funds are short.
+	Due           *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=due,proto3" json:"due,omitempty"`
+	LastTry       *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=last_try,json=lastTry,proto3" json:"last_try,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Policy) Reset() {
@@ -1376,6 +1175,27 @@ func (x *Policy) GetInformationTimeout() *durationpb.Duration {
 func (x *Policy) GetCaseTimeout() *durationpb.Duration {
 	if x != nil {
 		return x.CaseTimeout
+	}
+	return nil
+}
+
+func (x *Policy) GetTwoApproversThreshold() *Money {
+	if x != nil {
+		return x.TwoApproversThreshold
+	}
+	return nil
+}
+
+func (x *Policy) GetDue() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Due
+	}
+	return nil
+}
+
+func (x *Policy) GetLastTry() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastTry
 	}
 	return nil
 }
@@ -1810,7 +1630,8 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x17sluice/v1/watcher.proto\"\xce\t\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xa7\n" +
+	"\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1838,7 +1659,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"recoveries\x12\x1a\n" +
 	"\x05stuck\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x05stuck\x12\x16\n" +
 	"\x06parent\x18\x15 \x01(\tR\x06parent\x12,\n" +
-	"\aearlier\x18\x16 \x01(\v2\x12.sluice.v1.EarlierR\aearlier\x12.\n" +
+	"\aearlier\x18\x16 \x01(\v2\x12.sluice.v1.EarlierR\aearlier\x12-\n" +
+	"\bin_batch\x18\x17 \x01(\v2\x12.sluice.v1.InBatchR\ainBatch\x12.\n" +
 	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
@@ -1848,7 +1670,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06return\x18\" \x01(\v2\x11.sluice.v1.ReturnH\x00R\x06return\x12C\n" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
 	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
-	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06customB\t\n" +
+	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06custom\x12(\n" +
+	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batchB\t\n" +
 	"\aprocess\"\t\n" +
 	"\aUnknown\"M\n" +
 	"\aEarlier\x12\x14\n" +
@@ -1861,7 +1684,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x126\n" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x18\n" +
 	"\aoverdue\x18\x05 \x01(\bR\aoverdue\x12=\n" +
-	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\x99\x04\n" +
+	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\xc8\x05\n" +
 	"\x06Policy\x12\x1c\n" +
 	"\tapprovals\x18\x01 \x01(\x05R\tapprovals\x12?\n" +
 	"\x12approval_threshold\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x11approvalThreshold\x12D\n" +
@@ -1870,7 +1693,11 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x12settlement_timeout\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x11settlementTimeout\x12L\n" +
 	"\x14verification_timeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x13verificationTimeout\x12J\n" +
 	"\x13information_timeout\x18\a \x01(\v2\x19.google.protobuf.DurationR\x12informationTimeout\x12<\n" +
-	"\fcase_timeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\vcaseTimeout\"\xb0\x02\n" +
+	"\fcase_timeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\vcaseTimeout\x12H\n" +
+	"\x17two_approvers_threshold\x18\t \x01(\v2\x10.sluice.v1.MoneyR\x15twoApproversThreshold\x12,\n" +
+	"\x03due\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x125\n" +
+	"\blast_try\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\alastTry\"\xb0\x02\n" +
 	"\fTimelineItem\x12#\n" +
 	"\x04step\x18\x01 \x01(\x0e2\x0f.sluice.v1.StepR\x04step\x12#\n" +
 	"\x04wait\x18\x02 \x01(\x0e2\x0f.sluice.v1.WaitR\x04wait\x12\x17\n" +
@@ -1914,7 +1741,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06change\x18\x13 \x01(\v2\x17.sluice.v1.ChangeNoticeR\x06change\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage*\xb0\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage*\xc0\x01\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_PAYMENT\x10\x01\x12\x13\n" +
@@ -1924,51 +1751,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\vKIND_RETURN\x10\x05\x12\x17\n" +
 	"\x13KIND_RECONCILIATION\x10\x06\x12\x10\n" +
 	"\fKIND_WATCHER\x10\a\x12\x0f\n" +
-	"\vKIND_CUSTOM\x10\b*\xa8\x01\n" +
-	"\x05State\x12\x15\n" +
-	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
-	"\rSTATE_RUNNING\x10\x01\x12\x11\n" +
-	"\rSTATE_WAITING\x10\x02\x12\x10\n" +
-	"\fSTATE_FAILED\x10\x03\x12\x13\n" +
-	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
-	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
-	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xbf\a\n" +
-	"\x06Reason\x12\x16\n" +
-	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
-	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
-	"\x18REASON_APPROVAL_REJECTED\x10\x02\x12\x1b\n" +
-	"\x17REASON_APPROVAL_EXPIRED\x10\x03\x12\x1e\n" +
-	"\x1aREASON_COMPLIANCE_REJECTED\x10\x04\x12\x1e\n" +
-	"\x1aREASON_SETTLEMENT_DECLINED\x10\x05\x12\x1d\n" +
-	"\x19REASON_SETTLEMENT_UNKNOWN\x10\x06\x12\x1e\n" +
-	"\x1aREASON_SETTLEMENT_MISMATCH\x10\a\x12\x1b\n" +
-	"\x17REASON_RECORDING_FAILED\x10\b\x12\x15\n" +
-	"\x11REASON_TERMINATED\x10\t\x12\x1b\n" +
-	"\x17REASON_ALREADY_RELEASED\x10\n" +
-	"\x12\x19\n" +
-	"\x15REASON_ACCOUNT_FROZEN\x10\v\x12\x1e\n" +
-	"\x1aREASON_VERIFICATION_FAILED\x10\f\x12\x1f\n" +
-	"\x1bREASON_VERIFICATION_EXPIRED\x10\r\x12\x1e\n" +
-	"\x1aREASON_INFORMATION_EXPIRED\x10\x0e\x12\x19\n" +
-	"\x15REASON_ACCOUNT_EXISTS\x10\x0f\x12\x1a\n" +
-	"\x16REASON_ACCOUNT_UNKNOWN\x10\x10\x12\x1c\n" +
-	"\x18REASON_CURRENCY_MISMATCH\x10\x11\x12\x1b\n" +
-	"\x17REASON_LEFT_IN_SUSPENSE\x10\x12\x12\x1a\n" +
-	"\x16REASON_RETURN_MISMATCH\x10\x13\x12\x1b\n" +
-	"\x17REASON_ALREADY_RETURNED\x10\x14\x12\x1a\n" +
-	"\x16REASON_RETURN_REJECTED\x10\x15\x12\x1f\n" +
-	"\x1bREASON_STATEMENT_UNREADABLE\x10\x16\x12\x19\n" +
-	"\x15REASON_PLANNER_FAILED\x10\x17\x12\x18\n" +
-	"\x14REASON_PLANNER_LIMIT\x10\x18\x12\x1e\n" +
-	"\x1aREASON_RELEASE_UNCONFIRMED\x10\x19\x12\x17\n" +
-	"\x13REASON_RAIL_REFUSED\x10\x1a\x12\x1d\n" +
-	"\x19REASON_POSSIBLE_DUPLICATE\x10\x1b\x12\x1b\n" +
-	"\x17REASON_BOOKED_ELSEWHERE\x10\x1c\x12\x1d\n" +
-	"\x19REASON_DIRECTED_ELSEWHERE\x10\x1d\x12\x1a\n" +
-	"\x16REASON_PAYMENT_REFUSED\x10\x1e\x12\x16\n" +
-	"\x12REASON_STEP_FAILED\x10\x1f\x12\x12\n" +
-	"\x0eREASON_BLOCKED\x10 *\xae\x01\n" +
+	"\vKIND_CUSTOM\x10\b\x12\x0e\n" +
+	"\n" +
+	"KIND_BATCH\x10\t*\xae\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -2052,93 +1837,100 @@ func file_sluice_v1_status_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_status_proto_rawDescData
 }
 
-var file_sluice_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
+var file_sluice_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
 var file_sluice_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_sluice_v1_status_proto_goTypes = []any{
 	(Kind)(0),                     // 0: sluice.v1.Kind
-	(State)(0),                    // 1: sluice.v1.State
-	(Reason)(0),                   // 2: sluice.v1.Reason
-	(Wait)(0),                     // 3: sluice.v1.Wait
-	(Verdict)(0),                  // 4: sluice.v1.Verdict
-	(Outcome)(0),                  // 5: sluice.v1.Outcome
-	(Step)(0),                     // 6: sluice.v1.Step
-	(RefusalCause)(0),             // 7: sluice.v1.RefusalCause
-	(*Status)(nil),                // 8: sluice.v1.Status
-	(*Unknown)(nil),               // 9: sluice.v1.Unknown
-	(*Earlier)(nil),               // 10: sluice.v1.Earlier
-	(*OpenWait)(nil),              // 11: sluice.v1.OpenWait
-	(*Policy)(nil),                // 12: sluice.v1.Policy
-	(*TimelineItem)(nil),          // 13: sluice.v1.TimelineItem
-	(*Actor)(nil),                 // 14: sluice.v1.Actor
-	(*Decision)(nil),              // 15: sluice.v1.Decision
-	(*Refusal)(nil),               // 16: sluice.v1.Refusal
+	(Wait)(0),                     // 1: sluice.v1.Wait
+	(Verdict)(0),                  // 2: sluice.v1.Verdict
+	(Outcome)(0),                  // 3: sluice.v1.Outcome
+	(Step)(0),                     // 4: sluice.v1.Step
+	(RefusalCause)(0),             // 5: sluice.v1.RefusalCause
+	(*Status)(nil),                // 6: sluice.v1.Status
+	(*Unknown)(nil),               // 7: sluice.v1.Unknown
+	(*Earlier)(nil),               // 8: sluice.v1.Earlier
+	(*OpenWait)(nil),              // 9: sluice.v1.OpenWait
+	(*Policy)(nil),                // 10: sluice.v1.Policy
+	(*TimelineItem)(nil),          // 11: sluice.v1.TimelineItem
+	(*Actor)(nil),                 // 12: sluice.v1.Actor
+	(*Decision)(nil),              // 13: sluice.v1.Decision
+	(*Refusal)(nil),               // 14: sluice.v1.Refusal
+	(State)(0),                    // 15: sluice.v1.State
+	(Reason)(0),                   // 16: sluice.v1.Reason
 	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
 	(*Entry)(nil),                 // 18: sluice.v1.Entry
-	(*Payment)(nil),               // 19: sluice.v1.Payment
-	(*Onboarding)(nil),            // 20: sluice.v1.Onboarding
-	(*Case)(nil),                  // 21: sluice.v1.Case
-	(*PayIn)(nil),                 // 22: sluice.v1.PayIn
-	(*Return)(nil),                // 23: sluice.v1.Return
-	(*Reconciliation)(nil),        // 24: sluice.v1.Reconciliation
-	(*Watcher)(nil),               // 25: sluice.v1.Watcher
-	(*anypb.Any)(nil),             // 26: google.protobuf.Any
-	(*Money)(nil),                 // 27: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 28: google.protobuf.Duration
-	(*Correction)(nil),            // 29: sluice.v1.Correction
-	(*BankReason)(nil),            // 30: sluice.v1.BankReason
-	(*ChangeNotice)(nil),          // 31: sluice.v1.ChangeNotice
+	(*InBatch)(nil),               // 19: sluice.v1.InBatch
+	(*Payment)(nil),               // 20: sluice.v1.Payment
+	(*Onboarding)(nil),            // 21: sluice.v1.Onboarding
+	(*Case)(nil),                  // 22: sluice.v1.Case
+	(*PayIn)(nil),                 // 23: sluice.v1.PayIn
+	(*Return)(nil),                // 24: sluice.v1.Return
+	(*Reconciliation)(nil),        // 25: sluice.v1.Reconciliation
+	(*Watcher)(nil),               // 26: sluice.v1.Watcher
+	(*anypb.Any)(nil),             // 27: google.protobuf.Any
+	(*Batch)(nil),                 // 28: sluice.v1.Batch
+	(*Money)(nil),                 // 29: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 30: google.protobuf.Duration
+	(*Correction)(nil),            // 31: sluice.v1.Correction
+	(*BankReason)(nil),            // 32: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 33: sluice.v1.ChangeNotice
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
-	1,  // 1: sluice.v1.Status.state:type_name -> sluice.v1.State
-	11, // 2: sluice.v1.Status.wait:type_name -> sluice.v1.OpenWait
-	2,  // 3: sluice.v1.Status.reason:type_name -> sluice.v1.Reason
+	15, // 1: sluice.v1.Status.state:type_name -> sluice.v1.State
+	9,  // 2: sluice.v1.Status.wait:type_name -> sluice.v1.OpenWait
+	16, // 3: sluice.v1.Status.reason:type_name -> sluice.v1.Reason
 	17, // 4: sluice.v1.Status.started_at:type_name -> google.protobuf.Timestamp
 	17, // 5: sluice.v1.Status.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 6: sluice.v1.Status.policy:type_name -> sluice.v1.Policy
-	13, // 7: sluice.v1.Status.timeline:type_name -> sluice.v1.TimelineItem
-	15, // 8: sluice.v1.Status.decisions:type_name -> sluice.v1.Decision
+	10, // 6: sluice.v1.Status.policy:type_name -> sluice.v1.Policy
+	11, // 7: sluice.v1.Status.timeline:type_name -> sluice.v1.TimelineItem
+	13, // 8: sluice.v1.Status.decisions:type_name -> sluice.v1.Decision
 	18, // 9: sluice.v1.Status.entries:type_name -> sluice.v1.Entry
-	10, // 10: sluice.v1.Status.earlier:type_name -> sluice.v1.Earlier
-	19, // 11: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
-	20, // 12: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
-	21, // 13: sluice.v1.Status.case:type_name -> sluice.v1.Case
-	22, // 14: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
-	23, // 15: sluice.v1.Status.return:type_name -> sluice.v1.Return
-	24, // 16: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
-	25, // 17: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
-	26, // 18: sluice.v1.Status.custom:type_name -> google.protobuf.Any
-	3,  // 19: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	17, // 20: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	17, // 21: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	4,  // 22: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	27, // 23: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	28, // 24: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	28, // 25: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	28, // 26: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	28, // 27: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	28, // 28: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	28, // 29: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	6,  // 30: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	3,  // 31: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	17, // 32: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	17, // 33: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	14, // 34: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	17, // 35: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	3,  // 36: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	4,  // 37: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	27, // 38: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	5,  // 39: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	16, // 40: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	29, // 41: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	30, // 42: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
-	31, // 43: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
-	7,  // 44: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	45, // [45:45] is the sub-list for method output_type
-	45, // [45:45] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	8,  // 10: sluice.v1.Status.earlier:type_name -> sluice.v1.Earlier
+	19, // 11: sluice.v1.Status.in_batch:type_name -> sluice.v1.InBatch
+	20, // 12: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
+	21, // 13: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
+	22, // 14: sluice.v1.Status.case:type_name -> sluice.v1.Case
+	23, // 15: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
+	24, // 16: sluice.v1.Status.return:type_name -> sluice.v1.Return
+	25, // 17: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
+	26, // 18: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
+	27, // 19: sluice.v1.Status.custom:type_name -> google.protobuf.Any
+	28, // 20: sluice.v1.Status.batch:type_name -> sluice.v1.Batch
+	1,  // 21: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	17, // 22: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	17, // 23: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	2,  // 24: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	29, // 25: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	30, // 26: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	30, // 27: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	30, // 28: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	30, // 29: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	30, // 30: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	30, // 31: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	29, // 32: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
+	17, // 33: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
+	17, // 34: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
+	4,  // 35: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	1,  // 36: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	17, // 37: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	17, // 38: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 39: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	17, // 40: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	1,  // 41: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	2,  // 42: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	29, // 43: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	3,  // 44: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 45: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	31, // 46: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	32, // 47: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
+	33, // 48: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
+	5,  // 49: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	50, // [50:50] is the sub-list for method output_type
+	50, // [50:50] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -2147,6 +1939,7 @@ func file_sluice_v1_status_proto_init() {
 		return
 	}
 	file_sluice_v1_account_proto_init()
+	file_sluice_v1_batch_proto_init()
 	file_sluice_v1_case_proto_init()
 	file_sluice_v1_money_proto_init()
 	file_sluice_v1_onboarding_proto_init()
@@ -2155,6 +1948,7 @@ func file_sluice_v1_status_proto_init() {
 	file_sluice_v1_payment_proto_init()
 	file_sluice_v1_reconciliation_proto_init()
 	file_sluice_v1_return_proto_init()
+	file_sluice_v1_state_proto_init()
 	file_sluice_v1_watcher_proto_init()
 	file_sluice_v1_status_proto_msgTypes[0].OneofWrappers = []any{
 		(*Status_Payment)(nil),
@@ -2165,13 +1959,14 @@ func file_sluice_v1_status_proto_init() {
 		(*Status_Reconciliation)(nil),
 		(*Status_Watcher)(nil),
 		(*Status_Custom)(nil),
+		(*Status_Batch)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_status_proto_rawDesc), len(file_sluice_v1_status_proto_rawDesc)),
-			NumEnums:      8,
+			NumEnums:      6,
 			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,

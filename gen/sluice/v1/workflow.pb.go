@@ -36,6 +36,7 @@ type StartRequest struct {
 	//	*StartRequest_Reconciliation
 	//	*StartRequest_Watcher
 	//	*StartRequest_Custom
+	//	*StartRequest_Batch
 	Process       isStartRequest_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -146,6 +147,15 @@ func (x *StartRequest) GetCustom() *anypb.Any {
 	return nil
 }
 
+func (x *StartRequest) GetBatch() *Batch {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Batch); ok {
+			return x.Batch
+		}
+	}
+	return nil
+}
+
 type isStartRequest_Process interface {
 	isStartRequest_Process()
 }
@@ -175,6 +185,10 @@ type StartRequest_Custom struct {
 	Custom *anypb.Any `protobuf:"bytes,37,opt,name=custom,proto3,oneof"`
 }
 
+type StartRequest_Batch struct {
+	Batch *Batch `protobuf:"bytes,38,opt,name=batch,proto3,oneof"`
+}
+
 func (*StartRequest_Payment) isStartRequest_Process() {}
 
 func (*StartRequest_Onboarding) isStartRequest_Process() {}
@@ -186,6 +200,8 @@ func (*StartRequest_Reconciliation) isStartRequest_Process() {}
 func (*StartRequest_Watcher) isStartRequest_Process() {}
 
 func (*StartRequest_Custom) isStartRequest_Process() {}
+
+func (*StartRequest_Batch) isStartRequest_Process() {}
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -934,7 +950,7 @@ var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\xf0\x02\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x15sluice/v1/state.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\x9a\x03\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12.\n" +
@@ -945,7 +961,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\x04case\x18  \x01(\v2\x0f.sluice.v1.CaseH\x00R\x04case\x12C\n" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
 	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
-	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06customB\t\n" +
+	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06custom\x12(\n" +
+	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batchB\t\n" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
@@ -1051,14 +1068,15 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*Reconciliation)(nil),      // 14: sluice.v1.Reconciliation
 	(*Watcher)(nil),             // 15: sluice.v1.Watcher
 	(*anypb.Any)(nil),           // 16: google.protobuf.Any
-	(*Status)(nil),              // 17: sluice.v1.Status
-	(Wait)(0),                   // 18: sluice.v1.Wait
-	(Verdict)(0),                // 19: sluice.v1.Verdict
-	(*Correction)(nil),          // 20: sluice.v1.Correction
-	(Outcome)(0),                // 21: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 22: google.protobuf.Duration
-	(Kind)(0),                   // 23: sluice.v1.Kind
-	(State)(0),                  // 24: sluice.v1.State
+	(*Batch)(nil),               // 17: sluice.v1.Batch
+	(*Status)(nil),              // 18: sluice.v1.Status
+	(Wait)(0),                   // 19: sluice.v1.Wait
+	(Verdict)(0),                // 20: sluice.v1.Verdict
+	(*Correction)(nil),          // 21: sluice.v1.Correction
+	(Outcome)(0),                // 22: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 23: google.protobuf.Duration
+	(Kind)(0),                   // 24: sluice.v1.Kind
+	(State)(0),                  // 25: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	11, // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
@@ -1067,39 +1085,40 @@ var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	14, // 3: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
 	15, // 4: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
 	16, // 5: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
-	17, // 6: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	18, // 7: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	19, // 8: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	20, // 9: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	21, // 10: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	17, // 11: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	22, // 12: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	17, // 13: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	23, // 14: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	24, // 15: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	18, // 16: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	22, // 17: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	22, // 18: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	17, // 19: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	10, // 20: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
-	23, // 21: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
-	24, // 22: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
-	18, // 23: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
-	0,  // 24: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 25: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 26: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 27: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	8,  // 28: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
-	1,  // 29: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 30: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 31: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 32: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	9,  // 33: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
-	29, // [29:34] is the sub-list for method output_type
-	24, // [24:29] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	17, // 6: sluice.v1.StartRequest.batch:type_name -> sluice.v1.Batch
+	18, // 7: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	19, // 8: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	20, // 9: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	21, // 10: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	22, // 11: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	18, // 12: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	23, // 13: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	18, // 14: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	24, // 15: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	25, // 16: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	19, // 17: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	23, // 18: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	23, // 19: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	18, // 20: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	10, // 21: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
+	24, // 22: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
+	25, // 23: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
+	19, // 24: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
+	0,  // 25: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 26: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 27: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 28: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	8,  // 29: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
+	1,  // 30: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 31: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 32: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 33: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	9,  // 34: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
+	30, // [30:35] is the sub-list for method output_type
+	25, // [25:30] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -1107,10 +1126,12 @@ func file_sluice_v1_workflow_proto_init() {
 	if File_sluice_v1_workflow_proto != nil {
 		return
 	}
+	file_sluice_v1_batch_proto_init()
 	file_sluice_v1_case_proto_init()
 	file_sluice_v1_onboarding_proto_init()
 	file_sluice_v1_payment_proto_init()
 	file_sluice_v1_reconciliation_proto_init()
+	file_sluice_v1_state_proto_init()
 	file_sluice_v1_status_proto_init()
 	file_sluice_v1_watcher_proto_init()
 	file_sluice_v1_workflow_proto_msgTypes[0].OneofWrappers = []any{
@@ -1120,6 +1141,7 @@ func file_sluice_v1_workflow_proto_init() {
 		(*StartRequest_Reconciliation)(nil),
 		(*StartRequest_Watcher)(nil),
 		(*StartRequest_Custom)(nil),
+		(*StartRequest_Batch)(nil),
 	}
 	file_sluice_v1_workflow_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}

@@ -18,27 +18,39 @@ func Refused(err error) bool { return refusedBySQLite(err) || refusedByPostgres(
 
 // Querier runs statements: a DB outside any transaction, or a Tx.
 type Querier interface {
+	reader
+	dialect() *dialect
+}
+
+type reader interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
 // Tx is a transaction that writes.
-type Tx struct{ *sql.Tx }
+type Tx struct {
+	*sql.Tx
+	speaks *dialect
+}
+
+func (tx Tx) dialect() *dialect { return tx.speaks }
 
 // DB reads on many connections, and writes through Write.
 type DB struct {
-	Querier
+	reader
 	readers, writers *sql.DB
-	dialect          dialect
+	speaks           dialect
 	probed           lastProbe
 }
+
+func (db *DB) dialect() *dialect { return &db.speaks }
 
 // Close closes every connection.
 func (db *DB) Close() error { return errors.Join(db.readers.Close(), db.writers.Close()) }
 
 // Reclaim clears a table's deleted and replaced rows off the disk, as far as that can be done while others work.
 func (db *DB) Reclaim(ctx context.Context, table string) error {
-	return db.dialect.reclaim(ctx, db, table)
+	return db.speaks.reclaim(ctx, db, table)
 }
 
 // Write runs change in a transaction, and commits it unless change fails. On PostgreSQL it is read committed.
@@ -48,7 +60,7 @@ func (db *DB) Write(ctx context.Context, change func(Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(Tx{tx}); err != nil {
+	if err := change(Tx{tx, &db.speaks}); err != nil {
 		return err
 	}
 	return tx.Commit()

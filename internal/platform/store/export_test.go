@@ -13,7 +13,7 @@ func MakeAt(ctx context.Context, location string, version int64, statements stri
 	if err != nil {
 		return err
 	}
-	err = db.dialect.alone(ctx, func(locked *sql.DB) error {
+	err = db.speaks.alone(ctx, func(locked *sql.DB) error {
 		provider, err := db.migrator(locked)
 		if err == nil {
 			_, err = provider.UpTo(ctx, version)

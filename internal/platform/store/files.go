@@ -23,7 +23,7 @@ type FileHash string
 // PutFile stores a file, unless it is there already. An error of the reader is passed on.
 // A failure leaves nothing behind, even if ctx has ended.
 func (db *DB) PutFile(ctx context.Context, r io.Reader) (hash FileHash, size int64, err error) {
-	staged, err := db.dialect.stage(ctx, db, until{ctx, r})
+	staged, err := db.speaks.stage(ctx, db, until{ctx, r})
 	if err != nil {
 		return "", 0, err
 	}

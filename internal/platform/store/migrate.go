@@ -17,7 +17,10 @@ var migrations embed.FS
 
 // dialect is the little in which the two databases differ.
 type dialect struct {
-	name goose.Dialect
+	name      goose.Dialect
+	hasArrays bool
+	// locking ends a query that keeps other writers from its rows. SQLite has only one writer.
+	locking string
 	// alone runs migrate while no other process does.
 	alone func(ctx context.Context, migrate func(*sql.DB) error) error
 	// probe fails unless the database takes a write that needs room.
@@ -35,7 +38,7 @@ func (db *DB) migrator(on *sql.DB) (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(db.dialect.name, on, files, goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
+	return goose.NewProvider(db.speaks.name, on, files, goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
 }
 
 func notNewer(current, known int64) error {
@@ -60,7 +63,7 @@ func (db *DB) checkVersion(ctx context.Context) error {
 }
 
 func (db *DB) migrate(ctx context.Context) error {
-	return db.dialect.alone(ctx, func(locked *sql.DB) error {
+	return db.speaks.alone(ctx, func(locked *sql.DB) error {
 		provider, err := db.migrator(locked)
 		if err != nil {
 			return err
@@ -76,7 +79,7 @@ func (db *DB) migrate(ctx context.Context) error {
 
 func (db *DB) protectLedger(ctx context.Context, tx *sql.Tx) error {
 	for _, table := range []string{"movements", "entries"} {
-		for _, statement := range db.dialect.appendOnly(table) {
+		for _, statement := range db.speaks.appendOnly(table) {
 			if _, err := tx.ExecContext(ctx, statement); err != nil {
 				return err
 			}

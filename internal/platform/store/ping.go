@@ -26,7 +26,7 @@ func (db *DB) Ping(ctx context.Context) error {
 	if time.Since(db.probed.at) < probeEvery {
 		return db.probed.err
 	}
-	err := db.dialect.probe(ctx, db)
+	err := db.speaks.probe(ctx, db)
 	if err != nil {
 		err = fmt.Errorf("the database takes no writes: %w", err)
 	}

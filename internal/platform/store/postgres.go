@@ -42,12 +42,14 @@ func openPostgres(url string) (*DB, error) {
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxLifetime(time.Hour)
-	return &DB{Querier: pool, readers: pool, writers: pool, dialect: dialect{
-		name:    goose.DialectPostgres,
-		alone:   connector.alone,
-		probe:   probePostgres,
-		stage:   stagePostgres,
-		reclaim: reclaimPostgres,
+	return &DB{reader: pool, readers: pool, writers: pool, speaks: dialect{
+		hasArrays: true,
+		locking:   " FOR NO KEY UPDATE",
+		name:      goose.DialectPostgres,
+		alone:     connector.alone,
+		probe:     probePostgres,
+		stage:     stagePostgres,
+		reclaim:   reclaimPostgres,
 		appendOnly: func(table string) []string {
 			return []string{
 				`CREATE OR REPLACE FUNCTION append_only() RETURNS trigger LANGUAGE plpgsql AS

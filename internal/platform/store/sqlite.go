@@ -44,7 +44,7 @@ func OpenSQLite(file string) (*DB, error) {
 	// SQLite has one writer. Within a process they queue here.
 	writers.SetMaxOpenConns(1)
 	folder := disk(filepath.Dir(file))
-	return &DB{Querier: readers, readers: readers, writers: writers, dialect: dialect{
+	return &DB{reader: readers, readers: readers, writers: writers, speaks: dialect{
 		name: goose.DialectSQLite3,
 		alone: func(ctx context.Context, migrate func(*sql.DB) error) error {
 			lock := flock.New(file + ".lock")

@@ -21,6 +21,8 @@ type Transfer struct {
 	CreditorReference string `json:"creditorReference,omitempty"`
 	// Payer is the name of the customer on whose behalf the platform pays. It is set when it is sent.
 	Payer string `json:"payer,omitempty"`
+	// Batch is the reference of the batch that sends it together with others.
+	Batch process.Reference `json:"batch,omitempty"`
 }
 
 // Beneficiary has an IBAN, or an account number with a routing number or a sort code.
@@ -62,7 +64,7 @@ func TransferOf(s *pb.Status) Transfer {
 	return Transfer{
 		Reference: process.ReferenceOf(s), Amount: money.Of(p.GetAmount()), Memo: p.GetMemo(),
 		Scheme: scheme.Of(p.GetScheme()), Purpose: p.GetPurpose(), CreditorReference: p.GetCreditorReference(),
-		Payer: p.GetPayer(),
+		Payer: p.GetPayer(), Batch: process.Carrier(s),
 		Beneficiary: Beneficiary{
 			Name: to.GetName(), IBAN: to.GetIban(), RoutingNumber: to.GetRoutingNumber(), AccountNumber: to.GetAccountNumber(),
 			SortCode: to.GetSortCode(), Savings: to.GetAccountType() == pb.AccountType_ACCOUNT_TYPE_SAVINGS,
