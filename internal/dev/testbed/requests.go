@@ -1,7 +1,6 @@
 package testbed
 
 import (
-	"fmt"
 	"hash/crc32"
 	"time"
 
@@ -52,10 +51,7 @@ func Sanctioned(p *pb.Payment) {
 
 // ToAccountOf pays a bank account that is made from a word, and so shares no hit with another word's.
 func ToAccountOf(word string) func(*pb.Payment) {
-	number := uint64(crc32.ChecksumIEEE([]byte(word)))
-	// The bank code is 00000001, and DE00 counts as 131400.
-	check := 98 - ((1e10+number)*1e6+131400)%97
-	return func(p *pb.Payment) { p.Beneficiary.Iban = fmt.Sprintf("DE%02d00000001%010d", check, number) }
+	return func(p *pb.Payment) { p.Beneficiary.Iban = germanIBAN(1, uint64(crc32.ChecksumIEEE([]byte(word)))) }
 }
 
 // Memo sets a payment's memo, by which the sandbox partner chooses what to do.
