@@ -69,7 +69,7 @@ func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order, payee proc
 	// A rail that outlasts one attempt could outlast them all, so a later one leaves the send to the
 	// workflow, whose own tries have a deadline and hear callbacks.
 	sends := activity.GetInfo(ctx).Attempt == 1
-	goAhead, permit, err := e.Rails.sender().AskGoAhead(ctx, o, asked, sends)
+	goAhead, permits, err := e.Rails.sender().AskGoAhead(ctx, o, asked, sends)
 	if err != nil || !goAhead.Given {
 		return Progress{Findings: findings, Pause: pause}, err
 	}
@@ -77,9 +77,9 @@ func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order, payee proc
 	// The screening that counts is that of the attempt which got the go-ahead, and may already have sent.
 	progress := Progress{Findings: &pb.Findings{ListVersion: goAhead.ListVersion}, Committed: goAhead.At}
 	if sends {
-		answer, err := e.Rails.send(ctx, o, permit)
-		if progress.Pause = partner.Pause(err); err == nil {
-			progress.Answer = &answer
+		result := e.Rails.send(ctx, permits)[o.Hold.Reference]
+		if progress.Pause = partner.Pause(result.Err); result.Err == nil {
+			progress.Answer = &result.Answer
 		}
 	}
 	return progress, nil

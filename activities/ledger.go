@@ -44,6 +44,11 @@ func (l *Ledger) Reserve(ctx context.Context, hold ledger.Hold) (ledger.Receipt,
 	return l.move(ctx, Closing{}, nil, hold.Reserve)
 }
 
+// ReserveIfFunded is Reserve for money that may yet come.
+func (l *Ledger) ReserveIfFunded(ctx context.Context, hold ledger.Hold) (ledger.Receipt, error) {
+	return l.move(ctx, Closing{}, nil, hold.ReserveIfFunded)
+}
+
 // Release gives held money back.
 func (l *Ledger) Release(ctx context.Context, hold ledger.Hold, c Closing, s *pb.Status) (ledger.Receipt, error) {
 	return l.move(ctx, c, s, hold.Release)

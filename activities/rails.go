@@ -26,17 +26,21 @@ func (r *Rails) sender() transfer.Sender {
 // Submit gets a transfer to the rail at most once, however often it runs.
 func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (_ rail.Answer, err error) {
 	defer heed(&err)
-	order := transfer.Order{Rail: name, Hold: hold, Transfer: t}
-	permit, err := r.sender().Begin(ctx, order)
+	permits, err := r.sender().Begin(ctx, transfer.Order{Rail: name, Hold: hold, Transfer: t})
 	if err != nil {
 		return rail.Answer{}, err
 	}
-	return r.send(ctx, order, permit)
+	result := r.send(ctx, permits)[hold.Reference]
+	return result.Answer, result.Err
 }
 
-func (r *Rails) send(ctx context.Context, o transfer.Order, permit transfer.Permit) (_ rail.Answer, err error) {
-	defer r.Calls.count(ctx, o.Rail, &err)
-	return r.sender().Send(ctx, o, permit)
+// send takes permits for one rail.
+func (r *Rails) send(ctx context.Context, permits []transfer.Permit) transfer.Results {
+	results := r.sender().Send(ctx, permits)
+	for _, result := range results {
+		r.Calls.count(ctx, permits[0].Rail, &result.Err)
+	}
+	return results
 }
 
 // LookUp asks the rail what became of a transfer.

@@ -58,10 +58,10 @@ func TestDamagedRecordsAreNamedAndStopNoOther(t *testing.T) {
 	require.NoError(t, err)
 	defer db.Close()
 	require.NoError(t, db.Write(t.Context(), func(tx store.Tx) error {
-		return tx.PutDecision(t.Context(), process.ReferenceOf(healthy), &pb.Decision{
+		return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: process.ReferenceOf(healthy), Decision: &pb.Decision{
 			DecisionId: "d", Reference: healthy.GetReference(), Actor: &pb.Actor{Org: "demo", Subject: "alice"},
 			Verdict: cancel, Outcome: process.Pending, Time: healthy.GetStartedAt(),
-		})
+		}}})
 	}))
 	w.Maker.AwaitEnd("healthy", process.Cancelled)
 	testbed.Eventually(t, "the sweep names them", func() bool { return strings.Count(w.Up.Printed.String(), "the sweep passes over") == 3 })

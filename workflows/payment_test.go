@@ -266,7 +266,9 @@ func TestAStoredRejectionStopsTheSendThoughItsSignalIsLost(t *testing.T) {
 			r := newRig(t, outside, false)
 			d := r.decision("bob", process.Reject)
 			d.Wait, d.Outcome = pb.Wait_WAIT_APPROVAL, process.Pending
-			r.write(func(tx store.Tx) error { return tx.PutDecision(t.Context(), r.hold.Reference, d) })
+			r.write(func(tx store.Tx) error {
+				return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: r.hold.Reference, Decision: d}})
+			})
 			if hits != nil {
 				r.on(1, pb.Reason_REASON_UNSPECIFIED, "carol", process.Approve)
 			}

@@ -2,6 +2,7 @@ package process
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -91,5 +92,14 @@ func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cle
 
 // Marked reports whether a field has one of the options of options.proto.
 func Marked(field protoreflect.FieldDescriptor, option protoreflect.ExtensionType) bool {
-	return proto.GetExtension(field.Options(), option) == true
+	key := [2]any{field, option}
+	marked, known := marks.Load(key)
+	if !known {
+		marked = proto.GetExtension(field.Options(), option)
+		marks.Store(key, marked)
+	}
+	return marked == true
 }
+
+// marks remembers Marked, which every field of every event asks.
+var marks sync.Map

@@ -51,6 +51,18 @@ type Account struct {
 	Frozen  bool
 }
 
+// Refusal says why the account cannot pay an amount now, or nothing.
+func (a Account) Refusal(minor int64) Result {
+	switch {
+	case a.Frozen:
+		return Frozen
+	case a.Available.Minor < minor:
+		return InsufficientFunds
+	default:
+		return ""
+	}
+}
+
 // Proto is the account's form on the wire.
 func (a Account) Proto() *pb.Account {
 	return &pb.Account{
@@ -91,8 +103,8 @@ func Accounts(ctx context.Context, q store.Querier, org process.Org, after proce
 	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id > $2 ORDER BY id LIMIT $3`, org, after, limit)
 }
 
-// lock reads an account, and keeps it as it is until the transaction ends.
-func lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
+// Lock reads an account, and keeps it as it is until the transaction ends.
+func Lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
 	account, err := store.One(ctx, tx, scanAccount, `UPDATE accounts SET held = held WHERE org = $1 AND id = $2 RETURNING `+accountColumns,
 		key.Org, key.ID)
 	if errors.Is(err, store.ErrNotFound) {
@@ -108,7 +120,7 @@ func usable(ctx context.Context, tx store.Tx, key Key, currency money.Currency) 
 	if key.Org == process.Platform {
 		return Account{}, NoSuchAccount, nil
 	}
-	switch account, err := lock(ctx, tx, key); {
+	switch account, err := Lock(ctx, tx, key); {
 	case errors.Is(err, errNoAccount):
 		return account, NoSuchAccount, nil
 	case err != nil:

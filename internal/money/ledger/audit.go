@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -28,28 +26,10 @@ func UnbalancedAccounts(ctx context.Context, q store.Querier) ([]string, error) 
 }
 
 // OrphanHolds lists the references that hold money and have no open process.
-func OrphanHolds(ctx context.Context, db *store.DB) ([]process.Reference, error) {
-	held, errHeld := holders(ctx, db)
-	open, errOpen := db.OpenReferences(ctx)
-	if err := cmp.Or(errHeld, errOpen); err != nil {
-		return nil, err
-	}
-	slices.Sort(open)
-	suspects := slices.DeleteFunc(held, func(r process.Reference) bool {
-		_, isOpen := slices.BinarySearch(open, r)
-		return isOpen
-	})
-	if len(suspects) == 0 {
-		return nil, nil
-	}
-	// A process that ended between the two reads has ended its hold too.
-	stillHeld, err := holders(ctx, db)
-	return slices.DeleteFunc(suspects, func(r process.Reference) bool { return !slices.Contains(stillHeld, r) }), err
-}
-
-func holders(ctx context.Context, q store.Querier) ([]process.Reference, error) {
-	return store.All(ctx, q, store.Value[process.Reference], `SELECT reference FROM entries WHERE held_change <> 0
-		GROUP BY reference HAVING SUM(held_change) <> 0 ORDER BY reference`)
+func OrphanHolds(ctx context.Context, q store.Querier) ([]process.Reference, error) {
+	return store.All(ctx, q, store.Value[process.Reference], `SELECT reference
+		FROM (SELECT reference FROM entries WHERE held_change <> 0 GROUP BY reference HAVING SUM(held_change) <> 0) AS held
+		WHERE COALESCE(`+store.Ended("held.reference")+`, TRUE) ORDER BY reference`)
 }
 
 // Total is the sum of the customers' accounts in a currency, or one of the platform's books.

@@ -88,6 +88,6 @@ func lockAny(ctx context.Context, tx store.Tx, key Key, currency money.Currency)
 	if _, err := create(ctx, tx, key, currency); err != nil {
 		return Account{}, "", err
 	}
-	account, err := lock(ctx, tx, key)
+	account, err := Lock(ctx, tx, key)
 	return account, "", err
 }

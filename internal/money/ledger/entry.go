@@ -53,13 +53,6 @@ func scanEntry(row store.Row) (e Entry, err error) {
 	return e, err
 }
 
-func (e Entry) insert(ctx context.Context, tx store.Tx, knownAs string) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO entries (`+entryColumns+`, known_as) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
-		e.Account.Org, e.Account.ID, e.Number, e.Movement, int32(e.Kind), e.Reference, e.Currency,
-		e.AvailableChange, e.HeldChange, e.Available, e.Held, e.At.UnixMicro(), knownAs)
-	return err
-}
-
 // Entries lists an account's entries with a number below before, newest first.
 func Entries(ctx context.Context, q store.Querier, account Key, before int64, limit int) ([]Entry, error) {
 	return store.All(ctx, q, scanEntry, `SELECT `+entryColumns+` FROM entries WHERE org = $1 AND account = $2 AND number < $3

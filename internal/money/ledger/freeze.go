@@ -21,7 +21,7 @@ func Unfreeze(ctx context.Context, tx store.Tx, by process.Reference, account Ke
 }
 
 func changeFreezes(ctx context.Context, tx store.Tx, account Key, statement string, by process.Reference, at time.Time) error {
-	if _, err := lock(ctx, tx, account); err != nil {
+	if _, err := Lock(ctx, tx, account); err != nil {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, statement, account.Org, account.ID, by, at.UnixMicro()); err != nil {

@@ -1,10 +1,7 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -40,75 +37,44 @@ func (h Hold) leg(available, held int64) leg {
 
 // Reserve answers Reserved, InsufficientFunds or Frozen, or Released if Release came first.
 func (h Hold) Reserve(ctx context.Context, tx store.Tx) (Receipt, error) {
-	account, err := lock(ctx, tx, h.Account)
-	if err = cmp.Or(err, positive(h.Amount)); err != nil {
-		return Receipt{}, err
-	}
-	if account.Frozen {
-		return move(ctx, tx, h.beginning(Frozen))
-	}
-	if account.Available.Minor < h.Amount.Minor {
-		return move(ctx, tx, h.beginning(InsufficientFunds))
-	}
-	return move(ctx, tx, h.beginning(Reserved, h.leg(-h.Amount.Minor, h.Amount.Minor)))
+	return only(Holds{h}.reserve(ctx, tx, true))
+}
+
+// ReserveIfFunded is Reserve for money that may yet come: a refusal does not use up the key.
+func (h Hold) ReserveIfFunded(ctx context.Context, tx store.Tx) (Receipt, error) {
+	return only(Holds{h}.ReserveIfFunded(ctx, tx))
 }
 
 // Release gives the money back. It answers Released, or Posted if the money had already left.
 // If nothing was reserved, it makes sure that nothing will be.
 func (h Hold) Release(ctx context.Context, tx store.Tx) (Receipt, error) {
-	return h.endUnpaid(ctx, tx, pb.EntryKind_ENTRY_KIND_RELEASE, Released, h.Account)
+	return only(Holds{h}.Release(ctx, tx))
 }
 
 // Block is Release, but to the blocked book. It answers SetAside, unless the hold had ended.
 func (h Hold) Block(ctx context.Context, tx store.Tx) (Receipt, error) {
-	return h.endUnpaid(ctx, tx, pb.EntryKind_ENTRY_KIND_BLOCK, SetAside, blocked.in(h.Amount.Currency))
-}
-
-func (h Hold) endUnpaid(ctx context.Context, tx store.Tx, kind pb.EntryKind, result Result, to Key) (Receipt, error) {
-	// Reserve locks the account before it takes a key, and so must this.
-	if _, err := lock(ctx, tx, h.Account); err != nil {
-		return Receipt{}, err
-	}
-	begun, err := move(ctx, tx, h.beginning(Released))
-	if err != nil {
-		return Receipt{}, err
-	}
-	end := h.movement("end", kind, Released)
-	if begun.Result == Reserved {
-		end.result, end.legs = result, []leg{h.leg(0, -h.Amount.Minor), {account: to, currency: h.Amount.Currency, available: h.Amount.Minor}}
-	}
-	return move(ctx, tx, end)
+	return only(Holds{h}.endUnpaid(ctx, tx, pb.EntryKind_ENTRY_KIND_BLOCK, SetAside, func(h Hold) Key { return blocked.in(h.Amount.Currency) }))
 }
 
 // Post records that the money left through a partner. The customer pays what was held; if the rail moved something
 // else, the difference goes to suspense. It answers Posted, or Released if the money had gone back.
 func (h Hold) Post(ctx context.Context, tx store.Tx, through process.Partner, moved money.Amount) (Receipt, error) {
-	_, err := lock(ctx, tx, h.Account)
-	if err = cmp.Or(err, positive(moved)); err != nil {
-		return Receipt{}, err
-	}
-	begun, err := replay(ctx, tx, h.beginning(Reserved))
-	switch {
-	case errors.Is(err, store.ErrNotFound) || begun.Result == InsufficientFunds || begun.Result == Frozen:
-		return Receipt{}, fmt.Errorf("%w: nothing is held for %s", ErrInvalid, h.Reference)
-	case err != nil:
-		return Receipt{}, err
-	}
-	legs := []leg{
-		h.leg(0, -h.Amount.Minor), {account: suspense.in(h.Amount.Currency), currency: h.Amount.Currency, available: h.Amount.Minor},
-		{account: suspense.in(moved.Currency), currency: moved.Currency, available: -moved.Minor}, across(through, moved),
-	}
-	return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_POST, Posted, legs...))
+	return only(PostAll(ctx, tx, []Paid{{h, through, moved}}))
 }
 
 // IsFrozen reports whether the account is frozen, and keeps it so until the transaction ends.
 func (h Hold) IsFrozen(ctx context.Context, tx store.Tx) (bool, error) {
-	account, err := lock(ctx, tx, h.Account)
+	account, err := Lock(ctx, tx, h.Account)
 	return account.Frozen, err
 }
 
 // IsOpen reports whether the money is held right now.
 func (h Hold) IsOpen(ctx context.Context, q store.Querier) (bool, error) {
-	return store.One(ctx, q, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM movements WHERE key = $1 AND result = $2)
-		AND NOT EXISTS (SELECT 1 FROM movements WHERE key = $3)`, string(h.Reference)+"/hold", Reserved, h.EndKey())
+	open, err := StillHeld(ctx, q, []process.Reference{h.Reference})
+	return open[h.Reference], err
+}
+
+// HoldOf is the hold of a payment.
+func HoldOf(s *pb.Status) Hold {
+	return Hold{Reference: process.ReferenceOf(s), Account: process.AccountOf(s, s.GetPayment().GetAccount()), Amount: money.Of(s.GetPayment().GetAmount())}
 }

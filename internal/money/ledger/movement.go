@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -81,31 +82,47 @@ type movement struct {
 
 // move makes a movement, unless its key is taken: then it returns what happened under that key.
 func move(ctx context.Context, tx store.Tx, m movement) (Receipt, error) {
-	legs, err := net(m.legs)
+	return only(moveAll(ctx, tx, []movement{m}))
+}
+
+func only[T any](all []T, err error) (one T, _ error) {
 	if err != nil {
-		return Receipt{}, err
+		return one, err
 	}
+	return all[0], nil
+}
+
+// moveAll is move for many. It changes each account once.
+func moveAll(ctx context.Context, tx store.Tx, movements []movement) ([]Receipt, error) {
 	now := time.Now().UTC().Truncate(time.Microsecond)
-	first, err := tx.Changed(ctx, `INSERT INTO movements (key, request, result, made_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		m.key, m.request, m.result, now.UnixMicro())
+	fresh, err := store.Among[string](ctx, tx, store.Given(movements, "key, request, result", func(m movement) []any { return []any{m.key, m.request, m.result} }),
+		`INSERT INTO movements (key, request, result, made_at) SELECT key, request, result, $1 FROM given WHERE TRUE ON CONFLICT DO NOTHING RETURNING key`, now.UnixMicro())
 	if err != nil {
-		return Receipt{}, err
+		return nil, err
 	}
-	if !first {
-		return replay(ctx, tx, m)
+	earlier, err := replayAll(ctx, tx, slices.DeleteFunc(slices.Clone(movements), func(m movement) bool { return fresh[m.key] }))
+	if err != nil {
+		return nil, err
 	}
-	receipt := Receipt{Result: m.result, At: now}
-	for _, l := range legs {
-		entry := Entry{
-			Account: l.account, Movement: m.key, Kind: m.kind, Reference: m.reference, Currency: l.currency, At: now,
-			AvailableChange: l.available, HeldChange: l.held,
+	receipts, postings := make([]Receipt, len(movements)), []posting{}
+	for i, m := range movements {
+		legs, err := net(m.legs)
+		if err != nil {
+			return nil, err
 		}
-		if err := apply(ctx, tx, &entry, l.partner, m.knownAs); err != nil {
-			return Receipt{}, err
+		if receipts[i] = earlier[m.key]; !fresh[m.key] {
+			continue
 		}
-		receipt.Entries = append(receipt.Entries, entry)
+		receipts[i] = Receipt{Result: m.result, At: now, Entries: slices.Grow([]Entry(nil), len(legs))[:len(legs)]}
+		for j, l := range legs {
+			receipts[i].Entries[j] = Entry{
+				Account: l.account, Movement: m.key, Kind: m.kind, Reference: m.reference, Currency: l.currency, At: now,
+				AvailableChange: l.available, HeldChange: l.held,
+			}
+			postings = append(postings, posting{&receipts[i].Entries[j], l.partner, m.knownAs})
+		}
 	}
-	return receipt, nil
+	return receipts, post(ctx, tx, postings)
 }
 
 // attempt makes a movement that may be refused now, and made at a later try. Each try's refusal is
@@ -160,67 +177,45 @@ func lockOrder(a, b Key) int {
 	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Org, b.Org), cmp.Compare(a.ID, b.ID))
 }
 
-// apply changes an account's balances by the entry, and completes and stores the entry.
-// With a partner, the account is that one's RailBook, which the same statement looks up.
-func apply(ctx context.Context, tx store.Tx, e *Entry, partner process.Partner, knownAs string) error {
-	id, name := `$4`, string(e.Account.ID)
-	if partner != "" {
-		id, name = `(SELECT book FROM rail_books WHERE partner = $4 AND currency = $5)`, string(partner)
-	}
-	update := func() error {
-		_, err := store.One(ctx, tx, func(row store.Row) (*Entry, error) {
-			return e, row.Scan(&e.Account.ID, &e.Available, &e.Held, &e.Number)
-		}, `
-			UPDATE accounts SET available = available + $1, held = held + $2, entries = entries + 1
-			WHERE org = $3 AND id = `+id+` AND currency = $5 RETURNING id, available, held, entries`,
-			e.AvailableChange, e.HeldChange, e.Account.Org, name, e.Currency)
-		return err
-	}
-	err := update()
-	if errors.Is(err, store.ErrNotFound) && e.Account.Org == process.Platform {
-		if err = openBook(ctx, tx, e, partner); err == nil {
-			err = update()
-		}
-	}
-	if err == nil {
-		err = e.insert(ctx, tx, knownAs)
-	}
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return fmt.Errorf("%w: there is no %s account %s", ErrInvalid, e.Currency, e.Account)
-	case store.Refused(err):
-		return fmt.Errorf("%w: %w", ErrInvalid, err)
-	}
-	return err
-}
-
-// openBook makes the platform's account for an entry that is its first.
-func openBook(ctx context.Context, tx store.Tx, e *Entry, partner process.Partner) (err error) {
-	if partner != "" {
-		if e.Account.ID, err = RailBookOf(ctx, tx, partner, e.Currency); err != nil {
-			return err
-		}
-	}
-	_, err = create(ctx, tx, e.Account, e.Currency)
-	return err
-}
-
 // replay returns the receipt of the movement that took m's key, or store.ErrNotFound.
 func replay(ctx context.Context, q store.Querier, m movement) (Receipt, error) {
-	var request string
-	receipt, err := store.One(ctx, q, func(row store.Row) (r Receipt, err error) {
-		var micros int64
-		err = row.Scan(&request, &r.Result, &micros)
-		r.At = time.UnixMicro(micros).UTC()
-		return r, err
-	}, `SELECT request, result, made_at FROM movements WHERE key = $1`, m.key)
+	receipts, err := replayAll(ctx, q, []movement{m})
+	if err == nil && len(receipts) == 0 {
+		err = store.ErrNotFound
+	}
+	return receipts[m.key], err
+}
+
+// replayAll is replay for many, by key. It leaves out those whose keys are free.
+func replayAll(ctx context.Context, q store.Querier, movements []movement) (map[string]Receipt, error) {
+	receipts, err := resultsOf(ctx, q, movements)
 	if err != nil {
-		return Receipt{}, err
+		return nil, err
 	}
-	if request != m.request {
-		return Receipt{}, fmt.Errorf("%w: its key %s was used for something else", ErrInvalid, m.key)
+	entries, err := store.AllOf(ctx, q, store.Keys("wanted", slices.Collect(maps.Keys(receipts))), scanEntry,
+		`SELECT `+entryColumns+` FROM given CROSS JOIN entries WHERE movement = wanted`)
+	slices.SortFunc(entries, func(a, b Entry) int { return lockOrder(a.Account, b.Account) })
+	for _, e := range entries {
+		receipt := receipts[e.Movement]
+		receipt.Entries = append(receipt.Entries, e)
+		receipts[e.Movement] = receipt
 	}
-	receipt.Entries, err = store.All(ctx, q, scanEntry, `SELECT `+entryColumns+` FROM entries WHERE movement = $1`, m.key)
-	slices.SortFunc(receipt.Entries, func(a, b Entry) int { return lockOrder(a.Account, b.Account) })
-	return receipt, err
+	return receipts, err
+}
+
+// resultsOf is replayAll without the entries.
+func resultsOf(ctx context.Context, q store.Querier, movements []movement) (map[string]Receipt, error) {
+	receipts := map[string]Receipt{}
+	_, err := store.AllOf(ctx, q, store.Given(movements, "wanted, asked", func(m movement) []any { return []any{m.key, m.request} }), func(row store.Row) (r Receipt, err error) {
+		var key string
+		var same bool
+		var micros int64
+		if err = row.Scan(&key, &same, &r.Result, &micros); err == nil && !same {
+			err = fmt.Errorf("%w: its key %s was used for something else", ErrInvalid, key)
+		}
+		r.At = time.UnixMicro(micros).UTC()
+		receipts[key] = r
+		return r, err
+	}, `SELECT key, request = asked, result, made_at FROM given CROSS JOIN movements WHERE key = wanted`)
+	return receipts, err
 }

@@ -15,7 +15,7 @@ import (
 func (h Hold) MoveTo(ctx context.Context, tx store.Tx, to Key) (Receipt, error) {
 	accounts, frozen := map[Key]Account{}, false
 	for _, key := range slices.SortedFunc(slices.Values([]Key{h.Account, to}), lockOrder) {
-		account, err := lock(ctx, tx, key)
+		account, err := Lock(ctx, tx, key)
 		if err = cmp.Or(err, positive(h.Amount)); err != nil {
 			return Receipt{}, err
 		}

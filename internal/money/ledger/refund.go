@@ -67,7 +67,7 @@ func noteRefund(ctx context.Context, tx store.Tx, payment, by process.Reference,
 
 // refundable locks the account, and returns how the hold ended and how much the customer is out of pocket.
 func (h Hold) refundable(ctx context.Context, tx store.Tx) (int64, Result, error) {
-	if _, err := lock(ctx, tx, h.Account); err != nil {
+	if _, err := Lock(ctx, tx, h.Account); err != nil {
 		return 0, "", err
 	}
 	end, err := replay(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_POST, Posted))

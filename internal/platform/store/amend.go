@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -22,19 +23,18 @@ func (tx Tx) Amend(ctx context.Context, reference process.Reference, change func
 }
 
 func (tx Tx) rewrite(ctx context.Context, r Record) error {
-	blob, err := marshalWithoutDecisions(r.Status)
-	if err != nil {
+	one := []*pb.Status{r.Status}
+	before, errBefore := tx.itemStates(ctx, one)
+	set, err := withBlobs(one, "wanted", func(s *pb.Status) []any { return []any{s.GetReference()} })
+	if err = cmp.Or(errBefore, err); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `
-		UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, deadline = 0, started = $5, status = $6, since = $8
-		WHERE reference = $7`,
-		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, blob, r.GetReference(),
-		r.GetWait().GetSince().AsTime().UnixMicro())
-	if err != nil {
+	if err := set.Exec(ctx, tx, `UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, deadline = 0, started = $5, since = $6,
+		status = given.status FROM given WHERE reference = wanted`,
+		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, r.GetWait().GetSince().AsTime().UnixMicro()); err != nil {
 		return err
 	}
-	return tx.announce(ctx, r.Status)
+	return tx.follow(ctx, before, one)
 }
 
 // Recover is called when the workflow of lost has closed. Unless the process has ended, or someone
@@ -46,7 +46,7 @@ func (db *DB) Recover(
 	reference := process.ReferenceOf(lost)
 	err = db.Write(ctx, func(tx Tx) error {
 		record, err = tx.Lock(ctx, reference)
-		if err != nil || process.Ended(record.Status) || record.GetRecoveries() != lost.GetRecoveries() {
+		if err != nil || process.Ended(record.Status) || process.Carrier(record.Status) != "" || record.GetRecoveries() != lost.GetRecoveries() {
 			return err
 		}
 		submitted, err := wasSubmitted(ctx, tx, reference)

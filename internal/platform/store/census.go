@@ -13,7 +13,7 @@ func (db *DB) Census(ctx context.Context, f Filter, now time.Time) ([]*pb.WaitCo
 	const day = 24 * time.Hour
 	args := arguments{now.UnixMicro(), now.Add(-time.Hour).UnixMicro(), now.Add(-day).UnixMicro(), now.Add(-7 * day).UnixMicro()}
 	// Materialised, the open processes are read from their own index, whatever the filter.
-	query := `WITH open AS MATERIALIZED (SELECT kind, state, wait, since, deadline, org, hidden FROM processes WHERE NOT ended)
+	query := `WITH open AS MATERIALIZED (SELECT kind, state, wait, since, deadline, org, hidden, FALSE AS carried FROM processes WHERE NOT (ended OR carried))
 		SELECT kind, state, wait, COUNT(*), COUNT(*) FILTER (WHERE deadline BETWEEN 1 AND $1), COUNT(*) FILTER (WHERE since > $2),
 		COUNT(*) FILTER (WHERE since <= $2 AND since > $3), COUNT(*) FILTER (WHERE since <= $3 AND since > $4), COUNT(*) FILTER (WHERE since <= $4)
 		FROM open WHERE ` + f.where(&args) + ` GROUP BY kind, state, wait ORDER BY wait, kind, state`
@@ -35,7 +35,7 @@ func (db *DB) LatestOverdue(ctx context.Context, except pb.Kind, now time.Time, 
 
 // openExcept leaves damaged records out. "kind IN" the other kinds would read every ended record.
 func (db *DB) openExcept(ctx context.Context, kind pb.Kind, which string, argument int64, limit int) (statuses []*pb.Status, err error) {
-	entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE NOT ended AND kind <> $1 AND `+which+` LIMIT $3`,
+	entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE NOT (ended OR carried) AND kind <> $1 AND `+which+` LIMIT $3`,
 		int32(kind), argument, limit)
 	for _, e := range entries {
 		if e.Damage == nil {
@@ -56,10 +56,17 @@ func (db *DB) OpenOfKind(ctx context.Context, kind pb.Kind) ([]Named, error) {
 	return All(ctx, db, func(row Row) (n Named, err error) {
 		err = row.Scan(&n.ID, &n.Reference)
 		return n, err
-	}, `SELECT id, reference FROM processes WHERE kind = $1 AND NOT ended ORDER BY id`, int32(kind))
+	}, `SELECT id, reference FROM processes WHERE kind = $1 AND NOT (ended OR carried) ORDER BY id`, int32(kind))
 }
 
-// OpenReferences lists every process that has not ended.
+// OpenReferences lists every process that has not ended, and that no batch carries. It runs before a deploy too.
 func (db *DB) OpenReferences(ctx context.Context) ([]process.Reference, error) {
-	return All(ctx, db, Value[process.Reference], `SELECT reference FROM processes WHERE NOT ended`)
+	const batches = 20
+	query := `SELECT reference FROM processes WHERE NOT ended`
+	if has, err := db.hasSchema(ctx, batches); err != nil {
+		return nil, err
+	} else if has {
+		query = `SELECT reference FROM processes WHERE NOT (ended OR carried)`
+	}
+	return All(ctx, db, Value[process.Reference], query)
 }

@@ -15,7 +15,7 @@ import (
 
 // explaining keeps the first step of each query's plan.
 type explaining struct {
-	store.Querier
+	store.Reader
 	plans []string
 }
 
@@ -25,7 +25,7 @@ func (e *explaining) QueryContext(ctx context.Context, query string, args ...any
 		return nil, err
 	}
 	e.plans = append(e.plans, plan)
-	return e.Querier.QueryContext(ctx, query, args...)
+	return e.Reader.QueryContext(ctx, query, args...)
 }
 
 func TestTheTroubledAreFoundWithoutReadingEndedRecords(t *testing.T) {
@@ -33,8 +33,11 @@ func TestTheTroubledAreFoundWithoutReadingEndedRecords(t *testing.T) {
 	db, err := store.Open(t.Context(), t.TempDir()+"/sluice.db")
 	require.NoError(t, err)
 	defer db.Close()
-	asked := &explaining{Querier: db.Querier}
-	db.Querier = asked
+	asked := &explaining{}
+	db.Intercept(func(own store.Reader) store.Reader {
+		asked.Reader = own
+		return asked
+	})
 	_, err = db.LatestFailed(t.Context(), pb.Kind_KIND_WATCHER, 1)
 	require.NoError(t, err)
 	_, err = db.LatestOverdue(t.Context(), pb.Kind_KIND_WATCHER, time.Now(), 1)

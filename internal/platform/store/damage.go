@@ -96,14 +96,15 @@ func allEntries(ctx context.Context, q Querier, query string, args ...any) ([]En
 // EachOpen visits every record that has not ended. It runs before a deploy too, so it reads no new column.
 func (db *DB) EachOpen(ctx context.Context, visit func(Entry)) error {
 	references, err := db.OpenReferences(ctx)
-	for chunk := range slices.Chunk(references, 50) {
-		var args arguments
-		entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE NOT ended AND reference IN `+list(&args, chunk), args...)
+	for chunk := range slices.Chunk(references, 200) {
+		entries, err := db.Entries(ctx, chunk)
 		if err != nil {
 			return err
 		}
 		for _, e := range entries {
-			visit(e)
+			if !process.Ended(e.Status) {
+				visit(e)
+			}
 		}
 	}
 	return err

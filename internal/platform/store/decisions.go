@@ -15,6 +15,8 @@ import (
 type Addressed struct {
 	Reference process.Reference
 	Decision  *pb.Decision
+	// Batch is set if that batch carries the process.
+	Batch process.Reference
 }
 
 func scanDecision(row Row) (Addressed, error) {
@@ -30,15 +32,14 @@ func attachDecisions(ctx context.Context, q Querier, records ...Record) error {
 	if len(records) == 0 {
 		return nil
 	}
-	var args arguments
 	statuses := make(map[process.Reference]*pb.Status, len(records))
 	references := make([]process.Reference, len(records))
 	for i, record := range records {
 		references[i] = process.ReferenceOf(record.Status)
 		statuses[references[i]] = record.Status
 	}
-	query := `SELECT reference, decision FROM decisions WHERE reference IN ` + list(&args, references) + ` ORDER BY stamped_at`
-	decisions, err := All(ctx, q, scanDecision, query, args...)
+	decisions, err := AllOf(ctx, q, Keys("wanted", references), scanDecision,
+		`SELECT reference, decision FROM given CROSS JOIN decisions WHERE reference = wanted ORDER BY stamped_at`)
 	for _, a := range decisions {
 		statuses[a.Reference].Decisions = append(statuses[a.Reference].Decisions, a.Decision)
 	}
@@ -77,7 +78,7 @@ func (tx Tx) Keep(ctx context.Context, record Record, d *pb.Decision) error {
 	if process.Ended(record.Status) {
 		d.Outcome, d.Refusal = process.Judge(record.Status, d)
 	}
-	if err := tx.PutDecision(ctx, process.ReferenceOf(record.Status), d); err != nil {
+	if err := tx.PutDecisions(ctx, []Addressed{{process.ReferenceOf(record.Status), d, process.Carrier(record.Status)}}); err != nil {
 		return err
 	}
 	if d.GetChange() != nil {
@@ -86,19 +87,6 @@ func (tx Tx) Keep(ctx context.Context, record Record, d *pb.Decision) error {
 		}
 	}
 	return tx.ClaimCases(ctx, record.Status)
-}
-
-// PutDecision stores a decision, or its new outcome.
-func (tx Tx) PutDecision(ctx context.Context, reference process.Reference, d *pb.Decision) error {
-	blob, err := proto.Marshal(d)
-	if err != nil {
-		return err
-	}
-	_, err = tx.ExecContext(ctx, `
-		INSERT INTO decisions (reference, actor, id, stamped_at, pending, undelivered, decision) VALUES ($1, $2, $3, $4, $5, $5, $6)
-		ON CONFLICT (reference, actor, id) DO UPDATE SET pending = $5, undelivered = $5, decision = $6`,
-		reference, process.ActorKey(d.GetActor()), d.GetDecisionId(), d.GetTime().AsTime().UnixMicro(), d.GetOutcome() == process.Pending, blob)
-	return err
 }
 
 // MarkDelivered notes that the workflow of this status has the decision.

@@ -25,3 +25,9 @@ func MakeAt(ctx context.Context, location string, version int64, statements stri
 	}
 	return errors.Join(err, db.Close())
 }
+
+// Reader is what a database asks outside any transaction.
+type Reader = reader
+
+// Intercept puts another reader in front of the database's own.
+func (db *DB) Intercept(wrap func(Reader) Reader) { db.reader = wrap(db.reader) }

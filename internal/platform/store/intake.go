@@ -17,5 +17,5 @@ func (db *DB) NoteIntake(ctx context.Context, position process.Position, now tim
 // them out oldest first. It is zero if none has been taken up since a time.
 func (db *DB) Backlog(ctx context.Context, since time.Time, limit int) (int, error) {
 	return One(ctx, db, Value[int], `SELECT COUNT(*) FROM (SELECT 1 FROM processes
-		WHERE NOT ended AND wait = 0 AND position > (SELECT reference FROM intake WHERE taken_at > $1) ORDER BY position LIMIT $2) AS behind`, since.UnixMicro(), limit)
+		WHERE NOT (ended OR carried) AND wait = 0 AND position > (SELECT reference FROM intake WHERE taken_at > $1) ORDER BY position LIMIT $2) AS behind`, since.UnixMicro(), limit)
 }

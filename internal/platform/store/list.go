@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -47,7 +46,11 @@ func (f Filter) sorts() (sorts []Filter) {
 }
 
 func (f Filter) where(args *arguments) string {
-	where := []string{"TRUE"}
+	// The items that a batch carries would crowd out all else.
+	where := []string{"NOT carried"}
+	if f.Reference != "" {
+		where[0] = "TRUE"
+	}
 	if !f.WithHidden {
 		where = append(where, "NOT hidden")
 	}
@@ -92,11 +95,11 @@ func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
 	var ranges []string
 	newest := ` ORDER BY position DESC LIMIT ` + args.add(limit)
 	for _, sort := range f.sorts() {
-		ranges = append(ranges, `SELECT * FROM (SELECT position FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
+		ranges = append(ranges, `SELECT * FROM (SELECT position, reference FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
 	}
-	// Rows that have no position yet would all pass for one another.
-	query := `SELECT ` + recordColumns + `, position FROM processes WHERE position IN (` + strings.Join(ranges, ` UNION ALL `) + newest + `)
-		AND position <> '' ORDER BY position DESC`
+	// No page could follow a row that has no position yet.
+	query := `SELECT ` + recordColumns + `, position FROM processes
+		WHERE reference IN (SELECT reference FROM (` + strings.Join(ranges, ` UNION ALL `) + newest + `) AS page) AND position || '' <> '' ORDER BY position DESC`
 	entries, err := All(ctx, db, func(row Row) (Entry, error) {
 		var position process.Position
 		e, err := scanEntryAnd(row, &position)
@@ -125,21 +128,11 @@ type Progress struct {
 }
 
 // Progress reads the versions of many records.
-func (db *DB) Progress(ctx context.Context, references []process.Reference) (all []Progress, err error) {
-	// SQLite's driver takes time by the square of a statement's arguments.
-	for chunk := range slices.Chunk(references, 50) {
-		var args arguments
-		query := `SELECT reference, version, ended FROM processes WHERE reference IN ` + list(&args, chunk)
-		some, err := All(ctx, db, func(row Row) (p Progress, err error) {
-			err = row.Scan(&p.Reference, &p.Version, &p.Ended)
-			return p, err
-		}, query, args...)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, some...)
-	}
-	return all, nil
+func (db *DB) Progress(ctx context.Context, references []process.Reference) ([]Progress, error) {
+	return AllOf(ctx, db, Keys("wanted", references), func(row Row) (p Progress, err error) {
+		err = row.Scan(&p.Reference, &p.Version, &p.Ended)
+		return p, err
+	}, `SELECT reference, version, ended FROM given CROSS JOIN processes WHERE reference = wanted`)
 }
 
 // arguments collects the values of a statement that is built in parts.

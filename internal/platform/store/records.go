@@ -21,16 +21,22 @@ type Record struct {
 const selectByReference = `SELECT ` + recordColumns + ` FROM processes WHERE reference = $1`
 
 func oneRecord(ctx context.Context, q Querier, query string, args ...any) (Record, error) {
-	records, err := allRecords(ctx, q, query, args...)
+	return first(allRecords(ctx, q, query, args...))
+}
+
+func first(records []Record, err error) (Record, error) {
 	if len(records) == 0 {
 		return Record{}, cmp.Or(err, ErrNotFound)
 	}
 	return records[0], nil
 }
 
-// allRecords fails with a DamageError if any of them is damaged.
-func allRecords(ctx context.Context, q Querier, query string, args ...any) (records []Record, err error) {
-	entries, err := allEntries(ctx, q, query, args...)
+func allRecords(ctx context.Context, q Querier, query string, args ...any) ([]Record, error) {
+	return sound(allEntries(ctx, q, query, args...))
+}
+
+// sound fails with a DamageError if any of them is damaged.
+func sound(entries []Entry, err error) (records []Record, _ error) {
 	if err != nil {
 		return nil, err
 	}
@@ -67,27 +73,32 @@ func (db *DB) Find(ctx context.Context, org process.Org, id process.ID, withHidd
 
 // Lock reads a record, and keeps other writers from it until the transaction ends.
 func (tx Tx) Lock(ctx context.Context, reference process.Reference) (Record, error) {
-	return oneRecord(ctx, tx, `UPDATE processes SET turn = turn WHERE reference = $1 RETURNING `+recordColumns, reference)
+	return first(tx.LockAll(ctx, []process.Reference{reference}))
 }
 
-func marshalWithoutDecisions(s *pb.Status) ([]byte, error) {
-	decisions := s.GetDecisions()
-	defer func() { s.Decisions = decisions }()
-	s.Decisions = nil
-	return proto.Marshal(s)
+const selectGiven = `SELECT ` + recordColumns + ` FROM given CROSS JOIN processes WHERE reference = wanted ORDER BY reference`
+
+// LockAll is Lock for many, in the order of their references. It leaves out any that does not exist.
+func (tx Tx) LockAll(ctx context.Context, references []process.Reference) ([]Record, error) {
+	return sound(entriesOf(ctx, tx, references, selectGiven+tx.speaks.locking))
 }
 
-// Claim takes a process's id for ever. It reports false if the id was already taken.
-func (tx Tx) Claim(ctx context.Context, s *pb.Status) (bool, error) {
-	blob, err := marshalWithoutDecisions(s)
+// Records is LockAll with no lock.
+func (db *DB) Records(ctx context.Context, references []process.Reference) ([]Record, error) {
+	return sound(db.Entries(ctx, references))
+}
+
+// Entries is Records, where one that is damaged does not hide the others.
+func (db *DB) Entries(ctx context.Context, references []process.Reference) ([]Entry, error) {
+	return entriesOf(ctx, db, references, selectGiven)
+}
+
+func entriesOf(ctx context.Context, q Querier, references []process.Reference, query string) ([]Entry, error) {
+	entries, err := AllOf(ctx, q, Keys("wanted", references), scanEntry, query)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	return tx.Changed(ctx, `
-		INSERT INTO processes (reference, org, id, kind, state, wait, version, recoveries, turn, started, ended, status, hidden, origin, position)
-		VALUES ($1, $2, $3, $4, $5, 0, $6, 0, 0, FALSE, FALSE, $7, $8, NULLIF($9, ''), $10) ON CONFLICT DO NOTHING`,
-		s.GetReference(), s.GetOrg(), s.GetId(), int32(s.GetKind()), int32(s.GetState()), s.GetVersion(), blob,
-		process.KeyOf(s).Hidden, process.Origin(s), process.PositionOf(s))
+	return entries, complete(ctx, q, entries)
 }
 
 // MarkStarted notes that the workflow of this status exists.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	_ "github.com/sluice-gateway/sluice/internal/kinds" // a record's key and events depend on its kind
@@ -16,21 +18,9 @@ type HistoryLength int64
 // Save writes a workflow's status, and those decisions that the status carries. A write that has
 // been overtaken changes nothing, and nothing changes how a process ended.
 func (tx Tx) Save(ctx context.Context, length HistoryLength, s *pb.Status) error {
-	blob, err := marshalWithoutDecisions(s)
-	if err != nil {
-		return err
-	}
-	saved, err := tx.Changed(ctx, `
-		UPDATE processes SET state = $1, wait = $2, version = $3, turn = $4, ended = $5, status = $6, started = TRUE, deadline = $9, since = $10
-		WHERE reference = $7 AND recoveries = $8 AND (ended, turn, version) <= ($5, $4, $3) AND (NOT ended OR state = $1)`,
-		int32(s.GetState()), int32(s.GetWait().GetKind()), s.GetVersion(), length, process.Ended(s), blob,
-		s.GetReference(), s.GetRecoveries(), s.GetWait().GetDeadline().AsTime().UnixMicro(), s.GetWait().GetSince().AsTime().UnixMicro())
-	if err != nil {
-		return err
-	}
-	if saved {
-		err = tx.announce(ctx, s)
-	} else if s.GetState() == pb.State_STATE_COMPLETED {
+	written, err := tx.write(ctx, length, []*pb.Status{s})
+	saved := len(written) > 0
+	if err == nil && !saved && s.GetState() == pb.State_STATE_COMPLETED {
 		// A return may have amended the record before the payment's very last write, whose decisions still count.
 		saved, err = One(ctx, tx, Value[bool], `SELECT state = $1 AND recoveries = $2 FROM processes WHERE reference = $3`,
 			int32(pb.State_STATE_RETURNED), s.GetRecoveries(), s.GetReference())
@@ -38,13 +28,8 @@ func (tx Tx) Save(ctx context.Context, length HistoryLength, s *pb.Status) error
 	if err != nil || !saved {
 		return err
 	}
-	for _, d := range s.GetDecisions() {
-		if err := tx.PutDecision(ctx, process.ReferenceOf(s), d); err != nil {
-			return err
-		}
-	}
-	if !process.Ended(s) {
-		return nil
+	if err := tx.PutDecisions(ctx, decisionsOf(s)); err != nil || !process.Ended(s) {
+		return err
 	}
 	// The status may carry only some of the decisions.
 	record, err := oneRecord(ctx, tx, selectByReference, s.GetReference())
@@ -52,6 +37,53 @@ func (tx Tx) Save(ctx context.Context, length HistoryLength, s *pb.Status) error
 		return err
 	}
 	return tx.ClaimCases(ctx, record.Status)
+}
+
+// write returns those that it has written.
+func (tx Tx) write(ctx context.Context, length HistoryLength, statuses []*pb.Status) ([]*pb.Status, error) {
+	before, errBefore := tx.itemStates(ctx, statuses)
+	set, err := withBlobs(statuses, "wanted, recoveries, state, wait, version, ended, deadline, since, carried", func(s *pb.Status) []any {
+		return []any{
+			s.GetReference(), s.GetRecoveries(), s.GetState(), s.GetWait().GetKind(), s.GetVersion(), process.Ended(s),
+			s.GetWait().GetDeadline().AsTime().UnixMicro(), s.GetWait().GetSince().AsTime().UnixMicro(), process.Carrier(s) != "",
+		}
+	})
+	if err = cmp.Or(errBefore, err); err != nil {
+		return nil, err
+	}
+	written, err := touched(ctx, tx, statuses, set, `
+		UPDATE processes AS p SET state = g.state, wait = g.wait, version = g.version, turn = $1, ended = g.ended, status = g.status,
+			deadline = g.deadline, since = g.since, carried = g.carried, started = g.carried OR NOT p.carried
+		FROM given AS g WHERE p.reference = g.wanted AND p.recoveries = g.recoveries
+			AND (p.ended, p.turn, p.version) <= (g.ended, $1, g.version) AND (NOT p.ended OR p.state = g.state)
+		RETURNING reference`, int64(length))
+	if err != nil {
+		return nil, err
+	}
+	return written, tx.follow(ctx, before, written)
+}
+
+// Ending hears of records in the transaction that ends them. It may hear of one again.
+type Ending func(ctx context.Context, tx Tx, ended []*pb.Status) error
+
+var endings []Ending
+
+// OnEnd is for an init function, as Subscribe is.
+func OnEnd(hear Ending) { endings = append(endings, hear) }
+
+// follow does what follows from a write of some records of one org.
+func (tx Tx) follow(ctx context.Context, before map[string]pb.State, written []*pb.Status) error {
+	if err := tx.tally(ctx, before, written); err != nil {
+		return err
+	}
+	if ended := slices.DeleteFunc(slices.Clone(written), func(s *pb.Status) bool { return !process.Ended(s) }); len(ended) > 0 {
+		for _, hear := range endings {
+			if err := hear(ctx, tx, ended); err != nil {
+				return err
+			}
+		}
+	}
+	return tx.announce(ctx, written...)
 }
 
 // ClaimCases claims a case for each word of a partner that contradicts an ended process. It belongs

@@ -43,8 +43,10 @@ func (db *DB) BindNamespace(ctx context.Context, id string, adopt bool) (bound s
 const ofThisNamespace = `namespace = (SELECT namespace FROM engine)`
 
 // HasMarks is false for a database that OpenAsFound has left at an older schema.
-func (db *DB) HasMarks(ctx context.Context) (bool, error) {
-	return One(ctx, db, Value[bool], `SELECT MAX(version_id) >= 7 FROM goose_db_version`)
+func (db *DB) HasMarks(ctx context.Context) (bool, error) { return db.hasSchema(ctx, 7) }
+
+func (db *DB) hasSchema(ctx context.Context, version int) (bool, error) {
+	return One(ctx, db, Value[bool], `SELECT MAX(version_id) >= $1 FROM goose_db_version`, version)
 }
 
 // Mark reads the last mark.
@@ -86,7 +88,7 @@ func (db *DB) LiftStop(ctx context.Context, m Mark, by, report string) error {
 			by, m.SetAt.UnixMicro(), report); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `UPDATE decisions SET undelivered = TRUE WHERE pending`); err != nil {
+		if _, err := tx.ExecContext(ctx, `UPDATE decisions SET undelivered = TRUE WHERE pending AND batch = ''`); err != nil {
 			return err
 		}
 		return tx.SetMark(ctx, m)
@@ -96,11 +98,11 @@ func (db *DB) LiftStop(ctx context.Context, m Mark, by, report string) error {
 // ErrTerminated stops the last activity of a terminated workflow from sending what an operator has been told is unsent.
 var ErrTerminated = errors.New("the workflow has been terminated")
 
-// LockToSend locks a record. It fails with ErrStopped while a stop is in force, and with ErrTerminated once the process has been recovered.
-func (tx Tx) LockToSend(ctx context.Context, reference process.Reference) error {
-	live, err := tx.Changed(ctx, `UPDATE processes SET turn = turn WHERE reference = $1 AND recoveries = 0
-		AND NOT EXISTS (SELECT 1 FROM stops WHERE in_force)`, reference)
-	if err != nil || live {
+// LockToSend locks records. It fails with ErrStopped while a stop is in force, and with ErrTerminated once one has been recovered.
+func (tx Tx) LockToSend(ctx context.Context, references ...process.Reference) error {
+	live, err := AllOf(ctx, tx, Keys("wanted", references), Value[process.Reference], `SELECT reference FROM given CROSS JOIN processes
+		WHERE reference = wanted AND recoveries = 0 AND NOT EXISTS (SELECT 1 FROM stops WHERE in_force) ORDER BY reference`+tx.speaks.locking)
+	if err != nil || len(live) == len(references) {
 		return err
 	}
 	return cmp.Or(Stopped(ctx, tx), ErrTerminated)

@@ -21,9 +21,9 @@ func (db *DB) OwedDecisions(ctx context.Context, before time.Time) ([]process.Re
 
 // FillPositions places the rows that a server which knows no positions has claimed during a deploy.
 func (db *DB) FillPositions(ctx context.Context) error {
-	some, err := One(ctx, db, Value[bool], `SELECT EXISTS (SELECT 1 FROM processes WHERE position = '')`)
+	some, err := One(ctx, db, Value[bool], `SELECT EXISTS (SELECT 1 FROM processes WHERE position = '' AND NOT carried)`)
 	if err != nil || !some {
 		return err
 	}
-	return db.Exec(ctx, `UPDATE processes SET position = reference WHERE position = ''`)
+	return db.Exec(ctx, `UPDATE processes SET position = reference WHERE position = '' AND NOT carried`)
 }

@@ -24,11 +24,10 @@ const (
 
 func init() { store.Subscribe(owe) }
 
-// owe queues a new event for each of its org's endpoints.
-func owe(ctx context.Context, tx store.Tx, org process.Org, number int64, at time.Time) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
-		SELECT org, id, $2, $3, $3 FROM endpoints WHERE org = $1`, org, number, at.UnixMicro())
-	return err
+// owe queues new events for each of their org's endpoints.
+func owe(ctx context.Context, tx store.Tx, org process.Org, numbers store.Set, at time.Time) error {
+	return numbers.Exec(ctx, tx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
+		SELECT org, id, given.number, $2, $2 FROM endpoints CROSS JOIN given WHERE org = $1`, org, at.UnixMicro())
 }
 
 // selectDue hops through the index from one org that is owed something to the next, so its cost grows

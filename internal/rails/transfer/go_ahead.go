@@ -24,9 +24,9 @@ func GoAheadOf(ctx context.Context, q store.Querier, reference process.Reference
 
 // AskGoAhead returns the go-ahead that stands. A decision that is yet to be judged withholds it.
 // If it is given, and the caller means to send, the same transaction does the work of Begin.
-func (s Sender) AskGoAhead(ctx context.Context, o Order, asked GoAhead, toSend bool) (stands GoAhead, permit Permit, err error) {
+func (s Sender) AskGoAhead(ctx context.Context, o Order, asked GoAhead, toSend bool) (stands GoAhead, permits []Permit, err error) {
 	err = s.DB.Write(ctx, func(tx store.Tx) error {
-		standing, err := lock(ctx, tx, o.Hold)
+		standing, err := Lock(ctx, tx, o.Hold.Account, o.Hold.Reference)
 		if err != nil {
 			return err
 		}
@@ -36,10 +36,10 @@ func (s Sender) AskGoAhead(ctx context.Context, o Order, asked GoAhead, toSend b
 		if _, err := s.Rail(o.Rail); err != nil {
 			return err
 		}
-		permit, err = standing.begin(ctx, tx, o)
+		permits, err = standing.Begin(ctx, tx, o)
 		return err
 	})
-	return stands, permit, err
+	return stands, permits, err
 }
 
 func settleGoAhead(ctx context.Context, tx store.Tx, reference process.Reference, asked GoAhead) (GoAhead, error) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
@@ -31,54 +33,119 @@ func (s Sender) Rail(name process.Partner) (rail.Rail, error) {
 	return nil, fmt.Errorf("this worker's config has no rail named %s", name)
 }
 
-// Begin asks for leave to send. From then on, Withdraw comes too late.
-func (s Sender) Begin(ctx context.Context, o Order) (permit Permit, err error) {
-	if _, err := s.Rail(o.Rail); err != nil {
-		return Permit{}, err
+// Begin asks for leave to send, in a transaction of its own.
+func (s Sender) Begin(ctx context.Context, orders ...Order) (permits []Permit, err error) {
+	if _, err := s.Rail(orders[0].Rail); err != nil {
+		return nil, err
 	}
 	err = s.DB.Write(ctx, func(tx store.Tx) error {
-		standing, err := lock(ctx, tx, o.Hold)
+		standing, err := Lock(ctx, tx, orders[0].Hold.Account, referencesOf(orders)...)
 		if err == nil {
-			permit, err = standing.begin(ctx, tx, o)
+			permits, err = standing.Begin(ctx, tx, orders...)
 		}
 		return err
 	})
-	return permit, err
+	return permits, err
 }
 
-// Send answers rail.NotFound when the rail has no such transfer and sending one is no longer safe,
-// and rail.Withheld when the hold ended before the first send, as a freeze makes it.
-func (s Sender) Send(ctx context.Context, o Order, permit Permit) (rail.Answer, error) {
-	if permit.submission.FirstSent.IsZero() {
-		return rail.Answer{State: rail.Withheld}, nil
+func referencesOf(orders []Order) (references []process.Reference) {
+	for _, o := range orders {
+		references = append(references, o.Hold.Reference)
 	}
-	// It is dated by the first send, so that every repeat says the same.
-	if t := &o.Transfer; t.Scheme != "" {
-		t.ExecutionDate = s.Banks.Named(o.Rail).Slot(t.Scheme, t.Amount.Currency, permit.submission.FirstSent).Day
-	}
-	answer, err := s.sendOnce(ctx, o, permit)
-	answer.ExecutionDate = cmp.Or(answer.ExecutionDate, o.Transfer.ExecutionDate)
-	return answer, err
+	return references
 }
 
-func (s Sender) sendOnce(ctx context.Context, o Order, permit Permit) (rail.Answer, error) {
-	carrier := s.Partners[o.Rail]
-	// Even a first send asks. A restore may have lost all trace of an earlier one, whose key the rail has since forgotten.
-	answer, err := carrier.LookUp(ctx, o.Transfer.Reference)
-	if err != nil || answer.State != rail.NotFound {
-		return answer, err
+// Results are a rail's answers, by reference.
+type Results map[process.Reference]rail.Result
+
+func (r Results) put(orders []Order, results []rail.Result) {
+	for i, o := range orders {
+		r[o.Hold.Reference] = results[i]
 	}
-	// The margin lets the last send arrive while the partner still knows the key.
-	if !permit.submission.First && time.Since(permit.submission.FirstSent) > carrier.KeyLife()-partner.Timeout {
-		return answer, nil
-	}
-	if time.Since(permit.asOf) > permitLife {
-		if permit, err = s.Begin(ctx, o); err != nil {
-			return rail.Answer{}, err
+}
+
+func (r Results) fail(orders []Order, err error) {
+	r.put(orders, slices.Repeat([]rail.Result{{Err: err}}, len(orders)))
+}
+
+// Send takes permits for one rail. It answers rail.NotFound when the rail has no such transfer and sending one
+// is no longer safe, and rail.Withheld when the hold ended before the first send, as a freeze makes it.
+func (s Sender) Send(ctx context.Context, permits []Permit) Results {
+	results, dates := Results{}, s.dates()
+	var begun []Permit
+	for _, p := range permits {
+		if p.FirstSent().IsZero() {
+			results[p.Hold.Reference] = rail.Result{Answer: rail.Answer{State: rail.Withheld}}
+			continue
 		}
+		p.Transfer.ExecutionDate = dates(p)
+		begun = append(begun, p)
 	}
-	if !permit.maySend {
-		return answer, nil
+	if len(begun) > 0 {
+		s.sendOnce(ctx, begun, results)
 	}
-	return carrier.Send(ctx, o.Transfer)
+	for _, p := range begun {
+		result := results[p.Hold.Reference]
+		result.ExecutionDate = cmp.Or(result.ExecutionDate, p.Transfer.ExecutionDate)
+		results[p.Hold.Reference] = result
+	}
+	return results
+}
+
+// dates go by the first send, so that every repeat says the same. Most of a set share theirs.
+func (s Sender) dates() func(Permit) string {
+	var last Permit
+	return func(p Permit) string {
+		if t := p.Transfer; t.Scheme != last.Transfer.Scheme || !p.FirstSent().Equal(last.FirstSent()) {
+			if last = p; t.Scheme != "" {
+				last.Transfer.ExecutionDate = s.Banks.Named(p.Rail).Slot(t.Scheme, t.Amount.Currency, p.FirstSent()).Day
+			}
+		}
+		return last.Transfer.ExecutionDate
+	}
+}
+
+// LookUp asks one rail what became of some transfers.
+func (s Sender) LookUp(ctx context.Context, orders []Order) Results {
+	results := Results{}
+	if carrier, err := s.Rail(orders[0].Rail); err != nil {
+		results.fail(orders, err)
+	} else {
+		results.put(orders, rail.InBulk(carrier).LookUpAll(ctx, referencesOf(orders)))
+	}
+	return results
+}
+
+func (s Sender) sendOnce(ctx context.Context, permits []Permit, results Results) {
+	// Even a first send asks. A restore may have lost all trace of an earlier one, whose key the rail has since forgotten.
+	maps.Copy(results, s.LookUp(ctx, ordersOf(permits)))
+	carrier := s.Partners[permits[0].Rail]
+	missing := slices.DeleteFunc(slices.Clone(permits), func(p Permit) bool {
+		found := results[p.Hold.Reference]
+		// The margin lets the last send arrive while the partner still knows the key.
+		return found.Err != nil || found.State != rail.NotFound || !p.submission.First && time.Since(p.FirstSent()) > carrier.KeyLife()-partner.Timeout
+	})
+	if len(missing) > 0 && time.Since(missing[0].asOf) > permitLife {
+		renewed, err := s.Begin(ctx, ordersOf(missing)...)
+		if err != nil {
+			results.fail(ordersOf(missing), err)
+			return
+		}
+		missing = renewed
+	}
+	going := ordersOf(slices.DeleteFunc(missing, func(p Permit) bool { return !p.maySend }))
+	var transfers []rail.Transfer
+	for _, o := range going {
+		transfers = append(transfers, o.Transfer)
+	}
+	if len(going) > 0 {
+		results.put(going, rail.InBulk(carrier).SendAll(ctx, transfers))
+	}
+}
+
+func ordersOf(permits []Permit) (orders []Order) {
+	for _, p := range permits {
+		orders = append(orders, p.Order)
+	}
+	return orders
 }

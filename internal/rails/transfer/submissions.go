@@ -26,15 +26,36 @@ func BeginSubmission(ctx context.Context, tx store.Tx, reference process.Referen
 	if err != nil || first {
 		return Submission{FirstSent: now, First: first}, err
 	}
-	micros, err := store.One(ctx, tx, store.Value[int64], `SELECT first_sent_at FROM submissions WHERE reference = $1`, reference)
-	return Submission{FirstSent: time.UnixMicro(micros)}, err
+	times, err := firstSent(ctx, tx, []process.Reference{reference})
+	return Submission{FirstSent: times[reference]}, err
+}
+
+func firstSent(ctx context.Context, q store.Querier, references []process.Reference) (map[process.Reference]time.Time, error) {
+	times := map[process.Reference]time.Time{}
+	_, err := store.AllOf(ctx, q, store.Keys("wanted", references), func(row store.Row) (reference process.Reference, err error) {
+		var micros int64
+		err = row.Scan(&reference, &micros)
+		times[reference] = time.UnixMicro(micros)
+		return reference, err
+	}, `SELECT reference, first_sent_at FROM given CROSS JOIN submissions WHERE reference = wanted`)
+	return times, err
 }
 
 // NoteSubmission stores the time of a send, unless an earlier one is known. It reports whether it was the first.
 // Only BeginSubmission gives leave to send.
 func NoteSubmission(ctx context.Context, tx store.Tx, reference process.Reference, partner process.Partner, at time.Time) (bool, error) {
-	return tx.Changed(ctx, `INSERT INTO submissions (reference, partner, first_sent_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-		reference, partner, at.UnixMicro())
+	noted, err := noteSubmissions(ctx, tx, []sending{{reference, partner}}, at)
+	return noted > 0, err
+}
+
+type sending struct {
+	reference process.Reference
+	partner   process.Partner
+}
+
+func noteSubmissions(ctx context.Context, tx store.Tx, all []sending, at time.Time) (int, error) {
+	return store.Given(all, "reference, partner", func(s sending) []any { return []any{s.reference, s.partner} }).Changed(ctx, tx,
+		`INSERT INTO submissions (reference, partner, first_sent_at) SELECT reference, partner, $1 FROM given WHERE TRUE ON CONFLICT DO NOTHING`, at.UnixMicro())
 }
 
 // Submitted reports whether anything may have been sent to a partner.
@@ -44,15 +65,21 @@ func Submitted(ctx context.Context, q store.Querier, reference process.Reference
 
 // SentTo reads the record of a process that was sent to this partner. Any other is store.ErrNotFound.
 func SentTo(ctx context.Context, db *store.DB, partner process.Partner, reference process.Reference) (store.Record, error) {
-	sent, err := store.One(ctx, db, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM submissions WHERE reference = $1 AND partner = $2)`, reference, partner)
+	sent, err := AllSentTo(ctx, db, partner, []process.Reference{reference})
 	if err != nil {
 		return store.Record{}, err
 	}
-	if !sent {
+	if !sent[reference] {
 		// A restore may have lost it, and then the partner must call again.
 		return store.Record{}, cmp.Or(store.Stopped(ctx, db), store.ErrNotFound)
 	}
 	return db.RecordByReference(ctx, reference)
+}
+
+// AllSentTo says which of some processes were sent to this partner.
+func AllSentTo(ctx context.Context, q store.Querier, partner process.Partner, references []process.Reference) (map[process.Reference]bool, error) {
+	return store.Among[process.Reference](ctx, q, store.Keys("wanted", references),
+		`SELECT reference FROM given CROSS JOIN submissions WHERE reference = wanted AND partner = $1`, partner)
 }
 
 // SentBetween lists references that went to a partner, and sort between two texts.

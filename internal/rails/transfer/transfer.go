@@ -8,6 +8,8 @@
 // decisions and against the recovery of a terminated workflow. The fast path may run several times at
 // once, so it first settles a GoAhead that binds all its attempts.
 //
+// Each step takes a set of transfers from one account. A single payment is a set of one.
+//
 // The package owns the tables submissions and passages.
 package transfer
 
@@ -15,6 +17,7 @@ import (
 	"context"
 	"time"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -28,41 +31,78 @@ type Order struct {
 	Transfer rail.Transfer
 }
 
-// standing is what decides between sending and abandoning. It stays true until its transaction ends.
-type standing struct{ frozen, submitted, held bool }
+// OrderOf is the order of a payment.
+func OrderOf(s *pb.Status) Order {
+	return Order{Rail: process.Partner(s.GetPayment().GetRail()), Hold: ledger.HoldOf(s), Transfer: rail.TransferOf(s)}
+}
 
-// lock takes the account's lock, which every transaction takes before a record's.
-func lock(ctx context.Context, tx store.Tx, hold ledger.Hold) (s standing, err error) {
-	if s.frozen, err = hold.IsFrozen(ctx, tx); err != nil {
+// Standing is what decides between sending and abandoning, for some holds of one account. It stays true until its transaction ends.
+type Standing struct {
+	frozen    bool
+	held      map[process.Reference]bool
+	firstSent map[process.Reference]time.Time
+}
+
+// Lock takes the account's lock, which every transaction takes before a record's.
+func Lock(ctx context.Context, tx store.Tx, key ledger.Key, references ...process.Reference) (s Standing, err error) {
+	account, err := ledger.Lock(ctx, tx, key)
+	if s.frozen = account.Frozen; err != nil {
 		return s, err
 	}
-	if s.submitted, err = Submitted(ctx, tx, hold.Reference); err != nil {
+	if s.firstSent, err = firstSent(ctx, tx, references); err != nil {
 		return s, err
 	}
-	s.held, err = hold.IsOpen(ctx, tx)
+	s.held, err = ledger.StillHeld(ctx, tx, references)
 	return s, err
+}
+
+// FirstSent is zero unless something may have been sent.
+func (s Standing) FirstSent(reference process.Reference) time.Time { return s.firstSent[reference] }
+
+// TooLate reports whether money that is held may be leaving, and so must not be withdrawn.
+func (s Standing) TooLate(reference process.Reference) bool {
+	return s.held[reference] && !s.FirstSent(reference).IsZero()
 }
 
 // Permit is what the database said of sending a transfer.
 type Permit struct {
+	Order
 	submission Submission
 	maySend    bool
 	asOf       time.Time
 }
 
-// begin stores the time of the first send, if the money is held. A freeze ends the hold right here,
-// so that no straggling attempt can send after it has been lifted.
-func (s standing) begin(ctx context.Context, tx store.Tx, o Order) (Permit, error) {
-	if s.frozen && !s.submitted {
-		_, err := o.Hold.Release(ctx, tx)
-		return Permit{}, err
+// FirstSent is zero if the transfer is never to be sent.
+func (p Permit) FirstSent() time.Time { return p.submission.FirstSent }
+
+// Begin stores the time of each first send, if the money is held. From then on, Withdraw comes too late.
+// A freeze ends the hold right here, so that no straggling attempt can send after it has been lifted.
+func (s Standing) Begin(ctx context.Context, tx store.Tx, orders ...Order) ([]Permit, error) {
+	now, permits := time.Now(), make([]Permit, len(orders))
+	var frozen ledger.Holds
+	var going []process.Reference
+	var first []sending
+	for i, o := range orders {
+		reference := o.Hold.Reference
+		permits[i] = Permit{Order: o, submission: Submission{FirstSent: s.FirstSent(reference)}, maySend: s.held[reference] && !s.frozen, asOf: now}
+		switch {
+		case !s.FirstSent(reference).IsZero():
+			going = append(going, reference)
+		case s.frozen:
+			frozen = append(frozen, o.Hold)
+		case s.held[reference]:
+			permits[i].submission = Submission{FirstSent: now, First: true}
+			going, first = append(going, reference), append(first, sending{reference, o.Rail})
+		}
 	}
-	if !s.held && !s.submitted {
-		return Permit{}, nil
+	if _, err := frozen.Release(ctx, tx); err != nil {
+		return nil, err
 	}
-	now := time.Now()
-	submission, err := BeginSubmission(ctx, tx, o.Hold.Reference, o.Rail, now)
-	return Permit{submission: submission, maySend: s.held && !s.frozen, asOf: now}, err
+	if err := tx.LockToSend(ctx, going...); err != nil {
+		return nil, err
+	}
+	_, err := noteSubmissions(ctx, tx, first, now)
+	return permits, err
 }
 
 // TooLate is the result of a Withdraw that found a submission, and moved nothing.
@@ -70,8 +110,8 @@ const TooLate ledger.Result = "submitted"
 
 // Withdraw ends a hold by its Release or its Block, unless its transfer may have been sent.
 func Withdraw(ctx context.Context, tx store.Tx, hold ledger.Hold, end func(context.Context, store.Tx) (ledger.Receipt, error)) (ledger.Receipt, error) {
-	s, err := lock(ctx, tx, hold)
-	if err != nil || s.submitted && s.held {
+	s, err := Lock(ctx, tx, hold.Account, hold.Reference)
+	if err != nil || s.TooLate(hold.Reference) {
 		return ledger.Receipt{Result: TooLate}, err
 	}
 	return end(ctx, tx)

@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// SaveItems writes locked records that a batch carries, with all their decisions. One that is set apart becomes a claim, which the sweep starts.
+func (tx Tx) SaveItems(ctx context.Context, items []*pb.Status) error {
+	if _, err := tx.write(ctx, 0, items); err != nil {
+		return err
+	}
+	for _, s := range items {
+		if err := tx.ClaimCases(ctx, s); err != nil {
+			return err
+		}
+	}
+	return tx.PutDecisions(ctx, decisionsOf(items...))
+}
+
+// Items reads a batch's items in a state, after a row and in the rows' order.
+func (db *DB) Items(ctx context.Context, batch process.Reference, state pb.State, afterRow int32, limit int) ([]Record, error) {
+	return allRecords(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE batch = $1 AND batch <> '' AND state = $2 AND batch_row > $3
+		ORDER BY batch_row LIMIT $4`, batch, int32(state), afterRow, limit)
+}
+
+// Carries reports whether a batch carries an item in a state.
+func (db *DB) Carries(ctx context.Context, batch process.Reference, state pb.State) (bool, error) {
+	return One(ctx, db, Value[bool], `SELECT EXISTS (SELECT 1 FROM processes WHERE batch = $1 AND batch <> '' AND state = $2 AND carried)`, batch, int32(state))
+}
+
+// LastItem is the last of a batch's rows that has a record, or 0.
+func (db *DB) LastItem(ctx context.Context, batch process.Reference) (int32, error) {
+	return One(ctx, db, Value[int32], `SELECT COALESCE(MAX(batch_row), 0) FROM processes WHERE batch = $1 AND batch <> ''`, batch)
+}
+
+// UnheardItems lists, in order and after a reference, the items with a decision that their batch has yet to judge.
+func (db *DB) UnheardItems(ctx context.Context, batch, after process.Reference, limit int) ([]process.Reference, error) {
+	references, err := All(ctx, db, Value[process.Reference], `SELECT reference FROM decisions WHERE batch = $1 AND batch <> '' AND reference > $2
+		ORDER BY reference LIMIT $3`, batch, after, limit)
+	return slices.Compact(references), err
+}
+
+// BatchesToWake reads the waiting batches that have such items.
+func (db *DB) BatchesToWake(ctx context.Context) ([]Entry, error) {
+	return allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE kind = $1 AND state = $2 AND NOT carried
+		AND (SELECT MIN(d.reference) FROM decisions d WHERE d.batch = processes.reference AND d.batch <> '') IS NOT NULL`,
+		int32(pb.Kind_KIND_BATCH), int32(pb.State_STATE_WAITING))
+}
+
+// Tally counts a batch's items, and sums them, by their state.
+func Tally(ctx context.Context, q Querier, batch process.Reference, currency money.Currency) ([]*pb.ItemTally, error) {
+	return All(ctx, q, func(row Row) (*pb.ItemTally, error) {
+		t, total := &pb.ItemTally{}, money.Amount{Currency: currency}
+		err := row.Scan((*int32)(&t.State), &t.Count, &total.Minor)
+		t.Total = total.Proto()
+		return t, err
+	}, `SELECT state, items, minor FROM item_tallies WHERE batch = $1 AND items > 0 ORDER BY state`, batch)
+}
+
+// itemStates locks the records of those that are items, and reads their stored states, by reference.
+func (tx Tx) itemStates(ctx context.Context, statuses []*pb.Status) (map[string]pb.State, error) {
+	states := map[string]pb.State{}
+	items := slices.DeleteFunc(slices.Clone(statuses), func(s *pb.Status) bool { return s.GetInBatch() == nil })
+	_, err := AllOf(ctx, tx, referencesOf(items), func(row Row) (reference string, err error) {
+		var state int32
+		err = row.Scan(&reference, &state)
+		states[reference] = pb.State(state)
+		return reference, err
+	}, `SELECT reference, state FROM given CROSS JOIN processes WHERE reference = wanted`+tx.speaks.locking)
+	return states, err
+}
+
+// tally moves the items among some written records, which are of one batch, from their earlier states to their new ones.
+func (tx Tx) tally(ctx context.Context, before map[string]pb.State, written []*pb.Status) error {
+	var batch string
+	items, minor := map[pb.State]int{}, map[pb.State]int64{}
+	for _, s := range written {
+		if from, to := before[s.GetReference()], s.GetState(); s.GetInBatch() != nil && from != to {
+			amount := money.Of(s.GetPayment().GetAmount()).Minor
+			items[from], items[to], minor[from], minor[to] = items[from]-1, items[to]+1, minor[from]-amount, minor[to]+amount
+			batch = s.GetInBatch().GetReference()
+		}
+	}
+	delete(items, pb.State_STATE_UNSPECIFIED)
+	return Given(slices.Sorted(maps.Keys(items)), "state, items, minor", func(state pb.State) []any { return []any{state, items[state], minor[state]} }).Exec(ctx, tx,
+		`INSERT INTO item_tallies (batch, state, items, minor) SELECT $1, state, items, minor FROM given WHERE TRUE
+		ON CONFLICT (batch, state) DO UPDATE SET items = item_tallies.items + excluded.items, minor = item_tallies.minor + excluded.minor`, batch)
+}
