@@ -26,10 +26,21 @@ type Screening struct {
 }
 
 // Screen checks one party.
-func (s *Screening) Screen(ctx context.Context, org process.Org, reference process.Reference, party process.Party) (_ *pb.Findings, err error) {
-	defer s.Calls.count(ctx, "screening", &err)
-	return compliance.Checker{Screener: s.Screener, DB: s.DB, Countries: s.Countries}.Check(ctx, org, reference, party)
+func (s *Screening) Screen(ctx context.Context, org process.Org, reference process.Reference, party process.Party) (*pb.Findings, error) {
+	all, err := s.checkAll(ctx, org, []compliance.Subject{{Reference: reference, Party: party}})
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
 }
+
+// checkAll gives the findings of each party. Give it at most atOnce of them.
+func (s *Screening) checkAll(ctx context.Context, org process.Org, subjects []compliance.Subject) (_ []*pb.Findings, err error) {
+	defer s.Calls.count(ctx, "screening", &err)
+	return compliance.Checker{Screener: s.Screener, DB: s.DB, Countries: s.Countries}.CheckAll(ctx, org, subjects)
+}
+
+func (s *Screening) atOnce() int { return screening.AtOnce(s.Screener) }
 
 // Screened is the result for the first Count of some parties.
 type Screened struct {

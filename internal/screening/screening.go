@@ -13,6 +13,15 @@ type Screener interface {
 	Screen(ctx context.Context, texts []process.Screenable) (Result, error)
 }
 
+// AtOnce is how many payees suit one call of a screener. A call that fails is made again whole, so a partner gets
+// only what fits one request: a payee has up to three texts.
+func AtOnce(s Screener) int {
+	if _, local := s.(*List); local {
+		return 2000
+	}
+	return maxTexts / 3
+}
+
 // Result is what the lists say of some texts.
 type Result struct {
 	// ListVersion identifies the lists as they stood, and is never empty.

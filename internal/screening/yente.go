@@ -17,8 +17,8 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// maxBatch is how many queries a yente takes in one call, unless it is set to take more.
-const maxBatch = 100
+// maxTexts is how many go in one request. A text takes up to two queries, and a yente takes 100, unless it is set to take more.
+const maxTexts = 50
 
 // Yente screens through a partner that speaks the protocol of OpenSanctions' yente.
 type Yente struct {
@@ -38,9 +38,8 @@ func NewYente(address, apiKey, dataset string) *Yente {
 // Screen implements Screener.
 func (y *Yente) Screen(ctx context.Context, texts []process.Screenable) (Result, error) {
 	var result Result
-	// A text takes up to two queries.
-	for first := 0; first < len(texts); first += maxBatch / 2 {
-		end := min(len(texts), first+maxBatch/2)
+	for first := 0; first < len(texts); first += maxTexts {
+		end := min(len(texts), first+maxTexts)
 		request := MatchRequest{Queries: map[string]MatchQuery{}}
 		for i := first; i < end; i++ {
 			request.add(queryKey(i), texts[i])

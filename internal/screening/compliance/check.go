@@ -4,8 +4,6 @@ package compliance
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -22,80 +20,104 @@ type Checker struct {
 	Countries []string
 }
 
-// Check returns all hits on a party in a process of an org's. One that an analyst has cleared says so.
-// The open hits of a payee stay on its account until an analyst has judged them.
+// Subject is a party, and the process that it is in.
+type Subject struct {
+	Reference process.Reference
+	Party     process.Party
+}
+
+// finding is a hit, and whom it is on.
+type finding struct {
+	Payee
+	hit *pb.Hit
+}
+
+// Check is CheckAll for one party.
 func (c Checker) Check(ctx context.Context, org process.Org, reference process.Reference, party process.Party) (*pb.Findings, error) {
-	findings, err := c.listed(ctx, party)
+	all, err := c.CheckAll(ctx, org, []Subject{{reference, party}})
 	if err != nil {
 		return nil, err
 	}
-	for _, hit := range findings.GetHits() {
-		if hit.Cleared, err = clearanceOf(ctx, c.DB, org, party.Account, hit); err != nil {
-			return nil, err
-		}
-	}
-	if party.Account == "" {
-		return findings, nil
-	}
-	if open := process.Uncleared(findings.GetHits()); len(open) > 0 {
-		if err := c.DB.Write(ctx, func(tx store.Tx) error { return Flag(ctx, tx, org, Payee{party.Account, reference}, open) }); err != nil {
-			return nil, err
-		}
-	}
-	earlier, err := c.inherited(ctx, org, reference, party, findings.GetHits())
-	findings.Hits = append(findings.Hits, earlier...)
-	return findings, err
+	return all[0], nil
 }
 
-// listed holds a party against the lists and the countries.
-func (c Checker) listed(ctx context.Context, party process.Party) (*pb.Findings, error) {
-	texts := slices.DeleteFunc(slices.Clone(party.Texts), func(t process.Screenable) bool { return t.Sort == process.Country })
+// CheckAll returns all hits on each of some parties in an org's processes. One that an analyst has cleared says so.
+// The open hits of a payee stay on its account until an analyst has judged them. They hold up the set's other payments
+// to that account too, whichever stands first.
+func (c Checker) CheckAll(ctx context.Context, org process.Org, subjects []Subject) ([]*pb.Findings, error) {
+	all, err := c.listed(ctx, subjects)
+	if err != nil {
+		return nil, err
+	}
+	var own []finding
+	for i, s := range subjects {
+		own = append(own, Payee{s.Party.Account, s.Reference}.has(all[i].GetHits())...)
+	}
+	if err := applyClearances(ctx, c.DB, org, own); err != nil {
+		return nil, err
+	}
+	if open := slices.DeleteFunc(own, func(f finding) bool { return f.Account == "" || f.hit.GetCleared() != nil }); len(open) > 0 {
+		if err := c.DB.Write(ctx, func(tx store.Tx) error { return flagAll(ctx, tx, org, open) }); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.inherit(ctx, org, subjects, all); err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// listed holds parties against the lists and the countries.
+func (c Checker) listed(ctx context.Context, subjects []Subject) ([]*pb.Findings, error) {
+	hits, version, err := c.screen(ctx, subjects)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*pb.Findings, len(subjects))
+	for i, s := range subjects {
+		findings := &pb.Findings{ListVersion: version}
+		for _, text := range s.Party.Texts {
+			for _, hit := range hits[anywhere(text)] {
+				findings.Hits = append(findings.Hits, &pb.Hit{
+					Id: hit.ID, List: hit.List, Name: hit.Name, Score: hit.Score, Why: hit.Why, EntryVersion: hit.EntryVersion,
+					Field: text.Field, Screened: text.Text, BirthDate: text.BirthDate, ListedBirthDates: hit.BirthDates,
+				})
+			}
+		}
+		for _, text := range s.Party.Texts {
+			if text.Sort == process.Country && slices.Contains(c.Countries, text.Text) {
+				findings.Hits = append(findings.Hits, &pb.Hit{
+					Id: "country:" + text.Text, List: "country", Name: text.Text, Score: 1, Why: "the country is in screening.countries",
+					EntryVersion: text.Text, Field: text.Field, Screened: text.Text,
+				})
+			}
+		}
+		all[i] = findings
+	}
+	return all, nil
+}
+
+// screen asks about each text once, however many parties have it.
+func (c Checker) screen(ctx context.Context, subjects []Subject) (_ map[process.Screenable][]screening.Hit, listVersion string, _ error) {
+	var texts []process.Screenable
+	hits := make(map[process.Screenable][]screening.Hit, 2*len(subjects))
+	for _, s := range subjects {
+		for _, text := range s.Party.Texts {
+			if _, seen := hits[anywhere(text)]; !seen && text.Sort != process.Country {
+				hits[anywhere(text)], texts = nil, append(texts, text)
+			}
+		}
+	}
 	result, err := c.Screener.Screen(ctx, texts)
-	if err != nil {
-		return nil, err
-	}
-	findings := &pb.Findings{ListVersion: result.ListVersion}
 	for _, hit := range result.Hits {
-		text := texts[hit.Text]
-		findings.Hits = append(findings.Hits, &pb.Hit{
-			Id: hit.ID, List: hit.List, Name: hit.Name, Score: hit.Score, Why: hit.Why, EntryVersion: hit.EntryVersion,
-			Field: text.Field, Screened: text.Text, BirthDate: text.BirthDate, ListedBirthDates: hit.BirthDates,
-		})
+		text := anywhere(texts[hit.Text])
+		hits[text] = append(hits[text], hit)
 	}
-	for _, text := range party.Texts {
-		if text.Sort == process.Country && slices.Contains(c.Countries, text.Text) {
-			findings.Hits = append(findings.Hits, &pb.Hit{
-				Id: "country:" + text.Text, List: "country", Name: text.Text, Score: 1, Why: "the country is in screening.countries",
-				EntryVersion: text.Text, Field: text.Field, Screened: text.Text,
-			})
-		}
-	}
-	return findings, nil
+	return hits, result.ListVersion, err
 }
 
-// Judged stores what follows from an analyst's verdict on some hits, in the process with a reference.
-func Judged(ctx context.Context, tx store.Tx, org process.Org, reference process.Reference, payee Payee, hits []*pb.Hit, d *pb.Decision) error {
-	if err := judgeFlags(ctx, tx, org, payee, hits, d); err != nil {
-		return err
-	}
-	reason := process.Tidy(d.GetComment(), process.MaxMemo)
-	if d.GetVerdict() != process.Approve || d.GetOnce() || !process.IsName(reason) {
-		return nil
-	}
-	for i, hit := range hits {
-		id := fmt.Sprintf("%s-%d", reference, i+1)
-		// A process may be reviewed more than once. The release's hits have no field, and keep the ids that it
-		// gave their clearances, so that mending a restore does not bring back one that was revoked.
-		if hit.GetField() != "" {
-			id += fmt.Sprintf("-%.3x", sha256.Sum256(fmt.Append(nil, d.GetDecisionId(), d.GetTime().AsTime().UnixNano())))
-		}
-		if err := putClearance(ctx, tx, org, &pb.Clearance{
-			Id: id, Name: hit.GetScreened(), HitId: hit.GetId(), EntryVersion: hit.GetEntryVersion(), Account: payee.Account,
-			Reference: string(reference), ClearedBy: d.GetActor().GetSubject(), Comment: reason, Time: d.GetTime(),
-			DespiteConfirmed: hit.GetConfirmed(),
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+// anywhere is a text without its field, which does not change what it hits.
+func anywhere(text process.Screenable) process.Screenable {
+	text.Field = ""
+	return text
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -31,7 +32,8 @@ func putClearance(ctx context.Context, tx store.Tx, org process.Org, c *pb.Clear
 }
 
 const (
-	selectClearances = `SELECT clearance, revoked_by, revoked_at, lapsed_at FROM clearances WHERE org = $1 AND `
+	clearanceColumns = `clearance, revoked_by, revoked_at, lapsed_at`
+	selectClearances = `SELECT ` + clearanceColumns + ` FROM clearances WHERE org = $1 AND `
 	inForce          = `revoked_at IS NULL AND lapsed_at IS NULL`
 )
 
@@ -54,15 +56,42 @@ func scanClearance(row store.Row) (*pb.Clearance, error) {
 	return c, err
 }
 
-// clearancesFor lists those in force for a hit's text and entry, on one bank account or on none.
-func clearancesFor(ctx context.Context, db *store.DB, org process.Org, account string, hit *pb.Hit) ([]*pb.Clearance, error) {
-	all, err := store.All(ctx, db, scanClearance, selectClearances+`name = $2 AND hit = $3 AND `+inForce+` ORDER BY id`, org, folded(hit.GetScreened()), hit.GetId())
+// cover is a folded name, and the id of the entry that it hit.
+type cover struct{ name, hit string }
+
+func coverOf(hit *pb.Hit) cover { return cover{folded(hit.GetScreened()), hit.GetId()} }
+
+// clearancesFor lists, for each hit, those in force for its text and entry, on its bank account or on none.
+func clearancesFor(ctx context.Context, db *store.DB, org process.Org, found []finding) ([][]*pb.Clearance, error) {
+	stored := map[cover][]*pb.Clearance{}
+	for _, f := range found {
+		stored[coverOf(f.hit)] = nil
+	}
+	covers := store.Given(slices.Collect(maps.Keys(stored)), "folded, entry", func(c cover) []any { return []any{c.name, c.hit} })
+	all, err := store.AllOf(ctx, db, covers, scanClearance, `SELECT `+clearanceColumns+` FROM given CROSS JOIN clearances
+		WHERE org = $1 AND name = folded AND hit = entry AND `+inForce+` ORDER BY id`, org)
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range all {
-		if err == nil && c.GetEntryVersion() == "" {
-			err = complete(ctx, db, c, hit)
+		key := cover{folded(c.GetName()), c.GetHitId()}
+		stored[key] = append(stored[key], c)
+	}
+	each := make([][]*pb.Clearance, len(found))
+	for i, f := range found {
+		for _, c := range stored[coverOf(f.hit)] {
+			if c.GetEntryVersion() == "" {
+				c = proto.CloneOf(c)
+				if err := complete(ctx, db, c, f.hit); err != nil {
+					return nil, err
+				}
+			}
+			if c.GetAccount() == f.Account {
+				each[i] = append(each[i], c)
+			}
 		}
 	}
-	return slices.DeleteFunc(all, func(c *pb.Clearance) bool { return c.GetAccount() != account }), err
+	return each, nil
 }
 
 // complete fills in a clearance from before they named an account and an entry, from the process in which it was given.
@@ -81,21 +110,29 @@ func complete(ctx context.Context, db *store.DB, c *pb.Clearance, hit *pb.Hit) e
 	return nil
 }
 
-// clearanceOf returns the clearance that covers a hit, or nil. Those for the entry as it used to be lapse.
-func clearanceOf(ctx context.Context, db *store.DB, org process.Org, account string, hit *pb.Hit) (*pb.Clearance, error) {
-	found, err := clearancesFor(ctx, db, org, account, hit)
+// applyClearances gives each hit the clearance that covers it, if any. Those for the entry as it used to be lapse.
+func applyClearances(ctx context.Context, db *store.DB, org process.Org, found []finding) error {
+	each, err := clearancesFor(ctx, db, org, found)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, c := range found {
-		if c.GetEntryVersion() == hit.GetEntryVersion() {
-			return c, nil
-		}
-		if err := db.Exec(ctx, `UPDATE clearances SET lapsed_at = $1 WHERE org = $2 AND id = $3 AND `+inForce, time.Now().UnixMicro(), org, c.GetId()); err != nil {
-			return nil, err
+	lapsed := map[string]bool{}
+	for i, f := range found {
+		for _, c := range each[i] {
+			if c.GetEntryVersion() == f.hit.GetEntryVersion() {
+				f.hit.Cleared = c
+				break
+			}
+			lapsed[c.GetId()] = true
 		}
 	}
-	return nil, nil
+	// A clearance lapses once in its life, so these are few.
+	for id := range lapsed {
+		if err := db.Exec(ctx, `UPDATE clearances SET lapsed_at = $1 WHERE org = $2 AND id = $3 AND `+inForce, time.Now().UnixMicro(), org, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Clearances lists an org's clearances whose id sorts after another: all, or those in force.

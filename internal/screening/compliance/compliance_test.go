@@ -25,18 +25,21 @@ type desk struct {
 	t       *testing.T
 	db      *store.DB
 	version string
+	asked   []string
 }
 
 func newDesk(t *testing.T) *desk {
 	t.Helper()
 	t.Parallel()
-	return &desk{t, storetest.Open(t), "a"}
+	return &desk{t: t, db: storetest.Open(t), version: "a"}
 }
 
 func (d *desk) Screen(_ context.Context, texts []process.Screenable) (screening.Result, error) {
 	result := screening.Result{ListVersion: d.version}
-	if texts[0].Text == listed {
-		result.Hits = []screening.Hit{{ID: "1", Name: listed, EntryVersion: d.version}}
+	for i, text := range texts {
+		if d.asked = append(d.asked, text.Text); text.Text == listed {
+			result.Hits = append(result.Hits, screening.Hit{Text: i, ID: "1", Name: listed, EntryVersion: d.version})
+		}
 	}
 	return result, nil
 }
@@ -108,4 +111,35 @@ func TestOnlyAnAnalystWhoSawTheConfirmationClearsIt(t *testing.T) {
 	assert.Empty(t, d.open("acme", "s", listed))
 	assert.Len(t, d.open("acme", "s", clean), 1)
 	assert.Len(t, d.open("other", "r", clean), 1)
+}
+
+func TestASetIsScreenedAsItsPartiesWouldBe(t *testing.T) {
+	d := newDesk(t)
+	d.judge("old", d.open("acme", "old", listed), process.Approve)
+	row := func(payment process.Reference, account, name, memo string) compliance.Subject {
+		return compliance.Subject{Reference: payment, Party: process.Party{Account: account, Texts: []process.Screenable{
+			{Field: "beneficiary.name", Sort: process.Name, Text: name}, {Field: "memo", Sort: process.Prose, Text: memo},
+		}}}
+	}
+	rows := []compliance.Subject{
+		row("before", "DE1", "Bo", "Pay"), row("hit", "DE1", listed, listed), row("after", "DE1", clean, "Pay"),
+		row("elsewhere", "DE2", clean, "Pay"), row("cleared", account, listed, "Pay"), row("second", "DE3", listed, "Pay"),
+	}
+	for range 2 {
+		d.asked = nil
+		all, err := compliance.Checker{Screener: d, DB: d.db}.CheckAll(t.Context(), "acme", rows)
+		require.NoError(t, err)
+		held := map[process.Reference][]string{}
+		for i, found := range all {
+			for _, hit := range process.Uncleared(found.GetHits()) {
+				held[rows[i].Reference] = append(held[rows[i].Reference], hit.GetField()+" "+hit.GetScreened()+" "+hit.GetEarlierPayment())
+			}
+		}
+		assert.Equal(t, map[process.Reference][]string{
+			"before": {"beneficiary Bo hit"}, "after": {"beneficiary Ada hit"},
+			"hit": {"beneficiary.name Listed Ltd ", "memo Listed Ltd "}, "second": {"beneficiary.name Listed Ltd "},
+		}, held)
+		assert.NotNil(t, all[4].GetHits()[0].GetCleared())
+		assert.Equal(t, []string{"Bo", "Pay", listed, listed, clean}, d.asked, "a text is matched once as a name, and once as prose")
+	}
 }

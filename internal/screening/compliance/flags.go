@@ -3,7 +3,6 @@ package compliance
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +19,13 @@ type Payee struct {
 	Payment process.Reference
 }
 
+func (p Payee) has(hits []*pb.Hit) (found []finding) {
+	for _, hit := range hits {
+		found = append(found, finding{p, hit})
+	}
+	return found
+}
+
 // flagState is stored, so its spelling is fixed.
 type flagState string
 
@@ -34,23 +40,30 @@ const (
 // Flag keeps a payment's own hits on the account that it pays, so that another name does not get around them.
 // One that was cleared opens again if its entry has changed.
 func Flag(ctx context.Context, tx store.Tx, org process.Org, payee Payee, hits []*pb.Hit) error {
-	for _, hit := range hits {
-		if payee.Account == "" || hit.GetEarlierPayment() != "" {
-			continue
-		}
-		blob, err := proto.Marshal(hit)
-		if err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `INSERT INTO flags (account, payment, hit_id, org, state, changed_at, version, hit)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (account, payment, hit_id)
-			DO UPDATE SET state = excluded.state, changed_at = excluded.changed_at, version = excluded.version, hit = excluded.hit
-			WHERE flags.state <> $9 AND flags.version NOT IN ('', excluded.version)`,
-			payee.Account, payee.Payment, hit.GetId(), org, open, time.Now().UnixMicro(), hit.GetEntryVersion(), blob, confirmed); err != nil {
-			return err
-		}
+	return flagAll(ctx, tx, org, payee.has(hits))
+}
+
+func flagAll(ctx context.Context, tx store.Tx, org process.Org, found []finding) error {
+	found = slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return f.Account == "" || f.hit.GetEarlierPayment() != "" })
+	byKey := func(a, b finding) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Payment, b.Payment), cmp.Compare(a.hit.GetId(), b.hit.GetId()))
 	}
-	return nil
+	// A statement may touch a row only once, and two that go in one order cannot deadlock.
+	slices.SortStableFunc(found, byKey)
+	found = slices.CompactFunc(found, func(a, b finding) bool { return byKey(a, b) == 0 })
+	var failed error
+	flags := store.Given(found, "account, payment, hit_id, version, hit", func(f finding) []any {
+		blob, err := proto.Marshal(f.hit)
+		failed = cmp.Or(failed, err)
+		return []any{f.Account, f.Payment, f.hit.GetId(), f.hit.GetEntryVersion(), blob}
+	})
+	if failed != nil {
+		return failed
+	}
+	return flags.Exec(ctx, tx, `INSERT INTO flags (account, payment, hit_id, version, hit, org, state, changed_at)
+		SELECT account, payment, hit_id, version, hit, $1, $2, $3 FROM given WHERE true ON CONFLICT (account, payment, hit_id)
+		DO UPDATE SET state = excluded.state, changed_at = excluded.changed_at, version = excluded.version, hit = excluded.hit
+		WHERE flags.state <> $4 AND flags.version NOT IN ('', excluded.version)`, org, open, time.Now().UnixMicro(), confirmed)
 }
 
 // judgeFlags confirms the hits, whichever payment had them first. An approval clears only the payment's own.
@@ -69,51 +82,4 @@ func judgeFlags(ctx context.Context, tx store.Tx, org process.Org, payee Payee, 
 		}
 	}
 	return nil
-}
-
-type flag struct {
-	payment string
-	state   flagState
-	changed time.Time
-	hit     *pb.Hit
-}
-
-func scanFlag(row store.Row) (flag, error) {
-	f := flag{hit: &pb.Hit{}}
-	var micros int64
-	var blob []byte
-	if err := row.Scan(&f.payment, &f.state, &micros, &blob); err != nil {
-		return f, err
-	}
-	f.changed = time.UnixMicro(micros)
-	return f, proto.Unmarshal(blob, f.hit)
-}
-
-// inherited returns the hits of earlier payments to a party's account, one for each entry. One that the party has open
-// itself is left out, unless it is confirmed, which its analyst must be told.
-func (c Checker) inherited(ctx context.Context, org process.Org, own process.Reference, party process.Party, has []*pb.Hit) (hits []*pb.Hit, err error) {
-	flags, err := store.All(ctx, c.DB, scanFlag, `SELECT payment, state, changed_at, hit FROM flags
-		WHERE account = $1 AND payment <> $2 AND (state = $3 OR state = $4 AND org = $5) ORDER BY state = $3 DESC, changed_at DESC`,
-		party.Account, own, confirmed, open, org)
-	for _, f := range flags {
-		same := func(h *pb.Hit) bool { return h.GetId() == f.hit.GetId() }
-		if slices.ContainsFunc(hits, same) || f.state == open && slices.ContainsFunc(process.Uncleared(has), same) {
-			continue
-		}
-		hit := f.hit
-		hit.Why = fmt.Sprintf("an earlier payment to this account had this hit, which is %s, on %q", f.state, hit.GetScreened())
-		hit.EarlierPayment, hit.Field, hit.Screened, hit.Confirmed = f.payment, "beneficiary", party.Texts[0].Text, f.state == confirmed
-		// Only an analyst who could know of the flag has cleared it.
-		found, err := clearancesFor(ctx, c.DB, org, party.Account, hit)
-		if err != nil {
-			return nil, err
-		}
-		if i := slices.IndexFunc(found, func(c *pb.Clearance) bool {
-			return c.GetTime().AsTime().After(f.changed) && (c.GetDespiteConfirmed() || !hit.GetConfirmed())
-		}); i >= 0 {
-			hit.Cleared = found[i]
-		}
-		hits = append(hits, hit)
-	}
-	return hits, err
 }
