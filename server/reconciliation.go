@@ -65,11 +65,6 @@ func (s *Server) upload(ctx context.Context, authorization string, declared int6
 	return &pb.UploadStatementResponse{File: string(hash), Size: size}, err
 }
 
-func (s *Server) hasFile(ctx context.Context, hash string) (bool, error) {
-	_, err := s.db.OpenFile(ctx, store.FileHash(hash))
-	return err == nil, ignore(err, store.ErrNotFound)
-}
-
 func checkReadOptions(o *pb.ReadOptions) error { return statement.OptionsOf(o).Check() }
 
 // ListReportLines lists a reconciliation's report.

@@ -95,7 +95,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, err
 	}
 	s.world = process.World{
-		Rules: c.Rules(), AccountCurrency: ledger.Currencies(s.db), OnboardedHolder: ledger.Holders(s.db), HasFile: s.hasFile, CheckReadOptions: checkReadOptions,
+		Rules: c.Rules(), AccountCurrency: ledger.Currencies(s.db), OnboardedHolder: ledger.Holders(s.db), HasFile: s.db.KeepFile, CheckReadOptions: checkReadOptions,
 	}
 	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)
 	if err := errors.Join(s.temporal.Await(ctx, s.db), s.openAccounts(ctx), webhook.Reseal(ctx, s.db, s.keys, s.log), s.registerMetrics(t.Meter)); err != nil {

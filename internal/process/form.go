@@ -56,3 +56,12 @@ func CorrectionFields(path string) []Field {
 		{Path: path + ".amount.currency", Label: "Currency", Half: true, Flag: "currency", Usage: "its currency"},
 	}
 }
+
+// SchemeField is the choice of a scheme at a path.
+func SchemeField(path string) Field {
+	return Field{Path: path, Label: "Scheme", Flag: "scheme", Usage: "sepa, sepa-instant, ach, wire, uk or international (default the cheapest that fits)",
+		Options: []Option{
+			{Text: "The cheapest that fits"}, {Value: "sepa", Text: "SEPA"}, {Value: "sepa-instant", Text: "SEPA instant"}, {Value: "ach", Text: "ACH"},
+			{Value: "wire", Text: "US wire"}, {Value: "uk", Text: "UK Faster Payments"}, {Value: "international", Text: "International"},
+		}}
+}

@@ -40,6 +40,8 @@ type Traits struct {
 	TakesNotes, TakesAccount bool
 	// HasTranscript is for a kind whose page shows what a planner said.
 	HasTranscript bool
+	// HasItems is for a kind that has a Batch, and rows for ListItems.
+	HasItems bool
 	// Queue is set for a kind that has a list of its own in the console.
 	Queue *Queue
 }

@@ -48,8 +48,9 @@ type World struct {
 	// AccountCurrency is empty if there is no such account.
 	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
 	// OnboardedHolder is empty for an account that no onboarding opened. It may be nil if none has.
-	OnboardedHolder  func(context.Context, AccountKey) (string, error)
-	HasFile          func(ctx context.Context, hash string) (bool, error)
+	OnboardedHolder func(context.Context, AccountKey) (string, error)
+	// HasFile reports whether the org has uploaded a file, which is then kept for good. So it is asked last.
+	HasFile          func(ctx context.Context, org Org, hash string) (bool, error)
 	CheckReadOptions func(*pb.ReadOptions) error
 }
 

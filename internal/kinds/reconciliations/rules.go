@@ -59,7 +59,7 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 	if err := world.CheckReadOptions(s.GetReconciliation().GetOptions()); err != nil {
 		return process.Invalid("reconciliation.options", "%s", err)
 	}
-	stored, err := world.HasFile(ctx, s.GetReconciliation().GetFile())
+	stored, err := world.HasFile(ctx, process.Platform, s.GetReconciliation().GetFile())
 	if err == nil && !stored {
 		err = process.Invalid("reconciliation.file", "no such file has been uploaded")
 	}

@@ -64,7 +64,10 @@ func (db *DB) putChunks(ctx context.Context, upload process.Reference, r io.Read
 		}
 	}
 	hash = FileHash(hex.EncodeToString(digest.Sum(nil)))
-	return hash, size, db.Exec(ctx, `INSERT INTO files (hash, upload) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, upload)
+	if err := db.Exec(ctx, `INSERT INTO files (hash, upload) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, upload); err != nil {
+		return "", 0, err
+	}
+	return hash, size, db.Exec(ctx, `INSERT INTO uploads (org, hash, spare, size, since) VALUES ('platform', $1, FALSE, 0, 0) ON CONFLICT DO NOTHING`, hash)
 }
 
 // tidyChunks drops an upload that failed or is a second copy, and what a crash has left of others.
