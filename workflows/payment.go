@@ -34,17 +34,18 @@ func Payment(ctx workflow.Context, status *pb.Status) error {
 // slow screening, it stops before sending, and the steps below do what it has left.
 func (p *payment) story() process.Ending {
 	// The money is the customer's to spend.
-	if !p.needsApproval() && p.fastPath(pb.Step_STEP_RESERVE, express.ReserveScreenSubmit) { // 1, 3 and 5
+	atOnce := !p.needsApproval() && !p.scheduled()
+	if atOnce && p.fastPath(pb.Step_STEP_RESERVE, express.ReserveScreenSubmit) { // 1, 3 and 5
 		return p.settle(p.fastAnswer())
 	}
-	if !p.reserve() { // 1
+	if !p.scheduled() && !p.reserve() { // 1
 		return *p.stop
 	}
-	// The money is held. A cancellation, a rejection or the approval deadline gives it back.
-	if !p.approval() { // 2
+	// The money is held, though a scheduled payment's only from its day. A cancellation, a rejection or a deadline gives it back.
+	if !p.approval() || !p.reserveWhenDue() { // 2
 		return p.withdraw(*p.stop)
 	}
-	if p.needsApproval() && p.fastPath(pb.Step_STEP_SCREEN, express.ScreenSubmit) { // 3 and 5
+	if !atOnce && p.fastPath(pb.Step_STEP_SCREEN, express.ScreenSubmit) { // 3 and 5
 		return p.settle(p.fastAnswer())
 	}
 	// The money is still held, and the fast path has sent nothing. An analyst may also block it.
@@ -74,15 +75,15 @@ func (p *payment) conclude(left bool) process.Ending {
 	return p.record(ledgerSteps.Post, payments.Moved(p.order)) // 7
 }
 
-// betweenOwnAccounts needs no bank and no screening. The money is held only while it waits for approval.
+// betweenOwnAccounts needs no bank and no screening. The money is held only for an approval, or on its day.
 func (p *payment) betweenOwnAccounts() process.Ending {
 	if p.resume() {
 		return p.release(process.Rejected(pb.Reason_REASON_TERMINATED))
 	}
-	if p.needsApproval() && !p.reserve() {
+	if p.needsApproval() && !p.scheduled() && !p.reserve() {
 		return *p.stop
 	}
-	if !p.approval() || !p.commit() {
+	if !p.approval() || !p.reserveWhenDue() || !p.commit() {
 		return p.release(*p.stop)
 	}
 	return p.record(ledgerSteps.MoveTo, process.AccountOf(p.status, p.order.GetBeneficiary().GetAccount()))

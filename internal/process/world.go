@@ -28,6 +28,16 @@ type Rules struct {
 type Router interface {
 	// Route gives a payment its rail, its scheme and its earliest day, or says what a bank would refuse.
 	Route(p *pb.Payment, now time.Time) error
+	// Schedule places the executeOn of a payment that has its route. It is zero for one that can go at once.
+	Schedule(p *pb.Payment, now time.Time) (Schedule, error)
+}
+
+// Schedule is when a payment with a later executeOn goes.
+type Schedule struct {
+	// Day is the one on which the bank pays, as 2027-01-28.
+	Day string
+	// Between Due and LastTry, the bank takes it for that day.
+	Due, LastTry time.Time
 }
 
 // Deadlines are how long each wait lasts.

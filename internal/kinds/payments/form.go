@@ -6,7 +6,7 @@ import "github.com/sluice-gateway/sluice/internal/process"
 func (Kind) Forms() []process.Form {
 	return []process.Form{{
 		Name: "payment", Title: "New payment", Submit: "Send payment", Prefix: "pay", Role: process.Maker,
-		About:   "The money is held at once. A payment that needs no approval leaves at once too, and cannot be called back.",
+		About:   "Unless you give a later day, the money is held at once. A payment that needs no approval then leaves at once too, and cannot be called back.",
 		Short:   "Pay a beneficiary",
 		Example: `  sluice start payment inv-1042 --account eur --amount 125.50 --to "Ada Tiles GmbH" --iban DE89370400440532013000`,
 		Fields:  fields,
@@ -43,6 +43,8 @@ var fields = []process.Field{
 			{Text: "The cheapest that fits"}, {Value: "sepa", Text: "SEPA"}, {Value: "sepa-instant", Text: "SEPA instant"}, {Value: "ach", Text: "ACH"},
 			{Value: "wire", Text: "US wire"}, {Value: "uk", Text: "UK Faster Payments"}, {Value: "international", Text: "International"},
 		}},
+	{Path: "payment.executeOn", Label: "Pay on", Hint: "Such as 2027-01-28. Leave it empty for the earliest day.",
+		Flag: "execute-on", Usage: "the day on which the bank is to pay, such as 2027-01-28 (default the earliest)"},
 	{Path: "payment.requireApproval", Label: "Ask for approval, even below the threshold", Type: process.Checkbox,
 		Flag: "require-approval", Usage: "ask for approval whatever the amount"},
 	{Path: "payment.approvalTimeout", Flag: "approval-timeout", Usage: "a shorter deadline for approval, such as 1h"},

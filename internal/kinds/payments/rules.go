@@ -44,6 +44,7 @@ func (Kind) Normalise(s *pb.Status, problems *process.Problems) {
 
 	p.Purpose = problems.Optional("payment.purpose", p.GetPurpose(), bank.ParsePurpose)
 	p.CreditorReference = problems.Optional("payment.creditorReference", p.GetCreditorReference(), bank.ParseCreditorReference)
+	p.ExecuteOn = problems.Optional("payment.executeOn", p.GetExecuteOn(), ParseDay)
 	normaliseBeneficiary(p.GetBeneficiary(), problems)
 }
 
@@ -58,53 +59,15 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 	case currency != amount.Currency:
 		return process.Invalid("payment.amount.currency", "is %s, and account %q holds %s", amount.Currency, p.GetAccount(), currency)
 	}
-	if err := route(ctx, s, world); err != nil {
-		return err
-	}
-	if p.Payer, err = world.Holder(ctx, process.AccountOf(s, p.GetAccount())); err != nil {
-		return err
-	}
-	approvalTimeout := world.Approval
+	s.Policy, s.Cancellable = NewPolicy(world, currency), true
+	s.Policy.Approvals = Approvals(s.GetPolicy(), amount, p.GetRequireApproval())
 	if asked := p.GetApprovalTimeout(); asked != nil {
-		approvalTimeout = min(approvalTimeout, asked.AsDuration())
+		s.Policy.ApprovalTimeout = durationpb.New(min(world.Approval, asked.AsDuration()))
 	}
-	s.Policy = &pb.Policy{
-		ApprovalTimeout:   durationpb.New(approvalTimeout),
-		ComplianceTimeout: durationpb.New(world.Compliance),
-		SettlementTimeout: durationpb.New(world.Settlement),
-		CaseTimeout:       durationpb.New(world.Case),
+	if err := Plan(ctx, s, world, time.Now()); err != nil {
+		return err
 	}
-	threshold, ok := world.ApprovalFrom[currency]
-	if ok {
-		s.Policy.ApprovalThreshold = threshold.Proto()
-	}
-	if !ok || amount.Minor >= threshold.Minor || p.GetRequireApproval() {
-		s.Policy.Approvals = 1
-	}
-	if from, ok := world.TwoApproversFrom[currency]; ok && amount.Minor >= from.Minor {
-		s.Policy.Approvals = 2
-	}
-	s.Cancellable = true
-	return nil
-}
-
-// route sends a payment through a bank, or to another of the org's accounts.
-func route(ctx context.Context, s *pb.Status, world process.World) error {
-	const field, own = "payment.beneficiary.account", pb.Scheme_SCHEME_BOOK
-	p := s.GetPayment()
-	to := p.GetBeneficiary().GetAccount()
-	switch {
-	case p.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED && (p.GetScheme() == own) != (to != ""):
-		return process.Invalid("payment.scheme", "%s is for paying one of your own accounts, and no other scheme is", own)
-	case to == "":
-		return world.Router.Route(p, time.Now())
-	case to == p.GetAccount():
-		return process.Invalid(field, "is the account that pays")
-	}
-	currency, err := world.ExistingAccount(ctx, field, process.AccountOf(s, to))
-	if p.Scheme = own; err == nil && string(currency) != p.GetAmount().GetCurrency() {
-		err = process.Invalid(field, "holds %s, and Sluice converts no currency", currency)
-	}
+	p.Payer, err = world.Holder(ctx, process.AccountOf(s, p.GetAccount()))
 	return err
 }
 

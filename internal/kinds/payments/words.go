@@ -1,6 +1,7 @@
 package payments
 
 import (
+	"slices"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -45,6 +46,9 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	if p.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED {
 		f.Add("Scheme", strings.ToUpper(process.Word(p.GetScheme())))
 	}
+	if p.GetExecuteOn() != p.GetExecutionDate() {
+		f.Add("Day asked for", p.GetExecuteOn())
+	}
 	f.Add("Execution date", p.GetExecutionDate())
 	f.Add("Rail", p.GetRail())
 	f.Add("Bank moved", display.Amount(p.GetSettledAmount()))
@@ -84,6 +88,10 @@ func (Kind) Money(s *pb.Status) string {
 		return "Paid to " + payee(p)
 	case s.GetReason() == pb.Reason_REASON_BLOCKED:
 		return "Blocked: it has left account " + p.GetAccount() + ", and was not paid"
+	case process.AwaitsFunds(s):
+		return "Nothing is held: account " + p.GetAccount() + " has less than " + display.Amount(p.GetAmount()) + " available"
+	case len(s.GetEntries()) == 0 && scheduled(s) && s.GetCancellable():
+		return "Still available in account " + p.GetAccount() + ", until the payment is due"
 	case len(s.GetEntries()) == 0:
 		return "Still available in account " + p.GetAccount()
 	case process.Ended(s):
@@ -97,14 +105,19 @@ func (Kind) Money(s *pb.Status) string {
 	}
 }
 
+func scheduled(s *pb.Status) bool { return s.GetPolicy().GetDue() != nil }
+
 // Stages implements process.Kind.
 func (Kind) Stages(s *pb.Status) []process.Stage {
 	var stages []process.Stage
 	own := s.GetPayment().GetScheme() == pb.Scheme_SCHEME_BOOK
 	if s.GetPolicy().GetApprovals() > 0 {
-		stages = []process.Stage{{Step: pb.Step_STEP_RESERVE}, {Wait: pb.Wait_WAIT_APPROVAL}}
-	} else if !own {
-		stages = []process.Stage{{Step: pb.Step_STEP_RESERVE}}
+		stages = []process.Stage{{Wait: pb.Wait_WAIT_APPROVAL}}
+	}
+	if reserve := (process.Stage{Step: pb.Step_STEP_RESERVE}); scheduled(s) {
+		stages = append(stages, process.Stage{Wait: pb.Wait_WAIT_SCHEDULE}, reserve)
+	} else if !own || len(stages) > 0 {
+		stages = slices.Insert(stages, 0, reserve)
 	}
 	if own {
 		return append(stages, process.Stage{Step: pb.Step_STEP_RECORD})
@@ -124,6 +137,11 @@ func (Kind) Choices(s *pb.Status) process.Choices {
 			Label:  "Reject: the money did not leave",
 			Effect: "The transfer is called back. The held money is released once a second operator agrees, or at once if it never left. " + twice,
 		}}
+	case wait == pb.Wait_WAIT_APPROVAL && scheduled(s):
+		return process.Choices{
+			Approve: process.Meaning{Label: "Approve", Effect: "The payment goes on its day, or at once if that has come. Until then it can be cancelled."},
+			Reject:  process.Meaning{Label: "Reject", Effect: "The payment ends as rejected. No money is held for it."},
+		}
 	default:
 		return process.Choices{
 			Approve: process.Meaning{Label: "Approve", Effect: "The payment goes on. Once it is sent to the bank, it cannot be called back."},

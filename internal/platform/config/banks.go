@@ -83,7 +83,7 @@ func (p Partner) bank(problems *process.Problems, field string) scheme.Bank {
 	}
 	if p.TimeZone != "" {
 		var err error
-		b.Zone, err = time.LoadLocation(p.TimeZone)
+		b.Zone, err = zoneNamed(p.TimeZone)
 		problems.Check(field+".timeZone", err)
 	}
 	for written, clock := range p.CutOffs {
@@ -94,6 +94,17 @@ func (p Partner) bank(problems *process.Problems, field string) scheme.Bank {
 		}
 	}
 	return b
+}
+
+// zoneNamed takes a name such as Europe/Berlin, or a fixed offset from UTC.
+func zoneNamed(written string) (*time.Location, error) {
+	for _, layout := range []string{"-07:00", "-07:00:00"} {
+		if at, err := time.Parse(layout, written); err == nil {
+			_, offset := at.Zone()
+			return time.FixedZone(written, offset), nil
+		}
+	}
+	return time.LoadLocation(written)
 }
 
 func schemeNamed(problems *process.Problems, field string, written scheme.Name) scheme.Name {

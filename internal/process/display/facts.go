@@ -27,6 +27,8 @@ func WhoMustAct(s *pb.Status) string {
 		return "Two approvers, neither of them " + s.GetStartedBy()
 	case wait == pb.Wait_WAIT_APPROVAL:
 		return "An approver other than " + s.GetStartedBy()
+	case process.AwaitsFunds(s):
+		return "Someone who can put money into account " + process.KindOf(s).Account(s)
 	case wait == pb.Wait_WAIT_SCHEDULE:
 		return "Nobody: it waits for its time"
 	case wait == pb.Wait_WAIT_COMPLIANCE && len(proposer) > 0:

@@ -1,8 +1,7 @@
 package scheme
 
 import (
-	"cmp"
-	"slices"
+	"sync"
 	"time"
 	_ "time/tzdata" // a small container has no zones
 
@@ -17,7 +16,7 @@ import (
 // days say when a scheme works.
 type days struct {
 	// calendar is nil for one that never closes.
-	calendar *cal.BusinessCalendar
+	calendar *calendar
 	// zone and cutOff stand in for the bank's own, if the config gives none.
 	zone   *time.Location
 	cutOff time.Duration
@@ -47,10 +46,28 @@ func zone(name string) *time.Location {
 	return location
 }
 
-func closedOn(holidays ...*cal.Holiday) *cal.BusinessCalendar {
-	calendar := cal.NewBusinessCalendar()
-	calendar.AddHoliday(holidays...)
-	return calendar
+// calendar remembers its answers, since each row of a batch asks about the same few days.
+type calendar struct {
+	rules *cal.BusinessCalendar
+	open  sync.Map
+}
+
+func closedOn(holidays ...*cal.Holiday) *calendar {
+	rules := cal.NewBusinessCalendar()
+	rules.AddHoliday(holidays...)
+	return &calendar{rules: rules}
+}
+
+func (c *calendar) isOpen(day time.Time) bool {
+	if c == nil {
+		return true
+	}
+	open, known := c.open.Load(day.Unix())
+	if !known {
+		open = c.rules.IsWorkday(day)
+		c.open.Store(day.Unix(), open)
+	}
+	return open == true
 }
 
 // federalReserve has the federal holidays, but is open on the Friday before one that falls on a Saturday:
@@ -60,44 +77,4 @@ func federalReserve() (holidays []*cal.Holiday) {
 		holidays = append(holidays, h.Clone(&cal.Holiday{Observed: []cal.AltDay{{Day: time.Sunday, Offset: 1}}}))
 	}
 	return holidays
-}
-
-// Slot is when a transfer goes.
-type Slot struct {
-	// Day is the execution date, as 2027-01-28.
-	Day string
-	// CutOff is the last moment at which the bank takes it for that day.
-	CutOff time.Time
-}
-
-// Slot returns the earliest that a transfer can get, if it is handed to the bank at a time.
-func (b Bank) Slot(n Name, currency money.Currency, at time.Time) Slot {
-	d := schemes[n].days
-	calendars := []*cal.BusinessCalendar{d.calendar}
-	if n == International {
-		// The bank itself must be open too.
-		home := schemes[All[slices.IndexFunc(All, func(local Name) bool { return local.Reaches(b.Account) })]].days
-		d.zone, calendars = home.zone, append(calendars, home.calendar, currencyDays[currency].calendar)
-	}
-	at = at.In(cmp.Or(b.Zone, d.zone))
-	nextOpen := func(day time.Time) time.Time {
-		for slices.ContainsFunc(calendars, func(c *cal.BusinessCalendar) bool { return c != nil && !c.IsWorkday(day) }) {
-			day = day.AddDate(0, 0, 1)
-		}
-		return day
-	}
-	cutOff := func(day time.Time) time.Time {
-		// Counted on the clock, so that it holds on the days when that is changed.
-		return time.Date(day.Year(), day.Month(), day.Day(), 0, int(cmp.Or(b.CutOffs[n], d.cutOff, 24*time.Hour).Minutes()), 0, 0, day.Location())
-	}
-	day := nextOpen(time.Date(at.Year(), at.Month(), at.Day(), 12, 0, 0, 0, at.Location()))
-	if !at.Before(cutOff(day)) {
-		day = nextOpen(day.AddDate(0, 0, 1))
-	}
-	slot := Slot{CutOff: cutOff(day)}
-	for range d.lead {
-		day = nextOpen(day.AddDate(0, 0, 1))
-	}
-	slot.Day = day.Format(time.DateOnly)
-	return slot
 }
