@@ -32,7 +32,7 @@ type Cluster struct {
 	// Keys are the encryption keys of the programs that start next.
 	Keys []string
 
-	Database, partnerURL, engineRoute string
+	Database, partnerURL, engineRoute, timeZone string
 }
 
 // ClusterOptions say how a cluster differs from the usual one.
@@ -115,7 +115,7 @@ func (c *Cluster) WriteConfig() {
 approval: {thresholds: {EUR: 10000}}
 accounts: [{org: demo, id: eur, currency: EUR, opening: 1000000}]
 screening: {url: %[1]q, dataset: sandbox}
-partners: {sandbox: {secrets: [%[2]s], url: %[1]q, currencies: ["*"], keyLife: 30m, identity: true}}`, c.partnerURL, c.CallbackSecret))
+partners: {sandbox: {secrets: [%[2]s], url: %[1]q, currencies: ["*"], keyLife: 30m, identity: true, timeZone: %[3]q}}`, c.partnerURL, c.CallbackSecret, c.timeZone))
 	require.NoError(c.T, os.WriteFile(c.Dir.ConfigFile(), fmt.Appendf(nil, `
 database: %q
 %s
