@@ -113,7 +113,7 @@ func (db *DB) EachOpen(ctx context.Context, visit func(Entry)) error {
 // Damaged reads every record, and lists those that are damaged.
 func (db *DB) Damaged(ctx context.Context) (all []*DamageError, err error) {
 	for after := ""; ; {
-		entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE reference > $1 ORDER BY reference LIMIT 100`, after)
+		entries, err := db.entriesAfter(ctx, after, 100)
 		if err != nil || len(entries) == 0 {
 			return all, err
 		}
