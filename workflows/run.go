@@ -35,6 +35,8 @@ type run struct {
 	afterEnd func()
 	// saved is the last version known to be in the record; shown, the last that was sent there.
 	saved, shown int64
+	// queued counts the decisions in the saves that nothing waits for.
+	queued int
 	// judgedAt is the version at which each decision got its outcome.
 	judgedAt map[*pb.Decision]int64
 }
@@ -64,7 +66,7 @@ func (r *run) finish(ending process.Ending) error {
 	// Signals left unread would be lost, so this goes round until a write sees none arrive.
 	for r.readDecisions(); r.saved < r.status.GetVersion(); r.readDecisions() {
 		version := r.status.GetVersion()
-		if err := r.save().Get(r.ctx, nil); err != nil {
+		if err := r.save(r.unsaved()).Get(r.ctx, nil); err != nil {
 			return err
 		}
 		r.saved = version
@@ -116,6 +118,7 @@ func (r *run) block(done func() bool, display bool) {
 // refresh writes the display by a local activity, which costs no trip through the engine. That may
 // run again with other input, so it serves for nothing else.
 func (r *run) refresh() {
+	before := r.shown
 	r.shown = r.status.GetVersion()
 	ctx := workflow.WithLocalActivityOptions(r.ctx, workflow.LocalActivityOptions{
 		StartToCloseTimeout: time.Second, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
@@ -125,11 +128,16 @@ func (r *run) refresh() {
 		return
 	}
 	// Nothing waits for this: the process goes on, and its record catches up when it can.
-	r.save()
+	s := r.unsaved()
+	if r.queued += len(s.GetDecisions()); r.queued > process.MaxDecisions {
+		// To repeat them all each time would overflow the history. Any that a write misses, the next awaited one has.
+		s = r.since(before)
+	}
+	r.save(s)
 }
 
-func (r *run) save() workflow.Future {
-	return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), records.Save, r.historyLength(), r.unsaved())
+func (r *run) save(s *pb.Status) workflow.Future {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), records.Save, r.historyLength(), s)
 }
 
 func (r *run) historyLength() store.HistoryLength {
@@ -138,11 +146,13 @@ func (r *run) historyLength() store.HistoryLength {
 
 // unsaved copies the status without the decisions that the record already has in their last form,
 // so that many decisions do not make the history grow as their square.
-func (r *run) unsaved() *pb.Status {
+func (r *run) unsaved() *pb.Status { return r.since(r.saved) }
+
+func (r *run) since(version int64) *pb.Status {
 	all := r.status.GetDecisions()
 	defer func() { r.status.Decisions = all }()
 	r.status.Decisions = slices.DeleteFunc(slices.Clone(all), func(d *pb.Decision) bool {
-		return r.judgedAt[d] <= r.saved && d.GetOutcome() != process.Held
+		return r.judgedAt[d] <= version && d.GetOutcome() != process.Held
 	})
 	return proto.CloneOf(r.status)
 }
