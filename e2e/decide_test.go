@@ -84,8 +84,8 @@ func TestDecideNeverStartsAProcess(t *testing.T) {
 
 func TestWithNoWorkerADecisionIsKeptAndBeatsItsDeadline(t *testing.T) {
 	w := testbed.Up(t)
-	w.Maker.Pay("in-time", testbed.ExpiresIn(6*time.Second))
-	w.Maker.Pay("too-late", testbed.ExpiresIn(6*time.Second))
+	w.Maker.Pay("in-time", testbed.ExpiresIn(10*time.Second))
+	w.Maker.Pay("too-late", testbed.ExpiresIn(10*time.Second))
 	deadline := w.Maker.AwaitWait("too-late", approval).GetWait().GetDeadline().AsTime()
 	w.Maker.AwaitWait("in-time", approval)
 	resume := w.WithoutWorker()
@@ -205,12 +205,22 @@ func TestAFloodNeitherEndsAProcessNorBlocksItsRealDecision(t *testing.T) {
 		}
 		assert.Equal(t, codes.ResourceExhausted, status.Code(err))
 	})
-	assert.Len(t, w.Operator.Status("p").GetDecisions(), process.MaxDecisions)
+	has := func(n int) func(*pb.Status) bool {
+		return func(s *pb.Status) bool {
+			require.LessOrEqual(t, len(s.GetDecisions()), n)
+			return len(s.GetDecisions()) == n
+		}
+	}
+	w.Operator.Await("p", "it has all that there was room for", has(process.MaxDecisions))
 
 	w.Approver.Decide("p", approval, approve)
 	s := w.Operator.AwaitEnd("p", process.Completed)
-	assert.Len(t, s.GetDecisions(), process.MaxDecisions+2)
+	// A send that is tried again learns of the settlement by itself, and the callback may then come after the end.
+	w.Operator.Await("p", "it has the approval and the bank's word too", has(process.MaxDecisions+2))
 	assert.Less(t, w.History(s).Size(), 5<<20, "a tenth of Temporal's limit")
+
+	assert.Equal(t, http.StatusOK, w.CallBack(testbed.Declined(s)))
+	w.Operator.AwaitAll(pb.Kind_KIND_CASE, 1)
 }
 
 func TestLargePaymentsNeedTwoDistinctApprovers(t *testing.T) {

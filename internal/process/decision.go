@@ -62,6 +62,7 @@ func SameDecision(a, b *pb.Decision) bool {
 
 // HasRoomFor reports whether the process takes one more decision. Past the limits it still takes,
 // one at a time, a decision that would move it on, so that a flood cannot block the real one.
+// A partner has its own room, since its word counts even where it moves nothing on.
 func HasRoomFor(s *pb.Status, d *pb.Decision) bool {
 	byActor := 0
 	for _, known := range s.GetDecisions() {
@@ -69,7 +70,7 @@ func HasRoomFor(s *pb.Status, d *pb.Decision) bool {
 			byActor++
 		}
 	}
-	if byActor < MaxDecisionsPerActor && len(s.GetDecisions()) < MaxDecisions {
+	if byActor < MaxDecisionsPerActor && (d.GetActor().GetPartner() || len(s.GetDecisions()) < MaxDecisions) {
 		return true
 	}
 	goRound := []pb.Verdict{Retry, Ask, Note, Propose}

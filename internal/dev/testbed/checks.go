@@ -43,21 +43,23 @@ func RequireError(t testing.TB, err error, code codes.Code, reason string) strin
 	t.Helper()
 	s := status.Convert(err)
 	require.Equal(t, code, s.Code(), "%v", err)
-	require.NotEmpty(t, s.Details(), "%v", err)
-	info, _ := s.Details()[0].(*errdetails.ErrorInfo)
-	require.Equal(t, reason, info.GetReason(), "%v", err)
+	require.Equal(t, reason, reasonOf(err), "%v", err)
 	return s.Message()
+}
+
+func reasonOf(err error) string {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			return info.GetReason()
+		}
+	}
+	return ""
 }
 
 // Refusal sends a decision that must be refused, and returns why.
 func (u *User) Refusal(req *pb.DecideRequest, code codes.Code, reason string) string {
 	u.World.T.Helper()
-	var err error
-	Eventually(u.World.T, "the decision is judged", func() bool {
-		var res *pb.DecideResponse
-		res, err = u.Send(req)
-		return res.GetOutcome() != process.Pending
-	})
+	_, err := u.judged(req)
 	return RequireError(u.World.T, err, code, reason)
 }
 

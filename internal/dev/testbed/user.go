@@ -46,6 +46,16 @@ func (u *User) Ctx() context.Context {
 // API is a gRPC client. Its calls need Ctx.
 func (u *User) API() pb.WorkflowServiceClient { return pb.NewWorkflowServiceClient(u.World.Conn) }
 
+// patiently repeats a call while the engine is too slow for it, as a client must. On a busy machine it sometimes is.
+func patiently[Res any](u *User, call func() (Res, error)) (res Res, err error) {
+	u.World.T.Helper()
+	Eventually(u.World.T, "the engine answers in time", func() bool {
+		res, err = call()
+		return reasonOf(err) != "ENGINE_UNAVAILABLE"
+	})
+	return res, err
+}
+
 // TryStart sends a Start, which may be refused.
 func (u *User) TryStart(req *pb.StartRequest) (*pb.StartResponse, error) {
 	req.Org = u.Org
@@ -55,7 +65,7 @@ func (u *User) TryStart(req *pb.StartRequest) (*pb.StartResponse, error) {
 // Start sends a Start that must be accepted.
 func (u *User) Start(req *pb.StartRequest) *pb.Status {
 	u.World.T.Helper()
-	res, err := u.TryStart(req)
+	res, err := patiently(u, func() (*pb.StartResponse, error) { return u.TryStart(req) })
 	require.NoError(u.World.T, err)
 	return res.GetStatus()
 }
@@ -68,7 +78,7 @@ func (u *User) TryPay(id string, changes ...func(*pb.Payment)) (*pb.StartRespons
 // Pay starts a payment that must be accepted.
 func (u *User) Pay(id string, changes ...func(*pb.Payment)) *pb.Status {
 	u.World.T.Helper()
-	res, err := u.TryPay(id, changes...)
+	res, err := patiently(u, func() (*pb.StartResponse, error) { return u.TryPay(id, changes...) })
 	require.NoError(u.World.T, err)
 	return res.GetStatus()
 }
@@ -87,16 +97,22 @@ func (u *User) TryDecide(id string, wait pb.Wait, verdict pb.Verdict) (*pb.Decid
 	return u.Send(&pb.DecideRequest{Id: id, Wait: wait, Verdict: verdict})
 }
 
-// Outcome sends a decision that must be accepted. On a busy machine it asks again until a worker has judged it.
-func (u *User) Outcome(req *pb.DecideRequest) (outcome pb.Outcome) {
+// judged sends a decision, and on a busy machine again, until it is refused or a worker has judged it.
+func (u *User) judged(req *pb.DecideRequest) (res *pb.DecideResponse, err error) {
 	u.World.T.Helper()
 	Eventually(u.World.T, "the decision is judged", func() bool {
-		res, err := u.Send(req)
-		require.NoError(u.World.T, err)
-		outcome = res.GetOutcome()
-		return outcome != process.Pending
+		res, err = patiently(u, func() (*pb.DecideResponse, error) { return u.Send(req) })
+		return res.GetOutcome() != process.Pending
 	})
-	return outcome
+	return res, err
+}
+
+// Outcome sends a decision that must be accepted, and waits until it is judged.
+func (u *User) Outcome(req *pb.DecideRequest) pb.Outcome {
+	u.World.T.Helper()
+	res, err := u.judged(req)
+	require.NoError(u.World.T, err)
+	return res.GetOutcome()
 }
 
 // Decide sends a decision that must be applied.
