@@ -36,6 +36,9 @@ func actionOf(s *pb.Status, verdict pb.Verdict) action {
 	case process.Reject:
 		return action{verdict, choices.Reject.Label, choices.Reject.Effect}
 	case process.Cancel:
+		if process.Carrier(s) != "" {
+			return action{verdict, "Drop this row", "It is not paid, and its money is released. The rest of the batch goes on."}
+		}
 		effect := "It ends as cancelled, and any held money is released."
 		if process.TraitsOf(s).HoldsNothing {
 			effect = "It ends as cancelled, and starts no more payments. Any that it has started go on."

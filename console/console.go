@@ -50,6 +50,8 @@ type Console struct {
 	accounts        pb.AccountServiceClient
 	reconciliations pb.ReconciliationServiceClient
 	watchers        pb.WatcherServiceClient
+	batches         pb.BatchServiceClient
+	uploads         pb.FileServiceClient
 }
 
 // New fails if the options are unsafe, or the issuer cannot be reached.
@@ -67,6 +69,7 @@ func New(ctx context.Context, o Options) (*Console, error) {
 		options: o, origin: origin,
 		processes: pb.NewWorkflowServiceClient(o.API), accounts: pb.NewAccountServiceClient(o.API),
 		reconciliations: pb.NewReconciliationServiceClient(o.API), watchers: pb.NewWatcherServiceClient(o.API),
+		batches: pb.NewBatchServiceClient(o.API), uploads: pb.NewFileServiceClient(o.API),
 	}
 	if c.cookies, err = newJar(o.CookieKey, origin); err != nil {
 		return nil, err
@@ -104,6 +107,7 @@ func (c *Console) routes() http.Handler {
 		"POST /processes/{org}/{id}":           signedIn((*visit).decide),
 		"GET /processes/{org}/{id}/audit.csv":  signedIn((*visit).exportProcess),
 		"GET /processes/{org}/{id}/report.csv": signedIn((*visit).exportReport),
+		"GET /processes/{org}/{id}/items.csv":  signedIn((*visit).exportItems),
 	} {
 		mux.Handle(pattern, c.handler(serve))
 	}

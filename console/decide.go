@@ -37,6 +37,9 @@ func (v *visit) decide() error {
 	_, refusal := v.processes.Decide(v.ctx, req)
 	switch status.Code(refusal) {
 	case codes.OK:
+		if batch := process.Carrier(s); batch != "" && req.GetVerdict() == process.Cancel {
+			return v.redirect(pathOf(&pb.Status{Org: s.GetOrg(), Reference: string(batch)}))
+		}
 		return v.redirect(pathOf(s))
 	case codes.InvalidArgument, codes.FailedPrecondition, codes.PermissionDenied, codes.AlreadyExists:
 		return v.showProcess(s, refusal)

@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -26,6 +27,7 @@ type processView struct {
 	FormKey    string
 	Breaks     []*pb.ReportLine
 	Transcript []*pb.Message
+	Items      *itemsView
 }
 
 func (v *visit) statusRequest() *pb.GetStatusRequest {
@@ -88,7 +90,17 @@ func (v *visit) showProcess(s *pb.Status, refusal error) error {
 		}
 		view.Transcript = res.GetMessages()
 	}
-	return v.show("process", screen{Title: display.Summary(s), Code: view.Form.code(), Body: view, Follow: followOf(s)})
+	next := followOf(s)
+	if process.TraitsOf(s).HasItems {
+		var err error
+		if view.Items, err = v.items(s); err != nil {
+			return err
+		}
+		if query := v.itemQuery().Encode(); query != "" {
+			next.URL = strings.Replace(next.URL, "?", "?"+query+"&", 1)
+		}
+	}
+	return v.show("process", screen{Title: display.Summary(s), Code: view.Form.code(), Body: view, Follow: next})
 }
 
 // toolOf names the tool whose call a message answers.

@@ -29,6 +29,7 @@ func parse(pages ...string) map[string]*template.Template {
 		"kind": func(s *pb.Status) string { return capital(process.TraitsOf(s).Word) },
 		"path": pathOf, "summary": display.Summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
 		"whose": reconciliations.Whose, "where": reconciliations.Where,
+		"bankDetails": display.BankDetails, "itemNote": display.ItemNote, "progress": display.Progress, "count": display.Count, "capital": capital, "sentence": sentence,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
 	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))
 	all := map[string]*template.Template{}

@@ -3,18 +3,14 @@ package console
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/platform/upload"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
-	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
-
-const maxUploadBytes = bounded.StatementBytes + maxFormBytes
 
 // readUploads reads the form as it arrives, so that a file is never held here. It returns what the files fill in.
 func (v *visit) readUploads(s starter) (typed []protoform.Typed, err error) {
@@ -39,8 +35,7 @@ func (v *visit) readUploads(s starter) (typed []protoform.Typed, err error) {
 			if err != nil {
 				return nil, err
 			}
-			name := process.Field{Path: part.FormName()[:strings.LastIndex(part.FormName(), ".")] + ".name"}
-			typed = append(typed, protoform.Typed{Field: s.Fields[i], Values: []string{hash}}, protoform.Typed{Field: name, Values: []string{part.FileName()}})
+			typed = append(typed, protoform.Uploaded(s.Fields[i], hash, part.FileName())...)
 		default:
 			value, err := io.ReadAll(io.LimitReader(part, 1<<10))
 			if err != nil || len(v.r.PostForm) > 20 {
@@ -53,11 +48,7 @@ func (v *visit) readUploads(s starter) (typed []protoform.Typed, err error) {
 }
 
 func (v *visit) upload(file io.Reader) (hash string, err error) {
-	stream, err := v.reconciliations.UploadStatement(v.ctx)
-	if err != nil {
-		return "", err
-	}
-	hash, err = statement.Upload(stream, file)
+	hash, err = upload.Send(v.ctx, v.uploads, v.Caller.Org, file)
 	if _, fromServer := status.FromError(err); !fromServer {
 		err = status.Error(codes.InvalidArgument, "the file broke off, or is too large")
 	}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/sluice-gateway/sluice/internal/platform/upload"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -46,8 +47,9 @@ func (c *Console) handler(serve page) http.Handler {
 			v.session = session{}
 		}
 		bytesAllowed, timeAllowed := int64(maxFormBytes), pageTime
-		if r.URL.Path == "/new/reconciliation" && v.Caller.Is(process.Operator) {
-			bytesAllowed, timeAllowed = maxUploadBytes, uploadTime
+		if form, ok := starterNamed(r.PathValue("form")); ok && form.uploads() && v.Caller.Is(form.Role) {
+			_, limit := upload.Terms(v.Caller.Org)
+			bytesAllowed, timeAllowed = limit+maxFormBytes, uploadTime
 		} else if strings.HasSuffix(r.URL.Path, ".csv") {
 			timeAllowed = uploadTime
 		}

@@ -10,6 +10,7 @@ security: [{bearer: []}]
 # Fields that every request must give, and every answer has. An answer also has each of its scalars and lists.
 x-required:
   Account: [available, held]
+  Batch: [account, file]
   Beneficiary: [name]
   Case: [title]
   Correction: [from, to, amount]
@@ -38,12 +39,12 @@ paths:
       operationId: ReconciliationService_UploadStatement
       tags: [ReconciliationService]
       description: Stores a statement, for an operator. The body is the file itself, of at most 1 GiB.
-      requestBody:
+      requestBody: &file
         required: true
         content:
           application/octet-stream: {schema: {type: string, format: binary}}
       responses:
-        "200":
+        "200": &stored
           description: The file is stored.
           content:
             application/json:
@@ -53,6 +54,31 @@ paths:
                 properties:
                   file: {type: string, description: "The file's SHA-256, in hexadecimal."}
                   size: {type: string, format: int64, description: In bytes. Left out for an empty file.}
+
+  /v1/orgs/{org}/files:
+    post:
+      operationId: FileService_UploadFile
+      tags: [FileService]
+      description: Stores a batch's rows, for a maker. The body is the file itself, of at most 512 MiB.
+      parameters:
+        - {name: org, in: path, required: true, schema: {type: string}}
+      requestBody: *file
+      responses:
+        "200": *stored
+
+  /v1/orgs/{org}/workflows/{id}/items.csv:
+    get:
+      operationId: BatchService_DownloadItems
+      tags: [BatchService]
+      description: Gives all of a batch's items.
+      parameters:
+        - {name: org, in: path, required: true, schema: {type: string}}
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: A row of headings, and a row for each item.
+          content:
+            text/csv: {schema: {type: string}}
 
   /v1/orgs/{org}/workflows/{id}/report.csv:
     get:

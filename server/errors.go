@@ -36,6 +36,7 @@ const (
 	rateLimited         reason = "RATE_LIMITED"
 	overloaded          reason = "OVERLOADED"
 	tooManyDecisions    reason = "TOO_MANY_DECISIONS"
+	tooManyFiles        reason = "TOO_MANY_FILES"
 	engineUnavailable   reason = "ENGINE_UNAVAILABLE"
 	databaseUnavailable reason = "DATABASE_UNAVAILABLE"
 	storesDiffer        reason = "STORES_DIFFER"

@@ -47,6 +47,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 		pb.RegisterWebhookServiceHandler(ctx, gateway, loop),
 		pb.RegisterWatcherServiceHandler(ctx, gateway, loop),
 		pb.RegisterReconciliationServiceHandler(ctx, gateway, loop),
+		pb.RegisterBatchServiceHandler(ctx, gateway, loop),
 		pb.RegisterClearanceServiceHandler(ctx, gateway, loop),
 	); err != nil {
 		return nil, err
@@ -59,6 +60,8 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	mux.HandleFunc("POST /v1/codec/decode", s.serveDecode)
 	mux.HandleFunc("POST /v1/orgs/platform/statements", s.serveUpload)
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/report.csv", serveReport(pb.NewReconciliationServiceClient(loop)))
+	mux.HandleFunc("POST /v1/orgs/{org}/files", s.serveUpload)
+	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/items.csv", serveItems(pb.NewBatchServiceClient(loop)))
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.HandleFunc("GET /openapi.json", serveOpenAPI)

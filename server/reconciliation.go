@@ -2,68 +2,18 @@ package server
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net/http"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/platform/bounded"
 	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/reconcile"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
-
-const uploadTimeout = 30 * time.Minute
-
-// UploadStatement stores a file. A stream passes no interceptor, so it asks for its own checks.
-func (s *Server) UploadStatement(stream pb.ReconciliationService_UploadStatementServer) error {
-	ctx := stream.Context()
-	res, err := s.upload(ctx, authorizationOf(ctx), 0, &store.ChunkReader{Next: func() ([]byte, error) {
-		req, err := stream.Recv()
-		return req.GetChunk(), err
-	}})
-	if err != nil {
-		return s.translate(ctx, err)
-	}
-	return stream.SendAndClose(res)
-}
-
-// serveUpload takes the file itself as the body.
-func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))
-	res, err := s.upload(r.Context(), r.Header.Get("Authorization"), r.ContentLength, r.Body)
-	if err != nil {
-		writeError(w, s.translate(r.Context(), err))
-		return
-	}
-	body, _ := protojson.Marshal(res) // a hash and a number always marshal
-	writeJSON(w, http.StatusOK, append(body, '\n'))
-}
-
-func (s *Server) upload(ctx context.Context, authorization string, declared int64, file io.Reader) (*pb.UploadStatementResponse, error) {
-	switch caller, err := s.identify(ctx, authorization, s.writes); {
-	case err != nil:
-		return nil, err
-	case !caller.Is(process.Operator):
-		return nil, fail(codes.PermissionDenied, roleRequired, "uploading a statement takes the role operator")
-	case declared > bounded.StatementBytes:
-		return nil, overLimit(bounded.StatementBytes)
-	}
-	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
-	defer cancel()
-	hash, size, err := s.db.PutFile(ctx, http.MaxBytesReader(nil, io.NopCloser(file), bounded.StatementBytes))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, overLimit(bounded.StatementBytes)
-	}
-	return &pb.UploadStatementResponse{File: string(hash), Size: size}, err
-}
 
 func checkReadOptions(o *pb.ReadOptions) error { return statement.OptionsOf(o).Check() }
 

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -49,6 +50,8 @@ type Server struct {
 	pb.UnimplementedWatcherServiceServer
 	pb.UnimplementedReconciliationServiceServer
 	pb.UnimplementedClearanceServiceServer
+	pb.UnimplementedBatchServiceServer
+	pb.UnimplementedFileServiceServer
 
 	config   config.Config
 	world    process.World
@@ -63,6 +66,8 @@ type Server struct {
 	reads, writes limiter
 	admission     *admission
 	serving       atomic.Bool
+	// uploading has a channel for each org, with a place for each upload under way.
+	uploading sync.Map
 
 	log     *slog.Logger
 	calls   metric.Float64Histogram
@@ -136,6 +141,8 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	pb.RegisterAccountServiceServer(grpcServer, s)
 	pb.RegisterClearanceServiceServer(grpcServer, s)
 	pb.RegisterReconciliationServiceServer(grpcServer, s)
+	pb.RegisterBatchServiceServer(grpcServer, s)
+	pb.RegisterFileServiceServer(grpcServer, s)
 	pb.RegisterWatcherServiceServer(grpcServer, s)
 	pb.RegisterWebhookServiceServer(grpcServer, s)
 	grpc_health_v1.RegisterHealthServer(grpcServer, health{server: s})

@@ -73,7 +73,7 @@ async function follow() {
       await pause(1000);
       warn("Sluice is not answering, so this page may be out of date. Trying again.");
       // The next answer should come at once, and not at the next change.
-      url = url.replace(/\?after=.*/, "");
+      url = url.replace(/[?&]after=.*/, "");
     }
   }
 }

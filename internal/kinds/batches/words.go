@@ -34,6 +34,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Count("Rows", int64(b.GetCount()))
 	f.Count("Bad rows", int64(b.GetBadRows()))
 	f.Add("Total", display.Amount(b.GetTotal()))
+	f.Add("Rows by state", display.Progress(b))
 	f.Count("Expected rows", int64(b.GetExpectedCount()))
 	f.Add("Expected total", display.Amount(b.GetExpectedTotal()))
 	f.Link("Same file as", b.GetSameFileAs(), s.GetOrg(), b.GetSameFileAs())

@@ -20,9 +20,8 @@ const (
 // FileHash is a stored file's SHA-256, in hexadecimal.
 type FileHash string
 
-// PutFile stores a file, unless it is there already. An error of the reader is passed on.
-// A failure leaves nothing behind, even if ctx has ended.
-func (db *DB) PutFile(ctx context.Context, r io.Reader) (hash FileHash, size int64, err error) {
+// putFile stores a file, unless it is there already, and in the same transaction lets own say whose it is.
+func (db *DB) putFile(ctx context.Context, r io.Reader, own func(context.Context, Tx, FileHash, int64) error) (hash FileHash, size int64, err error) {
 	staged, err := db.speaks.stage(ctx, db, until{ctx, r})
 	if err != nil {
 		return "", 0, err
@@ -33,6 +32,14 @@ func (db *DB) PutFile(ctx context.Context, r io.Reader) (hash FileHash, size int
 	defer cancel()
 	upload := process.NewReference()
 	hash, size, err = db.putChunks(ctx, upload, staged)
+	if err == nil {
+		err = db.Write(ctx, func(tx Tx) error {
+			if _, err := tx.ExecContext(ctx, `INSERT INTO files (hash, upload) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, upload); err != nil {
+				return err
+			}
+			return own(ctx, tx, hash, size)
+		})
+	}
 	return hash, size, errors.Join(err, db.tidyChunks(ctx, upload, err != nil))
 }
 
@@ -63,11 +70,7 @@ func (db *DB) putChunks(ctx context.Context, upload process.Reference, r io.Read
 			return "", 0, err
 		}
 	}
-	hash = FileHash(hex.EncodeToString(digest.Sum(nil)))
-	if err := db.Exec(ctx, `INSERT INTO files (hash, upload) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, upload); err != nil {
-		return "", 0, err
-	}
-	return hash, size, db.Exec(ctx, `INSERT INTO uploads (org, hash, spare, size, since) VALUES ('platform', $1, FALSE, 0, 0) ON CONFLICT DO NOTHING`, hash)
+	return FileHash(hex.EncodeToString(digest.Sum(nil))), size, nil
 }
 
 // tidyChunks drops an upload that failed or is a second copy, and what a crash has left of others.

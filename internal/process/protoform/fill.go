@@ -108,3 +108,9 @@ func set(m protoreflect.Message, path, text string) error {
 	proto.Merge(m.Interface(), one)
 	return nil
 }
+
+// Uploaded is what a stored file fills in: its field, and the sibling "name".
+func Uploaded(field process.Field, hash, name string) []Typed {
+	sibling := process.Field{Path: field.Path[:strings.LastIndex(field.Path, ".")] + ".name"}
+	return []Typed{{field, []string{hash}}, {sibling, []string{name}}}
+}

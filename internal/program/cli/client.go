@@ -37,6 +37,8 @@ type client struct {
 	pb.WatcherServiceClient
 	pb.ReconciliationServiceClient
 	pb.ClearanceServiceClient
+	pb.BatchServiceClient
+	pb.FileServiceClient
 
 	dir              stack.Dir
 	addr, token, org string
@@ -78,6 +80,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		defer conn.Close()
 		c.WorkflowServiceClient, c.AccountServiceClient = pb.NewWorkflowServiceClient(conn), pb.NewAccountServiceClient(conn)
 		c.ClearanceServiceClient, c.ReconciliationServiceClient = pb.NewClearanceServiceClient(conn), pb.NewReconciliationServiceClient(conn)
+		c.BatchServiceClient, c.FileServiceClient = pb.NewBatchServiceClient(conn), pb.NewFileServiceClient(conn)
 		c.WatcherServiceClient, c.WebhookServiceClient = pb.NewWatcherServiceClient(conn), pb.NewWebhookServiceClient(conn)
 
 		err = command(cmd.Context(), args)

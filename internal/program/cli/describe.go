@@ -83,6 +83,7 @@ func renderStatus(out io.Writer, s *pb.Status) {
 		}
 	}
 	table(out, rows...)
+	renderReview(out, s)
 	fmt.Fprintln(out)
 	table(out, timeline(s)...)
 }

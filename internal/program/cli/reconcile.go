@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/platform/bounded"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
 func reconcileCommand() *cobra.Command {
@@ -49,20 +46,4 @@ func reconcileCommand() *cobra.Command {
 		return c.awaitReport(ctx, id, cmd.ErrOrStderr())
 	})
 	return cmd
-}
-
-func (c *client) upload(ctx context.Context, name string) (string, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > bounded.StatementBytes {
-		return "", fmt.Errorf("%s is over the limit of %d bytes", name, bounded.StatementBytes)
-	}
-	stream, err := c.UploadStatement(c.as(ctx, process.Operator))
-	if err != nil {
-		return "", err
-	}
-	return statement.Upload(stream, file)
 }

@@ -76,8 +76,15 @@ func (s *starter) start(ctx context.Context, req *pb.StartRequest) error {
 			verb = "Already started:"
 		}
 		fmt.Fprintf(s.out, "%s %s %s, reference %s\n", verb, process.TraitsOf(res.GetStatus()).Word, req.GetId(), res.GetStatus().GetReference())
-	}); err != nil || !s.watch {
+	}); err != nil {
 		return err
 	}
-	return s.follow(ctx, req.GetId())
+	switch {
+	case s.watch:
+		return s.follow(ctx, req.GetId())
+	case process.TraitsOf(res.GetStatus()).HasItems && !s.json:
+		return s.awaitVerdictOnRows(ctx, res.GetStatus())
+	default:
+		return nil
+	}
 }

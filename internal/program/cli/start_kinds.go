@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +48,18 @@ func (s *starter) kindCommand(kind process.Kind, forms []process.Form) *cobra.Co
 	cmd.RunE = s.run(func(ctx context.Context, args []string) error {
 		var typed []protoform.Typed
 		for _, flag := range flags {
-			typed = append(typed, flag.Typed)
+			if flag.Field.Type != process.File || len(flag.Values) == 0 {
+				typed = append(typed, flag.Typed)
+				continue
+			}
+			if len(flag.Values) > 1 {
+				return fmt.Errorf("--%s takes one file", flag.Flag)
+			}
+			hash, err := s.upload(ctx, flag.Values[0])
+			if err != nil {
+				return err
+			}
+			typed = append(typed, protoform.Uploaded(flag.Field, hash, filepath.Base(flag.Values[0]))...)
 		}
 		req, err := protoform.Request(kind, typed, func(account string) (string, error) { return s.currencyOf(ctx, account) })
 		if err != nil {

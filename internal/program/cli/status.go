@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 func statusCommand() *cobra.Command {
@@ -30,7 +31,7 @@ func statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.print(&pb.GetStatusResponse{Status: s}, func() { renderStatus(c.out, s) })
+			return c.show(ctx, s)
 		}),
 	})
 	cmd.Flags().BoolVar(&watch, "watch", false, "follow the process until it ends; with --json, a line for each change")
@@ -70,18 +71,26 @@ func (c *client) follow(ctx context.Context, id string) error {
 		case err != nil:
 			return err
 		}
-		if s.GetVersion() != last.GetVersion() || stateText(s) != stateText(last) {
-			if err := c.print(&pb.GetStatusResponse{Status: s}, func() {
-				if process.Ended(s) || last == nil && s.GetWait() != nil {
-					renderStatus(c.out, s)
-				} else if stateText(s) != stateText(last) {
-					fmt.Fprintf(c.out, "%s  %s\n", time.Now().Format(time.TimeOnly), stateText(s))
+		switch {
+		case process.Ended(s) || s.GetWait() != nil && (last == nil || process.TraitsOf(s).HasItems && awaitsApproval(s) && !awaitsApproval(last)):
+			err = c.show(ctx, s)
+		case s.GetVersion() != last.GetVersion() || stateText(s) != stateText(last):
+			err = c.print(&pb.GetStatusResponse{Status: s}, func() {
+				if progressText(s) != progressText(last) {
+					fmt.Fprintf(c.out, "%s  %s\n", time.Now().Format(time.TimeOnly), progressText(s))
 				}
-			}); err != nil {
-				return err
-			}
+			})
+		}
+		if err != nil {
+			return err
 		}
 		last = s
 	}
 	return nil
+}
+
+func awaitsApproval(s *pb.Status) bool { return s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL }
+
+func progressText(s *pb.Status) string {
+	return display.Joined(": ", stateText(s), display.Progress(s.GetBatch()))
 }
