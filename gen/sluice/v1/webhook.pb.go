@@ -82,7 +82,7 @@ type Event struct {
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Counts the org's events from 1, without gaps.
 	Number int64 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
-	// "wait.opened", "process.ended" or "payment.changed".
+	// "wait.opened", "process.ended", "funds.short" or "payment.changed".
 	Type          string                 `protobuf:"bytes,3,opt,name=type,proto3" json:"type,omitempty"`
 	Timestamp     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=timestamp,proto3" json:"timestamp,omitempty"`
 	Data          *EventData             `protobuf:"bytes,5,opt,name=data,proto3" json:"data,omitempty"`

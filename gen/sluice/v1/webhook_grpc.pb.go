@@ -32,7 +32,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Tells an org's systems of each wait that opens, each ending and each notice of change. Every role reads; a maker changes.
+// Tells an org's systems of each wait that opens, each ending, each lack of funds and each notice of change. Every role reads; a maker changes.
 type WebhookServiceClient interface {
 	// Registers an endpoint for all later events. Only this and RotateSecret show its secret, and only to whoever made that secret.
 	CreateEndpoint(ctx context.Context, in *CreateEndpointRequest, opts ...grpc.CallOption) (*CreateEndpointResponse, error)
@@ -131,7 +131,7 @@ func (c *webhookServiceClient) ListEvents(ctx context.Context, in *ListEventsReq
 // All implementations must embed UnimplementedWebhookServiceServer
 // for forward compatibility.
 //
-// Tells an org's systems of each wait that opens, each ending and each notice of change. Every role reads; a maker changes.
+// Tells an org's systems of each wait that opens, each ending, each lack of funds and each notice of change. Every role reads; a maker changes.
 type WebhookServiceServer interface {
 	// Registers an endpoint for all later events. Only this and RotateSecret show its secret, and only to whoever made that secret.
 	CreateEndpoint(context.Context, *CreateEndpointRequest) (*CreateEndpointResponse, error)

@@ -77,3 +77,14 @@ func TestAScheduledPaymentIsPaidOnTheFirstPossibleDayAndNeverBefore(t *testing.T
 		}
 	})
 }
+
+// A batch does this for each of its rows.
+func BenchmarkRouteAndSchedule(b *testing.B) {
+	now := time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
+	for b.Loop() {
+		p := &pb.Payment{Amount: &pb.Money{Value: "1", Currency: "EUR"}, Beneficiary: &pb.Beneficiary{Name: "Ada Tiles GmbH", Iban: german}, ExecuteOn: "2027-03-26"}
+		require.NoError(b, banks.Route(p, now))
+		_, err := banks.Schedule(p, now)
+		require.NoError(b, err)
+	}
+}
