@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // baiFollows lists the records that may come after each.
@@ -76,10 +78,10 @@ func (r *baiReader) beginGroup(rec *baiRecord) error {
 	status, written := rec.next(), rec.next()
 	day, err := time.Parse("060102", written)
 	if err != nil {
-		return fmt.Errorf("%s is not a date such as 260301", quote(written))
+		return fmt.Errorf("%s is not a date such as 260301", table.Quote(written))
 	}
 	rec.skip(1)
-	currency, err := currencyOf(cmp.Or(rec.next(), "USD"))
+	currency, err := table.CurrencyOf(cmp.Or(rec.next(), "USD"))
 	modifier := rec.next()
 	const deletion, test, interimOfYesterday, interimOfToday = "2", "4", "1", "3"
 	r.void = status == deletion || status == test
@@ -96,7 +98,7 @@ func (r *baiReader) beginAccount(rec *baiRecord) (err error) {
 	if s.Account = rec.next(); s.Account == "" {
 		return errors.New("it names no account")
 	}
-	if s.Currency, err = currencyOf(cmp.Or(rec.next(), string(s.Currency))); err != nil {
+	if s.Currency, err = table.CurrencyOf(cmp.Or(rec.next(), string(s.Currency))); err != nil {
 		return err
 	}
 	for len(rec.pieces) > 0 {

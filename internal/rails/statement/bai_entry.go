@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // The type codes are those of appendix A of BAI's Cash Management Balance Reporting Specifications, version 2.
@@ -35,7 +37,7 @@ func baiSign(code int) int {
 func baiAmount(written string) (int64, error) {
 	minor, err := strconv.ParseInt(cmp.Or(written, "0"), 10, 64)
 	if err != nil || minor > money.MaxMinor || minor < -money.MaxMinor {
-		return 0, fmt.Errorf("the amount %s is not up to 18 digits without a decimal mark", quote(written))
+		return 0, fmt.Errorf("the amount %s is not up to 18 digits without a decimal mark", table.Quote(written))
 	}
 	return minor, nil
 }
@@ -51,7 +53,7 @@ func (r *baiRecord) skipFunds() error {
 	case "D":
 		r.skip(2 * number(r.next()))
 	default:
-		return fmt.Errorf("the funds type %s is none of 0, 1, 2, S, V, D and Z", quote(kind))
+		return fmt.Errorf("the funds type %s is none of 0, 1, 2, S, V, D and Z", table.Quote(kind))
 	}
 	return nil
 }
@@ -71,7 +73,7 @@ func baiLine(code string, amount money.Amount, rec *baiRecord) (Line, error) {
 	kind := number(code)
 	switch sign := baiSign(kind); {
 	case sign == 0:
-		return Line{}, faultAt(rec.line, "record 16: the type code %s is neither a credit's nor a debit's", quote(code))
+		return Line{}, faultAt(rec.line, "record 16: the type code %s is neither a credit's nor a debit's", table.Quote(code))
 	case sign > 0 && amount.Minor < 0:
 		return Line{}, faultAt(rec.line, "record 16: the type code %s is a credit's, and the amount is negative", code)
 	case amount.Minor > 0:
@@ -81,13 +83,13 @@ func baiLine(code string, amount money.Amount, rec *baiRecord) (Line, error) {
 	text := strings.Join(rec.pieces, "\n")
 	labelled := func(label *regexp.Regexp) string {
 		if match := label.FindStringSubmatch(text); match != nil {
-			return oneLine(match[1])
+			return table.OneLine(match[1])
 		}
 		return ""
 	}
 	endToEnd := baiReference(labelled(baiEndToEnd))
 	line := Line{Place: place(rec.line), Amount: amount, EntryReference: ofBank, Batch: labelled(baiBatch), Detail: Detail{
-		Reference: cmp.Or(ofCustomer, endToEnd), BankReference: ofBank, Order: orderIn(ofCustomer, endToEnd), Text: oneLine(text),
+		Reference: cmp.Or(ofCustomer, endToEnd), BankReference: ofBank, Order: orderIn(ofCustomer, endToEnd), Text: table.OneLine(text),
 		Reversal: slices.Contains(baiReversals, kind), Fee: slices.Contains(baiFees, kind), Interest: slices.Contains(baiInterest, kind),
 		Trace: cmp.Or(traceIn(ofCustomer), labelled(baiTrace), traceIn(ofBank)),
 	}}
@@ -118,7 +120,7 @@ func baiReference(field string) string {
 }
 
 func traceIn(field string) string {
-	if len(field) != 15 || !allDigits(field) {
+	if len(field) != 15 || !table.AllDigits(field) {
 		return ""
 	}
 	return field

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 var (
@@ -100,7 +102,7 @@ func (s *baiScanner) scan(in *input, visit func(*baiRecord) error) error {
 			continue
 		case !coded && (closed || s.open.code != "16"):
 			// Only a text that is still open may go on without a code.
-			return faultAt(s.line, "%s begins no BAI2 record", quote(text))
+			return faultAt(s.line, "%s begins no BAI2 record", table.Quote(text))
 		case coded && text[:2] == "88":
 			text = text[3:]
 		case coded:

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // camtReader reads camt.052, .053 and .054, whose versions differ in little that matters here.
@@ -148,7 +150,7 @@ func (r camtReader) currency(into *money.Currency) (err error) {
 	if err = r.text(&code); err != nil || code == "" || code == "XXX" { // XXX marks an account in several currencies.
 		return err
 	}
-	if *into, err = currencyOf(code); err != nil {
+	if *into, err = table.CurrencyOf(code); err != nil {
 		return faultAt(r.line(), "%v", err)
 	}
 	return nil
@@ -166,5 +168,5 @@ func (r camtReader) moment(into *time.Time) error {
 			return nil
 		}
 	}
-	return faultAt(r.line(), "%s is not a date such as 2026-03-01", quote(value))
+	return faultAt(r.line(), "%s is not a date such as 2026-03-01", table.Quote(value))
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // returnCodes are the bank transaction sub-families of returned, unpaid and recalled transfers.
@@ -31,9 +33,9 @@ func (a camtAmount) parse() (money.Amount, error) {
 		return money.Amount{}, faultAt(a.line, "the amount in <Amt> is missing")
 	}
 	if a.direction != "CRDT" && a.direction != "DBIT" {
-		return money.Amount{}, faultAt(a.line, "the amount's <CdtDbtInd> is %s, not CRDT or DBIT", quote(a.direction))
+		return money.Amount{}, faultAt(a.line, "the amount's <CdtDbtInd> is %s, not CRDT or DBIT", table.Quote(a.direction))
 	}
-	currency, err := currencyOf(a.currency)
+	currency, err := table.CurrencyOf(a.currency)
 	if err != nil {
 		return money.Amount{}, faultAt(a.line, "%v", err)
 	}
@@ -137,7 +139,7 @@ func (e camtEntry) line(created time.Time) (Line, error) {
 		line.Batch, line.Charges = cmp.Or(line.Batch, reference(only.batch)), only.costs(e).within(amount)
 	}
 	line.BankReference = cmp.Or(reference(e.id), line.BankReference)
-	line.Text = cmp.Or(line.Text, oneLine(e.remark))
+	line.Text = cmp.Or(line.Text, table.OneLine(e.remark))
 	return line, nil
 }
 

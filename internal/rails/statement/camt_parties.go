@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // Credit is all that a bank says of who has a part in some money that arrived, and of what it is for.
@@ -55,7 +57,7 @@ func (r camtReader) mentioned(m *camtMentions) (text string, err error) {
 // remittanceLine reads one line of what the sender wrote.
 func (r camtReader) remittanceLine(m *camtMentions) (string, error) {
 	text, err := r.mentioned(m)
-	m.lines = append(m.lines, oneLine(text))
+	m.lines = append(m.lines, table.OneLine(text))
 	return text, err
 }
 
@@ -75,7 +77,7 @@ func (r camtReader) party(m *camtMentions) error {
 		}
 		text, err := r.mentioned(m)
 		if field == &into.Address {
-			text = oneLine(*field, text)
+			text = table.OneLine(*field, text)
 		}
 		*field = text
 		return err

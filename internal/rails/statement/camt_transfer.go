@@ -3,6 +3,8 @@ package statement
 import (
 	"cmp"
 	"slices"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // camtTransfer is a TxDtls as it is written.
@@ -30,7 +32,7 @@ func (r camtReader) transfer() (t camtTransfer, err error) {
 		}
 		return r.transferElement(&t, path)
 	})
-	t.remittance = oneLine(remittance...)
+	t.remittance = table.OneLine(remittance...)
 	return t, err
 }
 
@@ -71,7 +73,7 @@ func (t camtTransfer) detail(e camtEntry, direction string) Detail {
 	d := Detail{
 		Reference:     cmp.Or(reference(t.endToEnd), reference(t.creditorReference)),
 		BankReference: reference(t.id), TransferReference: reference(t.id),
-		Text:       cmp.Or(t.remittance, oneLine(t.remark)),
+		Text:       cmp.Or(t.remittance, table.OneLine(t.remark)),
 		Reversal:   e.isReversal() || t.returned || slices.Contains(returnCodes, t.code),
 		ReturnCode: t.returnCode,
 		Interest:   interestCode.MatchString(cmp.Or(t.code, t.ownCode, e.code, e.ownCode)),
@@ -87,7 +89,7 @@ func (t camtTransfer) detail(e camtEntry, direction string) Detail {
 		other = "creditor"
 	}
 	if d.Counterparty = t.mentions.name(other); direction == "CRDT" {
-		d.Credit = t.mentions.credit(other, oneLine(t.remark), oneLine(e.remark))
+		d.Credit = t.mentions.credit(other, table.OneLine(t.remark), table.OneLine(e.remark))
 	}
 	return d
 }

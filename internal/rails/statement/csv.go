@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // csvReader reads a partner's report: once to learn how it is spelt, and then for its lines.
@@ -24,7 +26,7 @@ type csvReader struct {
 }
 
 func readCSV(file textFile, o Options, v Visitor) error {
-	header, err := findHeader(file.head, o.Columns)
+	header, err := findHeader(file.Head, o.Columns)
 	if err != nil {
 		return err
 	}
@@ -36,14 +38,14 @@ func readCSV(file textFile, o Options, v Visitor) error {
 		return err
 	}
 	if len(c.statements) == 0 {
-		currency, _ := currencyOf(cmp.Or(header.currency, o.Currency))
+		currency, _ := table.CurrencyOf(cmp.Or(header.currency, o.Currency))
 		return v.End(Statement{Account: cmp.Or(o.Account, header.account), Currency: currency})
 	}
 	return c.visitAll(v)
 }
 
 func (c *csvReader) eachRow(visit func(*csvRow) error) error {
-	return c.file.pass(func(in *input) error { return c.header.rows(in, visit) })
+	return c.file.Pass(func(in *input) error { return c.header.rows(in, visit) })
 }
 
 // statementOf gives the row's account and currency.
@@ -54,14 +56,14 @@ func (c *csvReader) statementOf(row *csvRow) (Statement, error) {
 	}
 	for _, r := range amountRoles {
 		if code == "" {
-			written, _ := splitAmount(row.cells[r])
-			code = written.currency
+			written, _ := table.SplitAmount(row.cells[r])
+			code = written.Currency
 		}
 	}
 	if code = cmp.Or(code, c.header.currency, c.options.Currency); code == "" {
 		return Statement{}, faultAt(row.line, "the row has no currency: give --currency, or --column currency=HEADING")
 	}
-	currency, err := currencyOf(cmp.Or(currencyInText(code), code))
+	currency, err := table.CurrencyOf(cmp.Or(table.CurrencyIn(code), code))
 	if err != nil {
 		return Statement{}, faultAt(row.line, "%v", err)
 	}
@@ -75,7 +77,7 @@ func (c *csvReader) visitRow(s Statement, row *csvRow, v Visitor) error {
 	date, ok := parseDate(row.cells[roleDate], c.dateOrder)
 	if !ok {
 		return faultAt(row.line, "%s is not a date such as 2026-03-01, or one in the order %s (--date-order sets that)",
-			quote(row.cells[roleDate]), c.dateOrder)
+			table.Quote(row.cells[roleDate]), c.dateOrder)
 	}
 	amount, err := c.amount(row, s.Currency)
 	if err != nil {
@@ -83,10 +85,10 @@ func (c *csvReader) visitRow(s Statement, row *csvRow, v Visitor) error {
 	}
 	return v.Line(s, Line{
 		Place: place(row.line), Date: date, Amount: amount,
-		Pending: slices.Contains(unbookedWords, fold(row.cells[roleStatus])),
+		Pending: slices.Contains(unbookedWords, table.Fold(row.cells[roleStatus])),
 		Detail: Detail{
 			Reference: reference(row.cells[roleReference]), BankReference: reference(row.cells[roleID]),
-			Counterparty: oneLine(row.cells[roleCounterparty]), Text: oneLine(row.cells[roleText]),
+			Counterparty: table.OneLine(row.cells[roleCounterparty]), Text: table.OneLine(row.cells[roleText]),
 		},
 	})
 }
@@ -95,7 +97,7 @@ func (c *csvReader) amount(row *csvRow, currency money.Currency) (money.Amount, 
 	var amounts [roleCount]money.Amount
 	given := false
 	for _, r := range amountRoles {
-		if isBlankAmount(row.cells[r]) {
+		if table.IsBlankAmount(row.cells[r]) {
 			continue
 		}
 		var err error
@@ -116,17 +118,17 @@ func (c *csvReader) amount(row *csvRow, currency money.Currency) (money.Amount, 
 		return money.Amount{}, errors.New("the row has both a debit and a credit")
 	case debit < 0 && !c.debitsSigned:
 		return money.Amount{}, fmt.Errorf("the debit %s has a minus and others have none, so it may be a debit or the reversal of one",
-			quote(row.cells[roleDebit]))
+			table.Quote(row.cells[roleDebit]))
 	}
 	return money.Amount{Minor: credit - max(debit, -debit), Currency: currency}, nil
 }
 
 func directed(amount money.Amount, word string) (money.Amount, error) {
-	switch sign := signOfWord(word); {
+	switch sign := table.SignOf(word); {
 	case sign == 0:
-		return amount, fmt.Errorf("the direction %s is neither debit nor credit (--column direction= ignores the column)", quote(word))
+		return amount, fmt.Errorf("the direction %s is neither debit nor credit (--column direction= ignores the column)", table.Quote(word))
 	case sign > 0 && amount.Minor < 0:
-		return amount, fmt.Errorf("the amount is negative, but its direction is %s", quote(word))
+		return amount, fmt.Errorf("the amount is negative, but its direction is %s", table.Quote(word))
 	default:
 		return signed(amount, sign < 0 && amount.Minor > 0), nil
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 var dateOrders = []string{"dmy", "mdy", "ymd"}
@@ -46,11 +48,11 @@ func parseDate(value, order string) (time.Time, bool) {
 // splitDate gives a date's numbers, and its month if that is a word.
 func splitDate(value string) (numbers []string, month int, ok bool) {
 	for _, part := range datePart.FindAllString(value, 8) {
-		if allDigits(part[:1]) {
+		if table.AllDigits(part[:1]) {
 			numbers = append(numbers, strings.TrimRight(part, "stndrhe"))
 			continue
 		}
-		word := fold(part)
+		word := table.Fold(part)
 		if i := slices.IndexFunc(monthNames[:], func(names []string) bool { return beginsWithAny(word, names) }); i >= 0 {
 			month = i + 1
 		} else if word != "de" && word != "of" && !beginsWithAny(word, weekdays) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // maxCSVStatements bounds the pairs of account and currency in a file, and so the passes over it.
@@ -61,7 +63,7 @@ func (s *spelling[T]) settle() (string, error) {
 	for _, other := range s.ways[1:] {
 		if d, ok := s.doubts[[2]string{s.ways[0], other}]; ok {
 			return "", faultAt(d.line, "%s is ambiguous, and no other row settles it: give %s %q or %s %q",
-				quote(d.value), s.flag, s.ways[0], s.flag, other)
+				table.Quote(d.value), s.flag, s.ways[0], s.flag, other)
 		}
 	}
 	return s.ways[0], nil
@@ -70,7 +72,7 @@ func (s *spelling[T]) settle() (string, error) {
 // survey is what only the whole of a CSV file can tell.
 type survey struct {
 	dates   *spelling[time.Time]
-	amounts *spelling[decimal]
+	amounts *spelling[table.Decimal]
 	// signed and unsigned tell in which columns there are numbers, other than zero, with and without a minus.
 	signed, unsigned [roleCount]bool
 	directionWords   bool
@@ -81,9 +83,9 @@ type survey struct {
 func (c *csvReader) survey() (err error) {
 	s := survey{
 		dates:   newSpelling("--date-order", c.options.DateOrder, dateOrders, customaryDate),
-		amounts: newSpelling("--decimal", c.options.Decimal, decimalMarks, parseDecimal),
+		amounts: newSpelling("--decimal", c.options.Decimal, decimalMarks, table.ParseDecimal),
 
-		otherWords: make([]bool, len(c.header.headings)), debitWords: make([]bool, len(c.header.headings)),
+		otherWords: make([]bool, len(c.header.Headings)), debitWords: make([]bool, len(c.header.Headings)),
 	}
 	if err := c.eachRow(func(row *csvRow) error { return c.surveyRow(&s, row) }); err != nil {
 		return err
@@ -105,15 +107,15 @@ func (c *csvReader) survey() (err error) {
 func (c *csvReader) surveyRow(s *survey, row *csvRow) error {
 	s.dates.see(row.line, row.cells[roleDate])
 	for _, r := range amountRoles {
-		if written, ok := splitAmount(row.cells[r]); ok && strings.ContainsAny(written.number, "123456789") {
-			s.amounts.see(row.line, written.number)
-			s.signed[r], s.unsigned[r] = s.signed[r] || written.negative, s.unsigned[r] || !written.negative
+		if written, ok := table.SplitAmount(row.cells[r]); ok && strings.ContainsAny(written.Number, "123456789") {
+			s.amounts.see(row.line, written.Number)
+			s.signed[r], s.unsigned[r] = s.signed[r] || written.Negative, s.unsigned[r] || !written.Negative
 		}
 	}
-	s.directionWords = s.directionWords || signOfWord(row.cells[roleDirection]) != 0
+	s.directionWords = s.directionWords || table.SignOf(row.cells[roleDirection]) != 0
 	for i, cell := range row.all[:min(len(row.all), len(s.otherWords))] {
 		if !s.otherWords[i] {
-			sign := signOfWord(cell)
+			sign := table.SignOf(cell)
 			s.otherWords[i], s.debitWords[i] = sign == 0, s.debitWords[i] || sign < 0 && cell != "-"
 		}
 	}
@@ -137,10 +139,10 @@ func (c *csvReader) refuseUnnamedDirection(s *survey) error {
 	if _, named := c.options.Columns["direction"]; named || c.header.has(roleDirection) || !c.header.has(roleAmount) || s.signed[roleAmount] {
 		return nil
 	}
-	for i, heading := range c.header.headings {
+	for i, heading := range c.header.Headings {
 		if s.debitWords[i] && !s.otherWords[i] && !slices.Contains(c.header.columns[:], i) {
-			return faultAt(c.header.line, "no amount has a sign, and the column %s seems to tell debits from credits: "+
-				"give --column direction=HEADING, or --column direction= to ignore it", quote(heading))
+			return faultAt(c.header.Line, "no amount has a sign, and the column %s seems to tell debits from credits: "+
+				"give --column direction=HEADING, or --column direction= to ignore it", table.Quote(heading))
 		}
 	}
 	return nil
@@ -148,5 +150,5 @@ func (c *csvReader) refuseUnnamedDirection(s *survey) error {
 
 // isVague is true if a column has its role only by a heading that could mean something else.
 func (c *csvReader) isVague(r role, headings []string) bool {
-	return c.header.has(r) && c.options.Columns[roleNames[r]] == "" && slices.Contains(headings, fold(c.header.heading(r)))
+	return c.header.has(r) && c.options.Columns[roleNames[r]] == "" && slices.Contains(headings, table.Fold(c.header.heading(r)))
 }

@@ -3,9 +3,6 @@ package statement
 import (
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/mozillazg/go-unidecode"
 )
 
 // role is what a column holds.
@@ -76,10 +73,6 @@ var (
 	// vagueAccountHeadings head the account in some files, and the counterparty's in others.
 	vagueAccountHeadings = strings.Fields(`iban kontonummer`)
 
-	debitWords = strings.Fields(`- d dr db dbit debit debited out outgoing outbound withdrawal payout
-		s soll belastung af debet debe cargo debito dare`)
-	creditWords = strings.Fields(`+ c cr crdt credit credited in incoming inbound deposit payin
-		h haben gutschrift bij kredit haber abono credito avere`)
 	unbookedWords = strings.Fields(`pending pdng processing scheduled authorised authorized reserved unsettled failed declined
 		rejected cancelled canceled reverted vorgemerkt umsatzvorgemerkt enattente pendiente`)
 	// summaryWords begin the label of an undated row that is no entry.
@@ -98,33 +91,6 @@ var (
 	}
 )
 
-// fold keeps letters and digits, in lower case and without accents.
-func fold(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		text = unidecode.Unidecode(text)
-	}
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, text)
-}
-
 func beginsWithAny(word string, beginnings []string) bool {
 	return slices.ContainsFunc(beginnings, func(b string) bool { return strings.HasPrefix(word, b) })
-}
-
-// signOfWord is -1 for a word for debit, 1 for a word for credit, and else 0.
-func signOfWord(word string) int {
-	if word != "-" && word != "+" {
-		word = fold(word)
-	}
-	switch {
-	case slices.Contains(debitWords, word):
-		return -1
-	case slices.Contains(creditWords, word):
-		return 1
-	}
-	return 0
 }

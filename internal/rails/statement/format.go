@@ -22,7 +22,7 @@ const (
 var mtStart = regexp.MustCompile(`(?m)(^|\r|\{4:)[\x00- ]*:(20|25|60F|61):`)
 
 func (f *textFile) format() format {
-	switch start := strings.TrimSpace(f.head); {
+	switch start := strings.TrimSpace(f.Head); {
 	case start == "":
 		return formatEmpty
 	case start[0] == '<':

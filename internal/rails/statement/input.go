@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,8 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // input is a file's text.
@@ -22,17 +23,11 @@ func (open Source) pass(e encoding.Encoding, read func(*input) error) error {
 
 // raw goes through its bytes once.
 func (open Source) raw(read func(io.Reader) error) error {
-	content, err := open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	file := &bounded.File{Content: content, Limit: bounded.StatementBytes}
-	err = read(file)
-	if limit, over := errors.AsType[bounded.TooLarge](file.Failure); over {
+	err := table.ReadBytes(open, bounded.StatementBytes, read)
+	if limit, over := errors.AsType[bounded.TooLarge](err); over {
 		return Unreadable{Cause: limit.Error()}
 	}
-	return cmp.Or(file.Failure, err)
+	return err
 }
 
 func place(line int) string { return "line " + strconv.Itoa(line) }
@@ -40,6 +35,3 @@ func place(line int) string { return "line " + strconv.Itoa(line) }
 func faultAt(line int, format string, args ...any) error {
 	return Unreadable{Place: place(line), Cause: fmt.Sprintf(format, args...)}
 }
-
-// quote makes a piece of the file short and safe to print.
-func quote(value string) string { return fmt.Sprintf("%.60q", value) }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 var (
@@ -57,7 +59,7 @@ func (r *mtReader) field(f mtField) error {
 	case "20":
 		r.statement.ID, r.lastAccount = f.first(), ""
 	case "28":
-		r.statement.ID = oneLine(r.statement.ID, f.first())
+		r.statement.ID = table.OneLine(r.statement.ID, f.first())
 	case "25":
 		return r.account(f)
 	case "13":
@@ -84,7 +86,7 @@ func (r *mtReader) account(f mtField) error {
 
 func (r *mtReader) floorLimit(f mtField) (err error) {
 	r.interim, r.statement.Partial, r.statement.Message = true, true, MT942
-	if r.statement.Currency, err = currencyOf(mtFloor.FindString(f.first())); err != nil {
+	if r.statement.Currency, err = table.CurrencyOf(mtFloor.FindString(f.first())); err != nil {
 		return faultAt(f.line, ":34F: %v", err)
 	}
 	return nil
@@ -114,10 +116,10 @@ func (r *mtReader) closing(f mtField) error {
 func (r *mtReader) balance(f mtField) (amount money.Amount, day time.Time, err error) {
 	match := mtBalance.FindStringSubmatch(f.first())
 	if match == nil {
-		return amount, day, faultAt(f.line, ":%s: %s is not a balance such as C260301EUR1250,50", f.tag, quote(f.first()))
+		return amount, day, faultAt(f.line, ":%s: %s is not a balance such as C260301EUR1250,50", f.tag, table.Quote(f.first()))
 	}
 	r.statement.Partial = r.statement.Partial || strings.HasSuffix(f.tag, "M")
-	currency, err := currencyOf(cmp.Or(match[3], string(r.statement.Currency)))
+	currency, err := table.CurrencyOf(cmp.Or(match[3], string(r.statement.Currency)))
 	if err == nil {
 		day, err = mtDate(match[2])
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // mtAmount also takes what some banks write against the standard: no mark, or a point that cannot be for thousands.
@@ -33,7 +35,7 @@ func parseMTEntry(f mtField, currency money.Currency) (*mtEntry, error) {
 	// The padding is for a transaction type that ends in spaces, and the line with it.
 	match := mtEntryForm.FindStringSubmatch(f.first() + "   ")
 	if match == nil {
-		return nil, fmt.Errorf("%s is not an entry such as 2603010301D12,50NTRFREF", quote(f.first()))
+		return nil, fmt.Errorf("%s is not an entry such as 2603010301D12,50NTRFREF", table.Quote(f.first()))
 	}
 	mark, kind := match[3], match[5]
 	date, err := bookingDate(match[1], match[2])
@@ -53,8 +55,8 @@ func parseMTEntry(f mtField, currency money.Currency) (*mtEntry, error) {
 		Place: place(f.line), Date: date, Pending: mark[0] == 'E',
 		Amount: signed(amount, mark == "D" || mark == "ED" || mark == "RC"),
 		Detail: Detail{
-			Reference: reference(own), BankReference: reference(banks), Counterparty: oneLine(name),
-			Text: oneLine(f.lines[1:]...), Reversal: mark[0] == 'R' || kind == "NRTI", Interest: kind == "NINT",
+			Reference: reference(own), BankReference: reference(banks), Counterparty: table.OneLine(name),
+			Text: table.OneLine(f.lines[1:]...), Reversal: mark[0] == 'R' || kind == "NRTI", Interest: kind == "NINT",
 		},
 	}}, nil
 }
@@ -83,7 +85,7 @@ func (e *mtEntry) described() Line {
 
 func parseMTAmount(currency money.Currency, value string) (money.Amount, error) {
 	whole, fraction, _ := strings.Cut(strings.Replace(value, ".", ",", 1), ",")
-	return exactAmount(currency, whole, fraction)
+	return table.ExactAmount(currency, whole, fraction)
 }
 
 // mtDate reads YYMMDD. Banks that count interest in months of 30 days write 30 February for that month's end.
@@ -96,7 +98,7 @@ func mtDate(digits string) (time.Time, error) {
 	case month == 2 && (day == 29 || day == 30):
 		return date.AddDate(0, 0, -date.Day()), nil
 	}
-	return date, fmt.Errorf("%s is not a date in the form YYMMDD", quote(digits))
+	return date, fmt.Errorf("%s is not a date in the form YYMMDD", table.Quote(digits))
 }
 
 // bookingDate gives the entry date, which has no year, the year that puts it nearest to the value date.
@@ -114,7 +116,7 @@ func bookingDate(valueDate, entryDate string) (time.Time, error) {
 	}
 	booked, err := mtDate(fmt.Sprintf("%02d%s", year%100, entryDate))
 	if err != nil {
-		return booked, fmt.Errorf("%s is not an entry date in the form MMDD", quote(entryDate))
+		return booked, fmt.Errorf("%s is not an entry date in the form MMDD", table.Quote(entryDate))
 	}
 	return booked, nil
 }

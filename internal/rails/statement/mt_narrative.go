@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // Text is cut wherever these widths end, so only a shorter piece ends in a real break.
@@ -34,7 +36,7 @@ func parseNarrative(lines []string) Detail {
 	}
 	if codeWord.MatchString(joined) {
 		d := parseCodeWords(joined)
-		d.Text = cmp.Or(d.Text, oneLine(joined))
+		d.Text = cmp.Or(d.Text, table.OneLine(joined))
 		return d
 	}
 	return parseRemittance(unwrap(lines, narrativeWidth))
@@ -44,7 +46,7 @@ func parseSubfields(pieces []string, separator string) Detail {
 	var posting, remittance, name, other []string
 	into := &other
 	for _, piece := range pieces {
-		if len(piece) < 2 || !allDigits(piece[:2]) {
+		if len(piece) < 2 || !table.AllDigits(piece[:2]) {
 			*into = append(*into, separator+piece)
 			continue
 		}
@@ -61,14 +63,14 @@ func parseSubfields(pieces []string, separator string) Detail {
 		*into = append(*into, piece[2:])
 	}
 	d := parseRemittance(unwrap(remittance, subfieldWidth))
-	d.Counterparty, d.Text = oneLine(unwrap(name, subfieldWidth)), cmp.Or(d.Text, oneLine(posting...))
+	d.Counterparty, d.Text = table.OneLine(unwrap(name, subfieldWidth)), cmp.Or(d.Text, table.OneLine(posting...))
 	return d
 }
 
 func parseRemittance(text string) Detail {
 	values := keyed(sepaKeyword, text)
 	endToEnd, _, _ := strings.Cut(strings.TrimSpace(values["EREF"]), "\n")
-	return Detail{Reference: reference(endToEnd), Text: oneLine(cmp.Or(values["SVWZ"], text))}
+	return Detail{Reference: reference(endToEnd), Text: table.OneLine(cmp.Or(values["SVWZ"], text))}
 }
 
 func parseCodeWords(text string) Detail {
@@ -80,8 +82,8 @@ func parseCodeWords(text string) Detail {
 	why, returned := values["RTRN"]
 	return Detail{
 		Reference:    reference(strings.TrimRight(cmp.Or(values["EREF"], values["ROC"]), "/ ")),
-		Counterparty: oneLine(strings.TrimRight(name, "/")),
-		Text:         oneLine(strings.Trim(strings.TrimPrefix(values["REMI"], "USTD/"), "/")),
+		Counterparty: table.OneLine(strings.TrimRight(name, "/")),
+		Text:         table.OneLine(strings.Trim(strings.TrimPrefix(values["REMI"], "USTD/"), "/")),
 		Reversal:     returned,
 		ReturnCode:   returnCode.FindString(why),
 	}

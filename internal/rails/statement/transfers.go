@@ -9,6 +9,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // Day is the booking day, or empty if the entry has none.
@@ -41,7 +43,7 @@ func (l Line) Transfers() (parts []Part, addUp bool) {
 		if part.Fee = part.Fee || part.Charges > 0 && part.Charges == -part.Amount.Minor; part.Fee {
 			if named := cmp.Or(part.Order, quoted.FindString(strings.ToUpper(part.Reference))); named != "" {
 				// It only quotes the payment that it is for.
-				part.Reference, part.Text = feeReference, oneLine(named, part.Text)
+				part.Reference, part.Text = feeReference, table.OneLine(named, part.Text)
 			}
 		} else {
 			part.Amount.Minor, fee.Amount.Minor = part.Amount.Minor+part.Charges, fee.Amount.Minor-part.Charges

@@ -1,46 +1,14 @@
 package statement
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
-
-func currencyOf(code string) (money.Currency, error) {
-	currency, err := money.ParseCurrency(code)
-	switch {
-	case err == nil:
-		return currency, nil
-	case money.Currency(code).Unlisted():
-		return money.Currency(code), nil
-	}
-	return "", fmt.Errorf("the currency %w", err)
-}
-
-// exactAmount reads the digits on both sides of a decimal mark. Zeros beyond the currency's decimals are harmless.
-func exactAmount(currency money.Currency, whole, fraction string) (money.Amount, error) {
-	if whole+fraction == "" || !allDigits(whole) || !allDigits(fraction) {
-		return money.Amount{}, fmt.Errorf("the amount %s is not an unsigned decimal", quote(strings.TrimSuffix(whole+"."+fraction, ".")))
-	}
-	if whole == "" {
-		whole = "0"
-	}
-	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
-		whole += "." + fraction
-	}
-	amount, err := currency.ParseSigned(whole)
-	if err != nil {
-		return amount, fmt.Errorf("the amount %w", err)
-	}
-	return amount, nil
-}
-
-func allDigits(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
-}
 
 func signed(amount money.Amount, debit bool) money.Amount {
 	if debit {
@@ -58,11 +26,6 @@ func reference(value string) string {
 		}
 	}
 	return value
-}
-
-// oneLine joins pieces of text with single spaces.
-func oneLine(pieces ...string) string {
-	return strings.Join(strings.Fields(strings.Join(pieces, " ")), " ")
 }
 
 // calendarDay is false for a day that does not exist.
@@ -89,7 +52,7 @@ func number(digits string) int {
 func refuseGarbled(line int, values ...string) error {
 	for _, value := range values {
 		if strings.Contains(value, "\uFFFD") {
-			return faultAt(line, "%s has bytes that are not text: name the file's encoding, as in --encoding windows-1252", quote(value))
+			return faultAt(line, "%s has bytes that are not text: name the file's encoding, as in --encoding windows-1252", table.Quote(value))
 		}
 	}
 	return nil

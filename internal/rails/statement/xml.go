@@ -9,6 +9,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // CamtRecords are the elements of which a camt file may have very many.
@@ -29,7 +31,7 @@ func newCursor(in *input) *cursor { return &cursor{decoder: bounded.NewXML(in, C
 // XMLAmount reads an unsigned amount of ISO 20022, where a point is always the decimal mark.
 func XMLAmount(currency money.Currency, value string) (money.Amount, error) {
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(value), "+"), ".")
-	return exactAmount(currency, whole, fraction)
+	return table.ExactAmount(currency, whole, fraction)
 }
 
 func (c *cursor) line() int { return c.decoder.Line() }

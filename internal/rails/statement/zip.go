@@ -100,7 +100,7 @@ func (m *member) survey(f *zip.File, o Options) (isStatement bool, err error) {
 	case formatCSV:
 		// Any text falls to the CSV reader. One that it cannot read, and that has no amounts, is a note.
 		err = file.read(o, m)
-		if _, unreadable := errors.AsType[Unreadable](err); unreadable && !strings.HasSuffix(strings.ToLower(m.name), ".csv") && !figures.MatchString(file.head) {
+		if _, unreadable := errors.AsType[Unreadable](err); unreadable && !strings.HasSuffix(strings.ToLower(m.name), ".csv") && !figures.MatchString(file.Head) {
 			return false, nil
 		}
 	default:
