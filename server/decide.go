@@ -57,7 +57,9 @@ func (s *Server) onceJudged(ctx context.Context, record store.Record, d *pb.Deci
 	defer cancel()
 	for giveUp := time.Now().Add(process.EngineTimeout); ; {
 		status, err := s.current(ctx, record)
-		if err != nil || process.Find(status, d) != nil || process.Ended(status) ||
+		// The record of an item has its pending decisions too.
+		found := process.Find(status, d)
+		if err != nil || found != nil && (found.GetOutcome() != process.Pending || process.Carrier(status) == "") || process.Ended(status) ||
 			!s.changes.await(ctx, process.ReferenceOf(status), status.GetVersion(), time.Until(giveUp)) {
 			return status, err
 		}
@@ -86,6 +88,10 @@ func (s *Server) accept(ctx context.Context, reference process.Reference, d *pb.
 
 // deliver signals a pending decision, and deals with a workflow that has closed since the record was read.
 func (s *Server) deliver(ctx context.Context, record store.Record, d *pb.Decision) (store.Record, error) {
+	if process.Carrier(record.Status) != "" {
+		nudge(s.itemDecided)
+		return record, nil
+	}
 	err := s.temporal.Signal(ctx, record.Status, d)
 	if !errors.Is(err, temporalclient.ErrGone) {
 		return record, err

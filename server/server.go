@@ -68,6 +68,8 @@ type Server struct {
 	serving       atomic.Bool
 	// uploading has a channel for each org, with a place for each upload under way.
 	uploading sync.Map
+	// itemDecided is nudged when a decision is stored for an item of a batch.
+	itemDecided chan struct{}
 
 	log     *slog.Logger
 	calls   metric.Float64Histogram
@@ -102,6 +104,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 	s.world = process.World{
 		Rules: c.Rules(), AccountCurrency: ledger.Currencies(s.db), OnboardedHolder: ledger.Holders(s.db), HasFile: s.db.KeepFile, CheckReadOptions: checkReadOptions,
 	}
+	s.itemDecided = make(chan struct{}, 1)
 	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)
 	if err := errors.Join(s.temporal.Await(ctx, s.db), s.openAccounts(ctx), webhook.Reseal(ctx, s.db, s.keys, s.log), s.registerMetrics(t.Meter)); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -179,6 +182,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	})
 	group.Go(func() error { s.changes.run(ctx); return nil })
 	group.Go(func() error { s.watchInboxes(ctx); return nil })
+	group.Go(func() error { s.wakeBatches(ctx); return nil })
 	group.Go(func() error { s.sweep(ctx); return nil })
 	group.Go(func() error {
 		<-ctx.Done()

@@ -43,6 +43,9 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 	} else {
 		status, err = s.current(ctx, record)
 	}
+	if err == nil {
+		err = s.recount(ctx, status)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +92,10 @@ func (s *Server) next(ctx context.Context, seen store.Record, after int64, timeo
 func (s *Server) current(ctx context.Context, record store.Record) (*pb.Status, error) {
 	if process.Ended(record.Status) {
 		return record.Status, nil
+	}
+	if process.Carrier(record.Status) != "" {
+		record, err := s.db.Record(ctx, process.KeyOf(record.Status))
+		return record.Status, err
 	}
 	// Until the stores are mended, nobody knows which of them is right.
 	if err := s.temporal.Stopped(ctx, s.db); err != nil {

@@ -39,7 +39,7 @@ type takenUp struct {
 
 func (t *takenUp) ExecuteWorkflow(ctx workflow.Context, in *interceptor.ExecuteWorkflowInput) (any, error) {
 	if len(in.Args) > 0 && !workflow.IsReplaying(ctx) {
-		if s, ok := in.Args[0].(*pb.Status); ok && s.GetRecoveries() == 0 && s.GetEarlier() == nil {
+		if s, ok := in.Args[0].(*pb.Status); ok && s.GetRecoveries() == 0 && s.GetEarlier() == nil && s.GetInBatch() == nil {
 			t.intake.note(process.PositionOf(s))
 		}
 	}

@@ -106,9 +106,9 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
 		payments.RegisterActivity(steps)
 	}
-	payments.RegisterActivity(&activities.Custom{
-		DB: w.db, Temporal: w.temporal, World: process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db), OnboardedHolder: ledger.Holders(w.db)},
-	})
+	world := process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db), OnboardedHolder: ledger.Holders(w.db)}
+	payments.RegisterActivity(&activities.Custom{DB: w.db, Temporal: w.temporal, World: world})
+	payments.RegisterActivity(&activities.Batches{World: world, Screening: express.Screening, Rails: express.Rails})
 	payments.RegisterActivity(&activities.Records{DB: w.db})
 	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})

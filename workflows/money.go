@@ -51,26 +51,3 @@ func (r *run) note(receipt ledger.Receipt) {
 }
 
 var untilCredited = activities.Closing{Expect: ledger.Credited, Ending: process.Completed}
-
-// reasonFor is the ledger's refusal as a status shows it.
-func reasonFor(refusal ledger.Result) pb.Reason {
-	switch refusal {
-	case ledger.Frozen:
-		return pb.Reason_REASON_ACCOUNT_FROZEN
-	case ledger.NoSuchAccount:
-		return pb.Reason_REASON_ACCOUNT_UNKNOWN
-	case ledger.OtherCurrency:
-		return pb.Reason_REASON_CURRENCY_MISMATCH
-	case ledger.InsufficientFunds:
-		return pb.Reason_REASON_INSUFFICIENT_FUNDS
-	case ledger.AllReturned:
-		return pb.Reason_REASON_ALREADY_RETURNED
-	case ledger.SetAside:
-		return pb.Reason_REASON_BLOCKED
-	case ledger.Released:
-		return pb.Reason_REASON_ALREADY_RELEASED
-	default:
-		// A workflow that was terminated had put the money in suspense, for a reason that has gone.
-		return pb.Reason_REASON_TERMINATED
-	}
-}

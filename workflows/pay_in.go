@@ -55,7 +55,7 @@ func (p payIn) story() process.Ending {
 
 	for result != ledger.Credited {
 		// The money is held in suspense, because the account cannot take it.
-		d := p.resolve(reasonFor(result), process.Approve, process.Reject)
+		d := p.resolve(result.Reason(), process.Approve, process.Reject)
 		if d.GetVerdict() == process.Reject {
 			return p.setAside(pb.Reason_REASON_LEFT_IN_SUSPENSE)
 		}

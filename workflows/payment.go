@@ -8,7 +8,6 @@ import (
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
-	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -25,6 +24,9 @@ func Payment(ctx workflow.Context, status *pb.Status) error {
 		}
 		if r.afterEnd = r.reportHits; status.GetRecoveries() > 0 {
 			return p.afterTermination()
+		}
+		if status.GetInBatch() != nil {
+			return p.apart()
 		}
 		return p.story()
 	})
@@ -119,9 +121,5 @@ type payment struct {
 
 func newPayment(r *run) *payment {
 	order := r.status.GetPayment()
-	return &payment{run: r, order: order, policy: r.status.GetPolicy(), rail: process.Partner(order.GetRail()), hold: ledger.Hold{
-		Reference: process.ReferenceOf(r.status),
-		Account:   process.AccountOf(r.status, order.GetAccount()),
-		Amount:    money.Of(order.GetAmount()),
-	}}
+	return &payment{run: r, order: order, policy: r.status.GetPolicy(), rail: process.Partner(order.GetRail()), hold: ledger.HoldOf(r.status)}
 }

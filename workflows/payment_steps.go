@@ -21,7 +21,7 @@ func (p *payment) reserve() bool {
 		p.note(receipt)
 	}
 	if receipt.Result != ledger.Reserved {
-		p.stopWith(process.Rejected(reasonFor(receipt.Result)))
+		p.stopWith(process.Rejected(receipt.Result.Reason()))
 	}
 	return receipt.Result == ledger.Reserved
 }
@@ -74,7 +74,7 @@ func (p *payment) send(options workflow.ActivityOptions) rail.Answer {
 func (p *payment) record(activity, detail any) process.Ending {
 	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
 	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, activity, p.hold, detail); result != ledger.Posted {
-		return process.Rejected(reasonFor(result))
+		return process.Rejected(result.Reason())
 	}
 	return process.Completed
 }

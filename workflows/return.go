@@ -34,7 +34,7 @@ func Return(ctx workflow.Context, status *pb.Status) error {
 			result = r.mustMove(credit, untilCredited, ledgerSteps.Refund, refund)
 		}
 		if result != ledger.Credited {
-			return process.Rejected(reasonFor(result))
+			return process.Rejected(result.Reason())
 		}
 		return process.Completed
 	})

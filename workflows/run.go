@@ -27,6 +27,9 @@ type run struct {
 	// objection, if set, may refuse a decision that process.Judge would apply.
 	objection func(*pb.Decision) *pb.Refusal
 
+	// chore, if set, is done whenever it is due while the story blocks.
+	chore chore
+
 	// judged are the hits that an analyst gave the last verdict on.
 	judged []*pb.Hit
 	// halfScreened is set if the process was stopped before a screening had its answer.
@@ -40,6 +43,13 @@ type run struct {
 	// judgedAt is the version at which each decision got its outcome.
 	judgedAt map[*pb.Decision]int64
 }
+
+type chore interface {
+	due() bool
+	do()
+}
+
+func (r *run) choreIsDue() bool { return r.chore != nil && r.chore.due() }
 
 // runProcess runs a process: it follows the story, and then writes the final record.
 func runProcess(ctx workflow.Context, status *pb.Status, story func(*run) process.Ending) error {
@@ -108,9 +118,11 @@ func (r *run) block(done func() bool, display bool) {
 			r.readDecisions()
 		case display && r.shown < r.status.GetVersion():
 			r.refresh()
+		case r.choreIsDue():
+			r.chore.do()
 		default:
 			// Await fails only on a cancellation, which this context never gets.
-			_ = workflow.Await(r.ctx, func() bool { return done() || r.inbox.Len() > 0 })
+			_ = workflow.Await(r.ctx, func() bool { return done() || r.inbox.Len() > 0 || r.choreIsDue() })
 		}
 	}
 }

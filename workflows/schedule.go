@@ -63,7 +63,7 @@ func (p *payment) reserveWhenDue() bool {
 	return !p.scheduled() || p.onTheDay(func(bool) bool {
 		receipt := must(await[ledger.Receipt](p.run, step{options: untilWritten}, true, ledgerSteps.ReserveIfFunded, p.hold))
 		if p.note(receipt); receipt.Result != ledger.Reserved && receipt.Result != ledger.InsufficientFunds {
-			p.stopWith(process.Rejected(reasonFor(receipt.Result)))
+			p.stopWith(process.Rejected(receipt.Result.Reason()))
 		}
 		// No bank answers with the real day of a transfer between own accounts.
 		if p.order.GetScheme() == pb.Scheme_SCHEME_BOOK && p.now().Sub(p.policy.GetLastTry().AsTime()) > scheme.CarryingTime {

@@ -27,12 +27,16 @@ type wait struct {
 
 // wait returns the first valid decision, or nil if the deadline passes or the process is stopped.
 func (r *run) wait(w wait) *pb.Decision {
+	r.openWait(w)
+	return r.awaitAnswer(w)
+}
+
+func (r *run) openWait(w wait) {
 	open := &pb.OpenWait{Kind: w.kind, AllowedVerdicts: w.verdicts}
 	if w.timeout > 0 {
 		open.Deadline = timestamppb.New(r.now().Add(w.timeout))
 	}
 	process.OpenWait(r.status, open, w.failure, r.now())
-	return r.awaitAnswer(w)
 }
 
 // waitOrExpire is a wait whose deadline stops the process. It does not open if the process has stopped.

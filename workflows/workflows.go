@@ -42,6 +42,7 @@ func Register(r Registry) {
 // These only name activities. The worker registers the real ones.
 var (
 	ledgerSteps *activities.Ledger
+	batchSteps  *activities.Batches
 	customs     *activities.Custom
 	express     *activities.Express
 	rails       *activities.Rails

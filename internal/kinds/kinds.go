@@ -2,6 +2,7 @@
 package kinds
 
 import (
+	"github.com/sluice-gateway/sluice/internal/kinds/batches"
 	"github.com/sluice-gateway/sluice/internal/kinds/cases"
 	"github.com/sluice-gateway/sluice/internal/kinds/onboardings"
 	"github.com/sluice-gateway/sluice/internal/kinds/payins"
@@ -14,7 +15,7 @@ import (
 
 func init() {
 	process.Register(
-		payments.Kind{},
+		payments.Kind{}, batches.Kind{},
 		onboardings.Kind{},
 		cases.Kind{},
 		payins.Kind{},

@@ -2,6 +2,7 @@ package process
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -71,6 +72,16 @@ func (p *Problems) Correction(field string, c *pb.Correction) *pb.Correction {
 		p.Add(field+".to", "is the same account as from")
 	}
 	return &pb.Correction{From: c.GetFrom(), To: c.GetTo(), Amount: p.Money(field+".amount", c.GetAmount())}
+}
+
+var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// File checks the name that an upload gave a file.
+func (p *Problems) File(field, hash string) string {
+	if hash = strings.ToLower(hash); !sha256Hex.MatchString(hash) {
+		p.Add(field, "must be the SHA-256 that uploading the file answered")
+	}
+	return hash
 }
 
 // InPlatform checks a request for a kind that belongs to no customer.

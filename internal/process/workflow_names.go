@@ -6,7 +6,9 @@ import "time"
 const (
 	TaskQueue    = "sluice"
 	DecideSignal = "decide"
-	StatusQuery  = "status"
+	// WakeSignal tells a batch that decisions are stored for its items.
+	WakeSignal  = "wake"
+	StatusQuery = "status"
 	// CustomWorkflows begins the names of the workflows of kinds from outside.
 	CustomWorkflows = "custom/"
 	// PingWorkflow does nothing, to show that a worker is there.

@@ -3,14 +3,10 @@ package reconciliations
 
 import (
 	"context"
-	"regexp"
-	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
-
-var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 // Kind is the reconciliation.
 type Kind struct{ process.NoRules }
@@ -31,9 +27,7 @@ func (Kind) Normalise(s *pb.Status, problems *process.Problems) {
 	r := s.GetReconciliation()
 	problems.InPlatform(s)
 	r.Name = problems.Line("reconciliation.name", r.GetName(), process.MaxMemo)
-	if r.File = strings.ToLower(r.GetFile()); !sha256Hex.MatchString(r.GetFile()) {
-		problems.Add("reconciliation.file", "must be the SHA-256 that uploading the statement answered")
-	}
+	r.File = problems.File("reconciliation.file", r.GetFile())
 	checkBankAccounts(problems, "reconciliation.ownAccounts", r.GetOwnAccounts())
 	checkBankAccounts(problems, "reconciliation.otherAccounts", r.GetOtherAccounts())
 	if r.GetOptions() == nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -111,6 +112,17 @@ func Lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
 		err = fmt.Errorf("%w: %w %s", ErrInvalid, errNoAccount, key)
 	}
 	return account, err
+}
+
+// LockAll is Lock for several, in the order in which every movement takes them.
+func LockAll(ctx context.Context, tx store.Tx, keys ...Key) (accounts map[Key]Account, err error) {
+	accounts = map[Key]Account{}
+	for _, key := range slices.SortedFunc(slices.Values(keys), lockOrder) {
+		if accounts[key], err = Lock(ctx, tx, key); err != nil {
+			return nil, err
+		}
+	}
+	return accounts, nil
 }
 
 var errNoAccount = errors.New("there is no account")

@@ -3,7 +3,6 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -13,13 +12,9 @@ import (
 // from what is available. It answers Posted, Frozen if either account is, or InsufficientFunds. A refusal gives
 // back what was held. It shares its key with Post and Release.
 func (h Hold) MoveTo(ctx context.Context, tx store.Tx, to Key) (Receipt, error) {
-	accounts, frozen := map[Key]Account{}, false
-	for _, key := range slices.SortedFunc(slices.Values([]Key{h.Account, to}), lockOrder) {
-		account, err := Lock(ctx, tx, key)
-		if err = cmp.Or(err, positive(h.Amount)); err != nil {
-			return Receipt{}, err
-		}
-		accounts[key], frozen = account, frozen || account.Frozen
+	accounts, err := LockAll(ctx, tx, h.Account, to)
+	if err = cmp.Or(err, positive(h.Amount)); err != nil {
+		return Receipt{}, err
 	}
 	held, err := h.IsOpen(ctx, tx)
 	if err != nil {
@@ -30,7 +25,7 @@ func (h Hold) MoveTo(ctx context.Context, tx store.Tx, to Key) (Receipt, error) 
 		from = h.leg(0, -h.Amount.Minor)
 	}
 	switch {
-	case frozen:
+	case accounts[h.Account].Frozen || accounts[to].Frozen:
 		return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_RELEASE, Frozen, from, h.leg(h.Amount.Minor, 0)))
 	case !held && accounts[h.Account].Available.Minor < h.Amount.Minor:
 		return move(ctx, tx, h.movement("end", pb.EntryKind_ENTRY_KIND_TRANSFER, InsufficientFunds))

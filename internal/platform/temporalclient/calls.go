@@ -96,14 +96,23 @@ func (e *Client) Signal(ctx context.Context, s *pb.Status, d *pb.Decision) error
 	if err != nil {
 		return err
 	}
+	return e.signal(ctx, s, process.DecideSignal, process.ActorKey(d.GetActor())+"\n"+d.GetDecisionId(), input)
+}
+
+// Wake tells a batch that decisions are stored for its items. Sent again for one version, it adds nothing to the history.
+func (e *Client) Wake(ctx context.Context, s *pb.Status) error {
+	return e.signal(ctx, s, process.WakeSignal, fmt.Sprint(s.GetVersion()), nil)
+}
+
+func (e *Client) signal(ctx context.Context, s *pb.Status, name, id string, input *common.Payloads) error {
 	defer e.worked.Store(true)
-	_, err = call(ctx, e.SDK.WorkflowService().SignalWorkflowExecution, &api.SignalWorkflowExecutionRequest{
+	_, err := call(ctx, e.SDK.WorkflowService().SignalWorkflowExecution, &api.SignalWorkflowExecutionRequest{
 		Namespace:         e.namespace,
 		WorkflowExecution: execution(s),
-		SignalName:        process.DecideSignal,
+		SignalName:        name,
 		Input:             input,
 		Header:            traced(ctx),
-		RequestId:         uuid.NewSHA1(uuid.Nil, []byte(process.ActorKey(d.GetActor())+"\n"+d.GetDecisionId())).String(),
+		RequestId:         uuid.NewSHA1(uuid.Nil, []byte(id)).String(),
 	})
 	return translate(err)
 }

@@ -1,0 +1,60 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/batch/sheet"
+	"github.com/sluice-gateway/sluice/internal/kinds/batches"
+	"github.com/sluice-gateway/sluice/internal/payees"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/process"
+)
+
+// Read checks every row as Start checks a payment, and stores the rows. It puts what it has found into the status.
+func (b Batch) Read(ctx context.Context, world process.World) error {
+	asked := b.Status.GetBatch()
+	currency, err := world.AccountCurrency(ctx, b.account())
+	if err != nil {
+		return err
+	}
+	survey, rows := batches.NewSurvey(b.Status, currency), make([]row, 0, chunk)
+	flush := func() error {
+		changed, err := payees.NewDetails(ctx, b.DB, b.account().Org, convert(rows, func(r row) *pb.Beneficiary { return r.GetPayment().GetBeneficiary() }))
+		if err != nil {
+			return err
+		}
+		for i, r := range rows {
+			rows[i].problem = survey.Add(r.Status, r.problem, changed[i])
+		}
+		err, rows = b.putRows(ctx, rows), rows[:0]
+		return err
+	}
+	open := func() (io.ReadCloser, error) { return b.DB.OpenFile(ctx, store.FileHash(asked.GetFile())) }
+	err = sheet.Read(ctx, open, currency, func(read sheet.Row) error {
+		s, problem, err := batches.Check(ctx, b.Status, world, int32(read.Number), read.ID, read.Payment)
+		if rows = append(rows, row{s, cmp.Or(read.Problem, problem)}); err != nil || len(rows) < chunk {
+			return err
+		}
+		return flush()
+	})
+	var unreadable string
+	if fault, ok := errors.AsType[*sheet.Fault](err); ok {
+		unreadable, err = fault.Error(), nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	if survey.Conclude(unreadable); asked.GetProblem() != "" {
+		return nil
+	}
+	twin, err := b.twin(ctx, survey.Content())
+	batches.Weigh(b.Status, twin)
+	return err
+}

@@ -1,0 +1,183 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
+)
+
+// Partners are who a batch deals with outside the database.
+type Partners struct {
+	Screen func(ctx context.Context, items []*pb.Status) ([]*pb.Findings, error)
+	Sender transfer.Sender
+	// Send is the Sender's, and may count the calls.
+	Send func(context.Context, []transfer.Permit) transfer.Results
+}
+
+// giveUpAfter is how many sends may fail in a row before the rail is taken to be down.
+const giveUpAfter = 64
+
+// Send screens and sends the unsent items that are due, and returns when the next is due, if any. It fails if a
+// send has, but only after it has tried the others.
+func (b Batch) Send(ctx context.Context, p Partners, now time.Time) (next time.Time, err error) {
+	var failure error
+	inARow := 0
+	err = b.Each(ctx, unsent, func(items []*pb.Status) error {
+		items = slices.DeleteFunc(items, func(s *pb.Status) bool {
+			due := s.GetPolicy().GetDue().AsTime()
+			if due.After(now) && (next.IsZero() || due.Before(next)) {
+				next = due
+			}
+			return due.After(now)
+		})
+		return p.eachCall(items, func(items []*pb.Status) error {
+			results, err := b.send(ctx, p, items)
+			for _, s := range items {
+				if failed := results[process.ReferenceOf(s)].Err; failed == nil || errors.Is(failed, rail.ErrRefused) {
+					inARow = 0
+				} else if inARow, failure = inARow+1, failed; inARow >= giveUpAfter || partner.Pause(failed) > 0 {
+					return failed
+				}
+			}
+			return err
+		})
+	})
+	return next, cmp.Or(err, failure)
+}
+
+// eachCall splits items by their rail, into as many as that takes at once. Those for the org's own accounts have none.
+func (p Partners) eachCall(items []*pb.Status, call func([]*pb.Status) error) error {
+	byRail := map[process.Partner][]*pb.Status{}
+	for _, s := range items {
+		name := process.Partner(s.GetPayment().GetRail())
+		byRail[name] = append(byRail[name], s)
+	}
+	for name, items := range byRail {
+		// One at a time, they take their accounts' locks in the ledger's order.
+		atOnce := 1
+		if name != "" {
+			carrier, err := p.Sender.Rail(name)
+			if err != nil {
+				return err
+			}
+			atOnce = rail.InBulk(carrier).AtOnce()
+		}
+		for some := range slices.Chunk(items, atOnce) {
+			if err := call(some); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transfer.Results, error) {
+	if items[0].GetPayment().GetRail() == "" {
+		return nil, b.moveWithin(ctx, items[0])
+	}
+	findings, err := p.Screen(ctx, items)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]*pb.Findings{}
+	for i, s := range items {
+		found[s.GetReference()] = findings[i]
+	}
+	permits, err := b.begin(ctx, items, found)
+	if err != nil || len(permits) == 0 {
+		return nil, err
+	}
+	results := p.Send(ctx, permits)
+	return results, b.change(ctx, slices.Collect(maps.Keys(results)), func(c *change) error {
+		for _, s := range c.items {
+			order := s.GetPayment()
+			// Hits that are open came after the first send, whose screening is the one that counts.
+			order.ListVersion = found[s.GetReference()].GetListVersion()
+			order.Hits = slices.DeleteFunc(found[s.GetReference()].GetHits(), func(hit *pb.Hit) bool { return hit.GetCleared() == nil })
+			c.sent(s, results[process.ReferenceOf(s)])
+		}
+		return nil
+	})
+}
+
+// begin passes the point of no return for the items that have no hit, and no decision that stops them.
+func (b Batch) begin(ctx context.Context, items []*pb.Status, found map[string]*pb.Findings) (permits []transfer.Permit, err error) {
+	err = b.change(ctx, referencesOf(items), func(c *change) (err error) {
+		var orders []transfer.Order
+		for _, s := range c.items {
+			switch fresh := c.FirstSent(process.ReferenceOf(s)).IsZero(); {
+			case s.GetState() != unsent:
+			case fresh && len(pending(s)) > 0:
+				c.hear(s)
+			case fresh && len(process.Uncleared(found[s.GetReference()].GetHits())) > 0:
+				c.setApart(s)
+			default:
+				orders = append(orders, transfer.OrderOf(s))
+			}
+		}
+		permits, err = c.Begin(ctx, c.tx, orders...)
+		return err
+	})
+	return permits, err
+}
+
+// sent takes the result of a send.
+func (c *change) sent(s *pb.Status, result rail.Result) {
+	c.noteSent(s)
+	s.GetPayment().ExecutionDate = cmp.Or(result.ExecutionDate, s.GetPayment().GetExecutionDate())
+	patience := s.GetPolicy().GetSettlementTimeout().AsDuration()
+	switch {
+	case result.Err == nil && result.State == rail.Pending:
+		c.awaitRail(s)
+		c.keep(s)
+	case result.Err == nil:
+		c.conclude(s, result.Answer)
+	case errors.Is(result.Err, rail.ErrRefused) || c.now.Sub(c.FirstSent(process.ReferenceOf(s))) > patience:
+		c.setApart(s)
+	default:
+		c.keep(s)
+	}
+}
+
+// moveWithin pays another of the org's accounts.
+func (b Batch) moveWithin(ctx context.Context, item *pb.Status) error {
+	return b.change(ctx, []process.Reference{process.ReferenceOf(item)}, func(c *change) error {
+		for _, s := range c.items {
+			if len(pending(s)) > 0 {
+				c.hear(s)
+			} else {
+				c.own = append(c.own, s)
+				c.keep(s)
+			}
+		}
+		return nil
+	}, process.AccountOf(item, item.GetPayment().GetBeneficiary().GetAccount()))
+}
+
+// Chase asks the rail about the items that it has not answered for in time. Those that stay in doubt are set apart.
+func (b Batch) Chase(ctx context.Context, p Partners) error {
+	return b.Each(ctx, awaited, func(items []*pb.Status) error {
+		return p.eachCall(items, func(items []*pb.Status) error {
+			results := p.Sender.LookUp(ctx, convert(items, transfer.OrderOf))
+			return b.change(ctx, referencesOf(items), func(c *change) error {
+				for _, s := range c.items {
+					if result := results[process.ReferenceOf(s)]; result.Err == nil {
+						c.conclude(s, result.Answer)
+					} else {
+						c.conclude(s, rail.Answer{})
+					}
+				}
+				return nil
+			})
+		})
+	})
+}
