@@ -107,11 +107,11 @@ func (c counters) filesOn(day time.Time) int {
 const rationedFiles = 6
 
 // hasFileFor reports whether a file may be sealed now. The day's very last is kept for the cut-off,
-// so that rationing moves no payment to a later day.
-func (o *Outbox) hasFileFor(p parcel, used counters, now time.Time) bool {
+// so that rationing moves no payment to a later day. A full file has nothing to wait for, and may take any other.
+func (o *Outbox) hasFileFor(p parcel, used counters, now time.Time, full bool) bool {
 	now = o.atBank(p, now)
 	left, last := o.format.filesPerDay-used.filesOn(now), time.UnixMicro(used.sealedAt)
-	if o.format.filesPerDay == 0 || left > rationedFiles {
+	if o.format.filesPerDay == 0 || left > rationedFiles || full && left > 1 {
 		return true
 	} else if left <= 0 {
 		return false

@@ -109,5 +109,5 @@ func (in *Inbox) closeSums(ctx context.Context, done *outcome) error {
 	}
 	// A sum is forgotten once all the payments of its file have ended. The file's id is the first 28 characters of a block's.
 	return in.DB.Exec(ctx, `DELETE FROM open_sums WHERE partner = $1 AND NOT EXISTS (SELECT 1 FROM file_drafts d
-		WHERE d.file = substr(open_sums.batch, 1, 28) AND NOT `+store.Ended("d.reference")+`)`, in.Partner)
+		WHERE d.file = substr(open_sums.batch, 1, 28) AND d.file > '' AND NOT `+store.Ended("d.reference")+`)`, in.Partner)
 }

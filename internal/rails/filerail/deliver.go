@@ -68,8 +68,8 @@ func (o *Outbox) stillGood(ctx context.Context, s sealedFile, parcels []parcel) 
 	if now.Sub(s.created) < sealLife {
 		return nil
 	}
-	for _, p := range parcels {
-		if cause, err := o.hindrance(ctx, o.db, p.Reference); err != nil || cause != "" {
+	for some := range slices.Chunk(referencesOf(parcels), atOnce) {
+		if causes, err := o.hindrances(ctx, o.db, some); err != nil || len(causes) > 0 {
 			return cmp.Or(err, errOutdated)
 		}
 	}

@@ -1,8 +1,10 @@
 package filerail
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -11,54 +13,74 @@ import (
 )
 
 // cleared returns those of some waiting parcels that may go. It takes the others out of the queue.
-func (o *Outbox) cleared(ctx context.Context, parcels []parcel) (cleared []parcel, err error) {
-	for _, p := range parcels {
-		earlier, err := o.recollect(ctx, p.Reference)
+func (o *Outbox) cleared(ctx context.Context, parcels []parcel) ([]parcel, error) {
+	cleared := make([]parcel, 0, len(parcels))
+	for some := range slices.Chunk(parcels, atOnce) {
+		earlier, err := o.recollect(ctx, referencesOf(some))
 		if err != nil {
 			return nil, err
 		}
-		cause, err := o.hindrance(ctx, o.db, p.Reference)
-		switch {
-		case err != nil || earlier == draftDelivered:
-		case earlier == draftLost:
-			err = o.stop(ctx, p, parcelDoubted, errDraftLost.Error())
-		case cause != "":
-			err = o.stop(ctx, p, parcelStopped, cause)
-		default:
-			cleared = append(cleared, p)
-		}
+		causes, err := o.hindrances(ctx, o.db, referencesOf(some))
 		if err != nil {
+			return nil, err
+		}
+		var stops []stop
+		for _, p := range some {
+			switch {
+			case earlier[p.Reference] == draftDelivered:
+			case earlier[p.Reference] == draftLost:
+				stops = append(stops, stop{p, parcelDoubted, errDraftLost.Error()})
+			case causes[p.Reference] != "":
+				stops = append(stops, stop{p, parcelStopped, causes[p.Reference]})
+			default:
+				cleared = append(cleared, p)
+			}
+		}
+		if err := o.leaveOut(ctx, stops); err != nil {
 			return nil, err
 		}
 	}
 	return cleared, nil
 }
 
-// stop is for a parcel that is still where it was read, in no file that can go. The cause may quote the payment, and is not logged.
-func (o *Outbox) stop(ctx context.Context, p parcel, state parcelState, cause string) error {
-	o.log.WarnContext(ctx, "a payment was left out of its file; `sluice doctor` says why", "reference", p.Reference)
-	return o.db.Exec(ctx, `UPDATE file_drafts SET state = $2, fault = $3, `+inNoFile+` WHERE reference = $1 AND state = $4 AND seal = $5`,
-		p.Reference, state, cause, p.state, p.seal)
+// stop is why a parcel does not go. The cause may quote the payment, and is not logged.
+type stop struct {
+	parcel
+	becomes parcelState
+	cause   string
+}
+
+// leaveOut is for parcels that are still where they were read, in no file that can go.
+func (o *Outbox) leaveOut(ctx context.Context, stops []stop) error {
+	if len(stops) == 0 {
+		return nil
+	}
+	o.log.WarnContext(ctx, "a payment was left out of its file; `sluice doctor` says why", "reference", stops[0].Reference, "others", len(stops)-1)
+	set := store.Given(stops, "wanted, was, was_in, becomes, cause", func(s stop) []any { return []any{s.Reference, s.state, s.seal, s.becomes, s.cause} })
+	return o.db.Write(ctx, func(tx store.Tx) error {
+		return set.Exec(ctx, tx, `UPDATE file_drafts SET state = becomes, fault = cause, `+inNoFile+` FROM given
+			WHERE reference = wanted AND state = was AND seal = was_in`)
+	})
 }
 
 // stopUnwritable withdraws a file for the transfers that its writer refuses, so that the others go without them.
 // It returns nil if it finds none.
-func (o *Outbox) stopUnwritable(ctx context.Context, s sealedFile, parcels []parcel) (outdated error) {
-	for _, p := range parcels {
-		refusal := o.canWrite(p.Item, p.blockNumber)
-		if refusal == nil {
-			continue
-		}
-		// A worker with another config may have written it.
-		if stored, err := o.storeDraft(ctx, s.seal, noDraft); err != nil || stored != noDraft {
-			return err
-		}
-		if err := o.stop(ctx, p, parcelStopped, "it cannot be written: "+refusal.Error()); err != nil {
-			return err
-		}
-		outdated = errOutdated
+func (o *Outbox) stopUnwritable(ctx context.Context, s sealedFile, parcels []parcel) error {
+	refusals := o.unwritable(parcels)
+	if len(refusals) == 0 {
+		return nil
 	}
-	return outdated
+	// A worker with another config may have written it.
+	if stored, err := o.storeDraft(ctx, s.seal, noDraft); err != nil || stored != noDraft {
+		return err
+	}
+	var stops []stop
+	for _, p := range parcels {
+		if refusal := refusals[p.Reference]; refusal != nil {
+			stops = append(stops, stop{p, parcelStopped, "it cannot be written: " + refusal.Error()})
+		}
+	}
+	return cmp.Or(o.leaveOut(ctx, stops), errOutdated)
 }
 
 // retryPause is the time between two tries at a file. A lost draft seldom comes back.

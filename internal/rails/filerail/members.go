@@ -14,7 +14,7 @@ import (
 func Members(ctx context.Context, db store.Querier, partner process.Partner, id string) ([]process.Reference, error) {
 	file, _, _ := strings.Cut(id, "-")
 	return store.All(ctx, db, store.Value[process.Reference], `SELECT reference FROM file_drafts
-		WHERE file = $1 AND file <> '' AND partner = $2 AND (file = $3 OR block = $3) ORDER BY trace`, file, partner, id)
+		WHERE file = $1 AND file > '' AND partner = $2 AND (file = $3 OR block = $3) ORDER BY trace`, file, partner, id)
 }
 
 // traceDigits is how many digits at the end of an ACH trace number are the sender's own. Those before name its bank.

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -57,18 +58,30 @@ func (f draftFolder) manifest(delivered draft) (m manifest, err error) {
 	return m, err
 }
 
+// claims reads the memory for many references. It asks for the fate of each draft once.
+type claims struct {
+	draftFolder
+	fates map[draft]fate
+}
+
+func (f draftFolder) claims() claims { return claims{f, map[draft]fate{}} }
+
+func (f draftFolder) link(reference process.Reference, n int) string {
+	return f.remembered(string(reference), "."+strconv.Itoa(n))
+}
+
 // claimant finds the draft that has a reference. If none has, next is the link by which to claim it.
-func (f draftFolder) claimant(reference process.Reference) (d draft, result fate, next string, err error) {
+func (c claims) claimant(reference process.Reference) (d draft, result fate, next string, err error) {
 	for n := 0; ; n++ {
-		next = f.remembered(string(reference), fmt.Sprint(".", n))
-		if claimed, err := f.has(next); err != nil || !claimed {
+		next = c.link(reference, n)
+		if claimed, err := c.has(next); err != nil || !claimed {
 			return "", draftNone, next, err
 		}
-		if d, err = draftIn(next); err == nil {
-			result, err = f.fate(d)
+		if d, err = draftIn(next); err == nil && c.fates[d] == draftNone {
+			c.fates[d], err = c.fate(d)
 		}
-		if err != nil || result != draftWithdrawn {
-			return d, result, "", err
+		if err != nil || c.fates[d] != draftWithdrawn {
+			return d, c.fates[d], "", err
 		}
 	}
 }
@@ -90,12 +103,16 @@ var errClaimed = errors.New("another file has delivered one of its transfers, or
 
 // claim gives a draft its references.
 func (f draftFolder) claim(own draft, parcels []parcel) (err error) {
-	folders := map[string]bool{}
-	for _, p := range parcels {
-		if err := f.claimOne(own, p.Reference); err != nil {
-			return err
+	c, stub, folders := f.claims(), f.stub(own), map[string]bool{}
+	for _, reference := range referencesOf(parcels) {
+		first := f.link(reference, 0)
+		// Nearly every reference is new, and needs nothing but its link.
+		if os.Link(stub, first) != nil {
+			if err := c.claimOne(own, reference); err != nil {
+				return err
+			}
 		}
-		folders[filepath.Dir(f.remembered(string(p.Reference), ""))] = true
+		folders[filepath.Dir(first)] = true
 	}
 	for folder := range folders {
 		err = errors.Join(err, bankdisk.SyncFolder(folder))
@@ -103,23 +120,23 @@ func (f draftFolder) claim(own draft, parcels []parcel) (err error) {
 	return err
 }
 
-func (f draftFolder) claimOne(own draft, reference process.Reference) error {
+func (c claims) claimOne(own draft, reference process.Reference) error {
 	for {
-		switch d, result, next, err := f.claimant(reference); {
+		switch d, result, next, err := c.claimant(reference); {
 		case err != nil || d == own:
 			return err
 		case result == draftLying:
 			// A restored database has forgotten it.
-			if _, err := f.withdraw(d); err != nil {
+			if c.fates[d], err = c.withdraw(d); err != nil {
 				return err
 			}
 		case result != draftNone:
 			return errClaimed
 		default:
-			if err := f.makeFolder(filepath.Dir(next)); err != nil {
+			if err := c.makeFolder(filepath.Dir(next)); err != nil {
 				return err
 			}
-			if err := os.Link(f.stub(own), next); !errors.Is(err, fs.ErrExist) {
+			if err := os.Link(c.stub(own), next); !errors.Is(err, fs.ErrExist) {
 				return err
 			}
 		}

@@ -41,15 +41,15 @@ const testWindow = 10 * time.Minute
 // tuesday is 09:00 in Berlin.
 var tuesday = time.Date(2027, 1, 12, 8, 0, 0, 0, time.UTC)
 
-func newSending(t *testing.T, window time.Duration, changes ...func(*config.Files)) *sending {
-	t.Helper()
-	c := folders(t)
+func newSending(tb testing.TB, window time.Duration, changes ...func(*config.Files)) *sending {
+	tb.Helper()
+	c := folders(tb)
 	c.Window = window
 	for _, change := range changes {
 		change(&c)
 	}
-	s := &sending{t: t, clock: tuesday, taken: map[string]string{}}
-	s.open(storetest.Open(t), c)
+	s := &sending{t: tb, clock: tuesday, taken: map[string]string{}}
+	s.open(storetest.Open(tb), c)
 	return s
 }
 
@@ -62,11 +62,17 @@ func (s *sending) open(db *store.DB, c config.Files) {
 	s.Outbox, err = New(db, scheme.Bank{Name: "bank", AnyCurrency: true, Schemes: scheme.All}, c, slog.New(slog.DiscardHandler))
 	require.NoError(s.t, err)
 	s.now = func() time.Time { return s.clock }
-	s.hindrance = func(_ context.Context, _ *store.DB, reference process.Reference) (string, error) {
-		found, _ := s.hindered.Load(reference)
-		cause, _ := found.(string)
-		err, _ := found.(error)
-		return cause, err
+	s.hindrances = func(_ context.Context, _ *store.DB, references []process.Reference) (map[process.Reference]string, error) {
+		causes := map[process.Reference]string{}
+		for _, reference := range references {
+			switch found, _ := s.hindered.Load(reference); found := found.(type) {
+			case string:
+				causes[reference] = found
+			case error:
+				return nil, found
+			}
+		}
+		return causes, nil
 	}
 }
 

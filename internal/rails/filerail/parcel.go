@@ -3,11 +3,10 @@ package filerail
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -46,7 +45,12 @@ type parcel struct {
 	releasedDraft     draft
 }
 
-const selectParcels = `SELECT transfer, reference, day, trace, state, recalled, due, seal, file, block, block_number, name FROM file_drafts `
+const (
+	parcelColumns = `transfer, reference, day, trace, state, recalled, due, seal, file, block, block_number, name`
+	selectParcels = `SELECT ` + parcelColumns + ` FROM file_drafts `
+	// queued are a partner's parcels that wait for a file.
+	queued = `partner = $1 AND state = 'waiting' AND NOT recalled`
+)
 
 func scanParcel(row store.Row) (p parcel, err error) {
 	var order, day, name string
@@ -59,78 +63,59 @@ func scanParcel(row store.Row) (p parcel, err error) {
 	return p, err
 }
 
-func (o *Outbox) parcel(ctx context.Context, reference process.Reference) (parcel, error) {
-	p, err := store.One(ctx, o.db, scanParcel, selectParcels+`WHERE reference = $1`, reference)
-	if errors.Is(err, store.ErrNotFound) {
-		p.Reference, p.state, err = reference, parcelUnknown, nil
+// parcels reads one for each reference, in their order.
+func (o *Outbox) parcels(ctx context.Context, references []process.Reference) ([]parcel, error) {
+	stored, err := store.AllOf(ctx, o.db, store.Keys("wanted", references), scanParcel,
+		`SELECT `+parcelColumns+` FROM given CROSS JOIN file_drafts WHERE reference = wanted`)
+	places := make(map[process.Reference]int, len(stored))
+	for i, p := range stored {
+		places[p.Reference] = i
 	}
-	return p, err
-}
-
-// routed dates a transfer, and gives a scheme to one that the release started.
-func (o *Outbox) routed(t rail.Transfer) rail.Transfer {
-	if t.Scheme == "" {
-		var err error
-		if _, t.Scheme, err = (scheme.Banks{o.bank}).Choose(scheme.All, t.Amount, t.Beneficiary.Account()); err != nil {
-			t.Scheme = scheme.International
+	parcels := make([]parcel, len(references))
+	for i, reference := range references {
+		if at, known := places[reference]; known {
+			parcels[i] = stored[at]
+		} else {
+			parcels[i].Reference, parcels[i].state = reference, parcelUnknown
 		}
 	}
-	t.ExecutionDate = o.slot(t, o.now()).Day
-	return t
+	return parcels, err
+}
+
+func (o *Outbox) parcel(ctx context.Context, reference process.Reference) (parcel, error) {
+	parcels, err := o.parcels(ctx, []process.Reference{reference})
+	return parcels[0], err
+}
+
+func referencesOf(parcels []parcel) []process.Reference {
+	references := make([]process.Reference, len(parcels))
+	for i := range parcels {
+		references[i] = parcels[i].Reference
+	}
+	return references
 }
 
 func (o *Outbox) slot(t rail.Transfer, at time.Time) scheme.Slot {
 	return o.bank.Slot(t.Scheme, t.Amount.Currency, at)
 }
 
-func (o *Outbox) goesAlone(t rail.Transfer) bool {
-	return o.files.Window == 0 || t.Scheme == scheme.SEPAInstant
-}
-
-const (
-	// carryingTime is how long before a cut-off a file closes, so that it reaches the bank by then.
-	carryingTime = 5 * time.Minute
-	// headStart is how long the workers leave a step to the one that has begun it.
-	headStart = 2 * time.Second
-)
-
-func (o *Outbox) dueOf(t rail.Transfer) time.Time {
-	now := o.now()
-	if o.goesAlone(t) {
-		return now.Add(headStart)
+// slots gives the slots of one moment, and reckons each only once.
+func (o *Outbox) slots(at time.Time) func(rail.Transfer) scheme.Slot {
+	type route struct {
+		scheme   scheme.Name
+		currency money.Currency
 	}
-	return now.Add(min(o.files.Window, o.slot(t, now).CutOff.Sub(now)-carryingTime))
-}
-
-// enqueue makes a transfer wait for a file, unless it does so already, or has come further.
-func (o *Outbox) enqueue(ctx context.Context, t rail.Transfer) error {
-	p, err := o.parcel(ctx, t.Reference)
-	if err != nil || p.recalled {
-		return err
-	}
-	switch p.state {
-	case parcelUnknown, parcelStopped:
-	case parcelOfRelease:
-		// Its draft has an old date.
-		if f, err := o.drafts.withdraw(p.releasedDraft); err != nil || f != draftWithdrawn {
-			return err
+	known := map[route]scheme.Slot{}
+	return func(t rail.Transfer) scheme.Slot {
+		r := route{t.Scheme, t.Amount.Currency}
+		if _, reckoned := known[r]; !reckoned {
+			known[r] = o.slot(t, at)
 		}
-	default:
-		return nil
+		return known[r]
 	}
-	if err := o.canWrite(rail.Item{Transfer: t, Trace: 1}, 1); err != nil {
-		return fmt.Errorf("%w: %w", rail.ErrRefused, err)
-	}
-	order, err := json.Marshal(t)
-	if err != nil {
-		return err
-	}
-	return o.db.Exec(ctx, `INSERT INTO file_drafts (reference, name, state, partner, transfer, due, day) VALUES ($1, $1, 'waiting', $2, $3, $4, $5)
-		ON CONFLICT (reference) DO UPDATE SET state = 'waiting', partner = $2, transfer = $3, due = $4, day = $5, fault = '' WHERE file_drafts.state = $6`,
-		t.Reference, o.bank.Name, string(order), o.dueOf(t).UnixMicro(), t.ExecutionDate, p.state)
 }
 
 // waiting lists the parcels that are in no file, the most urgent first.
 func (o *Outbox) waiting(ctx context.Context, limit int) ([]parcel, error) {
-	return store.All(ctx, o.db, scanParcel, selectParcels+`WHERE partner = $1 AND state = 'waiting' AND NOT recalled ORDER BY due LIMIT $2`, o.bank.Name, limit)
+	return store.All(ctx, o.db, scanParcel, selectParcels+`WHERE `+queued+` ORDER BY due LIMIT $2`, o.bank.Name, limit)
 }

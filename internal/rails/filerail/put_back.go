@@ -16,7 +16,7 @@ import (
 func PutBack(ctx context.Context, tx store.Tx, partner process.Partner, c config.Files, reference process.Reference, answer rail.Answer) error {
 	drafts := draftsOf(c)
 	// A mend may run where the folders are not. Then a worker looks, when it is next asked.
-	if d, result, _, err := drafts.claimant(reference); err == nil && result == draftDelivered {
+	if d, result, _, err := drafts.claims().claimant(reference); err == nil && result == draftDelivered {
 		return drafts.putBack(ctx, tx, partner, reference, d)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		return err
@@ -31,13 +31,22 @@ func PutBack(ctx context.Context, tx store.Tx, partner process.Partner, c config
 	return err
 }
 
-// recollect asks the memory of a transfer that the database has in no file, and puts back the file that delivered it.
-func (o *Outbox) recollect(ctx context.Context, reference process.Reference) (fate, error) {
-	d, result, _, err := o.drafts.claimant(reference)
-	if err != nil || result != draftDelivered {
-		return result, err
+// recollect asks the memory of transfers that the database has in no file, and puts back the files that delivered any.
+func (o *Outbox) recollect(ctx context.Context, references []process.Reference) (map[process.Reference]fate, error) {
+	fates, claims, back := map[process.Reference]fate{}, o.drafts.claims(), map[draft]bool{}
+	for _, reference := range references {
+		d, result, _, err := claims.claimant(reference)
+		if err == nil && result == draftDelivered && !back[d] {
+			back[d], err = true, o.db.Write(ctx, func(tx store.Tx) error { return o.drafts.putBack(ctx, tx, o.bank.Name, reference, d) })
+		}
+		if err != nil {
+			return nil, err
+		}
+		if result != draftNone {
+			fates[reference] = result
+		}
 	}
-	return result, o.db.Write(ctx, func(tx store.Tx) error { return o.drafts.putBack(ctx, tx, o.bank.Name, reference, d) })
+	return fates, nil
 }
 
 // putBack stores the whole file that delivered a reference, unless that was done for another of its transfers.
@@ -50,12 +59,9 @@ func (f draftFolder) putBack(ctx context.Context, tx store.Tx, partner process.P
 	if err != nil {
 		return err
 	}
-	for _, t := range m.Transfers {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO file_drafts (reference, name, state, partner, file, block, trace, day) VALUES ($1, $1, 'delivered', $2, $3, $4, $5, $6)
-			ON CONFLICT (reference) DO UPDATE SET state = 'delivered', partner = $2, file = $3, block = $4, trace = $5, day = $6, transfer = '', fault = ''`,
-			t.Reference, partner, m.File, t.Block, t.Trace, t.Day); err != nil {
-			return err
-		}
-	}
-	return nil
+	return store.Given(m.Transfers, "reference, block, trace, day", func(t manifested) []any { return []any{t.Reference, t.Block, t.Trace, t.Day} }).Exec(ctx, tx,
+		`INSERT INTO file_drafts (reference, name, state, partner, file, block, trace, day)
+		SELECT reference, reference, 'delivered', $1, $2, block, trace, day FROM given WHERE TRUE
+		ON CONFLICT (reference) DO UPDATE SET state = 'delivered', partner = $1, file = $2, block = excluded.block, trace = excluded.trace,
+			day = excluded.day, transfer = '', fault = ''`, partner, m.File)
 }

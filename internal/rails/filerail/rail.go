@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
@@ -36,8 +38,10 @@ type Outbox struct {
 	drafts draftFolder
 	log    *slog.Logger
 
-	now       func() time.Time
-	hindrance func(context.Context, *store.DB, process.Reference) (string, error)
+	now        func() time.Time
+	hindrances func(context.Context, *store.DB, []process.Reference) (map[process.Reference]string, error)
+	// mayBeFull is set when this worker has added to the queue since it last counted it.
+	mayBeFull atomic.Bool
 }
 
 // New makes the rail for a partner's folders. Transfers that share files go only while it runs.
@@ -53,29 +57,43 @@ func New(db *store.DB, bank scheme.Bank, c config.Files, log *slog.Logger) (*Out
 	}
 	return &Outbox{
 		db: db, bank: bank, files: c, format: fileFormats[c.Format], drafts: draftsOf(c), log: log.With("partner", bank.Name),
-		now: time.Now, hindrance: transfer.Hindrance,
+		now: time.Now, hindrances: transfer.Hindrances,
 	}, nil
 }
 
 // KeyLife has no end, since the database never forgets a parcel.
 func (*Outbox) KeyLife() time.Duration { return math.MaxInt64 }
 
-// Send queues a transfer for its file. One that waits for no other is delivered before Send returns.
+// atOnce is how many transfers one statement reads or writes.
+const atOnce = 1000
+
+// AtOnce implements rail.Bulk.
+func (*Outbox) AtOnce() int { return atOnce }
+
+// Send is SendAll for one.
 func (o *Outbox) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
-	t = o.routed(t)
-	if err := o.enqueue(ctx, t); err != nil {
-		return rail.Answer{}, err
+	result := o.SendAll(ctx, []rail.Transfer{t})[0]
+	return result.Answer, result.Err
+}
+
+// SendAll queues transfers for their files. One that waits for no other is delivered before it returns.
+func (o *Outbox) SendAll(ctx context.Context, transfers []rail.Transfer) []rail.Result {
+	parcels := o.wrap(transfers)
+	failures, err := o.enqueue(ctx, parcels)
+	if err != nil {
+		return slices.Repeat([]rail.Result{{Err: err}}, len(parcels))
 	}
-	if o.goesAlone(t) {
-		if err := o.sendAlone(ctx, t.Reference); err != nil {
-			return rail.Answer{}, err
+	for _, p := range parcels {
+		if failures[p.Reference] == nil && o.goesAlone(p.Transfer) {
+			failures[p.Reference] = o.sendAlone(ctx, p.Reference)
 		}
 	}
-	p, err := o.trace(ctx, t.Reference)
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	return o.answer(p)
+	return o.results(ctx, referencesOf(parcels), func(p parcel) (rail.Answer, error) {
+		if err := failures[p.Reference]; err != nil {
+			return rail.Answer{}, err
+		}
+		return o.answer(p)
+	})
 }
 
 func (o *Outbox) sendAlone(ctx context.Context, reference process.Reference) error {
@@ -91,71 +109,20 @@ func (o *Outbox) sendAlone(ctx context.Context, reference process.Reference) err
 	return o.deliver(ctx, p.seal)
 }
 
-// LookUp knows only whether the file was delivered, or is to be. What became of it arrives in the inbox.
+// LookUp is LookUpAll for one.
 func (o *Outbox) LookUp(ctx context.Context, reference process.Reference) (rail.Answer, error) {
-	p, err := o.trace(ctx, reference)
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	answer, err := o.answer(p)
-	if answer.Queued && o.goesAlone(p.Transfer) {
-		// Its send is repeated until the file has gone, and puts each failure on the payment's timeline.
-		return rail.Answer{Reference: reference, State: rail.NotFound}, err
-	}
-	return answer, err
+	result := o.LookUpAll(ctx, []process.Reference{reference})[0]
+	return result.Answer, result.Err
 }
 
-var errDraftLost = fmt.Errorf("%w: its draft is gone from the drafts folder, and nothing shows that it reached the outbox", rail.ErrRefused)
-
-func (o *Outbox) answer(p parcel) (rail.Answer, error) {
-	pending := rail.Answer{Reference: p.Reference, State: rail.Pending, ExecutionDate: p.ExecutionDate}
-	notFound := rail.Answer{Reference: p.Reference, State: rail.NotFound}
-	switch {
-	case p.state == parcelDelivered && p.recalled:
-		if takenBack, err := o.drafts.has(o.takenBack(p)); err != nil || takenBack {
-			return notFound, err
+// LookUpAll knows only whether each one's file was delivered, or is to be. What became of it arrives in the inbox.
+func (o *Outbox) LookUpAll(ctx context.Context, references []process.Reference) []rail.Result {
+	return o.results(ctx, references, func(p parcel) (rail.Answer, error) {
+		answer, err := o.answer(p)
+		if answer.Queued && o.goesAlone(p.Transfer) {
+			// Its send is repeated until the file has gone, and puts each failure on the payment's timeline.
+			return rail.Answer{Reference: p.Reference, State: rail.NotFound}, err
 		}
-		return pending, nil
-	case p.state == parcelDelivered:
-		return pending, nil
-	case p.recalled:
-		return notFound, nil
-	case p.state == parcelDoubted:
-		return rail.Answer{}, errDraftLost
-	case p.state == parcelWaiting || p.state == parcelSealed:
-		pending.Queued = true
-		return pending, nil
-	default:
-		return notFound, nil
-	}
-}
-
-// trace reads a parcel as it really stands. The drafts folder is ahead of the database after a crash or a restore.
-func (o *Outbox) trace(ctx context.Context, reference process.Reference) (parcel, error) {
-	p, err := o.parcel(ctx, reference)
-	if err != nil {
-		return p, err
-	}
-	var f fate
-	switch p.state {
-	case parcelDelivered:
-		return p, nil
-	case parcelOfRelease:
-		// The release kept no stubs, and took a draft that was gone for delivered.
-		if f, err = o.drafts.fate(p.releasedDraft); f == draftLost || f == draftDelivered {
-			p.state = parcelDelivered
-		}
-		return p, err
-	case parcelSealed:
-		f, err = o.conclude(ctx, p.seal)
-	default:
-		f, err = o.recollect(ctx, reference)
-	}
-	if err == nil && f != draftNone && f != draftLying {
-		p, err = o.parcel(ctx, reference)
-	}
-	if f == draftLost {
-		p.state = parcelDoubted
-	}
-	return p, err
+		return answer, err
+	})
 }

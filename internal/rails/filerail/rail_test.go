@@ -24,9 +24,9 @@ func euros(minor int64) money.Amount { return money.Amount{Minor: minor, Currenc
 
 var oneTransfer = rail.Transfer{Reference: ours, Amount: euros(10000), Beneficiary: rail.Beneficiary{Name: "Ada", IBAN: "NL91ABNA0417164300"}}
 
-func folders(t *testing.T) config.Files {
-	t.Helper()
-	dir := t.TempDir()
+func folders(tb testing.TB) config.Files {
+	tb.Helper()
+	dir := tb.TempDir()
 	return config.Files{Outbox: filepath.Join(dir, "out"), Inbox: filepath.Join(dir, "in"), Debtor: config.Debtor{Name: "Acme", IBAN: ourIBAN}}
 }
 

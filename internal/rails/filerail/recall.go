@@ -31,13 +31,15 @@ func (o *Outbox) Recall(ctx context.Context, reference process.Reference) (rail.
 	} else if err == nil && p.state == parcelOfRelease {
 		_, err = o.drafts.withdraw(p.releasedDraft)
 	}
-	if err == nil {
-		p, err = o.trace(ctx, reference)
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return rail.Answer{}, err
-	case p.state == parcelWaiting || p.state == parcelStopped || p.state == parcelOfRelease:
+	}
+	traced, err := o.trace(ctx, []process.Reference{reference})
+	if err != nil {
+		return rail.Answer{}, err
+	}
+	switch p = traced[0]; p.state {
+	case parcelWaiting, parcelStopped, parcelOfRelease:
 		return rail.Answer{Reference: reference, State: rail.Withheld}, nil
 	default:
 		return rail.Answer{Reference: reference, State: rail.NotFound}, o.takeBack(ctx, p)
@@ -48,7 +50,7 @@ func (o *Outbox) Recall(ctx context.Context, reference process.Reference) (rail.
 // file first and remove it later. So its other payments could not be sent again, and it stays for as long as one of them should go.
 func (o *Outbox) takeBack(ctx context.Context, p parcel) error {
 	file := o.inOutbox(p.fileID())
-	others, err := store.One(ctx, o.db, store.Value[int], `SELECT COUNT(*) FROM file_drafts WHERE file = $1 AND NOT recalled`, p.fileID())
+	others, err := store.One(ctx, o.db, store.Value[int], `SELECT COUNT(*) FROM file_drafts WHERE file = $1 AND file > '' AND NOT recalled`, p.fileID())
 	if err != nil {
 		return err
 	} else if others == 0 {
@@ -71,7 +73,7 @@ func (p parcel) fileID() string { return cmp.Or(p.file, string(p.Reference)) }
 // Recalled reports whether some, and whether all, of the payments in a file were recalled.
 func Recalled(ctx context.Context, db store.Querier, fileName string) (some, all bool, err error) {
 	// A file from before they were shared has its payment's reference as its id.
-	recalls, err := store.All(ctx, db, store.Value[bool], `SELECT DISTINCT recalled FROM file_drafts WHERE file = $1 OR reference = $1`,
+	recalls, err := store.All(ctx, db, store.Value[bool], `SELECT DISTINCT recalled FROM file_drafts WHERE file = $1 AND file > '' OR reference = $1`,
 		strings.TrimSuffix(fileName, filepath.Ext(fileName)))
 	some = slices.Contains(recalls, true)
 	return some, some && len(recalls) == 1, err

@@ -1,6 +1,7 @@
 package filerail
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -55,7 +56,7 @@ func (o *Outbox) seal(ctx context.Context, parcels []parcel) (seal string, err e
 		if err != nil {
 			return err
 		}
-		if s.created = o.now(); !o.hasFileFor(parcels[0], used, s.created) {
+		if s.created = o.now(); !o.hasFileFor(parcels[0], used, s.created, len(parcels) >= mostTransfers) {
 			return errNotNow
 		}
 		s.ofDay = used.filesOn(o.atBank(parcels[0], s.created))
@@ -70,8 +71,9 @@ func (o *Outbox) seal(ctx context.Context, parcels []parcel) (seal string, err e
 
 // arrange dates the parcels, sorts them into blocks, and numbers them.
 func (o *Outbox) arrange(s *sealedFile, parcels []parcel, used counters) {
+	slotOf := o.slots(s.created)
 	for i := range parcels {
-		slot := o.slot(parcels[i].Transfer, s.created)
+		slot := slotOf(parcels[i].Transfer)
 		if parcels[i].ExecutionDate = slot.Day; i == 0 || slot.CutOff.Before(s.expires) {
 			s.expires = slot.CutOff
 		}
@@ -91,17 +93,18 @@ func (o *Outbox) arrange(s *sealedFile, parcels []parcel, used counters) {
 }
 
 func (o *Outbox) storeSeal(ctx context.Context, tx store.Tx, s sealedFile, parcels []parcel) error {
-	for _, p := range parcels {
-		free, err := tx.Changed(ctx, `UPDATE file_drafts SET state = 'sealed', seal = $2, file = $3, block = $4, block_number = $5, trace = $6, day = $7
-			WHERE reference = $1 AND state = 'waiting' AND NOT recalled`, p.Reference, s.seal, s.id, p.block, p.blockNumber, p.Trace, p.ExecutionDate)
-		if err != nil {
-			return err
-		} else if !free {
-			return errNotNow
-		}
+	// The state is spelt so that no plan reads the whole queue for each parcel.
+	free, err := store.Given(parcels, "wanted, its_block, its_number, its_trace, its_day", func(p parcel) []any {
+		return []any{p.Reference, p.block, p.blockNumber, p.Trace, p.ExecutionDate}
+	}).Changed(ctx, tx, `UPDATE file_drafts SET state = 'sealed', seal = $1, file = $2, block = its_block, block_number = its_number, trace = its_trace, day = its_day
+		FROM given WHERE reference = wanted AND state || '' = 'waiting' AND NOT recalled`, s.seal, s.id)
+	if err != nil || free < len(parcels) {
+		return cmp.Or(err, errNotNow)
 	}
+	// A large file takes its worker longer.
+	retryAt := s.created.Add(headStart * time.Duration(1+s.size/mostTransfers))
 	if _, err := tx.ExecContext(ctx, `INSERT INTO file_seals (seal, partner, file, size, of_day, created, expires, retry_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		s.seal, o.bank.Name, s.id, s.size, s.ofDay, s.created.UnixMicro(), s.expires.UnixMicro(), s.created.Add(headStart).UnixMicro()); err != nil {
+		s.seal, o.bank.Name, s.id, s.size, s.ofDay, s.created.UnixMicro(), s.expires.UnixMicro(), retryAt.UnixMicro()); err != nil {
 		return err
 	}
 	return o.storeCounters(ctx, tx, countersAfter(s, parcels))

@@ -15,7 +15,7 @@ func wholeID(ctx context.Context, db *store.DB, partner process.Partner, id stri
 		return id, nil
 	}
 	// No reference has a letter after V.
-	found, err := store.All(ctx, db, store.Value[string], `SELECT DISTINCT file FROM file_drafts WHERE partner = $1 AND file > $2 AND file < $3 LIMIT 2`, partner, id, id+"W")
+	found, err := store.All(ctx, db, store.Value[string], `SELECT DISTINCT file FROM file_drafts WHERE partner = $1 AND file > '' AND file > $2 AND file < $3 LIMIT 2`, partner, id, id+"W")
 	if err != nil {
 		return id, err
 	}
@@ -44,6 +44,6 @@ func blocksDue(ctx context.Context, db *store.DB, partner process.Partner, day s
 	return store.All(ctx, db, func(row store.Row) (b sentBlock, err error) {
 		err = row.Scan(&b.file, &b.id, &b.number, &b.member)
 		return b, err
-	}, `SELECT file, block, MIN(block_number), MIN(reference) FROM file_drafts WHERE partner = $1 AND day = $2 AND file <> ''
+	}, `SELECT file, block, MIN(block_number), MIN(reference) FROM file_drafts WHERE partner = $1 AND day = $2 AND trace > 0
 		GROUP BY file, block ORDER BY MIN(trace)`, partner, day)
 }

@@ -60,30 +60,39 @@ func (o *Outbox) round(ctx context.Context) error {
 	return nil
 }
 
-// dueFiles groups the waiting parcels whose time has come. When the first is due, all that can share its file go along.
+// dueFiles groups the waiting parcels whose time has come. When one is due, all that can share its file go along.
 func (o *Outbox) dueFiles(ctx context.Context) (files [][]parcel, err error) {
 	now := o.now()
 	first, err := o.waiting(ctx, 1)
-	if err != nil || len(first) == 0 || first[0].due.After(now) {
+	if err != nil || len(first) == 0 {
+		return nil, err
+	}
+	q, err := o.survey(ctx, first[0], now)
+	if err != nil || q == (queue{}) {
 		return nil, err
 	}
 	used, err := store.One(ctx, o.db, scanCounters, `SELECT trace, block, sealed_at, files FROM file_counters WHERE partner = $1`, o.bank.Name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
-	} else if !o.hasFileFor(first[0], used, now) {
+	} else if !o.hasFileFor(first[0], used, now, q.full) {
 		return nil, nil
 	}
-	all, err := o.waiting(ctx, mostTransfers)
-	var shared []parcel
-	for _, p := range all {
+	if q.full {
+		// Another full file may wait behind this one.
+		o.mayBeFull.Store(true)
+	}
+	all, err := o.waiting(ctx, o.format.most)
+	closes := q.full || q.batchDue
+	shared := slices.DeleteFunc(all, func(p parcel) bool {
 		// Where files are rationed, those that were refused one of their own share the next.
-		if !o.goesAlone(p.Transfer) || o.format.filesPerDay > 0 {
-			shared = append(shared, p)
-		} else if !p.due.After(now) {
+		alone, due := o.goesAlone(p.Transfer) && o.format.filesPerDay == 0, !p.due.After(now)
+		if alone && due {
 			files = append(files, []parcel{p})
 		}
-	}
-	if slices.ContainsFunc(shared, func(p parcel) bool { return !p.due.After(now) }) {
+		closes = closes || !alone && due && p.Batch == ""
+		return alone
+	})
+	if closes && len(shared) > 0 {
 		files = append(files, shared)
 	}
 	return files, err
