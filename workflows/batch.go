@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"slices"
+	"time"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -106,7 +107,8 @@ func (b *batch) approve() {
 
 func (b *batch) awaitDay() {
 	if b.scheduled() {
-		b.onTheDay(func(last bool) bool {
+		// A whole day of tries must fit into one history.
+		b.onTheDay(15*time.Minute, func(last bool) bool {
 			b.carry(pb.Step_STEP_UNSPECIFIED, batchSteps.ReserveItems)
 			return b.funded(last)
 		})

@@ -11,9 +11,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
 
-// The pause between tries doubles, since a top-up is likeliest soon after the org is told. A whole day has 300 tries.
-const firstPause, longestPause = time.Second, 5 * time.Minute
-
 // scheduled reports whether the process has a later executeOn.
 func (r *run) scheduled() bool { return r.status.GetPolicy().GetDue() != nil }
 
@@ -22,7 +19,7 @@ func (r *run) scheduled() bool { return r.status.GetPolicy().GetDue() != nil }
 //
 // try stops the process for any refusal but short funds. It runs its activity by await, not by do, as the
 // timeline is kept here: all the later tries share one wait.
-func (r *run) onTheDay(try func(last bool) (funded bool)) bool {
+func (r *run) onTheDay(longestPause time.Duration, try func(last bool) (funded bool)) bool {
 	if !r.waitUntil(r.status.GetPolicy().GetDue().AsTime()) {
 		return false
 	}
@@ -36,7 +33,8 @@ func (r *run) onTheDay(try func(last bool) (funded bool)) bool {
 		return !funded && !r.stopped()
 	}
 	process.BeginStep(r.status, pb.Step_STEP_RESERVE, r.now())
-	for pause := firstPause; short(); pause = min(2*pause, longestPause) {
+	// The pause doubles, since a top-up is likeliest soon after the org is told.
+	for pause := time.Second; short(); pause = min(2*pause, longestPause) {
 		if r.status.GetWait() == nil {
 			process.AwaitFunds(r.status, r.now())
 		}
@@ -60,7 +58,7 @@ func (r *run) sleep(pause time.Duration) bool {
 
 // reserveWhenDue holds a scheduled payment's money on its day, and reports whether the payment goes on.
 func (p *payment) reserveWhenDue() bool {
-	return !p.scheduled() || p.onTheDay(func(bool) bool {
+	return !p.scheduled() || p.onTheDay(5*time.Minute, func(bool) bool {
 		receipt := must(await[ledger.Receipt](p.run, step{options: untilWritten}, true, ledgerSteps.ReserveIfFunded, p.hold))
 		if p.note(receipt); receipt.Result != ledger.Reserved && receipt.Result != ledger.InsufficientFunds {
 			p.stopWith(process.Rejected(receipt.Result.Reason()))

@@ -9,6 +9,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/batch/sheet"
 	"github.com/sluice-gateway/sluice/internal/kinds/batches"
+	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/payees"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -21,6 +22,7 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 	if err != nil {
 		return err
 	}
+	world.AccountCurrency = remembering(world.AccountCurrency)
 	survey, rows := batches.NewSurvey(b.Status, currency), make([]row, 0, chunk)
 	flush := func() error {
 		changed, err := payees.NewDetails(ctx, b.DB, b.account().Org, convert(rows, func(r row) *pb.Beneficiary { return r.GetPayment().GetBeneficiary() }))
@@ -57,4 +59,17 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 	twin, err := b.twin(ctx, survey.Content())
 	batches.Weigh(b.Status, twin)
 	return err
+}
+
+// remembering asks once for each of the org's accounts that rows pay.
+func remembering(ask func(context.Context, process.AccountKey) (money.Currency, error)) func(context.Context, process.AccountKey) (money.Currency, error) {
+	known := map[process.AccountKey]money.Currency{}
+	return func(ctx context.Context, key process.AccountKey) (currency money.Currency, err error) {
+		if currency = known[key]; currency == "" {
+			if currency, err = ask(ctx, key); currency != "" {
+				known[key] = currency
+			}
+		}
+		return currency, err
+	}
 }

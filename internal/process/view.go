@@ -2,7 +2,6 @@ package process
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -92,14 +91,7 @@ func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cle
 
 // Marked reports whether a field has one of the options of options.proto.
 func Marked(field protoreflect.FieldDescriptor, option protoreflect.ExtensionType) bool {
-	key := [2]any{field, option}
-	marked, known := marks.Load(key)
-	if !known {
-		marked = proto.GetExtension(field.Options(), option)
-		marks.Store(key, marked)
-	}
-	return marked == true
+	// Most fields have no options, and every event asks about all of its own.
+	options := field.Options()
+	return options.ProtoReflect().IsValid() && proto.GetExtension(options, option) == true
 }
-
-// marks remembers Marked, which every field of every event asks.
-var marks sync.Map

@@ -501,7 +501,7 @@ type Status struct {
 	Version int64 `protobuf:"varint,5,opt,name=version,proto3" json:"version,omitempty"`
 	// Set while the state is WAITING or FAILED.
 	Wait *OpenWait `protobuf:"bytes,6,opt,name=wait,proto3" json:"wait,omitempty"`
-	// Why the process is REJECTED or FAILED.
+	// Why the process is REJECTED or FAILED, or that it is WAITING for funds.
 	Reason Reason `protobuf:"varint,7,opt,name=reason,proto3,enum=sluice.v1.Reason" json:"reason,omitempty"`
 	// No worker answered, so this is the last record that one wrote.
 	Stale     bool   `protobuf:"varint,8,opt,name=stale,proto3" json:"stale,omitempty"`
@@ -1215,7 +1215,7 @@ type TimelineItem struct {
 	Attempt int32 `protobuf:"varint,6,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Why the last attempt failed.
 	LastError string `protobuf:"bytes,7,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
-	// The payment's id for STEP_PAY, and the step's name for STEP_CUSTOM.
+	// The payment's id for STEP_PAY, the step's name for STEP_CUSTOM, and "funds" for a wait for those.
 	Name          string `protobuf:"bytes,8,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
