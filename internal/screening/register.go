@@ -69,7 +69,7 @@ func (g *register) add(e *entry, r record) {
 // weakKey is a name's words, without their order, case and accents. It is empty if they are too few.
 func weakKey(name string) string {
 	bare := strings.Map(func(c rune) rune {
-		if unicode.In(c, unicode.Mn, unicode.Cf) || strings.ContainsRune("'’ʼ`", c) {
+		if c > unicode.MaxASCII && unicode.In(c, unicode.Mn, unicode.Cf) || strings.ContainsRune("'’ʼ`", c) {
 			return -1
 		}
 		return unicode.ToLower(c)

@@ -45,7 +45,7 @@ func romanizeAbjad(field string) string {
 	return text
 }
 
-func (w *word) inAbjad() bool { return 'A' <= w.text[0] && w.text[0] <= 'Z' }
+func (w *word) inAbjad() bool { return 'A' <= w.first && w.first <= 'Z' }
 
 // abjadSpellings are the ways to write one or two letters in a Latin name. AL is the article inside a name.
 var abjadSpellings = func() (byLetter [128][]spelled) {

@@ -111,7 +111,7 @@ func likenRun(whole *word, words []*word) (best likeness, count int) {
 	if len(words) > 1 && whole.inAbjad() != words[0].inAbjad() {
 		return likenRunAcrossScripts(whole, words)
 	}
-	if whole.sound[0] != words[0].sound[0] && whole.text[0] != words[0].text[0] {
+	if whole.firstSound != words[0].firstSound && whole.first != words[0].first {
 		return best, 0
 	}
 	length, letters := len(words[0].text), words[0].letters

@@ -2,6 +2,7 @@ package names
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -54,7 +55,7 @@ func compareWhole(asked, listed *name) (score float64, why string) {
 	if abbreviates(asked, listed) || abbreviates(listed, asked) {
 		return Threshold, "one name is the initials of the other"
 	}
-	if gap := len(asked.joined) - len(listed.joined); gap < -1 || gap > 1 {
+	if gap := len(asked.joined) - len(listed.joined); gap < -1 || gap > 1 || bits.OnesCount32(asked.odd^listed.odd) > 2 {
 		return 0, ""
 	}
 	askedRest, listedRest := without(asked.tokens, listed.tokens), without(listed.tokens, asked.tokens)

@@ -102,7 +102,7 @@ var everyday = sync.OnceValue(func() map[string]usual {
 })
 
 func usualOf(w *word) usual {
-	switch use := everyday()[w.text]; {
+	switch use := w.everyday; {
 	case use == linkWord, w.role == proper:
 		return use
 	case w.role == commonName && w.meaning == "":

@@ -97,7 +97,7 @@ func letterEvidence(asked, listed *name, score float64) float64 {
 		return rarityOf(listed.words)
 	}
 	sum := min(rarityOf(asked.words), rarityOf(listed.words))
-	if len(asked.joined) != len(listed.joined) || oddLetters(asked.joined) != oddLetters(listed.joined) {
+	if len(asked.joined) != len(listed.joined) || asked.odd != listed.odd {
 		sum -= againstRealWords
 	}
 	return sum

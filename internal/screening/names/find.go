@@ -27,9 +27,8 @@ func (x *Index) Find(text string) []Match {
 	if words > longestWholeName || len(p.pieces) > 4*longestWholeName {
 		return bestOfEach(x.inner.inside(p))
 	}
-	whole := x.inner.nameAt(p, span{0, len(p.pieces)})
 	inside := slices.DeleteFunc(x.inner.inside(p), func(m Match) bool {
-		return m.Score < bestInside && p.isOneName() && substitutes(whole, &x.names[m.Position])
+		return m.Score < bestInside && p.isOneName() && substitutes(x.inner.nameAt(p, span{0, len(p.pieces)}), &x.names[m.Position])
 	})
 	return bestOfEach(append(x.Search(text), inside...))
 }

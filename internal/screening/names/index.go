@@ -3,6 +3,8 @@ package names
 import (
 	"math"
 	"slices"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // Listed is a name or an alias on a list.
@@ -29,6 +31,7 @@ type Index struct {
 	// wordKeys leads into vocabulary. joinKeys and endKeys lead into names.
 	wordKeys, joinKeys, endKeys table
 	inner                       *innerIndex
+	kin                         *lru.Cache[token, []kin]
 }
 
 // usage is a word with the names that have it.
@@ -47,6 +50,7 @@ const (
 // NewIndex prepares a list for searching.
 func NewIndex(listed []Listed) *Index {
 	x := &Index{names: make([]name, len(listed)), byText: map[token]int{}}
+	x.kin, _ = lru.New[token, []kin](rememberedWords) // It fails only for a size below 1.
 	for i, l := range listed {
 		n := parseWithAlternatives(l.Text, l.Kind, func(text string, vowelless bool) *word { return x.use(text, vowelless, i) })
 		x.names[i] = n
@@ -68,8 +72,8 @@ func NewIndex(listed []Listed) *Index {
 
 // file notes the keys of a whole name.
 func (x *Index) file(position int, n *name) {
-	x.endKeys.add(position, endKeys(n.joined, len(n.joined))...)
-	x.endKeys.add(position, endKeys(n.spoken(), len(n.joined))...)
+	x.endKeys.add(position, endKeys(nil, n.joined, len(n.joined))...)
+	x.endKeys.add(position, endKeys(nil, n.spoken(), len(n.joined))...)
 	x.joinKeys.add(position, abbreviation.key(n.acronym()))
 	x.joinKeys.add(position, n.readings...)
 	for _, pair := range n.pairs() {
@@ -120,28 +124,25 @@ func (x *Index) Search(text string) []Match {
 
 // sharingWords finds the names with two words like the asked ones, or one that is rare or all there is.
 func (x *Index) sharingWords(asked *name) (found []int32) {
-	seen, spelledOut := make([]bool, len(x.names)), asked.spelledOut()
+	seen, spelledOut := make([]uint64, len(x.names)/64+1), asked.spelledOut()
 	for _, w := range asked.words {
 		if w.role >= initial && spelledOut > 0 {
 			continue
 		}
-		var once []int32
-		for _, v := range x.wordKeys.find(w.keys(true)...) {
-			u := x.vocabulary[v]
-			l := liken(w, u.word)
-			if !l.found() {
-				continue
-			}
-			enough := spelledOut <= 1 || len(u.names) <= rareUses && l.cost <= fewLetters.cost
+		alike := x.kinOf(w)
+		for _, k := range alike {
+			u := x.vocabulary[k.at]
+			enough := spelledOut <= 1 || len(u.names) <= rareUses && k.cost <= fewLetters.cost
 			for _, i := range u.names {
-				if enough || seen[i] || x.lone[i] {
+				if enough || seen[i/64]&(1<<(i%64)) != 0 || x.lone[i] {
 					found = append(found, i)
 				}
 			}
-			once = append(once, u.names...)
 		}
-		for _, i := range once {
-			seen[i] = true
+		for _, k := range alike {
+			for _, i := range x.vocabulary[k.at].names {
+				seen[i/64] |= 1 << (i % 64)
+			}
 		}
 	}
 	return found
@@ -150,7 +151,7 @@ func (x *Index) sharingWords(asked *name) (found []int32) {
 // sharingLetters finds the names whose words are divided otherwise, or abbreviated.
 func (x *Index) sharingLetters(asked *name) (found []int32) {
 	for length := len(asked.joined) - 1; length <= len(asked.joined)+1; length++ {
-		for _, i := range x.endKeys.find(endKeys(asked.joined, length)...) {
+		for _, i := range x.endKeys.find(endKeys(nil, asked.joined, length)...) {
 			if n := &x.names[i]; oneSlip(asked.joined, n.joined) || oneSlip(asked.joined, n.spoken()) {
 				found = append(found, i)
 			}

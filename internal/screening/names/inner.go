@@ -9,8 +9,6 @@ type innerIndex struct {
 	*Index
 	// outlines has one for each name.
 	outlines []outline
-	// ends has a bit for each of the endKeys. Nearly all look-ups find nothing, and this says so at once.
-	ends sieve
 	// trails holds a zeroed trail for each name, to spare every text the allocation.
 	trails sync.Pool
 }
@@ -59,13 +57,11 @@ func newInnerIndex(x *Index) *innerIndex {
 		inner.outlines[i] = outlineOf(n)
 		inner.outlines[i].needs = uint8(needs)
 	}
-	inner.ends = sieveOf(x.endKeys)
-	everyday()
 	return inner
 }
 
 func outlineOf(n *name) outline {
-	return outline{tokens: uint8(min(len(n.tokens), 64)), letters: uint16(len(n.joined)), odd: oddLetters(n.joined)}
+	return outline{tokens: uint8(min(len(n.tokens), 64)), letters: uint16(len(n.joined)), odd: n.odd}
 }
 
 // forms yields a name and its alternatives.

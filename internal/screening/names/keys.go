@@ -62,13 +62,13 @@ func consonantKeys(text string, vowelless, asking bool) []key {
 	return keys
 }
 
-// endKeys are for a listed name of some length: one typing error leaves one of its two ends as it was.
-func endKeys(joined string, length int) []key {
+// endKeys adds those for a listed name of some length: one typing error leaves one of its two ends as it was.
+func endKeys(keys []key, joined string, length int) []key {
 	end := (length - 1) / 2
 	if length < shortestMistyped {
-		return []key{spelling.key(joined)}
+		return append(keys, spelling.key(joined))
 	}
-	return []key{space(2 * length).key(joined[:end]), space(2*length + 1).key(joined[len(joined)-end:])}
+	return append(keys, space(2*length).key(joined[:end]), space(2*length+1).key(joined[len(joined)-end:]))
 }
 
 // pairs are each two neighbouring words, joined, and each two with an article between them.
@@ -83,31 +83,4 @@ func (n *name) pairs() []string {
 		}
 	}
 	return pairs
-}
-
-// table maps keys to positions. It is sorted, with a key in the upper half of each element.
-type table []uint64
-
-func (t *table) add(position int, keys ...key) {
-	for _, k := range keys {
-		*t = append(*t, uint64(k)<<32|uint64(position))
-	}
-}
-
-func (t *table) seal() {
-	slices.Sort(*t)
-	*t = slices.Clone(slices.Compact(*t))
-}
-
-// find returns the positions under any of the keys, each once.
-func (t table) find(keys ...key) []int32 {
-	var found []int32
-	for _, k := range keys {
-		i, _ := slices.BinarySearch(t, uint64(k)<<32)
-		for ; i < len(t) && key(t[i]>>32) == k; i++ {
-			found = append(found, int32(uint32(t[i])))
-		}
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
 }

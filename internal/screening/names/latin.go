@@ -33,6 +33,9 @@ var (
 
 // tokenize reduces a name in any script to its tokens.
 func tokenize(name string) []token {
+	if name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !isPlain(r) }) {
+		return []token{{text: strings.ToLower(name)}}
+	}
 	name = norm.NFKC.String(strings.Map(visible, name))
 	comma, hasLatin := strings.Contains(name, ","), strings.ContainsFunc(name, isLatin)
 	var tokens []token
@@ -61,6 +64,7 @@ func tokenize(name string) []token {
 // visible drops what takes no room on a screen, and apostrophes, which do not end a word.
 func visible(r rune) rune {
 	switch {
+	case isPlain(r):
 	case unicode.IsSpace(r):
 		return ' '
 	case strings.ContainsRune("'`´‘’ʻʼʾʿ", r),
@@ -70,12 +74,20 @@ func visible(r rune) rune {
 	return r
 }
 
+// isPlain is true of an ASCII letter or digit. Most text is that, and needs none of Unicode's tables.
+func isPlain(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
+
 func isLatin(r rune) bool     { return unicode.Is(unicode.Latin, r) }
 func isHangul(r rune) bool    { return unicode.Is(unicode.Hangul, r) }
-func isSeparator(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) }
+func isSeparator(r rune) bool { return !isPlain(r) && !unicode.In(r, unicode.L, unicode.M, unicode.N) }
 
 // unmask reads look-alike letters as Latin, unless the word has a letter that is plainly foreign.
 func unmask(field string) string {
+	if utf8.RuneCountInString(field) == len(field) {
+		return field
+	}
 	letters := []rune(field)
 	for i, r := range letters {
 		if !unicode.In(r, unicode.Cyrillic, unicode.Greek) {

@@ -67,14 +67,16 @@ func (x *innerIndex) link(p *passage) [][]likeUse {
 		}
 	}
 	for at, c := range p.pieces {
-		// A word that is well known is seldom a typing error.
-		keys := []key{spelling.key(c.word.sound), meaning.key(c.word.meaning)}
+		var alike []kin
 		if usualOf(c.word) < place {
-			keys = c.word.keys(true)
+			alike = x.kinOf(c.word)
+		} else {
+			// A word that is well known is seldom a typing error.
+			alike = x.kinUnder(c.word, spelling.key(c.word.sound), meaning.key(c.word.meaning))
 		}
-		for _, v := range x.wordKeys.find(keys...) {
-			if l := liken(c.word, x.vocabulary[v].word); l.found() && l.cost <= shortSlip.cost && l != initialOf {
-				note(at, x.vocabulary[v], false)
+		for _, k := range alike {
+			if k.cost <= shortSlip.cost && !k.initial {
+				note(at, x.vocabulary[k.at], false)
 			}
 		}
 		if at > 0 {

@@ -87,7 +87,10 @@ func likenSpelling(a, b *word) likeness {
 	if shorter < 3 || longer < 4 || longer-shorter > 4 || farApart(a.letters, b.letters) {
 		return likeness{}
 	}
-	halves := min(distance(a.sound, b.sound), distance(a.text, b.text))
+	halves := distance(a.sound, b.sound)
+	if a.text != a.sound || b.text != b.sound {
+		halves = min(halves, distance(a.text, b.text))
+	}
 	switch {
 	case shorter >= 4 && strings.TrimSuffix(a.sound, "s") == strings.TrimSuffix(b.sound, "s"):
 		return inflected

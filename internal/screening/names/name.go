@@ -23,8 +23,12 @@ type word struct {
 	sense
 	text, sound, consonants string
 	vowelless               bool
+	// first and firstSound begin text and sound. Most comparisons end with them, and need not fetch the strings.
+	first, firstSound byte
 	// nearForms are the meanings of the legal forms that the word may be a mistyping of.
 	nearForms []string
+	// everyday is how the word is used outside the lists, whatever its role.
+	everyday usual
 	// letters has a bit for each letter of sound.
 	letters uint32
 	// weight, from 0 to 1, is how much the word says about who is meant.
@@ -38,8 +42,8 @@ var roleWeights = [...]float64{
 var patronymicEndings = []string{"vich", "vych", "ovna", "evna", "ivna"}
 
 func newWord(text string, vowelless bool) *word {
-	w := &word{text: text, sound: sound(text), vowelless: vowelless, sense: lookUp(text)}
-	w.consonants = consonants(w.sound)
+	w := &word{text: text, sound: sound(text), vowelless: vowelless, sense: lookUp(text), everyday: everyday()[text]}
+	w.consonants, w.first, w.firstSound = consonants(w.sound), text[0], w.sound[0]
 	for _, c := range []byte(w.sound) {
 		w.letters |= 1 << (c % 32)
 	}
@@ -69,6 +73,8 @@ type name struct {
 	// tokens are as written, and joined is all of them without spaces.
 	tokens []string
 	joined string
+	// odd has the oddLetters of joined.
+	odd uint32
 	// syllabic is set for a name that is wholly in Chinese or Korean script.
 	syllabic bool
 	// readings are shared by names that are read alike, whatever their script, romanisation or way to write numbers.
@@ -85,6 +91,7 @@ func parse(text string, kind Kind, makeWord func(text string, vowelless bool) *w
 		n.tokens[i] = t.text
 	}
 	n.joined = strings.Join(n.tokens, "")
+	n.odd = oddLetters(n.joined)
 	for i, offset := 0, 0; i < len(tokens); {
 		count, length := n.phraseAt(i, offset)
 		n.words = append(n.words, makeWord(n.joined[offset:offset+length], tokens[i].vowelless))

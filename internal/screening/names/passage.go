@@ -40,11 +40,15 @@ func (x *innerIndex) read(text string) *passage {
 		}
 		return visible(r)
 	}, text))
-	p := &passage{offsets: []int{0}, odd: []uint32{0}, words: map[token]*word{}, names: map[span]*name{}}
+	pieces := x.closeUp(cut(text))
+	p := &passage{
+		pieces: pieces[:0], offsets: make([]int, 1, len(pieces)+1), odd: make([]uint32, 1, len(pieces)+1),
+		words: map[token]*word{}, names: map[span]*name{},
+	}
 	p.mixedCase = strings.ContainsFunc(text, unicode.IsLower) && strings.ContainsFunc(text, unicode.IsUpper)
 	hasLatin := strings.ContainsFunc(text, isLatin)
 	var joined strings.Builder
-	for _, c := range x.closeUp(cut(text)) {
+	for _, c := range pieces {
 		if hasLatin {
 			c.written = unmask(c.written)
 		}
@@ -104,6 +108,7 @@ func (p *passage) quote(at span) string {
 // cut divides a text at spaces and marks, and where two words plainly touch.
 func cut(text string) (pieces []piece) {
 	runes := []rune(strings.ReplaceAll(text, "&", " and "))
+	pieces = make([]piece, 0, strings.Count(text, " ")+1)
 	for i := 0; i < len(runes); {
 		gap := i
 		for i < len(runes) && isSeparator(runes[i]) {

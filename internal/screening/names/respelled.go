@@ -29,8 +29,11 @@ func (x *innerIndex) byLetters(p *passage) (leads []lead) {
 	for from := range p.pieces {
 		for to := from + 1; to <= min(from+mostRespaced, len(p.pieces)); to++ {
 			letters := p.letters(span{from, to})
-			keys := slices.Concat(endKeys(letters, len(letters)-1), endKeys(letters, len(letters)), endKeys(letters, len(letters)+1))
-			for _, i := range x.endKeys.find(slices.DeleteFunc(keys, x.ends.lacks)...) {
+			keys := make([]key, 0, 6)
+			for length := len(letters) - 1; length <= len(letters)+1; length++ {
+				keys = endKeys(keys, letters, length)
+			}
+			for _, i := range x.endKeys.find(keys...) {
 				if n := &x.names[i]; p.mayRespell(span{from, to}, x.outlines[i]) && (oneSlip(letters, n.joined) || oneSlip(letters, n.spoken())) {
 					leads = append(leads, lead{i, n, span{from, to}})
 				}
@@ -39,17 +42,3 @@ func (x *innerIndex) byLetters(p *passage) (leads []lead) {
 	}
 	return leads
 }
-
-// sieve knows most of the keys that a table lacks.
-type sieve []uint32
-
-func sieveOf(t table) sieve {
-	s := make(sieve, len(t)/2+1)
-	for _, element := range t {
-		k := key(element >> 32)
-		s[int(k>>5)%len(s)] |= 1 << (k % 32)
-	}
-	return s
-}
-
-func (s sieve) lacks(k key) bool { return s[int(k>>5)%len(s)]&(1<<(k%32)) == 0 }

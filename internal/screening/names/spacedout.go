@@ -9,7 +9,8 @@ import (
 const shortestSpacedOut = 5
 
 // closeUp makes words of letters that are written apart.
-func (x *innerIndex) closeUp(pieces []piece) (closed []piece) {
+func (x *innerIndex) closeUp(pieces []piece) []piece {
+	closed := make([]piece, 0, len(pieces))
 	for len(pieces) > 0 {
 		n := slices.IndexFunc(pieces, func(c piece) bool {
 			r := []rune(c.written)

@@ -1,6 +1,9 @@
 package names
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // romanisations merges the ways in which English, French, German and library rules write one sound.
 var romanisations = strings.NewReplacer(
@@ -61,7 +64,7 @@ const (
 
 // distance counts edits in halves. A vowel for a vowel, or a digit for the letter that it resembles, is one half.
 func distance(a, b string) int {
-	if len(b) > longestWord || len(a) > len(b)+2 || len(b) > len(a)+2 {
+	if len(b) > longestWord || len(a) > len(b)+2 || len(b) > len(a)+2 || lacksTooMuch(a, b) {
 		return tooFar
 	}
 	var rows [3][longestWord + 2]uint8
@@ -85,6 +88,22 @@ func distance(a, b string) int {
 		older, last, row = last, row, older
 	}
 	return int(min(last[len(b)], tooFar))
+}
+
+// lacksTooMuch is true where the letters that only one word has already cost tooFar: half an edit for a vowel, and a whole one for any other.
+func lacksTooMuch(a, b string) bool {
+	const vowels = 1<<('a'%64) | 1<<('e'%64) | 1<<('i'%64) | 1<<('o'%64) | 1<<('u'%64)
+	var has [2]uint64
+	for i, text := range [...]string{a, b} {
+		for _, c := range []byte(text) {
+			if c <= '9' {
+				return false // A digit can stand for a consonant at a half.
+			}
+			has[i] |= 1 << (c % 64)
+		}
+	}
+	cost := func(lacked uint64) int { return bits.OnesCount64(lacked) + bits.OnesCount64(lacked&^vowels) }
+	return max(cost(has[0]&^has[1]), cost(has[1]&^has[0])) >= tooFar
 }
 
 func substitution(a, b byte) uint8 {
