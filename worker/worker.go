@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/payees"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -113,6 +114,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})
 	go rescreen.New(w.db, screener, c, t.Log).Run(ctx)
+	go payees.CatchUp(ctx, w.db, t.Log)
 	return w, nil
 }
 

@@ -23,14 +23,14 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 		return err
 	}
 	world.AccountCurrency = remembering(world.AccountCurrency)
-	survey, rows := batches.NewSurvey(b.Status, currency), make([]row, 0, chunk)
+	survey, rows := newSurvey(b.Status, currency), make([]row, 0, chunk)
 	flush := func() error {
 		changed, err := payees.NewDetails(ctx, b.DB, b.account().Org, convert(rows, func(r row) *pb.Beneficiary { return r.GetPayment().GetBeneficiary() }))
 		if err != nil {
 			return err
 		}
 		for i, r := range rows {
-			rows[i].problem = survey.Add(r.Status, r.problem, changed[i])
+			rows[i].problem = survey.add(r.Status, r.problem, changed[i])
 		}
 		err, rows = b.putRows(ctx, rows), rows[:0]
 		return err
@@ -53,10 +53,10 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 	if err := flush(); err != nil {
 		return err
 	}
-	if survey.Conclude(unreadable); asked.GetProblem() != "" {
+	if survey.conclude(unreadable); asked.GetProblem() != "" {
 		return nil
 	}
-	twin, err := b.twin(ctx, survey.Content())
+	twin, err := b.twin(ctx, survey.digest())
 	batches.Weigh(b.Status, twin)
 	return err
 }

@@ -1,4 +1,4 @@
-package batches
+package batch
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/batches"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process/display"
@@ -19,8 +20,8 @@ import (
 
 const largestShown, flaggedShown = 5, 20
 
-// Survey sees each row once, and puts into the batch's status what its approver must know.
-type Survey struct {
+// survey sees each row once, and puts into the batch's status what its approver must know.
+type survey struct {
 	status *pb.Status
 	batch  *pb.Batch
 	total  money.Amount
@@ -32,24 +33,24 @@ type Survey struct {
 	immediate bool
 }
 
-// NewSurvey begins one, for a batch that has not been read.
-func NewSurvey(s *pb.Status, currency money.Currency) *Survey {
-	return &Survey{
+// newSurvey begins one, for a batch that has not been read.
+func newSurvey(s *pb.Status, currency money.Currency) *survey {
+	return &survey{
 		status: s, batch: s.GetBatch(), total: money.Amount{Currency: currency},
 		ids: map[uint64]int32{}, payouts: map[uint64]int32{}, seed: maphash.MakeSeed(), content: sha256.New(),
 	}
 }
 
 // earlier returns the first row that had a key, or 0 if that is this one.
-func (v *Survey) earlier(seen map[uint64]int32, key string, row int32) int32 {
+func (v *survey) earlier(seen map[uint64]int32, key string, row int32) int32 {
 	sum := maphash.String(v.seed, key)
 	first := seen[sum]
 	seen[sum] = cmp.Or(first, row)
 	return first
 }
 
-// Add counts a checked row, and gives it its warnings. It returns the row's problem, which it may have found itself.
-func (v *Survey) Add(row *pb.Status, problem string, newDetails bool) string {
+// add counts a checked row, and gives it its warnings. It returns the row's problem, which it may have found itself.
+func (v *survey) add(row *pb.Status, problem string, newDetails bool) string {
 	v.batch.Count++
 	p, place := row.GetPayment(), row.GetInBatch()
 	if first := v.earlier(v.ids, place.GetId(), place.GetRow()); first > 0 {
@@ -71,12 +72,12 @@ func (v *Survey) Add(row *pb.Status, problem string, newDetails bool) string {
 	if newDetails {
 		v.batch.NewDetailsRows, p.Warnings = v.batch.GetNewDetailsRows()+1, append(p.Warnings, pb.Warning_WARNING_NEW_DETAILS)
 	}
-	v.show(ItemOf(row))
+	v.show(batches.ItemOf(row))
 	v.schedule(row)
 	return ""
 }
 
-func (v *Survey) show(item *pb.Item) {
+func (v *survey) show(item *pb.Item) {
 	if len(item.GetWarnings()) > 0 && len(v.batch.GetFlagged()) < flaggedShown {
 		v.batch.Flagged = append(v.batch.Flagged, item)
 	}
@@ -88,7 +89,7 @@ func (v *Survey) show(item *pb.Item) {
 }
 
 // schedule makes the batch due with its first row, since the money of all is reserved together.
-func (v *Survey) schedule(row *pb.Status) {
+func (v *survey) schedule(row *pb.Status) {
 	if day := row.GetPayment().GetExecutionDate(); day != "" {
 		v.batch.ExecutionDate = min(day, cmp.Or(v.batch.GetExecutionDate(), day))
 	}
@@ -105,8 +106,8 @@ func (v *Survey) schedule(row *pb.Status) {
 	}
 }
 
-// Conclude gives the batch its total, and its problem if it has one. unreadable is what is wrong with the file as a whole.
-func (v *Survey) Conclude(unreadable string) {
+// conclude gives the batch its total, and its problem if it has one. unreadable is what is wrong with the file as a whole.
+func (v *survey) conclude(unreadable string) {
 	b := v.batch
 	if b.Total = v.total.Proto(); b.GetNewDetailsRows() > 0 {
 		b.Warnings = append(b.Warnings, pb.Warning_WARNING_NEW_DETAILS)
@@ -125,5 +126,5 @@ func (v *Survey) Conclude(unreadable string) {
 	}
 }
 
-// Content is the same for two files that pay the same accounts the same, however they were saved.
-func (v *Survey) Content() string { return hex.EncodeToString(v.content.Sum(nil)) }
+// digest is the same for two files that pay the same accounts the same, however they were saved.
+func (v *survey) digest() string { return hex.EncodeToString(v.content.Sum(nil)) }

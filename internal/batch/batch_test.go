@@ -1,0 +1,210 @@
+package batch_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/batch"
+	"github.com/sluice-gateway/sluice/internal/dev/testbed"
+	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/rail"
+	"github.com/sluice-gateway/sluice/internal/rails/transfer"
+)
+
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+// bank takes each transfer once, and fails some calls before or after it has.
+type bank struct {
+	mu      sync.Mutex
+	got     map[process.Reference]money.Amount
+	failing float64
+	random  *rand.Rand
+}
+
+func (b *bank) Send(_ context.Context, t rail.Transfer) (rail.Answer, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	luck := b.random.Float64()
+	if luck >= b.failing/2 {
+		b.got[t.Reference] = t.Amount
+	}
+	if luck < b.failing {
+		return rail.Answer{}, errors.New("timed out")
+	}
+	return rail.Answer{Reference: t.Reference, State: rail.Pending}, nil
+}
+
+func (b *bank) LookUp(_ context.Context, reference process.Reference) (rail.Answer, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if amount, ok := b.got[reference]; ok {
+		return rail.Answer{Reference: reference, State: rail.Settled, Amount: amount}, nil
+	}
+	return rail.Answer{Reference: reference, State: rail.NotFound}, nil
+}
+
+func (b *bank) Recall(ctx context.Context, reference process.Reference) (rail.Answer, error) {
+	return b.LookUp(ctx, reference)
+}
+
+func (*bank) KeyLife() time.Duration { return time.Hour }
+
+type rig struct {
+	batch.Batch
+	t        testing.TB
+	bank     *bank
+	partners batch.Partners
+}
+
+var account = ledger.Key{Org: "demo", ID: "eur"}
+
+const opening = 1e15
+
+// newRig has read its rows.
+func newRig(t testing.TB, rows int) *rig {
+	t.Helper()
+	ctx, db := t.Context(), storetest.Open(t)
+	file, _, err := db.PutFile(ctx, bytes.NewReader(testbed.Payroll(1, rows)))
+	require.NoError(t, err)
+	s := &pb.Status{Org: "demo", Id: "b", Kind: pb.Kind_KIND_BATCH, Process: &pb.Status_Batch{Batch: &pb.Batch{Account: "eur", File: string(file)}}}
+	c := config.Default()
+	c.Partners = map[process.Partner]config.Partner{"bank": {Currencies: []string{"EUR"}}}
+	world := process.World{
+		Rules: c.Rules(), AccountCurrency: ledger.Currencies(db), HasFile: func(context.Context, process.Org, string) (bool, error) { return true, nil },
+	}
+	r := &rig{Batch: batch.Batch{DB: db, Status: s}, t: t, bank: &bank{got: map[process.Reference]money.Amount{}, random: rand.New(rand.NewPCG(1, 1))}}
+	r.write(func(tx store.Tx) error {
+		return ledger.Open(ctx, tx, account, money.Amount{Minor: opening, Currency: "EUR"})
+	})
+	require.NoError(t, process.Check(s))
+	require.NoError(t, process.KindOf(s).Admit(ctx, s, world))
+	r.write(func(tx store.Tx) error { _, err := tx.Claim(ctx, s); return err })
+	require.NoError(t, r.Read(ctx, world))
+	require.Empty(t, s.GetBatch().GetProblem())
+
+	sender := transfer.Sender{DB: db, Partners: map[process.Partner]rail.Rail{"bank": r.bank}, Banks: c.Banks()}
+	r.partners = batch.Partners{Sender: sender, Send: sender.Send, Screen: func(_ context.Context, items []*pb.Status) (clean []*pb.Findings, _ error) {
+		for range items {
+			clean = append(clean, &pb.Findings{ListVersion: "1"})
+		}
+		return clean, nil
+	}}
+	return r
+}
+
+func (r *rig) write(change func(store.Tx) error) {
+	r.t.Helper()
+	assert.NoError(r.t, r.DB.Write(r.t.Context(), change))
+}
+
+func (r *rig) items() []*pb.Item {
+	r.t.Helper()
+	items, err := batch.Items(r.t.Context(), r.DB, r.Status, batch.Filter{}, 1e6)
+	require.NoError(r.t, err)
+	return items
+}
+
+func (r *rig) decide(item *pb.Item, d *pb.Decision) {
+	r.write(func(tx store.Tx) error {
+		_, _, err := tx.Accept(r.t.Context(), process.Reference(item.GetReference()), d)
+		return err
+	})
+}
+
+// Attempts of one step overlap, and a terminated workflow's send can meet its successor's Abandon.
+func TestEachRowIsPaidOrReleasedWhateverRunsAtOnce(t *testing.T) {
+	t.Parallel()
+	const rows = 600
+	r, ctx := newRig(t, rows), t.Context()
+	r.bank.failing = 0.1
+	testbed.Concurrently(2, func(int) {
+		funds, err := r.Open(ctx, true)
+		assert.NoError(t, err)
+		assert.Equal(t, ledger.Reserved, funds)
+	})
+	items, sending := r.items(), make(chan struct{})
+	require.Len(t, items, rows)
+	begun, send := sync.OnceFunc(func() { close(sending) }), r.partners.Send
+	r.partners.Send = func(ctx context.Context, permits []transfer.Permit) transfer.Results {
+		begun()
+		return send(ctx, permits)
+	}
+	testbed.Concurrently(4, func(i int) {
+		switch i {
+		case 0, 1:
+			_, _ = r.Send(ctx, r.partners, time.Now())
+		case 2:
+			for i := 0; i < rows; i += 15 {
+				r.decide(items[i], &pb.Decision{DecisionId: "drop", Actor: &pb.Actor{Subject: "alice", Org: "demo"}, Verdict: process.Cancel})
+				_, err := r.Hear(ctx)
+				assert.NoError(t, err)
+			}
+		default:
+			<-sending
+			assert.NoError(t, r.Abandon(ctx, process.Cancelled))
+		}
+	})
+	r.bank.failing = 0
+	_, err := r.Send(ctx, r.partners, time.Now())
+	require.NoError(t, errors.Join(err, r.Chase(ctx, r.partners)))
+
+	var paid int64
+	states := map[pb.State]int32{}
+	for _, item := range r.items() {
+		amount, sent := r.bank.got[process.Reference(item.GetReference())]
+		assert.Equal(t, map[bool]pb.State{true: pb.State_STATE_COMPLETED, false: pb.State_STATE_CANCELLED}[sent], item.GetState(), "row %d", item.GetRow())
+		paid, states[item.GetState()] = paid+amount.Minor, states[item.GetState()]+1
+	}
+	require.Positive(t, paid)
+	balance, err := ledger.Get(ctx, r.DB, account)
+	require.NoError(t, err)
+	assert.Equal(t, [2]int64{opening - paid, 0}, [2]int64{balance.Available.Minor, balance.Held.Minor})
+	unbalanced, err := ledger.UnbalancedAccounts(ctx, r.DB)
+	require.NoError(t, err)
+	assert.Empty(t, unbalanced)
+	tally, err := r.Tally(ctx)
+	require.NoError(t, err)
+	require.Len(t, tally, len(states))
+	for _, counted := range tally {
+		assert.Equal(t, states[counted.GetState()], counted.GetCount())
+	}
+
+	entries, err := ledger.Entries(ctx, r.DB, account, balance.Entries+1, 3*rows)
+	require.NoError(t, err)
+	for i, before := range entries[1:] {
+		e := entries[i]
+		require.Equal(t, [3]int64{e.Number, e.Available, e.Held}, [3]int64{before.Number + 1, before.Available + e.AvailableChange, before.Held + e.HeldChange})
+	}
+}
+
+func TestAFreezeInMidSendStopsTheRest(t *testing.T) {
+	t.Parallel()
+	r, ctx := newRig(t, 200), t.Context()
+	_, err := r.Open(ctx, true)
+	require.NoError(t, err)
+	send := r.partners.Send
+	r.partners.Send = func(ctx context.Context, permits []transfer.Permit) transfer.Results {
+		defer r.write(func(tx store.Tx) error { return ledger.Freeze(ctx, tx, "case", account) })
+		return send(ctx, permits)
+	}
+	_, err = r.Send(ctx, r.partners, time.Now())
+	require.NoError(t, err)
+	assert.Len(t, r.bank.got, rail.InBulk(r.bank).AtOnce())
+	for _, item := range r.items()[len(r.bank.got):] {
+		require.Equal(t, pb.Reason_REASON_ACCOUNT_FROZEN, item.GetReason())
+	}
+}
