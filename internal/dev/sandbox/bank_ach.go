@@ -43,10 +43,10 @@ func (d desk) takeACH(ctx context.Context, content []byte) error {
 	return err
 }
 
-func (d desk) onlyOnce(ctx context.Context, id string) error {
-	fresh, err := d.firstSees(ctx, id)
-	if err == nil && !fresh {
-		return badRequest{fmt.Errorf("a file is refused: %s was used before", id)}
+func (d desk) onlyOnce(ctx context.Context, ids ...string) error {
+	fresh, err := d.firstSeesAll(ctx, ids)
+	if used := slices.Index(fresh, false); err == nil && used >= 0 {
+		return badRequest{fmt.Errorf("a file is refused: %s was used before", ids[used])}
 	}
 	return err
 }
@@ -61,28 +61,30 @@ func (d desk) takeBatch(ctx context.Context, batch ach.Batcher) error {
 		return badRequest{fmt.Errorf("a file is refused: batch %d has no effective date", header.BatchNumber)}
 	}
 	lump := entry{Sort: paidACH, Day: effective.Format(time.DateOnly), Batch: strconv.Itoa(header.BatchNumber)}
+	var orders []order
+	var ids, traces []string
+	headerRecord := header.String()
 	for _, e := range batch.GetEntries() {
-		o := order{Records: [2]string{header.String(), e.String()}, Transfer: rail.Transfer{
+		o := order{Records: [2]string{headerRecord, e.String()}, Transfer: rail.Transfer{
 			Reference: process.Reference(strings.TrimSpace(e.IdentificationNumber)), Amount: money.Amount{Minor: int64(e.Amount), Currency: d.Currency},
 		}}
 		for _, addenda := range e.Addenda05 {
 			o.Memo += addenda.PaymentRelatedInformation
 		}
-		if err := d.onlyOnce(ctx, "trace "+e.TraceNumber); err != nil {
-			return err
+		if ids = append(ids, "trace "+e.TraceNumber); !silent.in(o.Transfer) {
+			orders, traces = append(orders, o), append(traces, e.TraceNumber)
 		}
-		if silent.in(o.Transfer) {
-			continue
+	}
+	if err = d.onlyOnce(ctx, ids...); err == nil {
+		lump.Parts, err = d.pay(ctx, orders)
+	}
+	for i := 0; err == nil && i < len(orders); i++ {
+		if lump.Parts[i].ID = traces[i]; change.in(orders[i].Transfer) {
+			err = d.noticeOfChange(ctx, orders[i])
 		}
-		part, err := d.pay(ctx, o)
-		if err == nil && change.in(o.Transfer) {
-			err = d.noticeOfChange(ctx, o)
-		}
-		if err != nil {
-			return err
-		}
-		part.ID = e.TraceNumber
-		lump.Parts = append(lump.Parts, part)
+	}
+	if err != nil {
+		return err
 	}
 	if -lump.Total().Minor == int64(batch.GetControl().TotalCreditEntryDollarAmount) {
 		_, err := d.book(ctx, lump)

@@ -64,16 +64,30 @@ func (d desk) take(ctx context.Context, content []byte) error {
 
 // firstSees notes an id, and reports whether it is new to the bank.
 func (d desk) firstSees(ctx context.Context, id string) (bool, error) {
-	return d.tx.Changed(ctx, `INSERT INTO bank_seen VALUES ($1, $2) ON CONFLICT DO NOTHING`, d.Name, id)
+	fresh, err := d.firstSeesAll(ctx, []string{id})
+	return fresh[0], err
 }
 
-// pay notes that an order is paid, and returns its part of a debit.
-func (d desk) pay(ctx context.Context, o order) (callback.Data, error) {
-	answer, _ := fate(o.Transfer)
-	o.Amount = answer.Amount
-	_, err := d.tx.ExecContext(ctx, `INSERT INTO bank_transfers VALUES ($1, $2, $3, $4, $5, 0)`,
-		d.Name, o.Reference, asJSON(o), answer.State != rail.Settled, o.Amount.Minor)
-	return callback.Data{Reference: o.Reference, Amount: money.Amount{Minor: -o.Amount.Minor, Currency: o.Amount.Currency}}, err
+// firstSeesAll is firstSees for each of many, in their order.
+func (d desk) firstSeesAll(ctx context.Context, ids []string) ([]bool, error) {
+	unseen, err := store.Among[string](ctx, d.tx, store.Keys("id", ids),
+		`INSERT INTO bank_seen SELECT $1, id FROM given WHERE TRUE ON CONFLICT DO NOTHING RETURNING id`, d.Name)
+	fresh := make([]bool, len(ids))
+	for i, id := range ids {
+		fresh[i], unseen[id] = unseen[id], false
+	}
+	return fresh, err
+}
+
+// pay notes that orders are paid, and returns their parts of a debit.
+func (d desk) pay(ctx context.Context, orders []order) (parts []callback.Data, err error) {
+	paid := store.Given(orders, "reference, transfer, comes_back, minor", func(o order) []any {
+		answer, _ := fate(o.Transfer)
+		o.Amount = answer.Amount
+		parts = append(parts, callback.Data{Reference: o.Reference, Amount: money.Amount{Minor: -o.Amount.Minor, Currency: o.Amount.Currency}})
+		return []any{o.Reference, string(asJSON(o)), answer.State != rail.Settled, o.Amount.Minor}
+	})
+	return parts, paid.Exec(ctx, d.tx, `INSERT INTO bank_transfers SELECT $1, reference, CAST(transfer AS BLOB), comes_back, minor, 0 FROM given`, d.Name)
 }
 
 // book puts an entry on the account. A bank that speaks ISO 20022 tells of it at once.
@@ -83,11 +97,11 @@ func (d desk) book(ctx context.Context, e entry) (number string, err error) {
 		return "", err
 	}
 	// The sandbox does not wait for an entry's day: the account's calendar jumps ahead, and never back.
-	last, err := store.One(ctx, d.tx, fromJSON[entry], `SELECT entry FROM bank_entries WHERE account = $1 ORDER BY number DESC LIMIT 1`, d.Files.Debtor.Account())
+	lastDay, err := store.One(ctx, d.tx, store.Value[string], `SELECT day FROM bank_entries WHERE account = $1 ORDER BY number DESC LIMIT 1`, d.Files.Debtor.Account())
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return "", err
 	}
-	e.Number, e.At, e.Day = fmt.Sprintf("SBX%09d", next), d.now, max(e.Day, last.Day, d.now.Format(time.DateOnly))
+	e.Number, e.At, e.Day = fmt.Sprintf("SBX%09d", next), d.now, max(e.Day, lastDay, d.now.Format(time.DateOnly))
 	_, err = d.tx.ExecContext(ctx, `INSERT INTO bank_entries VALUES ($1, $2, $3, $4, $5, FALSE)`, next, d.Files.Debtor.Account(), e.Day, e.Total().Minor, asJSON(e))
 	if err != nil || d.Files.Format == config.NACHA {
 		return e.Number, err
@@ -108,15 +122,21 @@ func (d desk) mail(ctx context.Context, name string, file []byte) error {
 // closeDay issues a statement of what has been booked since the last, if that is a bankDay old.
 func (d desk) closeDay(ctx context.Context) error {
 	account := d.Files.Debtor.Account()
-	entries, err := store.All(ctx, d.tx, fromJSON[entry], `SELECT entry FROM bank_entries WHERE account = $1 AND stated = FALSE ORDER BY number`, account)
-	switch {
-	case err != nil:
-		return err
-	case len(entries) == 0:
+	// An entry may have thousands of parts, so it is not read before its time.
+	booked, err := store.One(ctx, d.tx, store.Value[string],
+		`SELECT CAST(entry AS TEXT) ->> 'At' FROM bank_entries WHERE account = $1 AND stated = FALSE ORDER BY number LIMIT 1`, account)
+	if errors.Is(err, store.ErrNotFound) {
 		// What comes back does so on a later day than it left.
 		return d.sendBackDue(ctx)
-	case !d.KeepsAccount || d.now.Sub(entries[0].At) < bankDay:
-		return nil
+	} else if err != nil || !d.KeepsAccount {
+		return err
+	}
+	if at, err := time.Parse(time.RFC3339, booked); err != nil || d.now.Sub(at) < bankDay {
+		return err
+	}
+	entries, err := store.All(ctx, d.tx, fromJSON[entry], `SELECT entry FROM bank_entries WHERE account = $1 AND stated = FALSE ORDER BY number`, account)
+	if err != nil {
+		return err
 	}
 	before, err := store.One(ctx, d.tx, store.Value[int64], `SELECT COALESCE(SUM(minor), 0) FROM bank_entries WHERE account = $1 AND stated = TRUE`, account)
 	if err != nil {

@@ -103,27 +103,29 @@ func (d desk) takeBlock(ctx context.Context, block painBlock) (debit entry, refu
 	if refused.Code != "" {
 		return debit, refused, nil
 	}
+	var ids []string
 	for _, t := range block.Transfers {
-		fresh, err := d.firstSees(ctx, "transfer "+string(t.Reference))
-		if err != nil {
-			return debit, refused, err
-		}
+		ids = append(ids, "transfer "+string(t.Reference))
+	}
+	fresh, err := d.firstSeesAll(ctx, ids)
+	if err != nil {
+		return debit, refused, err
+	}
+	var orders []order
+	for i, t := range block.Transfers {
 		o := order{Transfer: rail.Transfer{Reference: t.Reference, Amount: t.amount(), Memo: t.Memo}}
-		code := t.fault(fresh, block.Level)
+		code := t.fault(fresh[i], block.Level)
 		if decline.in(o.Transfer) {
 			code = cmp.Or(code, codeIn(o.Transfer), accountClosed)
 		}
 		if code != "" {
 			refused.Transfers = append(refused.Transfers, callback.Data{Reference: t.Reference, Code: code})
 		} else if !silent.in(o.Transfer) {
-			part, err := d.pay(ctx, o)
-			if err != nil {
-				return debit, refused, err
-			}
-			debit.Parts = append(debit.Parts, part)
+			orders = append(orders, o)
 		}
 	}
-	return debit, refused, nil
+	debit.Parts, err = d.pay(ctx, orders)
+	return debit, refused, err
 }
 
 // amount is zero if it is malformed.
