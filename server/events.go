@@ -28,22 +28,10 @@ func (e event) actor() *pb.Actor { return &pb.Actor{Subject: string(e.partner), 
 
 // handler returns what acts on a type of event, or nil.
 func (s *Server) handler(t callback.Type) func(context.Context, event) error {
-	decision := func(wait pb.Wait, verdict pb.Verdict) func(context.Context, event) error {
-		return func(ctx context.Context, e event) error { return s.takeWord(ctx, e, wait, verdict) }
+	if _, isWord := meanings[t]; isWord {
+		return func(ctx context.Context, e event) error { return s.takeWord(ctx, e, t) }
 	}
 	switch t {
-	case callback.TransferSettled:
-		return decision(pb.Wait_WAIT_SETTLEMENT, process.Approve)
-	case callback.TransferDeclined:
-		return decision(pb.Wait_WAIT_SETTLEMENT, process.Reject)
-	case callback.TransferNoted:
-		return s.takeNote
-	case callback.VerificationPassed:
-		return decision(pb.Wait_WAIT_VERIFICATION, process.Approve)
-	case callback.VerificationFailed:
-		return decision(pb.Wait_WAIT_VERIFICATION, process.Reject)
-	case callback.VerificationReview:
-		return decision(pb.Wait_WAIT_VERIFICATION, process.Review)
 	case callback.TransferReceived:
 		return s.takePayIn
 	case callback.TransferReturned:
@@ -67,51 +55,9 @@ func readEvent(partner process.Partner, id string, data json.RawMessage) (event,
 
 var errNoAmount = process.Invalid("data.amount", "is required, and must be greater than zero")
 
-// subject reads the process that an event is about, if it was sent to this partner and has such a wait.
-func (s *Server) subject(ctx context.Context, e event, wait pb.Wait) (store.Record, error) {
-	record, err := transfer.SentTo(ctx, s.db, e.partner, process.Reference(process.Tidy(string(e.Reference), process.MaxName)))
-	if err == nil && process.TraitsOf(record.Status).PartnerWait != wait {
-		err = store.ErrNotFound
-	}
-	return record, err
-}
-
-// takeWord turns an event into the partner's decision.
-func (s *Server) takeWord(ctx context.Context, e event, wait pb.Wait, verdict pb.Verdict) error {
-	d := &pb.Decision{DecisionId: e.id, Actor: e.actor(), Wait: wait, Verdict: verdict, Comment: e.Reason}
-	if wait == pb.Wait_WAIT_SETTLEMENT && verdict == process.Approve {
-		if e.Amount.Minor <= 0 {
-			return errNoAmount
-		}
-		d.Amount = e.Amount.Proto()
-	}
-	if wait == pb.Wait_WAIT_SETTLEMENT && verdict == process.Reject {
-		d.BankReason = payments.BankReason(e.Code)
-	}
-	record, err := s.subject(ctx, e, wait)
-	if err != nil {
-		return err
-	}
-	_, err = s.accept(ctx, process.ReferenceOf(record.Status), d)
-	return err
-}
-
-// takeNote keeps a rail's remark on a payment, such as the result of checking the payee or a notice of change. It decides nothing.
-func (s *Server) takeNote(ctx context.Context, e event) error {
-	change, err := payments.ChangeNotice(e.Code, e.Change)
-	if err != nil {
-		return err
-	}
-	if e.Reason == "" && change == nil {
-		return process.Invalid("data.reason", "is required")
-	}
-	record, err := s.subject(ctx, e, pb.Wait_WAIT_SETTLEMENT)
-	if err != nil {
-		return err
-	}
-	_, err = s.accept(ctx, process.ReferenceOf(record.Status),
-		&pb.Decision{DecisionId: e.id, Actor: e.actor(), Verdict: process.Note, Comment: e.Reason, Change: change})
-	return err
+// subject is the reference that an event is about.
+func (e event) subject() process.Reference {
+	return process.Reference(process.Tidy(string(e.Reference), process.MaxName))
 }
 
 func (s *Server) takePayIn(ctx context.Context, e event) error {
@@ -138,9 +84,9 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 			return errNoAmount
 		}
 	}
-	payment, err := s.subject(ctx, e, pb.Wait_WAIT_SETTLEMENT)
-	if err != nil {
-		return err
+	payment, err := transfer.SentTo(ctx, s.db, e.partner, e.subject())
+	if err != nil || process.TraitsOf(payment.Status).PartnerWait != pb.Wait_WAIT_SETTLEMENT {
+		return cmp.Or(err, store.ErrNotFound)
 	}
 	if e.Resembles != "" {
 		// A pay-in can ask whether it is a second credit, and brings it to the same account.
@@ -156,7 +102,7 @@ func (s *Server) takeReturn(ctx context.Context, e event) error {
 	settled.Amount, settled.Reason = payments.Moved(payment.GetPayment()), payments.ImpliedByReturn
 	told := process.Find(payment.Status, &pb.Decision{DecisionId: e.id, Actor: e.actor()}) != nil
 	if !payments.Paid(payment.Status) && !told {
-		if err := s.takeWord(ctx, settled, pb.Wait_WAIT_SETTLEMENT, process.Approve); err != nil {
+		if err := s.takeWord(ctx, settled, callback.TransferSettled); err != nil {
 			return err
 		}
 	}

@@ -49,6 +49,9 @@ func (s *Server) inboxOf(partner process.Partner, files config.Files) *filerail.
 	return &filerail.Inbox{
 		Partner: partner, Files: files, DB: s.db, Log: s.log, AccountCurrency: s.world.AccountCurrency, IsOurs: reconcile.AccountOf(account).SpeltAs,
 		Take: func(ctx context.Context, e filerail.Event) error { return s.takeFromFile(ctx, partner, e) },
+		TakeWords: func(ctx context.Context, words []filerail.Event) ([]error, error) {
+			return s.takeWordsFromFile(ctx, partner, words)
+		},
 		Reconcile: func(ctx context.Context, file store.FileHash, name string) (process.Reference, error) {
 			return s.reconcileFile(ctx, reconciliations.FromInbox(partner, account, string(file), name))
 		},
@@ -89,7 +92,6 @@ func (s *Server) reconcileFile(ctx context.Context, asked *pb.Status) (process.R
 	return process.ReferenceOf(record.Status), err
 }
 
-// takeFromFile tells an event that is refused from one that an outage kept out.
 func (s *Server) takeFromFile(ctx context.Context, partner process.Partner, e filerail.Event) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -97,6 +99,28 @@ func (s *Server) takeFromFile(ctx context.Context, partner process.Partner, e fi
 	if free && e.Type != "" {
 		err = s.handler(e.Type)(ctx, event{Data: e.Data, partner: cmp.Or(e.Rail, partner), id: e.ID})
 	}
+	return s.placed(ctx, partner, e, err)
+}
+
+// wordsTimeout leaves time to signal a workflow for each word of a set.
+const wordsTimeout = time.Minute
+
+func (s *Server) takeWordsFromFile(ctx context.Context, partner process.Partner, events []filerail.Event) ([]error, error) {
+	ctx, cancel := context.WithTimeout(ctx, wordsTimeout)
+	defer cancel()
+	words := make([]word, len(events))
+	for i, e := range events {
+		words[i] = word{event{Data: e.Data, partner: partner, id: e.ID}, e.Type}
+	}
+	failures, err := s.takeWords(ctx, partner, words)
+	for i := 0; err == nil && i < len(events); i++ {
+		failures[i] = s.placed(ctx, partner, events[i], failures[i])
+	}
+	return failures, err
+}
+
+// placed tells an event that is refused from one that an outage kept out.
+func (s *Server) placed(ctx context.Context, partner process.Partner, e filerail.Event, err error) error {
 	refusal, isRefused := errors.AsType[*apiError](err)
 	_, isInvalid := errors.AsType[process.Problems](err)
 	isKnown := isRefused && refusal.reason == idReused

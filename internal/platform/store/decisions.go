@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -44,49 +42,6 @@ func attachDecisions(ctx context.Context, q Querier, records ...Record) error {
 		statuses[a.Reference].Decisions = append(statuses[a.Reference].Decisions, a.Decision)
 	}
 	return err
-}
-
-// The errors of Accept. Neither has changed anything, so the transaction may go on.
-var (
-	ErrIDReused = errors.New("the decision's id was used with other content")
-	ErrNoRoom   = errors.New("the process takes no more decisions")
-)
-
-// Accept is how every decision comes in. It stamps and stores one under the record's lock, and returns the record
-// with it. A decision that was accepted before comes back as it stands. One that is pending has yet to be signalled.
-func (tx Tx) Accept(ctx context.Context, reference process.Reference, d *pb.Decision) (Record, *pb.Decision, error) {
-	record, err := tx.Lock(ctx, reference)
-	if err != nil {
-		return record, d, err
-	}
-	if known := process.Find(record.Status, d); known != nil {
-		if !process.SameDecision(known, d) {
-			return record, d, ErrIDReused
-		}
-		return record, known, nil
-	}
-	d.Reference, d.Time, d.Outcome = string(reference), timestamppb.Now(), process.Pending
-	if !process.HasRoomFor(record.Status, d) {
-		return record, d, ErrNoRoom
-	}
-	record.Decisions = append(record.Decisions, d)
-	return record, d, tx.Keep(ctx, record, d)
-}
-
-// Keep stores a pending decision of a locked record. An ended process has no workflow to judge it, so that is done here.
-func (tx Tx) Keep(ctx context.Context, record Record, d *pb.Decision) error {
-	if process.Ended(record.Status) {
-		d.Outcome, d.Refusal = process.Judge(record.Status, d)
-	}
-	if err := tx.PutDecisions(ctx, []Addressed{{process.ReferenceOf(record.Status), d, process.Carrier(record.Status)}}); err != nil {
-		return err
-	}
-	if d.GetChange() != nil {
-		if err := tx.announce(ctx, record.Status); err != nil {
-			return err
-		}
-	}
-	return tx.ClaimCases(ctx, record.Status)
 }
 
 // MarkDelivered notes that the workflow of this status has the decision.

@@ -2,7 +2,6 @@ package filerail
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
-	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // debitEntry is an entry with debits in it. Only the database can tell which payments they are.
@@ -36,13 +34,13 @@ func (in *Inbox) debits(ctx context.Context, sums *Sums, e debitEntry) (all []no
 			continue
 		}
 		n := notice{place: placeOf(e.line, i), reference: referenceIn(part.Reference), amount: money.Amount{Minor: -part.Amount.Minor, Currency: part.Amount.Currency}}
-		_, err := transfer.SentTo(ctx, in.DB, in.Partner, n.reference)
+		sent, err := sums.wasSent(ctx, n.reference)
 		switch {
-		case err != nil && !errors.Is(err, store.ErrNotFound):
+		case err != nil:
 			return nil, err
 		case part.Reversal:
 			n.doubt = "takes back an earlier credit, which only a correction can undo"
-		case err != nil:
+		case !sent:
 			if n.doubt, err = in.leaveOpen(ctx, e.line, part); err != nil {
 				return nil, err
 			}
@@ -106,6 +104,9 @@ func (in *Inbox) closeSums(ctx context.Context, done *outcome) error {
 				return err
 			}
 		}
+	}
+	if err := done.flush(ctx); err != nil {
+		return err
 	}
 	// A sum is forgotten once all the payments of its file have ended. The file's id is the first 28 characters of a block's.
 	return in.DB.Exec(ctx, `DELETE FROM open_sums WHERE partner = $1 AND NOT EXISTS (SELECT 1 FROM file_drafts d

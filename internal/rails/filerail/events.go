@@ -1,12 +1,10 @@
 package filerail
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
-	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
@@ -32,6 +30,22 @@ type outcome struct {
 	// causes say why some could not be placed.
 	causes []string
 	moving []movement
+	// words are yet to be taken, by the inbox of their partner.
+	words []notice
+	taker *Inbox
+}
+
+// note keeps what came of one notice, and returns an error that may pass.
+func (done *outcome) note(partner process.Partner, n notice, e Event, err error) error {
+	if cause, ok := errors.AsType[Unplaced](err); ok {
+		done.causes = append(done.causes, n.place+": "+string(cause))
+		return nil
+	}
+	if m, moves := movementOf(e); moves {
+		m.partner = partner
+		done.moving = append(done.moving, m)
+	}
+	return err
 }
 
 // handOver gives Take every notice that can be placed.
@@ -44,8 +58,12 @@ func (in *Inbox) handOver(ctx context.Context, all []notice) (done outcome, err 
 		return done, err
 	}
 	debits := in.sharedDebits(all)
-	for _, n := range all {
+	for i, n := range all {
+		if i%atOnce == 0 {
+			err = debits.lookAhead(ctx, all[i:min(i+atOnce, len(all))])
+		}
 		switch {
+		case err != nil:
 		case n.debit != nil:
 			err = debits.give(ctx, *n.debit, &done)
 		case n.credit.entry != nil:
@@ -57,29 +75,33 @@ func (in *Inbox) handOver(ctx context.Context, all []notice) (done outcome, err 
 			return done, err
 		}
 	}
-	if slices.ContainsFunc(all, func(n notice) bool { return n.kind == callback.TransferDeclined || n.debit != nil }) {
+	err = done.flush(ctx)
+	if err == nil && slices.ContainsFunc(all, func(n notice) bool { return n.kind == callback.TransferDeclined || n.debit != nil }) {
 		err = in.closeSums(ctx, &done)
 	}
 	return done, err
 }
 
+// give keeps the order of notices. Words wait until there is a set of them, or something else comes.
 func (in *Inbox) give(ctx context.Context, n notice, done *outcome) error {
 	if n.kind == "" && n.doubt == "" {
+		return nil
+	}
+	isWord := n.doubt != "" || n.credit.entry == nil && n.answer == nil
+	if !isWord || done.taker != in || len(done.words) == atOnce {
+		if err := done.flush(ctx); err != nil {
+			return err
+		}
+	}
+	if isWord {
+		done.taker, done.words = in, append(done.words, n)
 		return nil
 	}
 	event, err := in.event(ctx, n)
 	if err == nil && (event.Type != "" || len(event.Replaces) > 0) {
 		err = in.Take(ctx, event)
 	}
-	if cause, ok := errors.AsType[Unplaced](err); ok {
-		done.causes = append(done.causes, n.place+": "+string(cause))
-		return nil
-	}
-	if m, moves := movementOf(event); moves {
-		m.partner = in.Partner
-		done.moving = append(done.moving, m)
-	}
-	return err
+	return done.note(in.Partner, n, event, err)
 }
 
 // singleOut puts the notices for single payments in the place of each status report's own.
@@ -100,27 +122,21 @@ func (in *Inbox) singleOut(ctx context.Context, all []notice) (single []notice, 
 	return single, nil
 }
 
-func (in *Inbox) event(ctx context.Context, n notice) (_ Event, err error) {
-	if n.doubt != "" {
-		return Event{}, Unplaced(n.doubt)
-	}
+// event is for a credit, or an answer by ACH.
+func (in *Inbox) event(ctx context.Context, n notice) (Event, error) {
 	if n.credit.entry != nil {
 		return in.arrival(ctx, n)
 	}
-	if n.answer != nil {
-		if n, err = in.traced(ctx, n); err != nil {
-			return Event{}, err
-		}
-	}
-	record, err := in.payment(ctx, n.reference)
-	if err != nil {
-		return Event{}, err
-	}
+	n, err := in.traced(ctx, n)
+	return n.onPayment(), err
+}
+
+// onPayment is the event for a notice that names its payment.
+func (n notice) onPayment() Event {
 	e := Event{Type: n.kind, Data: callback.Data{Reference: n.reference, Code: n.code, Change: n.change}}
 	switch n.kind {
 	case callback.TransferSettled:
-		e.Amount = cmp.Or(n.amount, money.Of(record.GetPayment().GetAmount()))
-		e.ID = "settled " + e.Amount.String()
+		e.ID, e.Amount = "settled "+n.amount.String(), n.amount
 	case callback.TransferDeclined:
 		e.ID, e.Reason = "declined", process.Tidy(n.reason, process.MaxMemo)
 	case callback.TransferReturned:
@@ -132,7 +148,7 @@ func (in *Inbox) event(ctx context.Context, n notice) (_ Event, err error) {
 			e.ID = "changed " + digest(n.code, c.RoutingNumber, c.AccountNumber, c.AccountType)
 		}
 	}
-	return e, nil
+	return e
 }
 
 func (in *Inbox) notSent() Unplaced {

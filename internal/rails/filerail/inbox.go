@@ -30,6 +30,8 @@ type Inbox struct {
 	AccountCurrency func(context.Context, process.AccountKey) (money.Currency, error)
 	// Take returns nil once an event is durably kept, and Unplaced if it never can be.
 	Take func(context.Context, Event) error
+	// TakeWords is Take for many that settle, decline or remark on payments. The last error is for them all.
+	TakeWords func(context.Context, []Event) ([]error, error)
 	// IsOurs reports whether an account, as a file spells it, is the debtor's.
 	IsOurs func(account string) bool
 	// Reconcile starts the reconciliation of a stored statement, unless it has one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/credits"
 )
 
@@ -56,11 +57,41 @@ func (in *Inbox) sharedDebits(all []notice) sharedDebits {
 	return d
 }
 
+// lookAhead learns in sets who sent the payments that some entries name.
+func (d sharedDebits) lookAhead(ctx context.Context, next []notice) error {
+	var references []process.Reference
+	for _, n := range next {
+		if n.debit != nil {
+			references = append(references, debited(n.debit.line)...)
+		}
+	}
+	for _, sums := range d.sums {
+		clear(sums.sent)
+		if err := sums.learn(ctx, slices.Clone(references)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // give hands an entry to the partner whose payments it settles. If there is none, the inbox that it came to says why.
 func (d sharedDebits) give(ctx context.Context, e debitEntry, done *outcome) (err error) {
 	var taker *Inbox
 	var taken []notice
-	for _, sharer := range d.in.sharers() {
+	sharers, references := d.in.sharers(), debited(e.line)
+	sender := slices.IndexFunc(sharers, func(sharer *Inbox) bool {
+		return !slices.ContainsFunc(references, func(r process.Reference) bool { return !d.sums[sharer].sent[r] })
+	})
+	if sender > 0 {
+		sharers = slices.Concat(sharers[sender:sender+1], sharers[:sender], sharers[sender+1:])
+	}
+	// What a sum covers depends on the words before it.
+	if _, addUp := e.line.Transfers(); sender < 0 || !addUp {
+		if err := done.flush(ctx); err != nil {
+			return err
+		}
+	}
+	for _, sharer := range sharers {
 		notices, err := sharer.debits(ctx, d.sums[sharer], e)
 		if err != nil {
 			return err

@@ -28,6 +28,8 @@ type bank struct {
 	t     *testing.T
 	now   time.Time
 	taken []Event
+	// sets counts the calls of TakeWords.
+	sets int
 	// reconciled counts the reconciliations that were asked for.
 	reconciled *atomic.Int32
 	logged     strings.Builder
@@ -42,7 +44,14 @@ func newBank(t *testing.T) *bank {
 	b := &bank{t: t, now: time.Now(), reconciled: new(atomic.Int32)}
 	b.Inbox = Inbox{
 		Partner: "bank", Files: folders(t), DB: storetest.Open(t), Log: slog.New(slog.NewTextHandler(&b.logged, nil)),
-		Take:   func(_ context.Context, e Event) error { b.taken = append(b.taken, e); return nil },
+		Take: func(_ context.Context, e Event) error { b.taken = append(b.taken, e); return nil },
+		TakeWords: func(ctx context.Context, words []Event) (failures []error, _ error) {
+			b.sets++
+			for _, e := range words {
+				failures = append(failures, b.Take(ctx, e))
+			}
+			return failures, nil
+		},
 		IsOurs: is(ourIBAN), Reconcile: b.reconcileFile,
 		AccountCurrency: func(_ context.Context, key process.AccountKey) (money.Currency, error) {
 			return map[string]money.Currency{"acme/eur": "EUR", "acme/usd": "USD", "platform/eur": "EUR"}[key.String()], nil
@@ -161,7 +170,11 @@ func TestTwoServersPutAFileAwayOnce(t *testing.T) {
 	reading.Add(2)
 	for range 2 {
 		inbox := b.Inbox
-		inbox.Take = func(context.Context, Event) error { reading.Done(); reading.Wait(); return Unplaced("refused") }
+		inbox.TakeWords = func(context.Context, []Event) ([]error, error) {
+			reading.Done()
+			reading.Wait()
+			return []error{Unplaced("refused")}, nil
+		}
 		servers.Go(func() { assert.NoError(t, errors.Join(inbox.Poll(t.Context(), b.now), inbox.Poll(t.Context(), b.now))) })
 	}
 	servers.Wait()

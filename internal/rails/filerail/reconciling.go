@@ -31,8 +31,10 @@ func (in *Inbox) reconcile(ctx context.Context, file *sighting, now time.Time) (
 	r := file.reconciling
 	overdue := now.Sub(r.since) > longestWait
 	// Until its money is in the ledger, a line would be a break.
-	for ; len(r.moving) > 0 && !overdue; r.moving = r.moving[1:] {
-		if rests, err := in.rests(ctx, r.moving[0]); err != nil || !rests {
+	for len(r.moving) > 0 && !overdue {
+		next := r.moving[:min(atOnce, len(r.moving))]
+		resting, err := in.resting(ctx, next)
+		if r.moving = r.moving[resting:]; err != nil || resting < len(next) {
 			return false, err
 		}
 	}
@@ -76,8 +78,26 @@ func movementOf(e Event) (m movement, moves bool) {
 	return movement{payment: e.Reference, credit: credits.ID(e.ID)}, e.ID != "" && e.Type != callback.TransferNoted && e.Type != callback.TransferDeclined
 }
 
+// resting counts how many of the first movements rest.
+func (in *Inbox) resting(ctx context.Context, movements []movement) (int, error) {
+	references := make([]process.Reference, len(movements))
+	for i, m := range movements {
+		references[i] = m.payment
+	}
+	payments, err := recordsOf(ctx, in.DB, references)
+	if err != nil {
+		return 0, err
+	}
+	for i, m := range movements {
+		if rests, err := in.rests(ctx, m, payments[m.payment]); err != nil || !rests {
+			return i, err
+		}
+	}
+	return len(movements), nil
+}
+
 // rests reports whether the money is booked, or else waits for a person.
-func (in *Inbox) rests(ctx context.Context, m movement) (bool, error) {
+func (in *Inbox) rests(ctx context.Context, m movement, payment store.Record) (bool, error) {
 	if m.credit != "" {
 		s, err := credits.Process(ctx, in.DB, m.partner, m.credit, m.payment)
 		switch {
@@ -87,9 +107,11 @@ func (in *Inbox) rests(ctx context.Context, m movement) (bool, error) {
 			return atRest(s), err
 		}
 	}
-	payment, err := in.DB.RecordByReference(ctx, m.payment)
-	if err != nil || slices.ContainsFunc(payment.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending }) {
-		return false, err
+	if payment.Status == nil {
+		return false, store.ErrNotFound
+	}
+	if slices.ContainsFunc(payment.GetDecisions(), func(d *pb.Decision) bool { return d.GetOutcome() == process.Pending }) {
+		return false, nil
 	}
 	// A return waits for as long as its payment does.
 	needsPerson := payment.GetWait() != nil && payment.GetWait().GetKind() != pb.Wait_WAIT_SETTLEMENT

@@ -3,8 +3,8 @@ package filerail
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +13,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
-	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // Sums is the one rule for which payments a lump-sum debit covers. The inbox settles by it, and a reconciliation
@@ -26,7 +25,11 @@ type Sums struct {
 	// used are the payments that the file's sums have covered.
 	used map[process.Reference]bool
 	// days has each day that a nameless debit has had.
-	days map[string]achDay
+	days map[string][]cover
+	// blocks are the ACH batches of those days.
+	blocks map[string][]sentBlock
+	// sent are some payments that are known to have gone to the partner.
+	sent map[process.Reference]bool
 }
 
 type daySum struct {
@@ -36,12 +39,20 @@ type daySum struct {
 
 // NewSums is for one file, and for the lines of one partner's account in it.
 func NewSums(db *store.DB, partner process.Partner) *Sums {
-	return &Sums{db: db, partner: partner, had: map[daySum]int{}, expected: map[daySum]int{}, used: map[process.Reference]bool{}, days: map[string]achDay{}}
+	return &Sums{
+		db: db, partner: partner, had: map[daySum]int{}, expected: map[daySum]int{}, used: map[process.Reference]bool{},
+		days: map[string][]cover{}, blocks: map[string][]sentBlock{}, sent: map[process.Reference]bool{},
+	}
 }
 
 // Transfers is the line's own Transfers, with a part for each payment in the place of a sum that covers it.
 func (s *Sums) Transfers(ctx context.Context, of statement.Statement, line statement.Line) (parts []statement.Part, addUp bool, err error) {
 	written, addUp := line.Transfers()
+	if len(written) > 1 {
+		if err := s.learn(ctx, debited(line)); err != nil {
+			return nil, false, err
+		}
+	}
 	if !addUp {
 		return s.withAmounts(ctx, of, line, written)
 	}
@@ -66,8 +77,7 @@ func (s *Sums) coverOf(ctx context.Context, of statement.Statement, line stateme
 	if part.Amount.Minor >= 0 || part.Fee || part.Reversal {
 		return nil, nil
 	}
-	_, err := transfer.SentTo(ctx, s.db, s.partner, referenceIn(part.Reference))
-	if !errors.Is(err, store.ErrNotFound) {
+	if sent, err := s.wasSent(ctx, referenceIn(part.Reference)); err != nil || sent {
 		return nil, err
 	}
 	ids := idsIn(line, part)
@@ -111,15 +121,21 @@ func quotedIn(text string) string {
 // withAmounts is for a batch that names its payments and leaves their amounts out.
 func (s *Sums) withAmounts(ctx context.Context, of statement.Statement, line statement.Line, written []statement.Part) ([]statement.Part, bool, error) {
 	line.Parts = slices.Clone(line.Parts)
+	lacking := map[process.Reference][]int{}
 	for i, part := range line.Parts {
-		if part.Amount != (money.Amount{}) || line.Amount.Minor > 0 || part.Fee || part.Reversal {
-			continue
+		if part.Amount == (money.Amount{}) && line.Amount.Minor <= 0 && !part.Fee && !part.Reversal {
+			reference := referenceIn(part.Order, part.Reference)
+			lacking[reference] = append(lacking[reference], i)
 		}
-		c, err := s.coverFor(ctx, []process.Reference{referenceIn(part.Order, part.Reference)})
-		if err != nil || len(c) == 0 {
-			return written, false, err
+	}
+	c, err := s.coverFor(ctx, slices.Collect(maps.Keys(lacking)))
+	if err != nil || len(c) < len(lacking) {
+		return written, false, err
+	}
+	for _, p := range c {
+		for _, i := range lacking[p.reference] {
+			line.Parts[i].Amount = p.debit(line.Parts[i].Detail).Amount
 		}
-		line.Parts[i].Amount = c[0].debit(part.Detail).Amount
 	}
 	parts, addUp := line.Transfers()
 	if !addUp {

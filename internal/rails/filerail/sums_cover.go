@@ -3,16 +3,14 @@ package filerail
 import (
 	"cmp"
 	"context"
-	"errors"
+	"maps"
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
-	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
 // cover is some payments that a bank may debit in one sum, in the order of their references.
@@ -62,37 +60,51 @@ func (s *Sums) byID(ctx context.Context, id string) (cover, error) {
 	return s.coverFor(ctx, references)
 }
 
-// coverFor leaves out the payments that the bank will not have debited.
-func (s *Sums) coverFor(ctx context.Context, references []process.Reference) (c cover, err error) {
-	for _, reference := range references {
-		record, err := transfer.SentTo(ctx, s.db, s.partner, reference)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return nil, err
+// eachSent visits those of some payments that were sent to the partner, and holds only a set of them at a time.
+func (s *Sums) eachSent(ctx context.Context, references []process.Reference, visit func(*pb.Status)) error {
+	for some := range slices.Chunk(references, atOnce) {
+		sent, err := sentAmong(ctx, s.db, s.partner, some)
+		if err != nil {
+			return err
 		}
-		if record.GetPayment() != nil && !isRejected(record.Status) {
-			c = append(c, covered{reference, money.Of(record.GetPayment().GetAmount())})
+		records, err := s.db.Records(ctx, slices.Collect(maps.Keys(sent)))
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			visit(record.Status)
 		}
 	}
-	return c.sorted(), nil
+	return nil
+}
+
+// coverFor leaves out the payments that the bank will not have debited.
+func (s *Sums) coverFor(ctx context.Context, references []process.Reference) (c cover, err error) {
+	err = s.eachSent(ctx, references, func(status *pb.Status) {
+		if status.GetPayment() != nil && !isRejected(status) {
+			c = append(c, covered{process.ReferenceOf(status), money.Of(status.GetPayment().GetAmount())})
+		}
+	})
+	return c.sorted(), err
 }
 
 // asSettled keeps the payments that the bank has already said it paid, with the amounts that it gave. A sum may be
 // of these alone: the bank can hold a transfer back, and reject nothing.
 func (s *Sums) asSettled(ctx context.Context, all cover) (c cover, err error) {
-	for _, p := range all {
-		record, err := transfer.SentTo(ctx, s.db, s.partner, p.reference)
-		if err != nil {
-			return nil, err
-		}
-		said := record.GetDecisions()
+	references := make([]process.Reference, len(all))
+	for i, p := range all {
+		references[i] = p.reference
+	}
+	err = s.eachSent(ctx, references, func(status *pb.Status) {
+		said := status.GetDecisions()
 		i := slices.IndexFunc(said, func(d *pb.Decision) bool {
 			return d.GetActor().GetPartner() && d.GetVerdict() == process.Approve && d.GetAmount() != nil
 		})
-		if i >= 0 && !s.used[p.reference] {
-			c = append(c, covered{p.reference, money.Of(said[i].GetAmount())})
+		if reference := process.ReferenceOf(status); i >= 0 && !s.used[reference] {
+			c = append(c, covered{reference, money.Of(said[i].GetAmount())})
 		}
-	}
-	return c, nil
+	})
+	return c.sorted(), err
 }
 
 // isRejected goes by the bank's word too, which a worker may not have acted on yet.

@@ -41,11 +41,13 @@ func (s *Sums) remember(ctx context.Context, of statement.Statement, line statem
 	return s.db.Write(ctx, func(tx store.Tx) error {
 		known, err := store.One(ctx, tx, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM covered_payments
 			WHERE partner = $1 AND day = $2 AND total = $3 AND format = $4 AND entry = $5)`, s.partner, line.Day(), line.Amount.Minor, of.Message, s.entryName(line))
-		for i := 0; err == nil && !known && i < len(parts); i++ {
-			_, err = tx.ExecContext(ctx, `INSERT INTO covered_payments (partner, day, total, format, entry, reference, currency, minor)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-				s.partner, line.Day(), line.Amount.Minor, of.Message, s.entryName(line), referenceIn(parts[i].Reference), parts[i].Amount.Currency, -parts[i].Amount.Minor)
+		if err != nil || known {
+			return err
 		}
-		return err
+		return store.Given(parts, "reference, currency, minor", func(p statement.Part) []any {
+			return []any{referenceIn(p.Reference), p.Amount.Currency, -p.Amount.Minor}
+		}).Exec(ctx, tx, `INSERT INTO covered_payments (partner, day, total, format, entry, reference, currency, minor)
+			SELECT $1, $2, $3, $4, $5, reference, currency, minor FROM given WHERE TRUE ON CONFLICT DO NOTHING`,
+			s.partner, line.Day(), line.Amount.Minor, of.Message, s.entryName(line))
 	})
 }

@@ -2,10 +2,12 @@ package filerail
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/rails/statement"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
 )
 
@@ -44,6 +46,41 @@ func blocksDue(ctx context.Context, db *store.DB, partner process.Partner, day s
 	return store.All(ctx, db, func(row store.Row) (b sentBlock, err error) {
 		err = row.Scan(&b.file, &b.id, &b.number, &b.member)
 		return b, err
-	}, `SELECT file, block, MIN(block_number), MIN(reference) FROM file_drafts WHERE partner = $1 AND day = $2 AND trace > 0
+	}, `SELECT file, block, MIN(block_number), MIN(reference) FROM file_drafts WHERE partner = $1 AND day = $2 AND file > ''
 		GROUP BY file, block ORDER BY MIN(trace)`, partner, day)
+}
+
+// debited are the references in a line's debits.
+func debited(line statement.Line) (references []process.Reference) {
+	parts, _ := line.Transfers()
+	for _, part := range parts {
+		if isDebit(part, line) && !part.Fee {
+			references = append(references, referenceIn(part.Reference))
+		}
+	}
+	return references
+}
+
+// learn asks in sets which of some payments were sent, so that wasSent need not ask for each.
+func (s *Sums) learn(ctx context.Context, references []process.Reference) error {
+	for some := range slices.Chunk(slices.DeleteFunc(references, func(r process.Reference) bool { return s.sent[r] || r == "" }), atOnce) {
+		sent, err := transfer.AllSentTo(ctx, s.db, s.partner, some)
+		if err != nil {
+			return err
+		}
+		maps.Copy(s.sent, sent)
+	}
+	return nil
+}
+
+func (s *Sums) wasSent(ctx context.Context, reference process.Reference) (bool, error) {
+	if s.sent[reference] || s.used[reference] {
+		return true, nil
+	}
+	sent, err := sentAmong(ctx, s.db, s.partner, []process.Reference{reference})
+	return sent[reference], err
+}
+
+func blockOf(ctx context.Context, db *store.DB, reference process.Reference) (string, error) {
+	return store.One(ctx, db, store.Value[string], `SELECT block FROM file_drafts WHERE reference = $1`, reference)
 }

@@ -27,6 +27,9 @@ func (s *Sums) expect(line statement.Line) {
 func (s *Sums) byTotal(ctx context.Context, of statement.Statement, line statement.Line, debit money.Amount) (cover, error) {
 	key := daySum{line.Day(), line.Amount}
 	s.had[key]++
+	if c, err := s.byNumber(ctx, line); err != nil || c.makes(debit) {
+		return c, err
+	}
 	known, err := s.remembered(ctx, line)
 	if err != nil {
 		return nil, err
@@ -35,10 +38,7 @@ func (s *Sums) byTotal(ctx context.Context, of statement.Statement, line stateme
 	if err != nil {
 		return nil, err
 	}
-	if c, err := s.byNumber(ctx, line, due); err != nil || c.makes(debit) {
-		return c, err
-	}
-	candidates, elsewhere := slices.Clone(due.totals), map[process.Reference]bool{}
+	candidates, elsewhere := slices.Clone(due), map[process.Reference]bool{}
 	for entry, c := range known {
 		switch {
 		case entry.name == s.entryName(line) && c.makes(debit):
@@ -63,17 +63,49 @@ func (s *Sums) byTotal(ctx context.Context, of statement.Statement, line stateme
 }
 
 // byNumber gives the day's ACH batch or entry whose number a line has. The number may be the bank's own, so the sum must agree.
-func (s *Sums) byNumber(ctx context.Context, line statement.Line, due achDay) (cover, error) {
-	if c := due.batches[line.Batch]; c != nil || line.Trace == "" {
-		return c, nil
+// It reads no other payment of the day, which may have a million.
+func (s *Sums) byNumber(ctx context.Context, line statement.Line) (cover, error) {
+	blocks, err := s.achBlocks(ctx, line.Date)
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(blocks, func(b sentBlock) bool { return strconv.FormatInt(b.number, 10) == line.Batch }); at >= 0 {
+		if c, err := s.byID(ctx, blocks[at].id); err != nil || c != nil {
+			return c, err
+		}
 	}
 	reference, err := ByTrace(ctx, s.db, s.partner, line.Trace)
-	if at := slices.IndexFunc(due.all, func(p covered) bool { return p.reference == reference }); at >= 0 {
-		return due.all[at : at+1], nil
-	} else if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return nil, err
+	block, err := blockOf(ctx, s.db, reference)
+	if err != nil || !slices.ContainsFunc(blocks, func(b sentBlock) bool { return b.id == block }) {
+		return nil, err
+	}
+	return s.coverFor(ctx, []process.Reference{reference})
+}
+
+// achBlocks are the ACH batches that are effective on a day.
+func (s *Sums) achBlocks(ctx context.Context, date time.Time) (ach []sentBlock, err error) {
+	day := date.Format(time.DateOnly)
+	if known, asked := s.blocks[day]; asked {
+		return known, nil
+	}
+	blocks, err := blocksDue(ctx, s.db, s.partner, day)
+	if err != nil {
+		return nil, err
+	}
+	for _, block := range blocks {
+		if record, err := s.db.RecordByReference(ctx, block.member); err != nil {
+			return nil, err
+		} else if record.GetPayment().GetScheme() == pb.Scheme_SCHEME_ACH {
+			ach = append(ach, block)
+		}
+	}
+	s.blocks[day] = ach
+	return ach, nil
 }
 
 func (c cover) mark(set map[process.Reference]bool) {
@@ -94,42 +126,28 @@ func overlap(covers []cover) bool {
 	})
 }
 
-// achDay is the ACH payments that are effective on one day.
-type achDay struct {
-	all cover
-	// batches go by their numbers.
-	batches map[string]cover
-	// totals are each batch, each file's share of the day, and all.
-	totals []cover
-}
-
-func (s *Sums) achDue(ctx context.Context, date time.Time) (achDay, error) {
+// achDue gives the sums that a bank may make of a day's ACH payments: each batch, each file's share of the day, and all.
+func (s *Sums) achDue(ctx context.Context, date time.Time) (totals []cover, err error) {
 	day := date.Format(time.DateOnly)
-	if due, known := s.days[day]; known {
-		return due, nil
+	if known, asked := s.days[day]; asked {
+		return known, nil
 	}
-	blocks, err := blocksDue(ctx, s.db, s.partner, day)
+	blocks, err := s.achBlocks(ctx, date)
 	if err != nil {
-		return achDay{}, err
+		return nil, err
 	}
-	due, files := achDay{batches: map[string]cover{}}, map[string]cover{}
+	var all cover
+	files := map[string]cover{}
 	for _, block := range blocks {
-		if record, err := s.db.RecordByReference(ctx, block.member); err != nil {
-			return due, err
-		} else if record.GetPayment().GetScheme() != pb.Scheme_SCHEME_ACH {
-			continue
-		}
 		c, err := s.byID(ctx, block.id)
 		if err != nil {
-			return due, err
+			return nil, err
 		}
-		due.batches[strconv.FormatInt(block.number, 10)], files[block.file] = c, append(files[block.file], c...)
-		due.totals, due.all = append(due.totals, c), append(due.all, c...)
+		totals, all, files[block.file] = append(totals, c), append(all, c...), append(files[block.file], c...)
 	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		due.totals = append(due.totals, files[file].sorted())
+		totals = append(totals, files[file].sorted())
 	}
-	due.totals = append(due.totals, due.all.sorted())
-	s.days[day] = due
-	return due, nil
+	s.days[day] = append(totals, all.sorted())
+	return s.days[day], nil
 }

@@ -10,4 +10,4 @@ DROP INDEX file_drafts_by_trace;
 DROP INDEX file_drafts_by_day;
 CREATE INDEX file_drafts_by_file ON file_drafts (file) WHERE file > '';
 CREATE INDEX file_drafts_by_trace ON file_drafts (partner, trace) WHERE trace > 0;
-CREATE INDEX file_drafts_by_day ON file_drafts (day, partner) WHERE trace > 0;
+CREATE INDEX file_drafts_by_day ON file_drafts (day, partner) WHERE file > '';
