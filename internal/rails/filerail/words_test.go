@@ -2,6 +2,7 @@ package filerail
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,6 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -60,4 +64,70 @@ func TestAWordThatCannotBePlacedSpoilsNoOtherOfItsSet(t *testing.T) {
 	assert.Contains(t, done.causes[1], "refused")
 	assert.Equal(t, 2, b.sets)
 	assert.Equal(t, []int{1, 3}, b.newlySettled()[atOnce-1:])
+}
+
+// BenchmarkInbound takes the answers on a full file from their bytes to stored decisions, as the server does.
+func BenchmarkInbound(b *testing.B) {
+	for name, answer := range map[string]func(file, details string) string{
+		"pain.002": func(file, _ string) string {
+			return tag("CstmrPmtStsRpt", tag("OrgnlGrpInfAndSts", tag("OrgnlMsgId", file), tag("GrpSts", "ACSC")))
+		},
+		"camt.054": func(file, details string) string {
+			return camt054("n", entry("DBIT", fmt.Sprint(mostTransfers), file, details))
+		},
+		"sum": func(file, _ string) string {
+			return camt053("s", entry("DBIT", fmt.Sprint(mostTransfers), file, tag("Btch", tag("MsgId", file))))
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			in, ctx, stored := Inbox{Partner: "bank", DB: storetest.Open(b)}, b.Context(), 0
+			in.TakeWords = func(ctx context.Context, words []Event) ([]error, error) {
+				var offers []store.Offer
+				for _, e := range words {
+					offers = append(offers, store.Offer{Reference: e.Reference, Decision: &pb.Decision{
+						DecisionId: e.ID, Actor: &pb.Actor{Subject: "bank", Partner: true}, Wait: pb.Wait_WAIT_SETTLEMENT, Verdict: process.Approve, Amount: e.Amount.Proto(),
+					}})
+				}
+				stored += len(words)
+				return make([]error, len(words)), in.DB.Write(ctx, func(tx store.Tx) error { _, err := tx.AcceptAll(ctx, offers); return err })
+			}
+			for b.Loop() {
+				b.StopTimer()
+				content := answer(fullFile(b, in.DB))
+				b.StartTimer()
+				all, err := read([]byte(content), ourIBAN)
+				require.NoError(b, err)
+				done, err := in.handOver(ctx, all)
+				require.NoError(b, err)
+				require.Empty(b, done.causes)
+			}
+			require.Equal(b, b.N*mostTransfers, stored)
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(stored), "µs/item")
+		})
+	}
+}
+
+// fullFile stores a delivered file of a batch's items, of a euro each. It returns its id, and a camt's details of them.
+func fullFile(tb testing.TB, db *store.DB) (file, details string) {
+	tb.Helper()
+	ctx, file := tb.Context(), string(process.NewReference())
+	var items []*pb.Status
+	var text strings.Builder
+	for row := range mostTransfers {
+		key := process.Key{Org: "acme", ID: process.ID(fmt.Sprint(file, "~", row))}
+		reference := string(process.PaymentReference(key))
+		items = append(items, &pb.Status{
+			Org: "acme", Id: string(key.ID), Reference: reference, Kind: pb.Kind_KIND_PAYMENT, State: pb.State_STATE_RUNNING,
+			InBatch: &pb.InBatch{Reference: file}, Process: &pb.Status_Payment{Payment: &pb.Payment{Amount: euros(100).Proto()}},
+		})
+		text.WriteString(tag("TxDtls", tag("Refs", tag("EndToEndId", reference)), `<Amt Ccy="EUR">1</Amt>`))
+	}
+	set := store.Given(items, "reference", func(s *pb.Status) []any { return []any{s.GetReference()} })
+	require.NoError(tb, db.Write(ctx, func(tx store.Tx) error {
+		_, err := tx.ClaimAll(ctx, items)
+		return errors.Join(err,
+			set.Exec(ctx, tx, `INSERT INTO submissions (reference, partner, first_sent_at) SELECT reference, 'bank', 1 FROM given`),
+			set.Exec(ctx, tx, `INSERT INTO file_drafts (reference, name, state, partner, file, block) SELECT reference, '', 'delivered', 'bank', $1, $1 FROM given`, file))
+	}))
+	return file, text.String()
 }
