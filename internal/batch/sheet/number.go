@@ -18,6 +18,8 @@ const (
 	exactDigits = 15
 	// noise is how far, in minor units, binary arithmetic may leave a sum from its true value. A real fraction is further.
 	noise = 1e-5
+	// sumNoise is that for the total of a whole column, which nobody is paid.
+	sumNoise = 0.4
 
 	flawUncalculated = "the formula has no saved result: open the workbook in a spreadsheet program, and save it again"
 )
@@ -77,11 +79,11 @@ func (r *reader) amount(c cell) (money.Amount, error) {
 	case c.format == nil:
 		return table.AmountInColumn(c.text, r.mark, r.currency)
 	}
-	return c.format.amount(c.text, r.currency)
+	return c.format.amount(c.text, r.currency, noise)
 }
 
 // amount takes 1234.5600000000001 for the 1234.56 that it stands for, and refuses 1234.565.
-func (f *numberFormat) amount(stored string, currency money.Currency) (money.Amount, error) {
+func (f *numberFormat) amount(stored string, currency money.Currency, slack float64) (money.Amount, error) {
 	value, err := strconv.ParseFloat(stored, 64)
 	exact := value * math.Pow10(currency.Decimals())
 	minor := math.Round(exact)
@@ -92,7 +94,7 @@ func (f *numberFormat) amount(stored string, currency money.Currency) (money.Amo
 		return money.Amount{}, errors.New("the cell is a date or a percentage, and no amount")
 	case !f.unit.Suits(currency):
 		return money.Amount{}, fmt.Errorf("the cell is shown in %s, and the account holds %s", f.unit.Currency+f.unit.Symbol, currency)
-	case math.Abs(exact-minor) > noise+math.Abs(minor)/math.Pow10(exactDigits-1):
+	case math.Abs(exact-minor) > slack+math.Abs(minor)/math.Pow10(exactDigits-1):
 		return money.Amount{}, fmt.Errorf("the cell holds %s, whatever it shows, and Sluice does not round: use ROUND(…, %d)",
 			f.show(stored), currency.Decimals())
 	}

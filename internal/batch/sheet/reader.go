@@ -62,7 +62,7 @@ func readGrid(ctx context.Context, g grid, currency money.Currency, visit func(R
 func (r *reader) survey() error {
 	seen := map[string]bool{}
 	err := r.grid.lines(func(l *line) error {
-		if c := r.cell(l, roleAmount); c.format == nil {
+		if c := r.cell(l, roleAmount); c.format == nil && l.number > r.grid.number {
 			seen[table.MarkOf(c.text)] = true
 		}
 		return nil

@@ -32,6 +32,9 @@ func (r *reader) isOther(l *line, amount money.Amount, unreadable error) (bool, 
 			words, labelled = words+1, labelled || isTotalLabel(c.text)
 		}
 	}
+	if given.format != nil {
+		amount, unreadable = given.format.amount(given.text, r.currency, sumNoise)
+	}
 	switch {
 	case labelled && r.isPayeeCalledTotal(l):
 		return false, nil
@@ -62,12 +65,20 @@ func (r *reader) isPayeeCalledTotal(l *line) bool {
 
 // hasBankDetails passes over a total's label, or its count of rows, in a bank column.
 func (r *reader) hasBankDetails(l *line) bool {
+	if r.cell(l, roleRouting).text+r.cell(l, roleSortCode).text != "" && r.cell(l, roleNumber).text+r.cell(l, roleAccount).text != "" {
+		return true
+	}
 	return slices.ContainsFunc(bankRoles, func(of role) bool {
 		text := r.cell(l, of).text
-		if len(text) > 2 && table.AllDigits(text[2:3]) && len(text) > 6 {
+		switch {
+		case table.IsBlankAmount(text):
+			return false
+		case table.AllDigits(text):
+			return len(text) > len("999999")
+		case len(text) > 2 && table.AllDigits(text[2:3]): // An IBAN, and so most rows.
 			return true
 		}
-		return text != "" && text != "-" && !isTotalLabel(text) && (of == roleAccount || r.cell(l, roleAmount).text != "" && !table.AllDigits(text))
+		return !isTotalLabel(text) && r.cell(l, roleAmount).text != ""
 	})
 }
 
