@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -122,7 +123,12 @@ func BenchmarkSideBySide(b *testing.B) {
 			}
 		}
 	}
-	content, err := json.MarshalIndent(map[string]any{"ratios": ratios, "stacks": heats}, "", "  ")
+	var batches batchHeat
+	if wanted("dbos") {
+		b.Run("batches", func(b *testing.B) { batches = raceBatches(b) })
+		maps.Copy(ratios, batches.Ratios)
+	}
+	content, err := json.MarshalIndent(map[string]any{"ratios": ratios, "stacks": heats, "batches": batches}, "", "  ")
 	require.NoError(b, err)
 	out := filepath.Join(testenv.Root(b), "bench", "out")
 	require.NoError(b, os.MkdirAll(out, 0o750))
