@@ -25,6 +25,8 @@ type talkativeBank struct {
 	orders, deposits, returns, reports *deck[mishap]
 
 	mu sync.Mutex
+	// paths have each order's file, block and reference.
+	paths map[string][]string
 	// unsent are the entries of the next notification, and sent closes once that has gone.
 	unsent []bankEntry
 	sent   chan struct{}
@@ -32,7 +34,7 @@ type talkativeBank struct {
 
 func newTalkativeBank(c *campaign) *talkativeBank {
 	b := &talkativeBank{
-		c: c, format: iso20022{today(), folderIBAN}, books: c.books, sent: make(chan struct{}),
+		c: c, format: iso20022{today(), folderIBAN}, books: c.books, sent: make(chan struct{}), paths: map[string][]string{},
 		orders: deckOf(c.dice("bank's orders"), orderHabits), deposits: deckOf(c.dice("deposits"), depositHabits),
 		returns: deckOf(c.dice("returns"), returnHabits), reports: newDeck(c.dice("reports"), map[mishap]int{unharmed: 3, reportRepeated: 1}),
 	}
@@ -47,10 +49,16 @@ func (b *talkativeBank) ordersIn(file []byte) []rail.Transfer {
 
 // take executes the orders of a file.
 func (b *talkativeBank) take(file []byte) {
-	for _, order := range b.ordersIn(file) {
-		habit := orderHabits[b.c.draw(b.orders)]
-		debit := b.books.execute(order, habit.state)
-		b.c.later(0, func() { habit.tell(b, debit) })
+	f := b.c.readOrders(readPain001, file)
+	for _, block := range f.blocks {
+		for _, o := range block.orders {
+			habit := orderHabits[b.c.draw(b.orders)]
+			debit := b.books.execute(o.Transfer, habit.state)
+			b.mu.Lock()
+			b.paths[debit.order] = []string{f.id, block.id, debit.order}
+			b.mu.Unlock()
+			b.c.later(0, func() { habit.tell(b, debit) })
+		}
 	}
 }
 
@@ -69,7 +77,9 @@ func (b *talkativeBank) receive(name string, habit depositHabit, credits ...bank
 }
 
 func (b *talkativeBank) tellStatus(debit bankBooking, state rail.State) {
-	b.send(func(id string) []byte { return b.format.status(id, state, debit.order, debit.order, debit.order) })
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.send(func(id string) []byte { return b.format.status(id, state, b.paths[debit.order]...) })
 }
 
 // tell returns once the entries have gone, so that what is told next is in another notification.

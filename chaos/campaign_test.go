@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/sdk/client"
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -25,7 +26,7 @@ import (
 )
 
 var (
-	chaosProcesses = flag.Int("chaos.processes", 100, "how many processes the campaign starts, not counting those that follow from them")
+	chaosProcesses = flag.Int("chaos.processes", 110, "how many processes the campaign starts, not counting those that follow from them")
 	chaosFaults    = flag.Int("chaos.faults", 0, "how many faults it injects; 0 is one of each sort")
 	chaosSeed      = flag.String("chaos.seed", "", "any text: it chooses the processes and the faults (default 1)")
 )
@@ -52,6 +53,8 @@ type campaign struct {
 	ctx  context.Context
 	seed string
 	mix  []errandSort
+	// midnight begins the sandbox's next day.
+	midnight testbed.Midnight
 
 	partner *unreliablePartner
 	books   *bankBooks
@@ -59,6 +62,11 @@ type campaign struct {
 	houses  []*houseBank
 	doors   []door
 	faults  map[string]func(*rand.Rand)
+	// nextFaults takes faults by their names, and killWorkers is that of the one which leaves no worker alive.
+	nextFaults  chan string
+	killWorkers string
+	temporal    client.Client
+	rowHabits   *deck[mishap]
 
 	maker                          person
 	approvers, analysts, operators [2]person
@@ -75,10 +83,11 @@ func newCampaign(t *testing.T) *campaign {
 	t.Helper()
 	c := &campaign{
 		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), mix: errands, faults: map[string]func(*rand.Rand){},
-		promises: promises{incoming: map[string]money.Amount{}}, findings: map[invariant][]string{},
+		promises: promises{incoming: map[string]money.Amount{}, sheets: map[string]sheet{}, terminated: map[string]bool{}},
+		midnight: midnightOf(*chaosProcesses), nextFaults: make(chan string), findings: map[invariant][]string{},
 		books: &bankBooks{transfers: map[process.Reference][]rail.Answer{}, deposits: map[money.Amount]*deposit{}},
 	}
-	c.partner, c.bank = newUnreliablePartner(c), newTalkativeBank(c)
+	c.partner, c.bank, c.rowHabits = newUnreliablePartner(c), newTalkativeBank(c), deckOf(c.dice("rows"), rowHabits)
 	c.openHouseBanks()
 	return c
 }
@@ -98,14 +107,9 @@ func (c *campaign) found(broken invariant, format string, args ...any) {
 func (c *campaign) faultsAskedFor() int { return cmp.Or(*chaosFaults, len(c.faults)) }
 
 func (c *campaign) run(processes, faults int) {
-	began, due := time.Now(), make(chan struct{})
-	go c.dispatch(processes, faults, due)
-	next, dice := deckOf(c.dice("faults"), c.faults), c.dice("lengths")
-	for range due {
-		name := next.draw()
-		c.faults[name](dice)
-		c.injected.add(name)
-	}
+	began, done := time.Now(), make(chan struct{})
+	go c.dispatch(processes, faults, done)
+	c.injectFaults(done)
 
 	a := c.awaitRest()
 	// A pay-in can wait as a possible duplicate, for compliance, and for an account.
@@ -119,6 +123,7 @@ func (c *campaign) run(processes, faults int) {
 		c.checkDecisions(a)
 		c.checkObeyed(a)
 		c.checkHits(a)
+		c.checkBatches(a)
 		c.checkBlocked(a, accounts)
 		c.checkTransfers(a, entries)
 		c.checkBooks(a, accounts, entries)
@@ -131,26 +136,44 @@ func (c *campaign) run(processes, faults int) {
 	})
 }
 
+// injectFaults runs them one at a time, until the errands are done.
+func (c *campaign) injectFaults(done <-chan struct{}) {
+	for dice := c.dice("lengths"); ; {
+		select {
+		case name := <-c.nextFaults:
+			c.faults[name](dice)
+			c.injected.add(name)
+		case <-done:
+			return
+		}
+	}
+}
+
 // dispatch runs the errands. Faults fall due by their count, not by the clock, which spreads them
 // over the whole run on any machine.
-func (c *campaign) dispatch(processes, faults int, due chan<- struct{}) {
-	defer close(due)
+func (c *campaign) dispatch(processes, faults int, done chan<- struct{}) {
+	defer close(done)
 	var clients errgroup.Group
+	var patient sync.WaitGroup
+	defer patient.Wait()
 	clients.SetLimit(min(chaosClients, max(1, processes/4)))
 	shares := map[int]int{}
 	for i, sort := range c.mix {
 		shares[i] = sort.share
 	}
-	next := newDeck(c.dice("errands"), shares)
+	next, nextFault := newDeck(c.dice("errands"), shares), deckOf(c.dice("faults"), c.faults)
 	for i, injected := 0, 0; i < processes && c.ctx.Err() == nil; i++ {
 		id, run := fmt.Sprint("p", i), c.mix[next.draw()].run
 		clients.Go(func() error {
 			run(&errand{campaign: c, Rand: c.dice(id), id: id, number: i})
 			return nil
 		})
+		if id := fmt.Sprint("s", i); i%10 == 0 && i < processes/3 {
+			patient.Go(func() { scheduledErrands[i/10%len(scheduledErrands)](&errand{campaign: c, Rand: c.dice(id), id: id}) })
+		}
 		for ; injected < (i+1)*faults/processes; injected++ {
 			select {
-			case due <- struct{}{}:
+			case c.nextFaults <- nextFault.draw():
 			case <-c.ctx.Done():
 			}
 		}
@@ -160,6 +183,9 @@ func (c *campaign) dispatch(processes, faults int, due chan<- struct{}) {
 
 func endingOf(s *pb.Status) string {
 	ending := process.TraitsOf(s).Word + " " + process.Word(s.GetState())
+	if s.GetInBatch() != nil {
+		ending = "row's " + ending
+	}
 	if s.GetReason() != pb.Reason_REASON_UNSPECIFIED {
 		return ending + ": " + process.Word(s.GetReason())
 	} else if s.GetWait() != nil {
@@ -171,7 +197,9 @@ func endingOf(s *pb.Status) string {
 func (c *campaign) report(a aftermath, took time.Duration) {
 	var endings, decisions tally
 	for _, s := range a.processes {
-		endings.add(endingOf(s))
+		if endings.add(endingOf(s)); process.Reached(s, process.Stage{Wait: pb.Wait_WAIT_SCHEDULE}) {
+			c.mishaps.add(process.TraitsOf(s).Word + " that waited for its day")
+		}
 		for _, d := range s.GetDecisions() {
 			decisions.add(process.Word(d.GetOutcome()))
 		}

@@ -39,6 +39,9 @@ const (
 	checkHits       invariant = "every hit that was left unjudged has exactly one case"
 	checkScreened   invariant = "a payment was screened again between its review and its send"
 	checkBlocked    invariant = "the blocked book equals what analysts blocked"
+	checkRows       invariant = "each approved row was paid, unless it was dropped, declined or became a payment"
+	checkBatches    invariant = "each batch ended, with an item for each row, and counts that agree with them"
+	checkDay        invariant = "nothing was sent before its day"
 	checkAnswers    invariant = "every call got an answer that the API allows"
 )
 
@@ -49,10 +52,12 @@ type aftermath struct {
 	byName    map[string]*pb.Status
 	transfers map[string][]rail.Answer
 	deposits  map[money.Amount]*deposit
+	// items are by the id of their batch.
+	items map[string][]*pb.Item
 }
 
 func (c *campaign) survey() aftermath {
-	a := aftermath{byName: map[string]*pb.Status{}, transfers: map[string][]rail.Answer{}}
+	a := aftermath{byName: map[string]*pb.Status{}, transfers: map[string][]rail.Answer{}, items: map[string][]*pb.Item{}}
 	for req := (&pb.ListRequest{Org: "-", PageSize: 500}); ; {
 		page, err := rpc(c, c.operators[0], pb.NewWorkflowServiceClient, pb.WorkflowServiceClient.List, req)
 		require.NoError(c.t, err)
@@ -61,6 +66,7 @@ func (c *campaign) survey() aftermath {
 			break
 		}
 	}
+	c.surveyItems(&a)
 	for _, s := range a.processes {
 		a.byName[s.GetId()], a.byName[s.GetReference()] = s, s
 	}
@@ -110,9 +116,9 @@ func (c *campaign) checkStarts(a aftermath) {
 	}
 	for _, s := range a.processes {
 		switch _, byBank := creditedByBank(s); {
-		case !promised[s.GetId()] && !byBank && !isHitCase(s) && s.GetReconciliation() == nil: // other checks have those
+		case !promised[s.GetId()] && s.GetInBatch() == nil && !byBank && !isHitCase(s) && s.GetReconciliation() == nil: // other checks have those
 			c.found(checkStarts, "nobody started %s: %s", s.GetId(), s.GetCase().GetTitle())
-		case s.GetRecoveries() > 0:
+		case s.GetRecoveries() > 0 && !c.promises.terminated[s.GetId()]:
 			c.found(checkStarts, "%s lost its workflow: %s", s.GetId(), testbed.Story(s))
 		case process.Ended(s):
 		case !forAPerson(s):

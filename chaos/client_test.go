@@ -107,6 +107,9 @@ type promises struct {
 	decisions []promisedDecision
 	// incoming is by the id of the process that must book it.
 	incoming map[string]money.Amount
+	// sheets are by the id of their batch, and terminated has those whose workflow the campaign may have ended.
+	sheets     map[string]sheet
+	terminated map[string]bool
 }
 
 // promisedStart has no reference if a callback made it.

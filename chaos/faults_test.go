@@ -26,7 +26,7 @@ deadlines: {settlement: %[1]s}
 approval: {thresholds: {EUR: "10000", USD: "10000", JPY: "1000000", CHF: "100000"}}
 screening: {url: "http://%[2]s", dataset: sandbox}
 partners:
-  sandbox: {url: "http://%[2]s", secrets: [%[3]q], currencies: ["*"], keyLife: %[4]s, identity: true}
+  sandbox: {url: "http://%[2]s", secrets: [%[3]q], currencies: ["*"], keyLife: %[4]s, identity: true, timeZone: %[9]q}
   bank:
     currencies: [CHF]
     files: {outbox: %[5]q, inbox: %[6]q, debtor: {name: Acme, iban: %[7]s, address: {town: Utrecht, country: NL}}}
@@ -38,7 +38,7 @@ accounts:
   - {org: demo, id: chf, currency: CHF, opening: "100000000"}
   - {org: demo, id: sepa, currency: EUR, opening: "100000000"}
   - {org: demo, id: ach, currency: USD, opening: "100000000"}
-`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, folderIBAN, c.housesConfig())
+`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, folderIBAN, c.housesConfig(), c.midnight.Zone())
 }
 
 func (c *campaign) hire(w *testbed.World) {
@@ -101,13 +101,18 @@ func (c *campaign) onEmbeddedStack(sluice string) {
 	c.hire(w)
 	d := c.openDoor(w.GRPCAddr, w.HTTPURL)
 	c.mayBreakOuterLinks()
-	c.faults["kill the worker"] = func(*rand.Rand) { w.KillWorker() }
+	engine := newLink(c.t, w.TemporalAddr)
+	c.temporal = (&testbed.World{T: c.t, Dir: w.Dir, Runtime: testbed.Runtime{TemporalAddr: engine.addr()}}).Temporal()
+	c.killWorkers = "kill the worker"
+	c.faults[c.killWorkers] = func(*rand.Rand) { w.KillWorker() }
 	c.faults["kill the engine"] = func(*rand.Rand) { w.Kill(func(r testbed.Runtime) int { return r.EnginePID }) }
 	c.faults["kill up, which is the server"] = func(*rand.Rand) {
 		w.Up.Signal(syscall.SIGKILL)
 		// Another program may be given the ports that have just come free.
 		d.aim("", "")
+		engine.aim("")
 		w.Boot(sluice)
+		engine.aim(w.TemporalAddr)
 		d.aim(w.GRPCAddr, w.HTTPURL)
 	}
 }
@@ -139,7 +144,8 @@ func (c *campaign) onPostgres(sluice string) {
 	}
 	c.faults["kill a server"] = func(dice *rand.Rand) { kill(dice, oneOf(dice, servers...)) }
 	c.faults["kill a worker"] = func(dice *rand.Rand) { kill(dice, oneOf(dice, workers...)) }
-	c.faults["kill all servers and workers"] = func(dice *rand.Rand) { kill(dice, append(servers, workers...)...) }
+	c.temporal, c.killWorkers = cl.World.Temporal(), "kill all servers and workers"
+	c.faults[c.killWorkers] = func(dice *rand.Rand) { kill(dice, append(servers, workers...)...) }
 	c.faults["kill the engine"] = func(dice *rand.Rand) {
 		require.True(c.t, cl.Engine.Alive(), "the engine exited by itself: %s", cl.Engine.Printed)
 		cl.Engine.Signal(syscall.SIGKILL)

@@ -12,7 +12,13 @@ import (
 )
 
 // errands are a house bank's share of the mix.
-func (b *houseBank) errands() []errandSort { return []errandSort{{3, b.payRun}, {1, b.deposit}} }
+func (b *houseBank) errands() []errandSort {
+	return []errandSort{{3, b.payRun}, {1, b.payBatch}, {1, b.deposit}}
+}
+
+func (b *houseBank) payBatch(e *errand) {
+	e.runBatch(batchRun{sheet: e.fileSheet(b.currency), verdict: process.Approve})
+}
 
 // payRun starts payments of two purposes at once, so that they share a file of two blocks. Operators recall some.
 func (b *houseBank) payRun(e *errand) {
@@ -61,10 +67,7 @@ func (b *houseBank) deposit(e *errand) {
 
 // awaitsItsFile reports whether a payment has yet to end at a house bank, and no operator has recalled it.
 func (c *campaign) awaitsItsFile(s *pb.Status) bool {
-	recalled := slices.ContainsFunc(s.GetDecisions(), func(d *pb.Decision) bool {
-		return d.GetVerdict() == process.Reject && d.GetOutcome() == process.Applied
-	})
-	return c.houseOf(s) != nil && !process.Ended(s) && !recalled
+	return c.houseOf(s) != nil && !process.Ended(s) && !wasGiven(s, process.Reject)
 }
 
 // houseOf is nil but for a payment that a house bank carries.

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +46,8 @@ type unreliablePartner struct {
 	link   *link
 
 	orders, callbacks *deck[mishap]
+	// ordered has the references that it has seen.
+	ordered sync.Map
 }
 
 func newUnreliablePartner(c *campaign) *unreliablePartner {
@@ -80,8 +83,20 @@ func (p *unreliablePartner) receive(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	p.awaitCancellation(body)
+	var order struct{ Reference, Memo string }
+	if err := json.Unmarshal(body, &order); err != nil {
+		p.c.found(checkAnswers, "order %s: %v", body, err)
+	}
+	if early := time.Until(p.c.midnight.At); strings.Contains(order.Memo, onTheDay) && early > 0 {
+		p.c.found(checkDay, "%s came %s before its day", order.Reference, early)
+	}
+	p.awaitCancellation(order.Memo)
 	unanswered := func() { _ = p.direct.Post(p.c.ctx, r.URL.Path, r.Header, json.RawMessage(body), nil) }
+	if _, again := p.ordered.LoadOrStore(order.Reference, true); order.Memo == killInFlight && !again {
+		unanswered()
+		p.killSender(r)
+		panic(http.ErrAbortHandler)
+	}
 	switch p.c.draw(p.orders) {
 	case unharmed:
 		p.books.ServeHTTP(w, r)
@@ -100,18 +115,27 @@ const cancelInFlight = "cancel "
 
 // awaitCancellation holds an order with that memo while its maker cancels. Chance seldom hits the few
 // milliseconds in which the money is leaving and the workflow does not know.
-func (p *unreliablePartner) awaitCancellation(body []byte) {
-	var order struct{ Memo string }
-	if err := json.Unmarshal(body, &order); err != nil {
-		p.c.found(checkAnswers, "order %s: %v", body, err)
-	}
-	if id, ok := strings.CutPrefix(order.Memo, cancelInFlight); ok {
+func (p *unreliablePartner) awaitCancellation(memo string) {
+	if id, ok := strings.CutPrefix(memo, cancelInFlight); ok {
 		p.c.mishaps.add("cancellation while the order is on its way")
 		cancel := &pb.DecideRequest{Org: "demo", Id: id, DecisionId: "in-flight", Verdict: process.Cancel}
 		select {
 		case <-p.c.later(0, func() { p.c.decide(p.c.maker, cancel) }):
 		case <-time.After(2 * time.Second):
 		}
+	}
+}
+
+// killInFlight is the memo of an order whose worker dies after the partner has taken it, and before it hears of that.
+const killInFlight = "kill the workers"
+
+// killSender returns once the order's sender is gone, or has given up.
+func (p *unreliablePartner) killSender(order *http.Request) {
+	select {
+	case p.c.nextFaults <- p.c.killWorkers:
+		p.c.mishaps.add("workers killed in the middle of a batch's send")
+		<-order.Context().Done()
+	case <-order.Context().Done():
 	}
 }
 

@@ -86,7 +86,9 @@ func (e *errand) watch(id string, goOn func(*pb.Status) bool) *pb.Status {
 		case s.GetVersion() == seen.GetVersion():
 			continue
 		}
-		seen, changed = s, time.Now()
+		if seen, changed = s, time.Now(); s.GetWait().GetKind() == pb.Wait_WAIT_SCHEDULE {
+			changed = s.GetWait().GetDeadline().AsTime()
+		}
 		if !goOn(s) {
 			break
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 var chaosBugs = flag.Bool("chaos.bugs", false, "run the campaign against every planted bug, and not only the quickest")
@@ -34,7 +35,20 @@ var ignoredHit = plantedBug{"a hit that is ignored", checkObeyed, []splice{
 	{"workflows/payment_steps.go", "clean := len(process.OpenHits(p.status)) == 0;", "clean := true;"},
 }}
 
+// failedSendDeclines shows in every row whose order loses its answer, so one short batch finds it.
+var failedSendDeclines = plantedBug{"a batch takes a failed send for a decline", checkReleases, []splice{
+	{"internal/batch/send.go", "\tcase errors.Is(result.Err, rail.ErrRefused)", "\tcase result.Err != nil:\nc.declined(s, nil)\n\tcase errors.Is(result.Err, rail.ErrRefused)"},
+}}
+
 var plantedBugs = []plantedBug{
+	failedSendDeclines,
+	// This shows only when an order is lost.
+	{"a batch takes a failed send for paid", checkRows, []splice{
+		{"internal/batch/send.go", "\tcase errors.Is(result.Err, rail.ErrRefused)", "\tcase result.Err != nil:\nc.settled(s)\n\tcase errors.Is(result.Err, rail.ErrRefused)"},
+	}},
+	{"a batch sends a row that has a hit", checkObeyed, []splice{
+		{"internal/batch/send.go", "case fresh && len(process.Uncleared(", "case false && len(process.Uncleared("},
+	}},
 	// Submit's look-up stays, so this shows only when an order arrives after its own retry.
 	{"no idempotency key", checkOnce, []splice{
 		{"internal/rails/rail/http.go", `http.Header{"Idempotency-Key": {string(t.Reference)}}`, `http.Header{}`},
@@ -111,31 +125,54 @@ func TestPlantedBugsCompile(t *testing.T) {
 	all.build(t, packages...)
 }
 
-func TestPlantedBugsAreCaught(t *testing.T) {
-	bugs := []plantedBug{ignoredHit}
-	if *chaosBugs {
-		if bugs = plantedBugs; withHouseBanks() {
-			bugs = slices.Concat(bugs, houseBugs)
+// The two share one build, and fail different checks.
+func TestPlantedBugsThatShowAtOnceAreCaught(t *testing.T) {
+	c := plantedBug{splices: slices.Concat(ignoredHit.splices, failedSendDeclines.splices)}.campaign(t)
+	c.mix = []errandSort{{1, paying(testbed.Sanctioned)}, {1, func(e *errand) {
+		s := e.sandboxSheet(6)
+		for i := range s.rows {
+			s.rows[i].name, s.rows[i].memo = "Ada", "sandbox:silent sandbox:timeout"
 		}
+		e.runBatch(batchRun{sheet: s, verdict: process.Approve})
+	}}}
+	c.run(2, 0)
+	c.requireCaught(ignoredHit, failedSendDeclines)
+}
+
+func TestPlantedBugsAreCaught(t *testing.T) {
+	if !*chaosBugs {
+		t.Skip("it takes a campaign for each: run `make chaos-bugs`")
+	}
+	bugs := plantedBugs
+	if withHouseBanks() {
+		bugs = slices.Concat(bugs, houseBugs)
 	}
 	for _, bug := range bugs {
 		t.Run(bug.name, func(t *testing.T) {
-			dir := t.TempDir()
-			bug.build(t, "-ldflags=-s -w", "-o", dir, "./cmd/sluice")
-			require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
-			c := newCampaign(t)
-			c.onEmbeddedStack(filepath.Join(dir, "sluice"))
-			if *chaosBugs {
-				c.run(2*(*chaosProcesses), c.faultsAskedFor())
-			} else {
-				c.mix = []errandSort{{1, paying(testbed.Sanctioned)}}
-				c.run(2, 0)
-			}
-			text := c.verdict()
-			require.Contains(t, text, bug.caughtBy)
-			t.Log("caught:", text)
+			c := bug.campaign(t)
+			c.run(2*(*chaosProcesses), c.faultsAskedFor())
+			c.requireCaught(bug)
 		})
 	}
+}
+
+// campaign is ready to run against a program that has the bug.
+func (bug plantedBug) campaign(t *testing.T) *campaign {
+	t.Helper()
+	dir := t.TempDir()
+	bug.build(t, "-ldflags=-s -w", "-o", dir, "./cmd/sluice")
+	require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
+	c := newCampaign(t)
+	c.onEmbeddedStack(filepath.Join(dir, "sluice"))
+	return c
+}
+
+func (c *campaign) requireCaught(bugs ...plantedBug) {
+	text := c.verdict()
+	for _, bug := range bugs {
+		require.Contains(c.t, text, bug.caughtBy)
+	}
+	c.t.Log("caught:", text)
 }
 
 // build runs `go build` with faulty copies, written outside the tree, in the place of the source files.

@@ -29,7 +29,7 @@ type errandSort struct {
 
 // errands holds each sort with its share of a hundred.
 var errands = []errandSort{
-	{5, paying()},
+	{3, paying()},
 	{3, paying(testbed.Memo("sandbox:decline"))},
 	{2, paying(testbed.Memo("sandbox:silent"))},
 	{1, paying(testbed.Memo("sandbox:silent sandbox:timeout"))},
@@ -39,22 +39,28 @@ var errands = []errandSort{
 	{3, paying(testbed.Memo("sandbox:wrong-amount"))},
 	{3, paying(testbed.Memo("sandbox:return"))},
 	{1, paying(testbed.Amount("900000000"))},
-	{7, paying(testbed.NeedsApproval)},
+	{5, paying(testbed.NeedsApproval)},
 	{2, paying(testbed.NeedsApproval, testbed.ExpiresIn(500*time.Millisecond))},
-	{4, paying(testbed.Sanctioned)},
+	{3, paying(testbed.Sanctioned)},
 	{3, paying(testbed.NeedsApproval, testbed.Sanctioned)},
 	{1, paying(testbed.ExpiresIn(500*time.Millisecond), testbed.Sanctioned)},
 	{3, (*errand).payUnderAnotherName},
 	{4, (*errand).payAndCancel},
 	{2, (*errand).payAndCancelInFlight},
-	{4, (*errand).payAndDecideEarly},
+	{3, (*errand).payAndDecideEarly},
 	{3, (*errand).payAndGetItBack},
-	{7, (*errand).onboard},
-	{7, (*errand).payIn},
-	{14, (*errand).payByFile},
+	{6, (*errand).onboard},
+	{6, (*errand).payIn},
+	{12, (*errand).payByFile},
 	{8, (*errand).depositByFile},
 	{2, (*errand).freeze},
 	{2, (*errand).correct},
+	{2, (*errand).payBatch},
+	{1, (*errand).payBatchAndKill},
+	{1, (*errand).payBatchByFile},
+	{1, (*errand).rejectBatch},
+	{1, (*errand).cancelBatch},
+	{1, (*errand).terminateBatch},
 }
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
