@@ -75,7 +75,7 @@ var plantedBugs = []plantedBug{
 		{"internal/rails/filerail/recall.go", "moveIfThere(file, o.takenBack(p))", "nil"},
 	}},
 	{"a hit that another name gets around", checkObeyed, []splice{
-		{"internal/screening/compliance/check.go", "append(findings.Hits, earlier...)", "append(findings.Hits, earlier[:0]...)"},
+		{"internal/screening/compliance/check.go", "c.inherit(ctx, org, subjects, all)", "error(nil)"},
 	}},
 	// These show that the other checks can fail too.
 	ignoredHit,
@@ -89,13 +89,13 @@ var plantedBugs = []plantedBug{
 		{"workflows/payment_steps.go", " || !p.has(screenAgain) || p.stillClean()", " || true"},
 	}},
 	{"blocked money that goes to suspense", checkBlocked, []splice{
-		{"internal/money/ledger/hold.go", "SetAside, blocked.in(", "SetAside, suspense.in("},
+		{"internal/money/ledger/hold.go", "return blocked.in(", "return suspense.in("},
 	}},
 	{"a release that moves nothing", checkHolds, []splice{
-		{"internal/money/ledger/hold.go", "if begun.Result == Reserved {", "if begun.Result == Posted {"},
+		{"internal/money/ledger/holds.go", "begun[i].Result == Reserved {", "begun[i].Result == Posted {"},
 	}},
 	{"a movement that loses a leg", checkLedger, []splice{
-		{"internal/money/ledger/movement.go", "for _, l := range legs {", "for _, l := range legs[:min(1, len(legs))] {"},
+		{"internal/money/ledger/movement.go", "if receipts[i] = earlier[m.key];", "legs = legs[:min(1, len(legs))]\nif receipts[i] = earlier[m.key];"},
 	}},
 }
 
@@ -109,7 +109,7 @@ var houseBugs = []plantedBug{
 		{"internal/rails/filerail/seal.go", "used.trace+int64(i)+1", "int64(i)+1"},
 	}},
 	{"one book for all of a currency's banks", checkAccounts, []splice{
-		{"internal/money/ledger/hold.go", "across(through, moved)", `across("", moved)`},
+		{"internal/money/ledger/holds.go", "across(p.Through, p.Moved)", `across("", p.Moved)`},
 	}},
 }
 
