@@ -44,9 +44,3 @@ func Hindrances(ctx context.Context, db *store.DB, references []process.Referenc
 	}
 	return hindrances, nil
 }
-
-// Hindrance is Hindrances for one.
-func Hindrance(ctx context.Context, db *store.DB, reference process.Reference) (string, error) {
-	all, err := Hindrances(ctx, db, []process.Reference{reference})
-	return all[reference], err
-}
