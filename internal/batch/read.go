@@ -44,7 +44,7 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 		return flush()
 	})
 	var unreadable string
-	if fault, ok := errors.AsType[*sheet.Fault](err); ok {
+	if fault, ok := errors.AsType[sheet.Fault](err); ok {
 		unreadable, err = fault.Error(), nil
 	}
 	if err != nil {

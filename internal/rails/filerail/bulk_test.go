@@ -75,7 +75,7 @@ func TestABatchThatKeepsComingHoldsUpNoPaymentAndMissesNoCutOff(t *testing.T) {
 	feed(3)
 	assert.ElementsMatch(t, upTo(4), s.paid())
 
-	s.clock = tuesday.Add(5*time.Hour - carryingTime - time.Second)
+	s.clock = tuesday.Add(5*time.Hour - scheme.CarryingTime - time.Second)
 	feed(4)
 	feed(5)
 	assert.ElementsMatch(t, upTo(6), s.paid())

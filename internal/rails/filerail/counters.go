@@ -11,6 +11,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/rails/bankdisk"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
 
 // counters are the last numbers that a partner's files have used. Every seal raises trace.
@@ -116,6 +117,6 @@ func (o *Outbox) hasFileFor(p parcel, used counters, now time.Time, full bool) b
 	} else if left <= 0 {
 		return false
 	}
-	lastCall := o.slot(p.Transfer, now).CutOff.Add(-carryingTime)
+	lastCall := o.slot(p.Transfer, now).CutOff.Add(-scheme.CarryingTime)
 	return last.Before(lastCall) && !now.Before(lastCall) || now.Sub(last) >= midnight(now, 1).Sub(last)/time.Duration(left)
 }

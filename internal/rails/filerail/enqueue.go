@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// carryingTime is how long before a cut-off a file closes, so that it reaches the bank by then.
-	carryingTime = 5 * time.Minute
 	// headStart is how long the workers leave a step to the one that has begun it.
 	headStart = 2 * time.Second
 )
@@ -43,7 +41,7 @@ func (o *Outbox) wrap(transfers []rail.Transfer) []parcel {
 		if t.Batch != "" {
 			wait = o.batchWindow()
 		}
-		if wait = min(wait, slot.CutOff.Sub(now)-carryingTime); o.goesAlone(t) {
+		if wait = min(wait, slot.CutOff.Sub(now)-scheme.CarryingTime); o.goesAlone(t) {
 			wait = headStart
 		}
 		t.ExecutionDate = slot.Day

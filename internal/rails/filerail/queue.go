@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
 
 // longestGathering is how long past its window a file stays open for a batch whose transfers keep coming.
@@ -38,7 +39,7 @@ func (o *Outbox) survey(ctx context.Context, first parcel, now time.Time) (q que
 		return q, nil
 	}
 	quiet := now.Sub(time.UnixMicro(lastDue).Add(-o.batchWindow()))
-	lastCall := o.slot(first.Transfer, first.due).CutOff.Add(-carryingTime)
+	lastCall := o.slot(first.Transfer, first.due).CutOff.Add(-scheme.CarryingTime)
 	q.batchDue = quiet >= o.format.lull || now.Sub(first.due) >= longestGathering || !now.Before(lastCall)
 	return q, err
 }

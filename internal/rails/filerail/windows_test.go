@@ -55,7 +55,7 @@ func TestAFileClosesBeforeItsCutOff(t *testing.T) {
 	t.Parallel()
 	s := newSending(t, 12*time.Hour)
 	s.send(1)
-	s.after(5*time.Hour - carryingTime - time.Second)
+	s.after(5*time.Hour - scheme.CarryingTime - time.Second)
 	assert.Empty(t, s.collect())
 	s.after(time.Second)
 	assert.Contains(t, strings.Join(s.collect(), ""), "<Dt>2027-01-12</Dt>")
