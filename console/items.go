@@ -63,6 +63,9 @@ func (v *visit) items(s *pb.Status) (*itemsView, error) {
 		view.Filters = append(view.Filters, link{Text: text, URL: address(url.Values{"rows": {rows}}), Current: rows == chosen})
 	}
 	filter("All rows", allRows)
+	if b.GetBadRows() > 0 {
+		filter("Bad: "+display.Count(b.GetBadRows(), "row"), pb.State_STATE_REJECTED.String())
+	}
 	for _, t := range b.GetStates() {
 		if t.GetCount() > 0 {
 			filter(capital(display.ItemState(b, t.GetState()))+": "+display.Count(t.GetCount(), "row"), t.GetState().String())

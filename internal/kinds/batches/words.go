@@ -33,7 +33,10 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("SHA-256", b.GetFile())
 	f.Count("Rows", int64(b.GetCount()))
 	f.Count("Bad rows", int64(b.GetBadRows()))
-	f.Add("Total", display.Amount(b.GetTotal()))
+	// Without its bad rows, a total would mislead.
+	if b.GetBadRows() == 0 {
+		f.Add("Total", display.Amount(b.GetTotal()))
+	}
 	f.Add("Rows by state", display.Progress(b))
 	f.Count("Expected rows", int64(b.GetExpectedCount()))
 	f.Add("Expected total", display.Amount(b.GetExpectedTotal()))
@@ -53,9 +56,13 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 func (Kind) Money(s *pb.Status) string {
 	b := s.GetBatch()
 	account := " account " + b.GetAccount()
-	reserved := process.Reached(s, process.Stage{Step: pb.Step_STEP_RESERVE})
-	if !reserved || len(b.GetStates()) == 0 {
+	switch reserved := process.Reached(s, process.Stage{Step: pb.Step_STEP_RESERVE}); {
+	case !reserved || len(b.GetStates()) == 0 || b.GetPhase() == pb.Phase_PHASE_SCHEDULED && s.GetWait() != nil:
 		return "Still available in" + account
+	case process.Current(s).GetStep() == pb.Step_STEP_RESERVE:
+		return "Being held in" + account
+	case process.Ended(s) && s.GetState() != pb.State_STATE_COMPLETED:
+		return "Not paid, and available in" + account
 	}
 	var parts []string
 	for _, t := range b.GetStates() {
@@ -67,7 +74,7 @@ func (Kind) Money(s *pb.Status) string {
 }
 
 var whereIs = map[pb.State]string{
-	pb.State_STATE_RUNNING: "is not sent yet", pb.State_STATE_WAITING: "waits for the bank or a person", pb.State_STATE_FAILED: "waits for an operator",
+	pb.State_STATE_RUNNING: "is held, and not sent", pb.State_STATE_WAITING: "waits for the bank or a person", pb.State_STATE_FAILED: "waits for an operator",
 	pb.State_STATE_COMPLETED: "is paid", pb.State_STATE_REJECTED: "was rejected", pb.State_STATE_CANCELLED: "was cancelled", pb.State_STATE_RETURNED: "came back",
 }
 
@@ -94,7 +101,16 @@ func (k Kind) Choices(s *pb.Status) process.Choices {
 		}}
 	}
 	return process.Choices{
-		Approve: process.Meaning{Label: "Approve", Effect: "The batch goes on: " + k.Summary(s) + ". A row that is sent to the bank cannot be called back."},
+		Approve: process.Meaning{Label: "Approve", Effect: "The batch goes on: " + k.Summary(s) + dropped(s.GetBatch()) + ". A row that is sent to the bank cannot be called back."},
 		Reject:  process.Meaning{Label: "Reject", Effect: "No row is paid, and any held money is released."},
 	}
+}
+
+func dropped(b *pb.Batch) string {
+	for _, t := range b.GetStates() {
+		if t.GetState() == pb.State_STATE_CANCELLED && t.GetCount() > 0 {
+			return ", less " + display.Amount(t.GetTotal()) + " in " + display.Count(t.GetCount(), "dropped row")
+		}
+	}
+	return ""
 }

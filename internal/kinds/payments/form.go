@@ -38,11 +38,7 @@ var fields = []process.Field{
 	{Path: "payment.memo", Label: "Memo", Hint: "Goes to the bank with the payment.", Flag: "memo", Usage: "text for the beneficiary"},
 	{Path: "payment.creditorReference", Label: "Creditor's reference", Hint: "Begins with RF.", Half: true, Flag: "creditor-reference", Usage: "the payee's RF reference"},
 	{Path: "payment.purpose", Label: "Purpose", Hint: "Such as SALA for a salary.", Half: true, Flag: "purpose", Usage: "an ISO 20022 purpose code, such as SALA"},
-	{Path: "payment.scheme", Label: "Scheme", Flag: "scheme", Usage: "sepa, sepa-instant, ach, wire, uk or international (default the cheapest that fits)",
-		Options: []process.Option{
-			{Text: "The cheapest that fits"}, {Value: "sepa", Text: "SEPA"}, {Value: "sepa-instant", Text: "SEPA instant"}, {Value: "ach", Text: "ACH"},
-			{Value: "wire", Text: "US wire"}, {Value: "uk", Text: "UK Faster Payments"}, {Value: "international", Text: "International"},
-		}},
+	process.SchemeField("payment.scheme"),
 	{Path: "payment.executeOn", Label: "Pay on", Hint: "Such as 2027-01-28. Leave it empty for the earliest day.",
 		Flag: "execute-on", Usage: "the day on which the bank is to pay, such as 2027-01-28 (default the earliest)"},
 	{Path: "payment.requireApproval", Label: "Ask for approval, even below the threshold", Type: process.Checkbox,
