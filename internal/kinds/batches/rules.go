@@ -16,7 +16,7 @@ import (
 // Traits implements process.Kind.
 func (Kind) Traits() process.Traits {
 	return process.Traits{
-		Enum: pb.Kind_KIND_BATCH, Message: &pb.Batch{}, Word: "batch", Workflow: "batch",
+		Enum: pb.Kind_KIND_BATCH, Message: &pb.Batch{}, Word: "batch", Workflow: "batch", HasItems: true,
 		Queue: &process.Queue{Name: "batches", Title: "Batches", About: "Many payments from one file.", Empty: "No batch has been started."},
 	}
 }
