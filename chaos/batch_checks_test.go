@@ -40,6 +40,16 @@ func wasGiven(s *pb.Status, verdict pb.Verdict) bool {
 	return slices.ContainsFunc(s.GetDecisions(), func(d *pb.Decision) bool { return d.GetVerdict() == verdict && d.GetOutcome() == process.Applied })
 }
 
+// refusedApproval is the first answer to an approval that was refused, or nil.
+func refusedApproval(s *pb.Status) *pb.Decision {
+	for _, d := range s.GetDecisions() {
+		if d.GetWait() == pb.Wait_WAIT_APPROVAL && d.GetOutcome() == process.Refused {
+			return d
+		}
+	}
+	return nil
+}
+
 func (c *campaign) checkBatches(a aftermath) {
 	for id, written := range c.promises.sheets {
 		batch, err := c.read(&pb.GetStatusRequest{Id: id})
@@ -47,6 +57,9 @@ func (c *campaign) checkBatches(a aftermath) {
 		if err != nil || !process.Ended(batch) || len(items) != len(written.rows) {
 			c.found(checkBatches, "%s has %d items for %d rows, and is at %s (%v)", id, len(items), len(written.rows), testbed.Story(batch), err)
 			continue
+		}
+		if d := refusedApproval(batch); d != nil && batch.GetRecoveries() == 0 && !wasGiven(batch, process.Cancel) {
+			c.found(checkObeyed, "%s showed its approval as open, and refused %v", id, d)
 		}
 		for i, r := range written.rows {
 			item, s := items[i], a.byName[items[i].GetReference()]

@@ -87,6 +87,9 @@ func (e *errand) runBatch(run batchRun) {
 		case wait.GetKind() == pb.Wait_WAIT_APPROVAL && !decided:
 			decided = true
 			return e.decideBatch(run, s)
+		case wait.GetKind() == pb.Wait_WAIT_APPROVAL && refusedApproval(s) != nil:
+			// A termination has overtaken it, and the new workflow asks again.
+			e.race(time.Millisecond, ballot{e.approvers[0], testbed.VerdictOn(s, run.verdict)})
 		case wait.GetKind() == pb.Wait_WAIT_RESOLUTION && slices.Contains(wait.GetAllowedVerdicts(), process.Retry):
 			e.race(time.Millisecond, ballot{e.operators[0], testbed.VerdictOn(s, process.Retry)})
 		}

@@ -90,9 +90,10 @@ func (e *errand) watch(id string, goOn func(*pb.Status) bool) *pb.Status {
 			changed = s.GetWait().GetDeadline().AsTime()
 		}
 		if !goOn(s) {
-			break
+			return s
 		}
 	}
+	e.mishaps.add(fmt.Sprintf("a client gave up on %s at %s", id, testbed.Story(seen)))
 	return seen
 }
 
