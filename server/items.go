@@ -22,6 +22,12 @@ func (s *Server) ListItems(ctx context.Context, req *pb.ListItemsRequest) (*pb.L
 	if traits := process.TraitsOf(record.Status); !traits.HasItems {
 		return nil, process.Invalid("id", "is a %s, and only a batch has items", traits.Word)
 	}
+	// The workflow knows that the file is read a moment before its record does.
+	if record.GetBatch().GetTotal() == nil {
+		if record.Status, err = s.current(ctx, record); err != nil {
+			return nil, err
+		}
+	}
 	items, next, err := pageByNumber(req, 0, func(item *pb.Item) int64 { return int64(item.GetRow()) }, func(after int64, limit int) ([]*pb.Item, error) {
 		if after < 0 || after > math.MaxInt32 {
 			return nil, errPageToken

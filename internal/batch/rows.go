@@ -78,9 +78,12 @@ type Filter struct {
 
 // Items lists a batch's items in the order of their rows, as its org may see them.
 func Items(ctx context.Context, db *store.DB, s *pb.Status, f Filter, limit int) (items []*pb.Item, err error) {
-	b, invalid, anyState := Batch{db, s}, s.GetReason() == pb.Reason_REASON_BATCH_INVALID, f.State == pb.State_STATE_UNSPECIFIED
+	b, invalid, anyState := Batch{db, s}, s.GetBatch().GetProblem() != "", f.State == pb.State_STATE_UNSPECIFIED
 	condition := "TRUE"
 	switch {
+	case s.GetBatch().GetTotal() == nil:
+		// The file has not been read to its end.
+		return nil, nil
 	case f.Flagged:
 		condition = "flagged"
 	case invalid && f.State == pb.State_STATE_REJECTED:
