@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -37,12 +38,17 @@ type subject struct {
 	gap Gap
 	// problem is what cannot be mended.
 	problem string
+	// lostFile is set for a batch whose rows cannot be read again.
+	lostFile bool
+	// afterBatch is set for an item whose record is put back with its batch, at that time.
+	afterBatch time.Time
 }
 
 type stores struct {
 	db       *store.DB
 	temporal *temporalclient.Client
-	partners map[process.Partner]config.Partner
+	config   config.Config
+	stop     store.Stop
 }
 
 // subjects compares every process that is open in either store, or has ended in Temporal since a time.
@@ -110,6 +116,11 @@ func (s stores) compare(ctx context.Context, p *subject, listed []temporalclient
 		// A workflow runs on after its end for as long as it has hits to report.
 	case process.Ended(recorded) || p.live.GetRecoveries() < recorded.GetRecoveries() || !process.Continues(p.live, recorded):
 		p.gap = WorkflowBehind
+	case p.live.GetBatch() != nil && p.cutShort(s.stop.NoticedAt):
+		// Such a step changes items without the record, and its version grows while it is held up.
+		if p.gap = RecordBehind; strings.HasPrefix(s.stop.Cause, temporalclient.OlderEngine) {
+			p.gap = WorkflowBehind
+		}
 	case p.live.GetVersion() > recorded.GetVersion():
 		p.gap = RecordBehind
 	}

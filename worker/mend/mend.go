@@ -1,12 +1,16 @@
 package mend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
@@ -25,7 +29,7 @@ type Options struct {
 // Run compares the stores and, if asked, mends them. It needs a worker, which reads the histories.
 // If it is interrupted, it can be run again.
 func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalclient.Client, o Options) (Report, error) {
-	s, report := stores{db, temporal, c.Partners}, Report{Differences: []Difference{}, Unmended: []string{}}
+	s, report := stores{db: db, temporal: temporal, config: c}, Report{Differences: []Difference{}, Unmended: []string{}}
 	stop := temporal.Survey(ctx, db)
 	if !errors.Is(stop, store.ErrStopped) {
 		return report, stop
@@ -33,7 +37,9 @@ func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalc
 	report.Stop = stop.Error()
 	mark, errMark := db.Mark(ctx)
 	retention, errRetention := temporal.Retention(ctx)
-	if err := errors.Join(errMark, errRetention); err != nil {
+	var errStop error
+	s.stop, errStop = db.StopInForce(ctx)
+	if err := errors.Join(errMark, errRetention, errStop); err != nil {
 		return report, err
 	}
 	if forgotten := time.Now().Add(-retention); mark.Number > 0 && mark.SetAt.Before(forgotten) {
@@ -42,7 +48,12 @@ func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalc
 	}
 
 	subjects, err := s.subjects(ctx, mark.SetAt.Add(-margin))
-	if err == nil && o.By != "" {
+	var lacking bool
+	if err == nil {
+		lacking, err = s.findBatchFiles(ctx, subjects)
+	}
+	// The ledger keeps its refusals, so nothing is tried while a batch's movements are missing before it.
+	if err == nil && o.By != "" && (!lacking || o.Force) {
 		err = errors.Join(s.mendDatabase(ctx, subjects, o.Force), s.mendTemporal(ctx, subjects))
 	}
 	report.Unmended = append(report.Unmended, s.filesToReadAgain(subjects, mark)...)
@@ -58,24 +69,33 @@ func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalc
 func (s stores) mendDatabase(ctx context.Context, subjects []*subject, force bool) error {
 	var all []write
 	for _, p := range subjects {
-		if p.live == nil || p.gap == WorkflowBehind {
-			continue
+		if p.lostItems() {
+			w, err := s.batchWrite(p, subjects, force)
+			if err != nil {
+				return fmt.Errorf("%s: %w", p.name(), err)
+			}
+			all = append(all, w)
 		}
-		if p.gap == NoRecord {
+	}
+	for _, p := range subjects {
+		if p.gap == NoRecord && p.afterBatch.IsZero() {
 			if err := s.reclaim(ctx, p); err != nil {
 				return err
 			}
+		}
+		if p.live == nil || p.gap == WorkflowBehind || p.lostItems() {
+			continue
 		}
 		writes, err := s.writesOf(p)
 		if err != nil {
 			p.problem = fmt.Sprintf("%s: %s", temporalclient.ErrUnreadable, err)
 		}
 		// The record comes last, so one that has ended needs nothing more.
-		last := write{of: p, at: p.live.GetStartedAt().AsTime(), do: func(ctx context.Context) error {
+		last := write{of: p, at: cmp.Or(p.afterBatch, p.live.GetStartedAt().AsTime()), do: func(ctx context.Context) error {
 			if p.gap == "" || p.problem != "" && !force {
 				return nil
 			}
-			return s.db.Write(ctx, func(tx store.Tx) error { return tx.PutBack(ctx, p.stories[len(p.stories)-1].HistoryLength, p.live) })
+			return s.putBack(ctx, p, p.live)
 		}}
 		// Steps are timed by several clocks, which must not change their order within a process.
 		for i := range writes {
@@ -89,12 +109,19 @@ func (s stores) mendDatabase(ctx context.Context, subjects []*subject, force boo
 	slices.SortStableFunc(all, func(a, b write) int { return a.at.Compare(b.at) })
 	for _, w := range all {
 		if err := w.do(ctx); refused(err) {
-			w.of.problem = err.Error()
+			if w.of.problem = err.Error(); w.of.lostItems() && !force {
+				// What follows may need its items.
+				return nil
+			}
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", w.of.name(), err)
 		}
 	}
 	return nil
+}
+
+func (s stores) putBack(ctx context.Context, p *subject, status *pb.Status) error {
+	return s.db.Write(ctx, func(tx store.Tx) error { return tx.PutBack(ctx, p.stories[len(p.stories)-1].HistoryLength, status) })
 }
 
 func (s stores) reclaim(ctx context.Context, p *subject) error {
@@ -103,7 +130,12 @@ func (s stores) reclaim(ctx context.Context, p *subject) error {
 			return err
 		}
 	}
-	return s.db.Write(ctx, func(tx store.Tx) error { return tx.Reclaim(ctx, p.stories[0].Input) })
+	first := proto.CloneOf(p.stories[0].Input)
+	if b := first.GetBatch(); b != nil {
+		// It may have continued as new, and its rows are yet to be stored.
+		b.Phase, first.Version = pb.Phase_PHASE_READING, 0
+	}
+	return s.db.Write(ctx, func(tx store.Tx) error { return tx.Reclaim(ctx, first) })
 }
 
 // mendTemporal ends the workflows that are behind, and hands their open processes to an operator.

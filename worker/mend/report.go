@@ -90,8 +90,8 @@ func (r Report) String() string {
 // filesToReadAgain names the banks whose credits were lost. Only their files show how each credit was told of,
 // without which a later report of one would be booked anew.
 func (s stores) filesToReadAgain(subjects []*subject, since store.Mark) (notes []string) {
-	for _, name := range slices.Sorted(maps.Keys(s.partners)) {
-		if s.partners[name].Files != nil && slices.ContainsFunc(subjects, func(p *subject) bool {
+	for _, name := range slices.Sorted(maps.Keys(s.config.Partners)) {
+		if s.config.Partners[name].Files != nil && slices.ContainsFunc(subjects, func(p *subject) bool {
 			return p.gap == NoRecord && p.live.GetStartedBy() == string(name)
 		}) {
 			notes = append(notes, fmt.Sprintf("%s: have its files since %s read again, from done/ and oldest first, before any new one",

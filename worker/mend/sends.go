@@ -3,11 +3,15 @@ package mend
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"time"
 
 	"github.com/sluice-gateway/sluice/activities"
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/filerail"
@@ -44,15 +48,37 @@ func (s stores) send(p *subject, at time.Time, answer rail.Answer) []write {
 	if answer.State == rail.Withheld {
 		return nil
 	}
-	reference := process.ReferenceOf(p.live)
-	partner := process.Partner(cmp.Or(p.live.GetPayment().GetRail(), p.live.GetOnboarding().GetVerifier()))
 	return []write{{p, at, func(ctx context.Context) error {
-		return s.db.Write(ctx, func(tx store.Tx) error {
-			lost, err := transfer.NoteSubmission(ctx, tx, reference, partner, at)
-			if err != nil || s.partners[partner].Files == nil || !lost && !answer.Known() {
-				return err
-			}
-			return filerail.PutBack(ctx, tx, partner, *s.partners[partner].Files, reference, answer)
-		})
+		return s.db.Write(ctx, func(tx store.Tx) error { return s.noteSend(ctx, tx, p.live, at, answer) })
 	}}}
+}
+
+func (s stores) noteSend(ctx context.Context, tx store.Tx, of *pb.Status, at time.Time, answer rail.Answer) error {
+	reference, partner := process.ReferenceOf(of), process.Partner(cmp.Or(of.GetPayment().GetRail(), of.GetOnboarding().GetVerifier()))
+	lost, err := transfer.NoteSubmission(ctx, tx, reference, partner, at)
+	files := s.config.Partners[partner].Files
+	if err != nil || files == nil || !lost && !answer.Known() {
+		return err
+	}
+	return filerail.PutBack(ctx, tx, partner, *files, reference, answer)
+}
+
+// rails are only ever asked.
+func (s stores) rails() (map[process.Partner]rail.Rail, error) {
+	rails := map[process.Partner]rail.Rail{}
+	for name, p := range s.config.Partners {
+		if p.Files == nil {
+			rails[name] = rail.NewHTTP(p.URL, string(p.APIKey), p.KeyLife)
+			continue
+		}
+		// New folders would remember no file.
+		_, err := os.Stat(p.Files.WithDefaults().Drafts)
+		if err == nil {
+			rails[name], err = filerail.New(s.db, s.config.Banks().Named(name), *p.Files, telemetry.Quiet().Log)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("mend where a worker has the folders of %s: %w", name, err)
+		}
+	}
+	return rails, nil
 }

@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/sluice-gateway/sluice/activities"
+	"github.com/sluice-gateway/sluice/internal/batch"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
@@ -32,7 +33,8 @@ func refused(err error) bool {
 	_, byLedger := errors.AsType[*temporal.ApplicationError](err)
 	_, damaged := errors.AsType[*store.DamageError](err)
 	return byLedger || damaged || store.Refused(err) ||
-		errors.Is(err, errOtherResult) || errors.Is(err, ledger.ErrInvalid) || errors.Is(err, ledger.ErrStillHeld) || errors.Is(err, store.ErrNotFound)
+		errors.Is(err, errOtherResult) || errors.Is(err, batch.ErrOtherRows) ||
+		errors.Is(err, ledger.ErrInvalid) || errors.Is(err, ledger.ErrStillHeld) || errors.Is(err, store.ErrNotFound)
 }
 
 func (s stores) writesOf(p *subject) (all []write, err error) {

@@ -29,6 +29,7 @@ const (
 	Stuck        Check = "stuck"
 	Retrying     Check = "retrying"
 	NoWorkflow   Check = "no workflow"
+	Stranded     Check = "items without a batch"
 	OrphanHold   Check = "hold without a process"
 	OutOfBalance Check = "out of balance"
 	Damaged      Check = "damaged record"
@@ -74,7 +75,7 @@ type examination struct {
 func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
 	e := &examination{db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.records, e.balances, e.lists, e.files} {
+	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.items, e.records, e.balances, e.lists, e.files} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()
@@ -139,6 +140,15 @@ func (e *examination) process(ctx context.Context, record store.Record) error {
 			e.found(NoWorkflow, name, reference, "it has not ended, and no workflow runs it; any money that it holds stays held. `sluice status` hands it to an operator")
 		}
 		return err
+	}
+	return err
+}
+
+// items need no check while their batch is open: it is a process as any other.
+func (e *examination) items(ctx context.Context) error {
+	all, err := e.db.StrandedItems(ctx)
+	for _, s := range all {
+		e.found(Stranded, s.Name, s.Batch, "the batch is not open, and %d of its items are; any money that they hold stays held", s.Items)
 	}
 	return err
 }

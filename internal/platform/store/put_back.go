@@ -28,3 +28,12 @@ func (tx Tx) PutBack(ctx context.Context, length HistoryLength, s *pb.Status) er
 	}
 	return tx.Save(ctx, length, s)
 }
+
+// Reopen is PutBack for the first status of a recovery that is yet to be started.
+func (tx Tx) Reopen(ctx context.Context, s *pb.Status) error {
+	if err := tx.PutBack(ctx, 0, s); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, `UPDATE processes SET started = FALSE WHERE reference = $1`, s.GetReference())
+	return err
+}

@@ -107,3 +107,19 @@ func (tx Tx) LockToSend(ctx context.Context, references ...process.Reference) er
 	}
 	return cmp.Or(Stopped(ctx, tx), ErrTerminated)
 }
+
+// Stop is why and since when sends are stopped.
+type Stop struct {
+	Cause     string
+	NoticedAt time.Time
+}
+
+// StopInForce returns ErrNotFound if sends go on.
+func (db *DB) StopInForce(ctx context.Context) (Stop, error) {
+	return One(ctx, db, func(row Row) (s Stop, err error) {
+		var micros int64
+		err = row.Scan(&s.Cause, &micros)
+		s.NoticedAt = time.UnixMicro(micros)
+		return s, err
+	}, `SELECT cause, noticed_at FROM stops WHERE in_force`)
+}

@@ -18,6 +18,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 )
 
+// OlderEngine begins the cause of a stop for which Temporal is the one that was restored.
+const OlderEngine = "Temporal is older"
+
 // A mark ties the database and Temporal to one moment. In Temporal it is a workflow that no worker runs, and in
 // the database its number. The next is opened, then stored, and only then is the last closed. So whatever crashes
 // or races, the stored mark is open: a closed one shows an older database, and a missing one an older Temporal.
@@ -69,7 +72,7 @@ func (e *Client) checkMark(ctx context.Context, db *store.DB) (store.Mark, error
 	case errors.Is(err, ErrGone) && mark.Number == 0:
 		return mark, nil
 	case errors.Is(err, ErrGone):
-		return mark, db.StopAtMark(ctx, mark, "Temporal is older, or has forgotten what the database holds: "+since)
+		return mark, db.StopAtMark(ctx, mark, OlderEngine+", or has forgotten what the database holds: "+since)
 	case err == nil && !found.Running:
 		return mark, db.StopAtMark(ctx, mark, "the database is older, and Temporal has gone on from "+since)
 	default:
