@@ -179,3 +179,18 @@ func TestAfterAnOlderEngineABatchGoesOnFromItsRecords(t *testing.T) {
 	require.Error(t, err)
 	assert.Contains(t, out, "items without a batch: demo/untouched: the batch is not open, and 1 of its items are")
 }
+
+func TestABatchThatWasSendingWhenItsDatabaseWasLostSendsNoMore(t *testing.T) {
+	w, bank, _ := upWithSlowRail(t, "settled")
+	w.Maker.StartBatch("b", salaries("a"), forApprover)
+	w.Maker.AwaitWait("b", approval)
+	restore := backUp(w, "sluice.db")
+	w.Approver.Decide("b", approval, approve)
+	testbed.Eventually(t, "the bank is called", bank.reached.Load)
+	restore()
+
+	assert.Contains(t, w.MustSluice("compare", "--mend", "--force"), "nothing shows what became of 1 of its rows")
+	w.Operator.AwaitFailure("b~a", pb.Reason_REASON_TERMINATED)
+	w.Maker.AwaitEnd("b", process.Completed)
+	w.AssertHeld()
+}
