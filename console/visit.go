@@ -48,8 +48,7 @@ func (c *Console) handler(serve page) http.Handler {
 		}
 		bytesAllowed, timeAllowed := int64(maxFormBytes), pageTime
 		if form, ok := starterNamed(r.PathValue("form")); ok && form.uploads() && v.Caller.Is(form.Role) {
-			_, limit := upload.Terms(v.Caller.Org)
-			bytesAllowed, timeAllowed = limit+maxFormBytes, uploadTime
+			bytesAllowed, timeAllowed = upload.Limit+maxFormBytes, uploadTime
 		} else if strings.HasSuffix(r.URL.Path, ".csv") {
 			timeAllowed = uploadTime
 		}

@@ -49,7 +49,7 @@ func TestABatchOnTheCommandLine(t *testing.T) {
 
 func TestFilesAndItemsAreTheirOrgsAlone(t *testing.T) {
 	w := testbed.Up(t, testbed.WithConfig(t, "accounts:\n  - {org: demo, id: eur, currency: EUR, opening: \"1000\"}\n  - {org: other, id: eur, currency: EUR, opening: \"1000\"}\n"))
-	other := w.User("eve", "other", process.Maker)
+	other := w.User("eve", "other", process.Maker).In("other")
 	file := w.Maker.StartBatch("ours", testbed.Payroll(1, 3)).GetBatch().GetFile()
 	refusal := func(file string) string {
 		_, err := other.TryStart(&pb.StartRequest{Id: "theirs", Process: &pb.StartRequest_Batch{Batch: &pb.Batch{Account: "eur", File: file}}})
@@ -86,7 +86,7 @@ func TestConsoleTakesABatchFromUploadToItsEnd(t *testing.T) {
 	b := w.BrowseAs("Maker")
 	upload := func(name, rows string) {
 		b.Fill("From account", "eur")
-		b.Eval(testbed.Labelled("Ask for approval, even below the threshold") + ".checked = true")
+		require.Equal(t, "true", b.Eval("("+testbed.Labelled("Ask for approval, even below the threshold")+").checked = true"))
 		b.Do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{testbed.PutFile(t, t.TempDir(), name, rows)}))
 		b.Press("Start batch")
 	}

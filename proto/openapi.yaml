@@ -59,7 +59,7 @@ paths:
     post:
       operationId: FileService_UploadFile
       tags: [FileService]
-      description: Stores a batch's rows, for a maker. The body is the file itself, of at most 512 MiB.
+      description: Stores a batch's rows, for a maker. The body is the file itself, of at most 1 GiB.
       parameters:
         - {name: org, in: path, required: true, schema: {type: string}}
       requestBody: *file

@@ -94,7 +94,7 @@ func (s *Server) storeStatement(ctx context.Context, caller process.Caller, decl
 }
 
 func (s *Server) storeFile(ctx context.Context, caller process.Caller, org process.Org, declared int64, file io.Reader) (*pb.UploadFileResponse, error) {
-	role, limit := upload.Terms(org)
+	role := upload.Role(org)
 	switch err := process.CheckName(string(org)); {
 	case err != nil:
 		return nil, process.Invalid("org", "%s", err)
@@ -102,8 +102,8 @@ func (s *Server) storeFile(ctx context.Context, caller process.Caller, org proce
 		return nil, store.ErrNotFound
 	case !caller.Is(role):
 		return nil, fail(codes.PermissionDenied, roleRequired, "uploading a file to org %s takes the role %s", org, role)
-	case declared > limit:
-		return nil, overLimit(int(limit))
+	case declared > upload.Limit:
+		return nil, overLimit(upload.Limit)
 	}
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout)
 	defer cancel()
@@ -115,9 +115,9 @@ func (s *Server) storeFile(ctx context.Context, caller process.Caller, org proce
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	hash, size, err := s.db.Upload(ctx, org, http.MaxBytesReader(nil, io.NopCloser(file), limit), time.Now())
+	hash, size, err := s.db.Upload(ctx, org, http.MaxBytesReader(nil, io.NopCloser(file), upload.Limit), time.Now())
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, overLimit(int(limit))
+		return nil, overLimit(upload.Limit)
 	} else if errors.Is(err, store.ErrSpareFiles) {
 		return nil, fail(codes.ResourceExhausted, tooManyFiles, "%s", err)
 	}

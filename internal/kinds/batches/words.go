@@ -10,7 +10,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
-// Kind pays the rows of a spreadsheet. Its Traits have HasItems.
+// Kind pays the rows of a spreadsheet.
 type Kind struct{ process.NoRules }
 
 // Summary implements process.Kind.

@@ -10,18 +10,17 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-const (
-	chunkBytes = 256 << 10
-	// rowsBytes gives each of a million rows over 500 bytes.
-	rowsBytes = 512 << 20
-)
+// Limit is the most bytes that a file may have, which gives each of a million rows over a thousand.
+const Limit = bounded.StatementBytes
 
-// Terms are who uploads to an org, and the most bytes that a file may have. Platform's files are statements, and a customer's are rows.
-func Terms(org process.Org) (role process.Role, limit int64) {
+const chunkBytes = 256 << 10
+
+// Role is who uploads to an org. Platform's files are statements, and a customer's are rows.
+func Role(org process.Org) process.Role {
 	if org == process.Platform {
-		return process.Operator, bounded.StatementBytes
+		return process.Operator
 	}
-	return process.Maker, rowsBytes
+	return process.Maker
 }
 
 // Send stores a file for an org, and returns its hash. An error of the file is returned as it is.

@@ -17,9 +17,8 @@ func (c *client) upload(ctx context.Context, name string) (string, error) {
 	}
 	defer file.Close()
 	org := process.Org(c.org)
-	role, limit := upload.Terms(org)
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return "", fmt.Errorf("%s is over the limit of %d bytes", name, limit)
+	if info, err := file.Stat(); err == nil && info.Size() > upload.Limit {
+		return "", fmt.Errorf("%s is over the limit of %d bytes", name, upload.Limit)
 	}
-	return upload.Send(c.as(ctx, role), c, org, file)
+	return upload.Send(c.as(ctx, upload.Role(org)), c, org, file)
 }
