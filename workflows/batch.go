@@ -63,9 +63,10 @@ func newBatch(r *run) *batch {
 	return b
 }
 
-// phase runs a part of the story, unless that is over or the batch is stopped.
+// phase runs a part of the story, unless that is over or the batch is stopped. It reads no decision
+// first: a lost workflow task may already have shown the part's wait to their senders.
 func (b *batch) phase(at pb.Phase, run func()) {
-	if b.readDecisions(); b.order.GetPhase() == at && !b.stopped() {
+	if b.order.GetPhase() == at && !b.stopped() {
 		if run(); !b.stopped() && b.order.GetProblem() == "" {
 			b.order.Phase++
 			b.status.Version++
