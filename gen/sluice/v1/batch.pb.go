@@ -125,7 +125,7 @@ type Batch struct {
 	RepeatedRows int32 `protobuf:"varint,27,opt,name=repeated_rows,json=repeatedRows,proto3" json:"repeated_rows,omitempty"`
 	// Output only. How many rows have new bank details for a known name.
 	NewDetailsRows int32 `protobuf:"varint,28,opt,name=new_details_rows,json=newDetailsRows,proto3" json:"new_details_rows,omitempty"`
-	// Output only. WARNING_DUPLICATE if another batch has the same file, and WARNING_NEW_DETAILS if a row has that.
+	// Output only. Those of its rows, and WARNING_DUPLICATE if another batch has the same file.
 	Warnings []Warning `protobuf:"varint,29,rep,packed,name=warnings,proto3,enum=sluice.v1.Warning" json:"warnings,omitempty"`
 	// Output only. The id of that other batch.
 	SameFileAs string `protobuf:"bytes,30,opt,name=same_file_as,json=sameFileAs,proto3" json:"same_file_as,omitempty"`

@@ -31,6 +31,10 @@ const (
 	Warning_WARNING_NEW_DETAILS Warning = 1
 	// It looks like another payment, row or file.
 	Warning_WARNING_DUPLICATE Warning = 2
+	// With the org's other unapproved payments to this bank account in 24 hours, it reaches the approval threshold.
+	Warning_WARNING_SPLIT Warning = 3
+	// It takes the org's unapproved payments of 24 hours past dailyUnapproved.
+	Warning_WARNING_DAILY_LIMIT Warning = 4
 )
 
 // Enum value maps for Warning.
@@ -39,11 +43,15 @@ var (
 		0: "WARNING_UNSPECIFIED",
 		1: "WARNING_NEW_DETAILS",
 		2: "WARNING_DUPLICATE",
+		3: "WARNING_SPLIT",
+		4: "WARNING_DAILY_LIMIT",
 	}
 	Warning_value = map[string]int32{
 		"WARNING_UNSPECIFIED": 0,
 		"WARNING_NEW_DETAILS": 1,
 		"WARNING_DUPLICATE":   2,
+		"WARNING_SPLIT":       3,
+		"WARNING_DAILY_LIMIT": 4,
 	}
 )
 
@@ -845,11 +853,13 @@ const file_sluice_v1_payment_proto_rawDesc = "" +
 	"postalCode\x12\x12\n" +
 	"\x04town\x18\x04 \x01(\tR\x04town\x12\x16\n" +
 	"\x06region\x18\x05 \x01(\tR\x06region\x12\x18\n" +
-	"\acountry\x18\x06 \x01(\tR\acountry*R\n" +
+	"\acountry\x18\x06 \x01(\tR\acountry*~\n" +
 	"\aWarning\x12\x17\n" +
 	"\x13WARNING_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WARNING_NEW_DETAILS\x10\x01\x12\x15\n" +
-	"\x11WARNING_DUPLICATE\x10\x02*\xa5\x01\n" +
+	"\x11WARNING_DUPLICATE\x10\x02\x12\x11\n" +
+	"\rWARNING_SPLIT\x10\x03\x12\x17\n" +
+	"\x13WARNING_DAILY_LIMIT\x10\x04*\xa5\x01\n" +
 	"\x06Scheme\x12\x16\n" +
 	"\x12SCHEME_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSCHEME_SEPA\x10\x01\x12\x17\n" +

@@ -530,6 +530,8 @@ type Status struct {
 	Earlier *Earlier `protobuf:"bytes,22,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	// Set for a payment that is an item of a batch, whose id is the parent.
 	InBatch *InBatch `protobuf:"bytes,23,opt,name=in_batch,json=inBatch,proto3" json:"in_batch,omitempty"`
+	// The caller's own, from Start.
+	Metadata map[string]string `protobuf:"bytes,24,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The request, and what was found.
 	//
 	// Types that are valid to be assigned to Process:
@@ -735,6 +737,13 @@ func (x *Status) GetEarlier() *Earlier {
 func (x *Status) GetInBatch() *InBatch {
 	if x != nil {
 		return x.InBatch
+	}
+	return nil
+}
+
+func (x *Status) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
 	}
 	return nil
 }
@@ -1087,10 +1096,15 @@ type Policy struct {
 	// The amount from which it needs two people. Unset: it never does.
 	TwoApproversThreshold *Money `protobuf:"bytes,9,opt,name=two_approvers_threshold,json=twoApproversThreshold,proto3" json:"two_approvers_threshold,omitempty"`
 	// For a later executeOn: when the money is reserved, and until when that is tried if funds are short.
-	Due           *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=due,proto3" json:"due,omitempty"`
-	LastTry       *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=last_try,json=lastTry,proto3" json:"last_try,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Due     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=due,proto3" json:"due,omitempty"`
+	LastTry *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=last_try,json=lastTry,proto3" json:"last_try,omitempty"`
+	// What the org may pay in 24 hours with no approval, and in all. Unset: no limit.
+	DailyUnapproved *Money `protobuf:"bytes,12,opt,name=daily_unapproved,json=dailyUnapproved,proto3" json:"daily_unapproved,omitempty"`
+	DailyTotal      *Money `protobuf:"bytes,13,opt,name=daily_total,json=dailyTotal,proto3" json:"daily_total,omitempty"`
+	// The process would have taken the org past daily_total, and is rejected.
+	PastDailyTotal bool `protobuf:"varint,14,opt,name=past_daily_total,json=pastDailyTotal,proto3" json:"past_daily_total,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Policy) Reset() {
@@ -1198,6 +1212,27 @@ func (x *Policy) GetLastTry() *timestamppb.Timestamp {
 		return x.LastTry
 	}
 	return nil
+}
+
+func (x *Policy) GetDailyUnapproved() *Money {
+	if x != nil {
+		return x.DailyUnapproved
+	}
+	return nil
+}
+
+func (x *Policy) GetDailyTotal() *Money {
+	if x != nil {
+		return x.DailyTotal
+	}
+	return nil
+}
+
+func (x *Policy) GetPastDailyTotal() bool {
+	if x != nil {
+		return x.PastDailyTotal
+	}
+	return false
 }
 
 // A step or a wait.
@@ -1630,8 +1665,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xa7\n" +
-	"\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xa1\v\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1660,7 +1694,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x05stuck\x18\x14 \x01(\tB\x04\x90\xb5\x18\x01R\x05stuck\x12\x16\n" +
 	"\x06parent\x18\x15 \x01(\tR\x06parent\x12,\n" +
 	"\aearlier\x18\x16 \x01(\v2\x12.sluice.v1.EarlierR\aearlier\x12-\n" +
-	"\bin_batch\x18\x17 \x01(\v2\x12.sluice.v1.InBatchR\ainBatch\x12.\n" +
+	"\bin_batch\x18\x17 \x01(\v2\x12.sluice.v1.InBatchR\ainBatch\x12;\n" +
+	"\bmetadata\x18\x18 \x03(\v2\x1f.sluice.v1.Status.MetadataEntryR\bmetadata\x12.\n" +
 	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
@@ -1671,7 +1706,10 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
 	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
 	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06custom\x12(\n" +
-	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batchB\t\n" +
+	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batch\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\t\n" +
 	"\aprocess\"\t\n" +
 	"\aUnknown\"M\n" +
 	"\aEarlier\x12\x14\n" +
@@ -1684,7 +1722,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x126\n" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x18\n" +
 	"\aoverdue\x18\x05 \x01(\bR\aoverdue\x12=\n" +
-	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\xc8\x05\n" +
+	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\xe2\x06\n" +
 	"\x06Policy\x12\x1c\n" +
 	"\tapprovals\x18\x01 \x01(\x05R\tapprovals\x12?\n" +
 	"\x12approval_threshold\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x11approvalThreshold\x12D\n" +
@@ -1697,7 +1735,11 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x17two_approvers_threshold\x18\t \x01(\v2\x10.sluice.v1.MoneyR\x15twoApproversThreshold\x12,\n" +
 	"\x03due\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x125\n" +
-	"\blast_try\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\alastTry\"\xb0\x02\n" +
+	"\blast_try\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\alastTry\x12;\n" +
+	"\x10daily_unapproved\x18\f \x01(\v2\x10.sluice.v1.MoneyR\x0fdailyUnapproved\x121\n" +
+	"\vdaily_total\x18\r \x01(\v2\x10.sluice.v1.MoneyR\n" +
+	"dailyTotal\x12(\n" +
+	"\x10past_daily_total\x18\x0e \x01(\bR\x0epastDailyTotal\"\xb0\x02\n" +
 	"\fTimelineItem\x12#\n" +
 	"\x04step\x18\x01 \x01(\x0e2\x0f.sluice.v1.StepR\x04step\x12#\n" +
 	"\x04wait\x18\x02 \x01(\x0e2\x0f.sluice.v1.WaitR\x04wait\x12\x17\n" +
@@ -1838,7 +1880,7 @@ func file_sluice_v1_status_proto_rawDescGZIP() []byte {
 }
 
 var file_sluice_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_sluice_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_sluice_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_sluice_v1_status_proto_goTypes = []any{
 	(Kind)(0),                     // 0: sluice.v1.Kind
 	(Wait)(0),                     // 1: sluice.v1.Wait
@@ -1855,82 +1897,86 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*Actor)(nil),                 // 12: sluice.v1.Actor
 	(*Decision)(nil),              // 13: sluice.v1.Decision
 	(*Refusal)(nil),               // 14: sluice.v1.Refusal
-	(State)(0),                    // 15: sluice.v1.State
-	(Reason)(0),                   // 16: sluice.v1.Reason
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*Entry)(nil),                 // 18: sluice.v1.Entry
-	(*InBatch)(nil),               // 19: sluice.v1.InBatch
-	(*Payment)(nil),               // 20: sluice.v1.Payment
-	(*Onboarding)(nil),            // 21: sluice.v1.Onboarding
-	(*Case)(nil),                  // 22: sluice.v1.Case
-	(*PayIn)(nil),                 // 23: sluice.v1.PayIn
-	(*Return)(nil),                // 24: sluice.v1.Return
-	(*Reconciliation)(nil),        // 25: sluice.v1.Reconciliation
-	(*Watcher)(nil),               // 26: sluice.v1.Watcher
-	(*anypb.Any)(nil),             // 27: google.protobuf.Any
-	(*Batch)(nil),                 // 28: sluice.v1.Batch
-	(*Money)(nil),                 // 29: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 30: google.protobuf.Duration
-	(*Correction)(nil),            // 31: sluice.v1.Correction
-	(*BankReason)(nil),            // 32: sluice.v1.BankReason
-	(*ChangeNotice)(nil),          // 33: sluice.v1.ChangeNotice
+	nil,                           // 15: sluice.v1.Status.MetadataEntry
+	(State)(0),                    // 16: sluice.v1.State
+	(Reason)(0),                   // 17: sluice.v1.Reason
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*Entry)(nil),                 // 19: sluice.v1.Entry
+	(*InBatch)(nil),               // 20: sluice.v1.InBatch
+	(*Payment)(nil),               // 21: sluice.v1.Payment
+	(*Onboarding)(nil),            // 22: sluice.v1.Onboarding
+	(*Case)(nil),                  // 23: sluice.v1.Case
+	(*PayIn)(nil),                 // 24: sluice.v1.PayIn
+	(*Return)(nil),                // 25: sluice.v1.Return
+	(*Reconciliation)(nil),        // 26: sluice.v1.Reconciliation
+	(*Watcher)(nil),               // 27: sluice.v1.Watcher
+	(*anypb.Any)(nil),             // 28: google.protobuf.Any
+	(*Batch)(nil),                 // 29: sluice.v1.Batch
+	(*Money)(nil),                 // 30: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 31: google.protobuf.Duration
+	(*Correction)(nil),            // 32: sluice.v1.Correction
+	(*BankReason)(nil),            // 33: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 34: sluice.v1.ChangeNotice
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
-	15, // 1: sluice.v1.Status.state:type_name -> sluice.v1.State
+	16, // 1: sluice.v1.Status.state:type_name -> sluice.v1.State
 	9,  // 2: sluice.v1.Status.wait:type_name -> sluice.v1.OpenWait
-	16, // 3: sluice.v1.Status.reason:type_name -> sluice.v1.Reason
-	17, // 4: sluice.v1.Status.started_at:type_name -> google.protobuf.Timestamp
-	17, // 5: sluice.v1.Status.ended_at:type_name -> google.protobuf.Timestamp
+	17, // 3: sluice.v1.Status.reason:type_name -> sluice.v1.Reason
+	18, // 4: sluice.v1.Status.started_at:type_name -> google.protobuf.Timestamp
+	18, // 5: sluice.v1.Status.ended_at:type_name -> google.protobuf.Timestamp
 	10, // 6: sluice.v1.Status.policy:type_name -> sluice.v1.Policy
 	11, // 7: sluice.v1.Status.timeline:type_name -> sluice.v1.TimelineItem
 	13, // 8: sluice.v1.Status.decisions:type_name -> sluice.v1.Decision
-	18, // 9: sluice.v1.Status.entries:type_name -> sluice.v1.Entry
+	19, // 9: sluice.v1.Status.entries:type_name -> sluice.v1.Entry
 	8,  // 10: sluice.v1.Status.earlier:type_name -> sluice.v1.Earlier
-	19, // 11: sluice.v1.Status.in_batch:type_name -> sluice.v1.InBatch
-	20, // 12: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
-	21, // 13: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
-	22, // 14: sluice.v1.Status.case:type_name -> sluice.v1.Case
-	23, // 15: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
-	24, // 16: sluice.v1.Status.return:type_name -> sluice.v1.Return
-	25, // 17: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
-	26, // 18: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
-	27, // 19: sluice.v1.Status.custom:type_name -> google.protobuf.Any
-	28, // 20: sluice.v1.Status.batch:type_name -> sluice.v1.Batch
-	1,  // 21: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	17, // 22: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	17, // 23: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	2,  // 24: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	29, // 25: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	30, // 26: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	30, // 27: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	30, // 28: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	30, // 29: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	30, // 30: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	30, // 31: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	29, // 32: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
-	17, // 33: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
-	17, // 34: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
-	4,  // 35: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	1,  // 36: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	17, // 37: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	17, // 38: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 39: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	17, // 40: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	1,  // 41: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	2,  // 42: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	29, // 43: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	3,  // 44: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 45: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	31, // 46: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	32, // 47: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
-	33, // 48: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
-	5,  // 49: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	50, // [50:50] is the sub-list for method output_type
-	50, // [50:50] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	20, // 11: sluice.v1.Status.in_batch:type_name -> sluice.v1.InBatch
+	15, // 12: sluice.v1.Status.metadata:type_name -> sluice.v1.Status.MetadataEntry
+	21, // 13: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
+	22, // 14: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
+	23, // 15: sluice.v1.Status.case:type_name -> sluice.v1.Case
+	24, // 16: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
+	25, // 17: sluice.v1.Status.return:type_name -> sluice.v1.Return
+	26, // 18: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
+	27, // 19: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
+	28, // 20: sluice.v1.Status.custom:type_name -> google.protobuf.Any
+	29, // 21: sluice.v1.Status.batch:type_name -> sluice.v1.Batch
+	1,  // 22: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	18, // 23: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	18, // 24: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	2,  // 25: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	30, // 26: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	31, // 27: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	31, // 28: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	31, // 29: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	31, // 30: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	31, // 31: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	31, // 32: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	30, // 33: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
+	18, // 34: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
+	18, // 35: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
+	30, // 36: sluice.v1.Policy.daily_unapproved:type_name -> sluice.v1.Money
+	30, // 37: sluice.v1.Policy.daily_total:type_name -> sluice.v1.Money
+	4,  // 38: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	1,  // 39: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	18, // 40: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	18, // 41: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 42: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	18, // 43: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	1,  // 44: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	2,  // 45: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	30, // 46: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	3,  // 47: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 48: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	32, // 49: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	33, // 50: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
+	34, // 51: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
+	5,  // 52: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	53, // [53:53] is the sub-list for method output_type
+	53, // [53:53] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -1967,7 +2013,7 @@ func file_sluice_v1_status_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_status_proto_rawDesc), len(file_sluice_v1_status_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

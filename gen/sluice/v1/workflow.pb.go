@@ -28,6 +28,8 @@ type StartRequest struct {
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
 	// The idempotency key, for ever: 1 to 64 letters, digits, "_", "." or "-".
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The caller's own: up to 50 keys, with 500 characters a value. It never goes to a bank.
+	Metadata map[string]string `protobuf:"bytes,3,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Types that are valid to be assigned to Process:
 	//
 	//	*StartRequest_Payment
@@ -84,6 +86,13 @@ func (x *StartRequest) GetId() string {
 		return x.Id
 	}
 	return ""
+}
+
+func (x *StartRequest) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
 }
 
 func (x *StartRequest) GetProcess() isStartRequest_Process {
@@ -950,10 +959,11 @@ var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x15sluice/v1/state.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\x9a\x03\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x15sluice/v1/state.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\x9a\x04\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\x12.\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12A\n" +
+	"\bmetadata\x18\x03 \x03(\v2%.sluice.v1.StartRequest.MetadataEntryR\bmetadata\x12.\n" +
 	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
@@ -962,7 +972,10 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
 	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
 	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06custom\x12(\n" +
-	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batchB\t\n" +
+	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batch\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\t\n" +
 	"\aprocess\"T\n" +
 	"\rStartResponse\x12\x18\n" +
 	"\acreated\x18\x01 \x01(\bR\acreated\x12)\n" +
@@ -1049,7 +1062,7 @@ func file_sluice_v1_workflow_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_workflow_proto_rawDescData
 }
 
-var file_sluice_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_sluice_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*StartRequest)(nil),        // 0: sluice.v1.StartRequest
 	(*StartResponse)(nil),       // 1: sluice.v1.StartResponse
@@ -1062,63 +1075,65 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*CountWaitsRequest)(nil),   // 8: sluice.v1.CountWaitsRequest
 	(*CountWaitsResponse)(nil),  // 9: sluice.v1.CountWaitsResponse
 	(*WaitCount)(nil),           // 10: sluice.v1.WaitCount
-	(*Payment)(nil),             // 11: sluice.v1.Payment
-	(*Onboarding)(nil),          // 12: sluice.v1.Onboarding
-	(*Case)(nil),                // 13: sluice.v1.Case
-	(*Reconciliation)(nil),      // 14: sluice.v1.Reconciliation
-	(*Watcher)(nil),             // 15: sluice.v1.Watcher
-	(*anypb.Any)(nil),           // 16: google.protobuf.Any
-	(*Batch)(nil),               // 17: sluice.v1.Batch
-	(*Status)(nil),              // 18: sluice.v1.Status
-	(Wait)(0),                   // 19: sluice.v1.Wait
-	(Verdict)(0),                // 20: sluice.v1.Verdict
-	(*Correction)(nil),          // 21: sluice.v1.Correction
-	(Outcome)(0),                // 22: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 23: google.protobuf.Duration
-	(Kind)(0),                   // 24: sluice.v1.Kind
-	(State)(0),                  // 25: sluice.v1.State
+	nil,                         // 11: sluice.v1.StartRequest.MetadataEntry
+	(*Payment)(nil),             // 12: sluice.v1.Payment
+	(*Onboarding)(nil),          // 13: sluice.v1.Onboarding
+	(*Case)(nil),                // 14: sluice.v1.Case
+	(*Reconciliation)(nil),      // 15: sluice.v1.Reconciliation
+	(*Watcher)(nil),             // 16: sluice.v1.Watcher
+	(*anypb.Any)(nil),           // 17: google.protobuf.Any
+	(*Batch)(nil),               // 18: sluice.v1.Batch
+	(*Status)(nil),              // 19: sluice.v1.Status
+	(Wait)(0),                   // 20: sluice.v1.Wait
+	(Verdict)(0),                // 21: sluice.v1.Verdict
+	(*Correction)(nil),          // 22: sluice.v1.Correction
+	(Outcome)(0),                // 23: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 24: google.protobuf.Duration
+	(Kind)(0),                   // 25: sluice.v1.Kind
+	(State)(0),                  // 26: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
-	11, // 0: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
-	12, // 1: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
-	13, // 2: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
-	14, // 3: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
-	15, // 4: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
-	16, // 5: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
-	17, // 6: sluice.v1.StartRequest.batch:type_name -> sluice.v1.Batch
-	18, // 7: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	19, // 8: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	20, // 9: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	21, // 10: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	22, // 11: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	18, // 12: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	23, // 13: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	18, // 14: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	24, // 15: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	25, // 16: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	19, // 17: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	23, // 18: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	23, // 19: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	18, // 20: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	10, // 21: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
-	24, // 22: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
-	25, // 23: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
-	19, // 24: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
-	0,  // 25: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 26: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 27: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 28: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	8,  // 29: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
-	1,  // 30: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 31: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 32: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 33: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	9,  // 34: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
-	30, // [30:35] is the sub-list for method output_type
-	25, // [25:30] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	11, // 0: sluice.v1.StartRequest.metadata:type_name -> sluice.v1.StartRequest.MetadataEntry
+	12, // 1: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
+	13, // 2: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
+	14, // 3: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
+	15, // 4: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
+	16, // 5: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
+	17, // 6: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
+	18, // 7: sluice.v1.StartRequest.batch:type_name -> sluice.v1.Batch
+	19, // 8: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	20, // 9: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	21, // 10: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	22, // 11: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	23, // 12: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	19, // 13: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	24, // 14: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	19, // 15: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	25, // 16: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	26, // 17: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	20, // 18: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	24, // 19: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	24, // 20: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	19, // 21: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	10, // 22: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
+	25, // 23: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
+	26, // 24: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
+	20, // 25: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
+	0,  // 26: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 27: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 28: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 29: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	8,  // 30: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
+	1,  // 31: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 32: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 33: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 34: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	9,  // 35: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
+	31, // [31:36] is the sub-list for method output_type
+	26, // [26:31] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -1150,7 +1165,7 @@ func file_sluice_v1_workflow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_workflow_proto_rawDesc), len(file_sluice_v1_workflow_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
