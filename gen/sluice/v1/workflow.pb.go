@@ -597,8 +597,23 @@ type ListRequest struct {
 	// Only processes whose open wait the caller may decide.
 	Decidable bool `protobuf:"varint,8,opt,name=decidable,proto3" json:"decidable,omitempty"`
 	// 50 if unset, and at most 500.
-	PageSize      int32  `protobuf:"varint,9,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,9,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Words that must all stand in a name, memo, id, reference or account number. Case and accents do not matter.
+	Text string `protobuf:"bytes,11,opt,name=text,proto3" json:"text,omitempty"`
+	// The id of one of the org's accounts.
+	Account string `protobuf:"bytes,12,opt,name=account,proto3" json:"account,omitempty"`
+	// A decimal such as "12.50", in whichever currency the process has. The bounds themselves match.
+	MinAmount string `protobuf:"bytes,13,opt,name=min_amount,json=minAmount,proto3" json:"min_amount,omitempty"`
+	MaxAmount string `protobuf:"bytes,14,opt,name=max_amount,json=maxAmount,proto3" json:"max_amount,omitempty"`
+	// Only processes started at this time or later: RFC 3339, or a date such as "2027-01-28" for its midnight in UTC.
+	StartedAfter string `protobuf:"bytes,15,opt,name=started_after,json=startedAfter,proto3" json:"started_after,omitempty"`
+	// Only processes started before this time or date.
+	StartedBefore string `protobuf:"bytes,16,opt,name=started_before,json=startedBefore,proto3" json:"started_before,omitempty"`
+	// Each key must have exactly this value. A batch's items have their batch's.
+	Metadata map[string]string `protobuf:"bytes,17,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Lists the items of batches too. Any of the seven fields above does that by itself.
+	WithItems     bool `protobuf:"varint,18,opt,name=with_items,json=withItems,proto3" json:"with_items,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -701,6 +716,62 @@ func (x *ListRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *ListRequest) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *ListRequest) GetMinAmount() string {
+	if x != nil {
+		return x.MinAmount
+	}
+	return ""
+}
+
+func (x *ListRequest) GetMaxAmount() string {
+	if x != nil {
+		return x.MaxAmount
+	}
+	return ""
+}
+
+func (x *ListRequest) GetStartedAfter() string {
+	if x != nil {
+		return x.StartedAfter
+	}
+	return ""
+}
+
+func (x *ListRequest) GetStartedBefore() string {
+	if x != nil {
+		return x.StartedBefore
+	}
+	return ""
+}
+
+func (x *ListRequest) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+func (x *ListRequest) GetWithItems() bool {
+	if x != nil {
+		return x.WithItems
+	}
+	return false
 }
 
 type ListResponse struct {
@@ -1008,7 +1079,7 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeoutB\x10\n" +
 	"\x0e_after_version\">\n" +
 	"\x11GetStatusResponse\x12)\n" +
-	"\x06status\x18\x01 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xfd\x02\n" +
+	"\x06status\x18\x01 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xd3\x05\n" +
 	"\vListRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12#\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x0f.sluice.v1.KindR\x04kind\x12&\n" +
@@ -1023,7 +1094,21 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\tpage_size\x18\t \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\n" +
-	" \x01(\tR\tpageToken\"e\n" +
+	" \x01(\tR\tpageToken\x12\x12\n" +
+	"\x04text\x18\v \x01(\tR\x04text\x12\x18\n" +
+	"\aaccount\x18\f \x01(\tR\aaccount\x12\x1d\n" +
+	"\n" +
+	"min_amount\x18\r \x01(\tR\tminAmount\x12\x1d\n" +
+	"\n" +
+	"max_amount\x18\x0e \x01(\tR\tmaxAmount\x12#\n" +
+	"\rstarted_after\x18\x0f \x01(\tR\fstartedAfter\x12%\n" +
+	"\x0estarted_before\x18\x10 \x01(\tR\rstartedBefore\x12@\n" +
+	"\bmetadata\x18\x11 \x03(\v2$.sluice.v1.ListRequest.MetadataEntryR\bmetadata\x12\x1d\n" +
+	"\n" +
+	"with_items\x18\x12 \x01(\bR\twithItems\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"e\n" +
 	"\fListResponse\x12-\n" +
 	"\bstatuses\x18\x01 \x03(\v2\x11.sluice.v1.StatusR\bstatuses\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"%\n" +
@@ -1062,7 +1147,7 @@ func file_sluice_v1_workflow_proto_rawDescGZIP() []byte {
 	return file_sluice_v1_workflow_proto_rawDescData
 }
 
-var file_sluice_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_sluice_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*StartRequest)(nil),        // 0: sluice.v1.StartRequest
 	(*StartResponse)(nil),       // 1: sluice.v1.StartResponse
@@ -1076,64 +1161,66 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*CountWaitsResponse)(nil),  // 9: sluice.v1.CountWaitsResponse
 	(*WaitCount)(nil),           // 10: sluice.v1.WaitCount
 	nil,                         // 11: sluice.v1.StartRequest.MetadataEntry
-	(*Payment)(nil),             // 12: sluice.v1.Payment
-	(*Onboarding)(nil),          // 13: sluice.v1.Onboarding
-	(*Case)(nil),                // 14: sluice.v1.Case
-	(*Reconciliation)(nil),      // 15: sluice.v1.Reconciliation
-	(*Watcher)(nil),             // 16: sluice.v1.Watcher
-	(*anypb.Any)(nil),           // 17: google.protobuf.Any
-	(*Batch)(nil),               // 18: sluice.v1.Batch
-	(*Status)(nil),              // 19: sluice.v1.Status
-	(Wait)(0),                   // 20: sluice.v1.Wait
-	(Verdict)(0),                // 21: sluice.v1.Verdict
-	(*Correction)(nil),          // 22: sluice.v1.Correction
-	(Outcome)(0),                // 23: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 24: google.protobuf.Duration
-	(Kind)(0),                   // 25: sluice.v1.Kind
-	(State)(0),                  // 26: sluice.v1.State
+	nil,                         // 12: sluice.v1.ListRequest.MetadataEntry
+	(*Payment)(nil),             // 13: sluice.v1.Payment
+	(*Onboarding)(nil),          // 14: sluice.v1.Onboarding
+	(*Case)(nil),                // 15: sluice.v1.Case
+	(*Reconciliation)(nil),      // 16: sluice.v1.Reconciliation
+	(*Watcher)(nil),             // 17: sluice.v1.Watcher
+	(*anypb.Any)(nil),           // 18: google.protobuf.Any
+	(*Batch)(nil),               // 19: sluice.v1.Batch
+	(*Status)(nil),              // 20: sluice.v1.Status
+	(Wait)(0),                   // 21: sluice.v1.Wait
+	(Verdict)(0),                // 22: sluice.v1.Verdict
+	(*Correction)(nil),          // 23: sluice.v1.Correction
+	(Outcome)(0),                // 24: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 25: google.protobuf.Duration
+	(Kind)(0),                   // 26: sluice.v1.Kind
+	(State)(0),                  // 27: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	11, // 0: sluice.v1.StartRequest.metadata:type_name -> sluice.v1.StartRequest.MetadataEntry
-	12, // 1: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
-	13, // 2: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
-	14, // 3: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
-	15, // 4: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
-	16, // 5: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
-	17, // 6: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
-	18, // 7: sluice.v1.StartRequest.batch:type_name -> sluice.v1.Batch
-	19, // 8: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	20, // 9: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	21, // 10: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	22, // 11: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	23, // 12: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	19, // 13: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	24, // 14: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	19, // 15: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	25, // 16: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	26, // 17: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	20, // 18: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	24, // 19: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	24, // 20: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	19, // 21: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	10, // 22: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
-	25, // 23: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
-	26, // 24: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
-	20, // 25: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
-	0,  // 26: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 27: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 28: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 29: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	8,  // 30: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
-	1,  // 31: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 32: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 33: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 34: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	9,  // 35: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
-	31, // [31:36] is the sub-list for method output_type
-	26, // [26:31] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	13, // 1: sluice.v1.StartRequest.payment:type_name -> sluice.v1.Payment
+	14, // 2: sluice.v1.StartRequest.onboarding:type_name -> sluice.v1.Onboarding
+	15, // 3: sluice.v1.StartRequest.case:type_name -> sluice.v1.Case
+	16, // 4: sluice.v1.StartRequest.reconciliation:type_name -> sluice.v1.Reconciliation
+	17, // 5: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
+	18, // 6: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
+	19, // 7: sluice.v1.StartRequest.batch:type_name -> sluice.v1.Batch
+	20, // 8: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	21, // 9: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	22, // 10: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	23, // 11: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	24, // 12: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	20, // 13: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	25, // 14: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	20, // 15: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	26, // 16: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	27, // 17: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	21, // 18: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	25, // 19: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	25, // 20: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	12, // 21: sluice.v1.ListRequest.metadata:type_name -> sluice.v1.ListRequest.MetadataEntry
+	20, // 22: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	10, // 23: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
+	26, // 24: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
+	27, // 25: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
+	21, // 26: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
+	0,  // 27: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 28: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 29: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 30: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	8,  // 31: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
+	1,  // 32: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 33: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 34: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 35: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	9,  // 36: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
+	32, // [32:37] is the sub-list for method output_type
+	27, // [27:32] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -1165,7 +1252,7 @@ func file_sluice_v1_workflow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_workflow_proto_rawDesc), len(file_sluice_v1_workflow_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
