@@ -79,6 +79,8 @@ func byFile(b *testing.B, c *testbed.Cluster) route {
 	require.NoError(b, err)
 	b.Cleanup(func() { assert.NoError(b, books.Close()) })
 	bank := sandbox.Banks(dir)[0]
+	// A statement comes at the day's end, long after the batch's.
+	bank.KeepsAccount = false
 	books.PlayBanks([]sandbox.Bank{bank}, slog.Default())
 	files := bank.Files
 	return route{

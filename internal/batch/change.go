@@ -17,39 +17,47 @@ import (
 // change is one transaction's work on some open items. A step says what becomes of each, and then the ledger
 // and the records are written for all at once.
 type change struct {
-	tx store.Tx
-	transfer.Standing
-	now   time.Time
-	items []*pb.Status
+	tx        store.Tx
+	standing  transfer.Standing
+	firstSent func(process.Reference) time.Time
+	now       time.Time
+	items     []*pb.Status
 
 	changed, paid, unpaid, own []*pb.Status
 	endings                    []process.Ending
 }
 
-// change locks the account and the records, and leaves out those that have ended or have been set apart meanwhile.
+// change locks the account, and any that it pays, before the records.
 func (b Batch) change(ctx context.Context, references []process.Reference, step func(*change) error, payees ...ledger.Key) error {
 	return b.DB.Write(ctx, func(tx store.Tx) error {
-		if _, err := ledger.LockAll(ctx, tx, append(payees, b.account())...); err != nil {
-			return err
+		if len(payees) > 0 {
+			if _, err := ledger.LockAll(ctx, tx, append(payees, b.account())...); err != nil {
+				return err
+			}
 		}
 		standing, err := transfer.Lock(ctx, tx, b.account(), references...)
 		if err != nil {
 			return err
 		}
-		records, err := tx.LockAll(ctx, references)
-		if err != nil {
-			return err
-		}
-		c := &change{tx: tx, Standing: standing, now: time.Now(), items: slices.DeleteFunc(carried(records), process.Ended)}
-		slices.SortFunc(c.items, func(a, b *pb.Status) int { return cmp.Compare(a.GetInBatch().GetRow(), b.GetInBatch().GetRow()) })
-		if err := step(c); err != nil {
-			return err
-		}
-		if err := c.moveMoney(ctx); err != nil {
-			return err
-		}
-		return tx.SaveItems(ctx, c.changed)
+		return (&change{tx: tx, standing: standing, firstSent: standing.FirstSent}).run(ctx, references, step)
 	})
+}
+
+// run leaves out the records that have ended or have been set apart meanwhile.
+func (c *change) run(ctx context.Context, references []process.Reference, step func(*change) error) error {
+	records, err := c.tx.LockAll(ctx, references)
+	if err != nil {
+		return err
+	}
+	c.now, c.items = time.Now(), slices.DeleteFunc(carried(records), process.Ended)
+	slices.SortFunc(c.items, func(a, b *pb.Status) int { return cmp.Compare(a.GetInBatch().GetRow(), b.GetInBatch().GetRow()) })
+	if err := step(c); err != nil {
+		return err
+	}
+	if err := c.moveMoney(ctx); err != nil {
+		return err
+	}
+	return c.tx.SaveItems(ctx, c.changed)
 }
 
 // keep has the records written. Each item gets one call of this, or of one of the methods below.
@@ -79,7 +87,7 @@ func (c *change) release(s *pb.Status, ending process.Ending) {
 
 // noteSent puts a send that has begun on the timeline. The record is not written for that alone.
 func (c *change) noteSent(s *pb.Status) {
-	if at := c.FirstSent(process.ReferenceOf(s)); s.GetCancellable() && !at.IsZero() {
+	if at := c.firstSent(process.ReferenceOf(s)); s.GetCancellable() && !at.IsZero() {
 		passed(s, pb.Step_STEP_SCREEN, at)
 		process.BeginStep(s, pb.Step_STEP_SUBMIT, at)
 		s.Cancellable = false

@@ -116,7 +116,7 @@ func (b Batch) Abandon(ctx context.Context, ending process.Ending) error {
 	return b.Each(ctx, unsent, func(items []*pb.Status) error {
 		return b.change(ctx, referencesOf(items), func(c *change) error {
 			for _, s := range c.items {
-				if !c.TooLate(process.ReferenceOf(s)) {
+				if c.firstSent(process.ReferenceOf(s)).IsZero() {
 					c.release(s, ending)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
+	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
@@ -97,7 +98,7 @@ func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transf
 		return nil, err
 	}
 	results := p.Send(ctx, permits)
-	return results, b.change(ctx, slices.Collect(maps.Keys(results)), func(c *change) error {
+	return results, b.afterSend(ctx, permits, results, func(c *change) error {
 		for _, s := range c.items {
 			order := s.GetPayment()
 			// Hits that are open came after the first send, whose screening is the one that counts.
@@ -109,12 +110,25 @@ func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transf
 	})
 }
 
+// afterSend is change, but leaves the account to the bank's other answers if all are pending, since no money moves then.
+func (b Batch) afterSend(ctx context.Context, permits []transfer.Permit, results transfer.Results, step func(*change) error) error {
+	references, times := slices.Collect(maps.Keys(results)), map[process.Reference]time.Time{}
+	for _, p := range permits {
+		if times[p.Hold.Reference] = p.FirstSent(); results[p.Hold.Reference].State != rail.Pending {
+			return b.change(ctx, references, step)
+		}
+	}
+	return b.DB.Write(ctx, func(tx store.Tx) error {
+		return (&change{tx: tx, firstSent: func(r process.Reference) time.Time { return times[r] }}).run(ctx, references, step)
+	})
+}
+
 // begin passes the point of no return for the items that have no hit, and no decision that stops them.
 func (b Batch) begin(ctx context.Context, items []*pb.Status, found map[string]*pb.Findings) (permits []transfer.Permit, err error) {
 	err = b.change(ctx, referencesOf(items), func(c *change) (err error) {
 		var orders []transfer.Order
 		for _, s := range c.items {
-			switch fresh := c.FirstSent(process.ReferenceOf(s)).IsZero(); {
+			switch fresh := c.firstSent(process.ReferenceOf(s)).IsZero(); {
 			case s.GetState() != unsent:
 			case fresh && len(pending(s)) > 0:
 				c.hear(s)
@@ -124,7 +138,7 @@ func (b Batch) begin(ctx context.Context, items []*pb.Status, found map[string]*
 				orders = append(orders, transfer.OrderOf(s))
 			}
 		}
-		permits, err = c.Begin(ctx, c.tx, orders...)
+		permits, err = c.standing.Begin(ctx, c.tx, orders...)
 		return err
 	})
 	return permits, err
@@ -141,7 +155,7 @@ func (c *change) sent(s *pb.Status, result rail.Result) {
 		c.keep(s)
 	case result.Err == nil:
 		c.conclude(s, result.Answer)
-	case errors.Is(result.Err, rail.ErrRefused) || c.now.Sub(c.FirstSent(process.ReferenceOf(s))) > patience:
+	case errors.Is(result.Err, rail.ErrRefused) || c.now.Sub(c.firstSent(process.ReferenceOf(s))) > patience:
 		c.setApart(s)
 	default:
 		c.keep(s)

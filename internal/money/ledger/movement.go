@@ -193,7 +193,7 @@ func replayAll(ctx context.Context, q store.Querier, movements []movement) (map[
 		return nil, err
 	}
 	entries, err := store.AllOf(ctx, q, store.Keys("wanted", slices.Collect(maps.Keys(receipts))), scanEntry,
-		`SELECT `+entryColumns+` FROM given CROSS JOIN entries WHERE movement = wanted`)
+		`SELECT `+entryColumns+` FROM `+store.Matching(q, "entries", "movement = wanted"))
 	slices.SortFunc(entries, func(a, b Entry) int { return lockOrder(a.Account, b.Account) })
 	for _, e := range entries {
 		receipt := receipts[e.Movement]

@@ -37,7 +37,7 @@ func attachDecisions(ctx context.Context, q Querier, records ...Record) error {
 		statuses[references[i]] = record.Status
 	}
 	decisions, err := AllOf(ctx, q, Keys("wanted", references), scanDecision,
-		`SELECT reference, decision FROM given CROSS JOIN decisions WHERE reference = wanted ORDER BY stamped_at`)
+		`SELECT reference, decision FROM `+Matching(q, "decisions", "reference = wanted")+` ORDER BY stamped_at`)
 	for _, a := range decisions {
 		statuses[a.Reference].Decisions = append(statuses[a.Reference].Decisions, a.Decision)
 	}

@@ -59,7 +59,7 @@ func (tx Tx) newEvents(ctx context.Context, statuses []*pb.Status, now time.Time
 		err = row.Scan(&reference, &id)
 		known[reference] = append(known[reference], id)
 		return id, err
-	}, `SELECT reference, id FROM given CROSS JOIN events WHERE reference = wanted`); err != nil {
+	}, `SELECT reference, id FROM `+Matching(tx, "events", "reference = wanted")); err != nil {
 		return nil, err
 	}
 	for _, s := range statuses {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Set gives one statement many rows, as a table named "given". A set of one costs what plain arguments do.
@@ -76,8 +78,18 @@ func Among[T ~string](ctx context.Context, q Querier, s Set, query string, args 
 	return among, err
 }
 
+// Matching joins the set to a table by a condition that is not a whole key. Until PostgreSQL has studied a table that
+// has just grown, it would rather read all of it.
+func Matching(q Querier, table, condition string) string {
+	if q.dialect().hasArrays {
+		return "given CROSS JOIN LATERAL (SELECT * FROM " + table + " WHERE " + condition + " OFFSET 0) AS " + table
+	}
+	return "given CROSS JOIN " + table + " ON " + condition
+}
+
 func (s Set) before(q Querier, statement string, args arguments) (string, []any, error) {
 	var table string
+	var options []any
 	var err error
 	switch args = args[:len(args):len(args)]; {
 	case len(s.rows) == 1:
@@ -87,6 +99,8 @@ func (s Set) before(q Querier, statement string, args arguments) (string, []any,
 		})
 	case q.dialect().hasArrays:
 		// The planner cannot count the rows behind a subquery, takes them for few, and so looks each up by its index.
+		// It plans anew each time: a plan that it had kept from when a table was small would read all of it.
+		options = []any{pgx.QueryExecModeCacheDescribe}
 		table = "SELECT * FROM ROWS FROM (" + s.each(func(i int, value any) string {
 			_, sqlType := plain(value)
 			return "unnest((SELECT " + args.add(s.array(i, sqlType)) + "::" + sqlType + "[]))"
@@ -102,7 +116,7 @@ func (s Set) before(q Querier, statement string, args arguments) (string, []any,
 		text, err = s.json()
 		table += " FROM json_each(" + args.add(text) + ")"
 	}
-	return "WITH given (" + s.columns + ") AS (" + table + ") " + statement, args, err
+	return "WITH given (" + s.columns + ") AS (" + table + ") " + statement, append(options, args...), err
 }
 
 func (s Set) each(column func(i int, first any) string) string {

@@ -39,30 +39,20 @@ func OrderOf(s *pb.Status) Order {
 // Standing is what decides between sending and abandoning, for some holds of one account. It stays true until its transaction ends.
 type Standing struct {
 	frozen    bool
-	held      map[process.Reference]bool
 	firstSent map[process.Reference]time.Time
 }
 
 // Lock takes the account's lock, which every transaction takes before a record's.
 func Lock(ctx context.Context, tx store.Tx, key ledger.Key, references ...process.Reference) (s Standing, err error) {
 	account, err := ledger.Lock(ctx, tx, key)
-	if s.frozen = account.Frozen; err != nil {
-		return s, err
+	if s.frozen = account.Frozen; err == nil {
+		s.firstSent, err = firstSent(ctx, tx, references)
 	}
-	if s.firstSent, err = firstSent(ctx, tx, references); err != nil {
-		return s, err
-	}
-	s.held, err = ledger.StillHeld(ctx, tx, references)
 	return s, err
 }
 
 // FirstSent is zero unless something may have been sent.
 func (s Standing) FirstSent(reference process.Reference) time.Time { return s.firstSent[reference] }
-
-// TooLate reports whether money that is held may be leaving, and so must not be withdrawn.
-func (s Standing) TooLate(reference process.Reference) bool {
-	return s.held[reference] && !s.FirstSent(reference).IsZero()
-}
 
 // Permit is what the database said of sending a transfer.
 type Permit struct {
@@ -78,19 +68,23 @@ func (p Permit) FirstSent() time.Time { return p.submission.FirstSent }
 // Begin stores the time of each first send, if the money is held. From then on, Withdraw comes too late.
 // A freeze ends the hold right here, so that no straggling attempt can send after it has been lifted.
 func (s Standing) Begin(ctx context.Context, tx store.Tx, orders ...Order) ([]Permit, error) {
+	held, err := ledger.StillHeld(ctx, tx, referencesOf(orders))
+	if err != nil {
+		return nil, err
+	}
 	now, permits := time.Now(), make([]Permit, len(orders))
 	var frozen ledger.Holds
 	var going []process.Reference
 	var first []sending
 	for i, o := range orders {
 		reference := o.Hold.Reference
-		permits[i] = Permit{Order: o, submission: Submission{FirstSent: s.FirstSent(reference)}, maySend: s.held[reference] && !s.frozen, asOf: now}
+		permits[i] = Permit{Order: o, submission: Submission{FirstSent: s.FirstSent(reference)}, maySend: held[reference] && !s.frozen, asOf: now}
 		switch {
 		case !s.FirstSent(reference).IsZero():
 			going = append(going, reference)
 		case s.frozen:
 			frozen = append(frozen, o.Hold)
-		case s.held[reference]:
+		case held[reference]:
 			permits[i].submission = Submission{FirstSent: now, First: true}
 			going, first = append(going, reference), append(first, sending{reference, o.Rail})
 		}
@@ -101,7 +95,7 @@ func (s Standing) Begin(ctx context.Context, tx store.Tx, orders ...Order) ([]Pe
 	if err := tx.LockToSend(ctx, going...); err != nil {
 		return nil, err
 	}
-	_, err := noteSubmissions(ctx, tx, first, now)
+	_, err = noteSubmissions(ctx, tx, first, now)
 	return permits, err
 }
 
@@ -111,8 +105,13 @@ const TooLate ledger.Result = "submitted"
 // Withdraw ends a hold by its Release or its Block, unless its transfer may have been sent.
 func Withdraw(ctx context.Context, tx store.Tx, hold ledger.Hold, end func(context.Context, store.Tx) (ledger.Receipt, error)) (ledger.Receipt, error) {
 	s, err := Lock(ctx, tx, hold.Account, hold.Reference)
-	if err != nil || s.TooLate(hold.Reference) {
-		return ledger.Receipt{Result: TooLate}, err
+	if err != nil {
+		return ledger.Receipt{}, err
+	}
+	if !s.FirstSent(hold.Reference).IsZero() {
+		if held, err := hold.IsOpen(ctx, tx); err != nil || held {
+			return ledger.Receipt{Result: TooLate}, err
+		}
 	}
 	return end(ctx, tx)
 }
