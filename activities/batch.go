@@ -34,6 +34,9 @@ type Carried struct {
 	Unheard bool
 	// Funds is the ledger's answer to a step that reserves.
 	Funds ledger.Result
+	// Warnings and Flagged, the first rows that have one, are set by the step that opens the items.
+	Warnings []pb.Warning
+	Flagged  []*pb.Item
 	// Next is when the next item is due, if one was left for later.
 	Next time.Time
 }
@@ -70,7 +73,12 @@ func (b *Batches) ReadBatch(ctx context.Context, s *pb.Status) (*pb.Status, erro
 // OpenItems gives each row its record, and holds its money if asked.
 func (b *Batches) OpenItems(ctx context.Context, s *pb.Status, reserve bool) (Carried, error) {
 	return b.step(ctx, s, func(ctx context.Context, stored batch.Batch, c *Carried) (err error) {
-		c.Funds, err = stored.Open(ctx, reserve)
+		if c.Funds, err = stored.Open(ctx, reserve); err != nil {
+			return err
+		}
+		if c.Warnings, err = stored.Warnings(ctx); len(c.Warnings) > 0 {
+			c.Flagged, err = batch.Items(ctx, stored.DB, s, batch.Filter{Flagged: true}, batch.FlaggedShown)
+		}
 		return err
 	})
 }

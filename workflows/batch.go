@@ -8,6 +8,8 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	steps "github.com/sluice-gateway/sluice/internal/batch"
+	"github.com/sluice-gateway/sluice/internal/controls"
 	"github.com/sluice-gateway/sluice/internal/kinds/batches"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -83,11 +85,17 @@ func (b *batch) read() {
 }
 
 func (b *batch) open() {
+	name := pb.Step_STEP_RESERVE
 	if b.scheduled() {
-		b.carry(pb.Step_STEP_READ, batchSteps.OpenItems, false)
-	} else {
-		b.carry(pb.Step_STEP_RESERVE, batchSteps.OpenItems, true)
-		b.funded(true)
+		name = pb.Step_STEP_READ
+	}
+	b.carry(name, batchSteps.OpenItems, !b.scheduled())
+	if b.status.Policy.PastDailyTotal = b.carried.Funds == steps.PastDailyTotal; b.status.GetPolicy().GetPastDailyTotal() {
+		b.stopWith(process.Rejected(pb.Reason_REASON_DAILY_LIMIT))
+	}
+	if b.funded(true) && len(b.carried.Warnings) > 0 {
+		b.order.Warnings, b.order.Flagged = controls.Warn(b.order.GetWarnings(), b.carried.Warnings...), b.carried.Flagged
+		b.status.Policy.Approvals = max(1, b.status.GetPolicy().GetApprovals())
 	}
 }
 

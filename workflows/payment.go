@@ -36,6 +36,9 @@ func Payment(ctx workflow.Context, status *pb.Status) error {
 // slow screening, it stops before sending, and the steps below do what it has left.
 func (p *payment) story() process.Ending {
 	// The money is the customer's to spend.
+	if p.policy.GetPastDailyTotal() {
+		return process.Rejected(pb.Reason_REASON_DAILY_LIMIT)
+	}
 	atOnce := !p.needsApproval() && !p.scheduled()
 	if atOnce && p.fastPath(pb.Step_STEP_RESERVE, express.ReserveScreenSubmit) { // 1, 3 and 5
 		return p.settle(p.fastAnswer())

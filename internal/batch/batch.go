@@ -4,7 +4,7 @@
 // in place of one of its own. Every step works in chunks, a transaction each, and is safe to repeat: the records
 // say what is left to do. An item that needs a person is set apart, and goes on as any other payment.
 //
-// The package owns the tables batch_rows and batch_contents.
+// The package owns the tables batch_rows, batch_contents and batch_warnings.
 package batch
 
 import (

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/kinds/batches"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -24,42 +23,6 @@ func resultOf(err error) (ledger.Result, error) {
 		return ledger.Result(no), nil
 	}
 	return ledger.Reserved, err
-}
-
-// Open gives a record to each row that lacks one, and reserves its money too if asked. It stops at a refusal.
-func (b Batch) Open(ctx context.Context, reserve bool) (ledger.Result, error) {
-	after, err := b.DB.LastItem(ctx, b.reference())
-	for err == nil {
-		var rows []row
-		if rows, err = b.rows(ctx, "TRUE", after, chunk); len(rows) == 0 {
-			break
-		}
-		after = rows[len(rows)-1].GetInBatch().GetRow()
-		items := convert(rows, func(r row) *pb.Status { return batches.Open(b.Status, r.Status) })
-		err = b.DB.Write(ctx, func(tx store.Tx) error {
-			if reserve {
-				if err := b.reserveFirst(ctx, tx, items); err != nil {
-					return err
-				}
-			}
-			_, err := tx.ClaimAll(ctx, items)
-			return err
-		})
-	}
-	return resultOf(err)
-}
-
-// reserveFirst looks at the whole total before the first chunk, so that a batch which is short holds nothing at all.
-func (b Batch) reserveFirst(ctx context.Context, tx store.Tx, items []*pb.Status) error {
-	account, err := ledger.Lock(ctx, tx, b.account())
-	if err != nil {
-		return err
-	}
-	opened, err := store.Tally(ctx, tx, b.reference(), b.total().Currency)
-	if no := account.Refusal(b.total().Minor); err != nil || len(opened) == 0 && no != "" {
-		return cmp.Or[error](err, refusal(no))
-	}
-	return reserve(ctx, tx, items)
 }
 
 func reserve(ctx context.Context, tx store.Tx, items []*pb.Status) error {
@@ -110,7 +73,10 @@ func (b Batch) affords(ctx context.Context, tx store.Tx) error {
 
 // Abandon ends the items that cannot have been sent, and gives their money back.
 func (b Batch) Abandon(ctx context.Context, ending process.Ending) error {
-	if _, err := b.Open(ctx, false); err != nil {
+	if err := b.eachUnopened(ctx, func(tx store.Tx, items []*pb.Status) error {
+		_, err := tx.ClaimAll(ctx, items)
+		return err
+	}); err != nil {
 		return err
 	}
 	return b.Each(ctx, unsent, func(items []*pb.Status) error {

@@ -18,7 +18,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
-const largestShown, flaggedShown = 5, 20
+// FlaggedShown is how many of the rows with a warning a status has.
+const FlaggedShown = 20
+
+const largestShown = 5
 
 // survey sees each row once, and puts into the batch's status what its approver must know.
 type survey struct {
@@ -78,7 +81,7 @@ func (v *survey) add(row *pb.Status, problem string, newDetails bool) string {
 }
 
 func (v *survey) show(item *pb.Item) {
-	if len(item.GetWarnings()) > 0 && len(v.batch.GetFlagged()) < flaggedShown {
+	if len(item.GetWarnings()) > 0 && len(v.batch.GetFlagged()) < FlaggedShown {
 		v.batch.Flagged = append(v.batch.Flagged, item)
 	}
 	largest, at := v.batch.GetLargest(), len(v.batch.GetLargest())

@@ -89,6 +89,9 @@ func (b lostBatch) open(ctx context.Context) error {
 	if b.live.GetBatch().GetPhase() <= pb.Phase_PHASE_OPENING {
 		return nil
 	}
+	// The controls let it through once, on a day whose counts are gone.
+	b.items.Status = proto.CloneOf(b.items.Status)
+	b.items.Status.Policy.DailyTotal = nil
 	funds, err := b.items.Open(ctx, false)
 	if err == nil && b.held {
 		funds, err = b.items.Reserve(ctx)

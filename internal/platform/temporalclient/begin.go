@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/controls"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -25,7 +26,7 @@ func (e *Client) Begin(ctx context.Context, db *store.DB, asked *pb.Status, admi
 			return record, false, err
 		}
 		if err := db.Write(ctx, func(tx store.Tx) (err error) {
-			created, err = tx.Claim(ctx, asked)
+			created, err = controls.Claim(ctx, tx, asked)
 			return err
 		}); err != nil {
 			return record, false, err
