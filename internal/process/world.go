@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/limit"
 )
 
 // Rules is the policy in force.
@@ -15,13 +16,28 @@ type Rules struct {
 	ApprovalFrom map[money.Currency]money.Amount
 	// TwoApproversFrom is the amount from which it needs two people. An absent currency never does.
 	TwoApproversFrom map[money.Currency]money.Amount
-	Router           Router
+	// DailyUnapproved and DailyTotal bound what each org pays in 24 hours. Package limit has their defaults.
+	DailyUnapproved, DailyTotal map[money.Currency]money.Amount
+	Router                      Router
 	// Holders are the names that the config gives to accounts' holders.
 	Holders map[AccountKey]string
 	// Verifier is the identity partner.
 	Verifier Partner
 	Watcher  WatcherLimits
 	Deadlines
+}
+
+// PlatformLimits are those that the config sets for a currency.
+func (r Rules) PlatformLimits(currency money.Currency) limit.Values {
+	values := limit.Values{}
+	for name, amounts := range map[limit.Name]map[money.Currency]money.Amount{
+		limit.ApprovalFrom: r.ApprovalFrom, limit.TwoApproversFrom: r.TwoApproversFrom, limit.DailyUnapproved: r.DailyUnapproved, limit.DailyTotal: r.DailyTotal,
+	} {
+		if amount, ok := amounts[currency]; ok {
+			values[name] = limit.Value(amount.Minor)
+		}
+	}
+	return values
 }
 
 // Router knows the banks.
@@ -59,6 +75,10 @@ type World struct {
 	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
 	// OnboardedHolder is empty for an account that no onboarding opened. It may be nil if none has.
 	OnboardedHolder func(context.Context, AccountKey) (string, error)
+	// OrgLimits has what changes have set for an org. It may be nil if none has.
+	OrgLimits func(context.Context, Org, money.Currency) (limit.Settings, error)
+	// OrgCurrencies lists those of an org's accounts.
+	OrgCurrencies func(context.Context, Org) ([]money.Currency, error)
 	// HasFile reports whether the org has uploaded a file, which is then kept for good. So it is asked last.
 	HasFile          func(ctx context.Context, org Org, hash string) (bool, error)
 	CheckReadOptions func(*pb.ReadOptions) error
@@ -71,6 +91,15 @@ func (w World) ExistingAccount(ctx context.Context, field string, key AccountKey
 		err = Invalid(field, "org %s has no account %q", key.Org, key.ID)
 	}
 	return currency, err
+}
+
+// Limits returns those in force for an org.
+func (w World) Limits(ctx context.Context, org Org, currency money.Currency) (all limit.InForce, err error) {
+	var settings limit.Settings
+	if w.OrgLimits != nil {
+		settings, err = w.OrgLimits(ctx, org, currency)
+	}
+	return settings.InForce(w.PlatformLimits(currency)), err
 }
 
 // Holder names who holds an account that exists. The org's id stands in for a name that nobody has given.

@@ -54,11 +54,14 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 	if err := checkDay(b.GetExecuteOn(), currency, world); err != nil {
 		return err
 	}
+	if s.Policy, err = payments.NewPolicy(ctx, world, account.Org, currency); err != nil {
+		return err
+	}
 	if stored, err := world.HasFile(ctx, account.Org, b.GetFile()); err != nil || !stored {
 		return cmp.Or(err, process.Invalid("batch.file", "no such file has been uploaded"))
 	}
 	b.Payer, err = world.Holder(ctx, account)
-	s.Policy, s.Cancellable, b.Phase = payments.NewPolicy(world, currency), true, pb.Phase_PHASE_READING
+	s.Cancellable, b.Phase = true, pb.Phase_PHASE_READING
 	return err
 }
 

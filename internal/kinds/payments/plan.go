@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/money/limit"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -23,21 +24,25 @@ func ParseDay(typed string) (string, error) {
 	return day.Format(time.DateOnly), nil
 }
 
-// NewPolicy has the deadlines and thresholds in force for payments in a currency.
-func NewPolicy(world process.World, currency money.Currency) *pb.Policy {
+// NewPolicy has the deadlines and the limits in force for an org's payments in a currency.
+func NewPolicy(ctx context.Context, world process.World, org process.Org, currency money.Currency) (*pb.Policy, error) {
+	limits, err := world.Limits(ctx, org, currency)
+	if err != nil {
+		return nil, err
+	}
 	policy := &pb.Policy{
-		ApprovalTimeout:   durationpb.New(world.Approval),
-		ComplianceTimeout: durationpb.New(world.Compliance),
-		SettlementTimeout: durationpb.New(world.Settlement),
-		CaseTimeout:       durationpb.New(world.Case),
+		ApprovalTimeout:       durationpb.New(world.Approval),
+		ComplianceTimeout:     durationpb.New(world.Compliance),
+		SettlementTimeout:     durationpb.New(world.Settlement),
+		CaseTimeout:           durationpb.New(world.Case),
+		TwoApproversThreshold: limits[limit.TwoApproversFrom].Value.Money(currency),
+		DailyTotal:            limits[limit.DailyTotal].Value.Money(currency),
 	}
-	if from, ok := world.ApprovalFrom[currency]; ok {
-		policy.ApprovalThreshold = from.Proto()
+	// With no threshold, nothing is paid unapproved.
+	if from := limits[limit.ApprovalFrom]; from.Source != pb.LimitSource_LIMIT_SOURCE_DEFAULT {
+		policy.ApprovalThreshold, policy.DailyUnapproved = from.Value.Money(currency), limits[limit.DailyUnapproved].Value.Money(currency)
 	}
-	if from, ok := world.TwoApproversFrom[currency]; ok {
-		policy.TwoApproversThreshold = from.Proto()
-	}
-	return policy
+	return policy, nil
 }
 
 // Approvals is how many people must approve an amount. asked is the maker's wish for an approval.

@@ -59,8 +59,10 @@ func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error 
 	case currency != amount.Currency:
 		return process.Invalid("payment.amount.currency", "is %s, and account %q holds %s", amount.Currency, p.GetAccount(), currency)
 	}
-	s.Policy, s.Cancellable = NewPolicy(world, currency), true
-	s.Policy.Approvals = Approvals(s.GetPolicy(), amount, p.GetRequireApproval())
+	if s.Policy, err = NewPolicy(ctx, world, process.Org(s.GetOrg()), currency); err != nil {
+		return err
+	}
+	s.Policy.Approvals, s.Cancellable = Approvals(s.GetPolicy(), amount, p.GetRequireApproval()), true
 	if asked := p.GetApprovalTimeout(); asked != nil {
 		s.Policy.ApprovalTimeout = durationpb.New(min(world.Approval, asked.AsDuration()))
 	}

@@ -46,11 +46,15 @@ type Webhooks struct {
 	AllowPrivate []netip.Prefix `yaml:"allowPrivate"`
 }
 
-// Approval holds, by currency, the amount from which a payment needs an approver.
+// Approval holds, by currency, the platform's limits. An org's own are in the database.
 type Approval struct {
+	// Thresholds holds the amount from which a payment needs an approver.
 	Thresholds map[string]string `yaml:"thresholds"`
 	// TwoApprovers holds the amount from which it needs two.
 	TwoApprovers map[string]string `yaml:"twoApprovers"`
+	// DailyUnapproved holds what an org may pay in 24 hours with no approval, and DailyTotal what it may pay in all.
+	DailyUnapproved map[string]string `yaml:"dailyUnapproved,omitempty"`
+	DailyTotal      map[string]string `yaml:"dailyTotal,omitempty"`
 }
 
 // Screening names either a folder of sanctions lists, or a partner.

@@ -102,6 +102,8 @@ func TestLoadNamesTheKeyThatIsWrong(t *testing.T) {
 		`approval: {thresholds: {JPY: 1.5}}`:                                       "approval.thresholds.JPY:",
 		`approval: {thresholds: {EUR: }}`:                                          "approval.thresholds.EUR:",
 		`approval: {thresholds: {eur: 1, EUR: 2}}`:                                 "has EUR twice",
+		`approval: {dailyUnapproved: {EUR: -1}}`:                                   "approval.dailyUnapproved.EUR: must not be negative",
+		`approval: {dailyTotal: {EUR: "1,000"}}`:                                   "approval.dailyTotal.EUR:",
 		`deadlines: {settlement: 0s}`:                                              "deadlines.settlement:",
 		`deadlines: {approval: 3600}`:                                              "line 1",
 		`origins: ["*"]`:                                                           "origins:",

@@ -25,6 +25,8 @@ func (c Config) rules(problems *process.Problems) process.Rules {
 	rules := process.Rules{
 		ApprovalFrom:     amounts(problems, "approval.thresholds", c.Approval.Thresholds),
 		TwoApproversFrom: amounts(problems, "approval.twoApprovers", c.Approval.TwoApprovers),
+		DailyUnapproved:  amounts(problems, "approval.dailyUnapproved", c.Approval.DailyUnapproved),
+		DailyTotal:       amounts(problems, "approval.dailyTotal", c.Approval.DailyTotal),
 		Router:           c.banks(problems),
 		Holders:          c.holders(problems),
 		Watcher:          c.Watcher.WatcherLimits,
