@@ -23,6 +23,7 @@ x-required:
   EventData: [status]
   GetAccountResponse: [account]
   GetStatusResponse: [status]
+  Limits: [currency]
   Money: [value, currency]
   Onboarding: [account, currency, holder]
   Party: [name]

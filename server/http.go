@@ -45,6 +45,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 		pb.RegisterWorkflowServiceHandler(ctx, gateway, loop),
 		pb.RegisterAccountServiceHandler(ctx, gateway, loop),
 		pb.RegisterWebhookServiceHandler(ctx, gateway, loop),
+		pb.RegisterLimitServiceHandler(ctx, gateway, loop),
 		pb.RegisterWatcherServiceHandler(ctx, gateway, loop),
 		pb.RegisterReconciliationServiceHandler(ctx, gateway, loop),
 		pb.RegisterBatchServiceHandler(ctx, gateway, loop),

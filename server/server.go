@@ -25,6 +25,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/orglimits"
 	"github.com/sluice-gateway/sluice/internal/platform/auth"
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
@@ -50,6 +51,7 @@ type Server struct {
 	pb.UnimplementedWatcherServiceServer
 	pb.UnimplementedReconciliationServiceServer
 	pb.UnimplementedClearanceServiceServer
+	pb.UnimplementedLimitServiceServer
 	pb.UnimplementedBatchServiceServer
 	pb.UnimplementedFileServiceServer
 
@@ -103,6 +105,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 	}
 	s.world = process.World{
 		Rules: c.Rules(), AccountCurrency: ledger.Currencies(s.db), OnboardedHolder: ledger.Holders(s.db), HasFile: s.db.KeepFile, CheckReadOptions: checkReadOptions,
+		OrgLimits: orglimits.Reader(s.db), OrgCurrencies: ledger.OrgCurrencies(s.db),
 	}
 	s.itemDecided = make(chan struct{}, 1)
 	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)
@@ -142,6 +145,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	grpcServer := grpc.NewServer(options...)
 	pb.RegisterWorkflowServiceServer(grpcServer, s)
 	pb.RegisterAccountServiceServer(grpcServer, s)
+	pb.RegisterLimitServiceServer(grpcServer, s)
 	pb.RegisterClearanceServiceServer(grpcServer, s)
 	pb.RegisterReconciliationServiceServer(grpcServer, s)
 	pb.RegisterBatchServiceServer(grpcServer, s)

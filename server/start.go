@@ -20,8 +20,8 @@ func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResp
 	if err != nil {
 		return nil, err
 	}
-	if role := process.KindOf(asked).Starter(asked); !caller.Is(role) {
-		return nil, fail(codes.PermissionDenied, roleRequired, "starting this %s takes the role %s", process.TraitsOf(asked).Word, role)
+	if !caller.MayStart(asked) {
+		return nil, fail(codes.PermissionDenied, roleRequired, "starting this %s takes the role %s", process.TraitsOf(asked).Word, process.KindOf(asked).Starter(asked))
 	}
 	if err := process.Check(asked); err != nil {
 		return nil, err

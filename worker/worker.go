@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/orglimits"
 	"github.com/sluice-gateway/sluice/internal/payees"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
@@ -107,9 +108,10 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	for _, steps := range []any{express, express.Ledger, express.Screening, express.Rails} {
 		payments.RegisterActivity(steps)
 	}
-	world := process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db), OnboardedHolder: ledger.Holders(w.db)}
+	world := process.World{Rules: c.Rules(), AccountCurrency: ledger.Currencies(w.db), OnboardedHolder: ledger.Holders(w.db), OrgLimits: orglimits.Reader(w.db)}
 	payments.RegisterActivity(&activities.Custom{DB: w.db, Temporal: w.temporal, World: world})
 	payments.RegisterActivity(&activities.Batches{World: world, Screening: express.Screening, Rails: express.Rails})
+	payments.RegisterActivity(&activities.Limits{DB: w.db, Rules: world.Rules})
 	payments.RegisterActivity(&activities.Records{DB: w.db})
 	payments.RegisterActivity(&activities.Reports{DB: w.db, Banks: banksOf(c)})
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})

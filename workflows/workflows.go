@@ -45,6 +45,7 @@ var (
 	batchSteps  *activities.Batches
 	customs     *activities.Custom
 	express     *activities.Express
+	limitSteps  *activities.Limits
 	rails       *activities.Rails
 	records     *activities.Records
 	watching    *activities.Watching

@@ -4,6 +4,7 @@ package kinds
 import (
 	"github.com/sluice-gateway/sluice/internal/kinds/batches"
 	"github.com/sluice-gateway/sluice/internal/kinds/cases"
+	"github.com/sluice-gateway/sluice/internal/kinds/limits"
 	"github.com/sluice-gateway/sluice/internal/kinds/onboardings"
 	"github.com/sluice-gateway/sluice/internal/kinds/payins"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
@@ -17,6 +18,7 @@ func init() {
 	process.Register(
 		payments.Kind{}, batches.Kind{},
 		onboardings.Kind{},
+		limits.Kind{},
 		cases.Kind{},
 		payins.Kind{},
 		returns.Kind{},

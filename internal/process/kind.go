@@ -34,6 +34,9 @@ type Traits struct {
 	PartnerWait pb.Wait
 	// StaffApprove gives the approval to operators. What they approve is not the starter's work, so the starter may.
 	StaffApprove bool
+	// TwoSided kinds are started by the org's makers and approvers, or by operators, and cancelled only by the side that
+	// started them. Each one's policy says which side approves.
+	TwoSided bool
 	// HoldsNothing kinds move money only through other processes, so they can be cancelled even after a termination.
 	HoldsNothing bool
 	// TakesNotes allows VERDICT_NOTE, and TakesAccount an operator's approval that names an account.

@@ -71,6 +71,7 @@ func Asked(req *pb.StartRequest, by Caller) (*pb.Status, error) {
 		return nil, err
 	}
 	s := &pb.Status{Org: req.GetOrg(), Id: req.GetId(), Kind: kinds[i].traits.Enum, StartedBy: by.Subject, StartedThrough: by.Through}
+	s.StartedByStaff = kinds[i].traits.TwoSided && by.IsStaff()
 	return s, SetContent(s, proto.Clone(content))
 }
 

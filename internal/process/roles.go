@@ -22,21 +22,23 @@ const (
 type grant struct {
 	staff   bool
 	decides []pb.Wait
-	// approves is set if the approval of a kind that staff approve is the role's too.
+	// approves is set if an approval that is not for the org is the role's.
 	approves bool
 	// unasked are the verdicts that name no wait.
 	unasked []pb.Verdict
+	// twoSided is set if the role starts and cancels the kinds that are.
+	twoSided bool
 }
 
 // grants says who may do what. Every role reads, each kind names the role that starts it, and
 // whatever is not here is denied.
 var grants = map[Role]grant{
 	Viewer:     {},
-	Maker:      {decides: []pb.Wait{pb.Wait_WAIT_INFORMATION}, unasked: []pb.Verdict{Cancel}},
-	Approver:   {decides: []pb.Wait{pb.Wait_WAIT_APPROVAL}},
+	Maker:      {decides: []pb.Wait{pb.Wait_WAIT_INFORMATION}, unasked: []pb.Verdict{Cancel}, twoSided: true},
+	Approver:   {decides: []pb.Wait{pb.Wait_WAIT_APPROVAL}, twoSided: true},
 	Auditor:    {staff: true},
 	Compliance: {staff: true, decides: []pb.Wait{pb.Wait_WAIT_COMPLIANCE, pb.Wait_WAIT_VERIFICATION}, unasked: []pb.Verdict{Note}},
-	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, approves: true, unasked: []pb.Verdict{Note}},
+	Operator:   {staff: true, decides: []pb.Wait{pb.Wait_WAIT_SETTLEMENT, pb.Wait_WAIT_RESOLUTION}, approves: true, unasked: []pb.Verdict{Note}, twoSided: true},
 }
 
 // Known reports whether the role exists.
@@ -80,14 +82,32 @@ func (c Caller) Sees(org Org) bool { return c.IsStaff() || c.HasRole() && org ==
 // Is reports whether the caller has a role, and it counts.
 func (c Caller) Is(role Role) bool { return slices.Contains(c.Roles, role) && role.CountsIn(c.Org) }
 
-// MaySend reports whether the caller has the role for a decision. Judge says whether it counts.
-func (c Caller) MaySend(s *pb.Status, wait pb.Wait, verdict pb.Verdict) bool {
-	return c.may(func(g grant) bool { return g.allows(TraitsOf(s), wait, verdict) })
+// MayStart reports whether the caller has the role to ask for a process.
+func (c Caller) MayStart(s *pb.Status) bool {
+	return c.Is(KindOf(s).Starter(s)) || TraitsOf(s).TwoSided && c.may(func(g grant) bool { return g.twoSided })
 }
 
-func (g grant) allows(kind Traits, wait pb.Wait, verdict pb.Verdict) bool {
-	return slices.Contains(g.decides, wait) || slices.Contains(g.unasked, verdict) ||
-		wait == pb.Wait_WAIT_APPROVAL && g.approves && kind.StaffApprove
+// MaySend reports whether the caller has the role for a decision. Judge says whether it counts.
+func (c Caller) MaySend(s *pb.Status, wait pb.Wait, verdict pb.Verdict) bool {
+	return c.may(func(g grant) bool {
+		switch {
+		case wait == pb.Wait_WAIT_APPROVAL && OperatorApproves(s):
+			return g.approves
+		case verdict == Cancel && TraitsOf(s).TwoSided:
+			return g.twoSided && g.staff == s.GetStartedByStaff()
+		default:
+			return g.allows(wait, verdict)
+		}
+	})
+}
+
+func (g grant) allows(wait pb.Wait, verdict pb.Verdict) bool {
+	return slices.Contains(g.decides, wait) || slices.Contains(g.unasked, verdict)
+}
+
+// OperatorApproves reports whether a process's approval is for an operator, and not for its org.
+func OperatorApproves(s *pb.Status) bool {
+	return TraitsOf(s).StaffApprove || s.GetPolicy().GetOperatorApproves()
 }
 
 // Waits lists the kinds of wait that the caller decides, in some kind of process.
@@ -115,17 +135,17 @@ func Decider(org Org, wait pb.Wait, verdict pb.Verdict) Role {
 		return Operator
 	}
 	for _, role := range []Role{Approver, Compliance, Operator} {
-		if grants[role].allows(Traits{}, wait, verdict) {
+		if grants[role].allows(wait, verdict) {
 			return role
 		}
 	}
 	return Maker
 }
 
-// StaffApproved lists the kinds whose approval is for staff.
+// StaffApproved lists the kinds whose approval can be for staff.
 func StaffApproved() (approved []pb.Kind) {
 	for _, r := range kinds {
-		if r.traits.StaffApprove {
+		if r.traits.StaffApprove || r.traits.TwoSided {
 			approved = append(approved, r.traits.Enum)
 		}
 	}

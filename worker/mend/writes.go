@@ -56,6 +56,8 @@ func (s stores) writesOf(p *subject) (all []write, err error) {
 				writes = s.send(p, step.Scheduled, answer)
 			case "ScreenNames":
 				writes, err = s.screening(p, step)
+			case "ChangeLimits":
+				writes, err = s.changedLimits(p, step)
 			case "Remember", "ReportHits":
 				writes, err = s.again(p, step, &activities.Screening{DB: s.db})
 			default:

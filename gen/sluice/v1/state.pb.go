@@ -156,6 +156,8 @@ const (
 	Reason_REASON_BATCH_INVALID Reason = 33
 	// It would have taken the org past its dailyTotal.
 	Reason_REASON_DAILY_LIMIT Reason = 34
+	// The limits changed while a change of them waited, so that it would loosen more than was approved.
+	Reason_REASON_LIMITS_CHANGED Reason = 35
 )
 
 // Enum value maps for Reason.
@@ -196,6 +198,7 @@ var (
 		32: "REASON_BLOCKED",
 		33: "REASON_BATCH_INVALID",
 		34: "REASON_DAILY_LIMIT",
+		35: "REASON_LIMITS_CHANGED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":          0,
@@ -233,6 +236,7 @@ var (
 		"REASON_BLOCKED":              32,
 		"REASON_BATCH_INVALID":        33,
 		"REASON_DAILY_LIMIT":          34,
+		"REASON_LIMITS_CHANGED":       35,
 	}
 )
 
@@ -276,7 +280,7 @@ const file_sluice_v1_state_proto_rawDesc = "" +
 	"\x0fSTATE_COMPLETED\x10\x04\x12\x12\n" +
 	"\x0eSTATE_REJECTED\x10\x05\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x06\x12\x12\n" +
-	"\x0eSTATE_RETURNED\x10\a*\xf1\a\n" +
+	"\x0eSTATE_RETURNED\x10\a*\x8c\b\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19REASON_INSUFFICIENT_FUNDS\x10\x01\x12\x1c\n" +
@@ -313,7 +317,8 @@ const file_sluice_v1_state_proto_rawDesc = "" +
 	"\x12REASON_STEP_FAILED\x10\x1f\x12\x12\n" +
 	"\x0eREASON_BLOCKED\x10 \x12\x18\n" +
 	"\x14REASON_BATCH_INVALID\x10!\x12\x16\n" +
-	"\x12REASON_DAILY_LIMIT\x10\"B9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\x12REASON_DAILY_LIMIT\x10\"\x12\x19\n" +
+	"\x15REASON_LIMITS_CHANGED\x10#B9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_state_proto_rawDescOnce sync.Once

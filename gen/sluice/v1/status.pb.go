@@ -38,21 +38,23 @@ const (
 	// A kind that this installation has added. The type of its message says which.
 	Kind_KIND_CUSTOM Kind = 8
 	Kind_KIND_BATCH  Kind = 9
+	Kind_KIND_LIMITS Kind = 10
 )
 
 // Enum value maps for Kind.
 var (
 	Kind_name = map[int32]string{
-		0: "KIND_UNSPECIFIED",
-		1: "KIND_PAYMENT",
-		2: "KIND_ONBOARDING",
-		3: "KIND_CASE",
-		4: "KIND_PAY_IN",
-		5: "KIND_RETURN",
-		6: "KIND_RECONCILIATION",
-		7: "KIND_WATCHER",
-		8: "KIND_CUSTOM",
-		9: "KIND_BATCH",
+		0:  "KIND_UNSPECIFIED",
+		1:  "KIND_PAYMENT",
+		2:  "KIND_ONBOARDING",
+		3:  "KIND_CASE",
+		4:  "KIND_PAY_IN",
+		5:  "KIND_RETURN",
+		6:  "KIND_RECONCILIATION",
+		7:  "KIND_WATCHER",
+		8:  "KIND_CUSTOM",
+		9:  "KIND_BATCH",
+		10: "KIND_LIMITS",
 	}
 	Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED":    0,
@@ -65,6 +67,7 @@ var (
 		"KIND_WATCHER":        7,
 		"KIND_CUSTOM":         8,
 		"KIND_BATCH":          9,
+		"KIND_LIMITS":         10,
 	}
 )
 
@@ -508,6 +511,8 @@ type Status struct {
 	StartedBy string `protobuf:"bytes,9,opt,name=started_by,json=startedBy,proto3" json:"started_by,omitempty"`
 	// The backends that acted for started_by.
 	StartedThrough []string `protobuf:"bytes,10,rep,name=started_through,json=startedThrough,proto3" json:"started_through,omitempty"`
+	// Set for a change of limits that an operator started, and not the org.
+	StartedByStaff bool `protobuf:"varint,29,opt,name=started_by_staff,json=startedByStaff,proto3" json:"started_by_staff,omitempty"`
 	// Unique, and at most 35 characters: what partners and banks see.
 	Reference string                 `protobuf:"bytes,11,opt,name=reference,proto3" json:"reference,omitempty"`
 	StartedAt *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
@@ -545,6 +550,7 @@ type Status struct {
 	//	*Status_Watcher
 	//	*Status_Custom
 	//	*Status_Batch
+	//	*Status_Limits
 	Process       isStatus_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -648,6 +654,13 @@ func (x *Status) GetStartedThrough() []string {
 		return x.StartedThrough
 	}
 	return nil
+}
+
+func (x *Status) GetStartedByStaff() bool {
+	if x != nil {
+		return x.StartedByStaff
+	}
+	return false
 }
 
 func (x *Status) GetReference() string {
@@ -836,6 +849,15 @@ func (x *Status) GetBatch() *Batch {
 	return nil
 }
 
+func (x *Status) GetLimits() *Limits {
+	if x != nil {
+		if x, ok := x.Process.(*Status_Limits); ok {
+			return x.Limits
+		}
+	}
+	return nil
+}
+
 type isStatus_Process interface {
 	isStatus_Process()
 }
@@ -876,6 +898,10 @@ type Status_Batch struct {
 	Batch *Batch `protobuf:"bytes,38,opt,name=batch,proto3,oneof"`
 }
 
+type Status_Limits struct {
+	Limits *Limits `protobuf:"bytes,39,opt,name=limits,proto3,oneof"`
+}
+
 func (*Status_Payment) isStatus_Process() {}
 
 func (*Status_Onboarding) isStatus_Process() {}
@@ -893,6 +919,8 @@ func (*Status_Watcher) isStatus_Process() {}
 func (*Status_Custom) isStatus_Process() {}
 
 func (*Status_Batch) isStatus_Process() {}
+
+func (*Status_Limits) isStatus_Process() {}
 
 // Stands in for the message of a custom kind that a program does not have.
 type Unknown struct {
@@ -1085,6 +1113,8 @@ type Policy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many people must approve.
 	Approvals int32 `protobuf:"varint,1,opt,name=approvals,proto3" json:"approvals,omitempty"`
+	// The approval is an operator's, and the org's approvers cannot give it.
+	OperatorApproves bool `protobuf:"varint,20,opt,name=operator_approves,json=operatorApproves,proto3" json:"operator_approves,omitempty"`
 	// The amount from which the currency needs approval. Unset: it always does.
 	ApprovalThreshold   *Money               `protobuf:"bytes,2,opt,name=approval_threshold,json=approvalThreshold,proto3" json:"approval_threshold,omitempty"`
 	ApprovalTimeout     *durationpb.Duration `protobuf:"bytes,3,opt,name=approval_timeout,json=approvalTimeout,proto3" json:"approval_timeout,omitempty"`
@@ -1142,6 +1172,13 @@ func (x *Policy) GetApprovals() int32 {
 		return x.Approvals
 	}
 	return 0
+}
+
+func (x *Policy) GetOperatorApproves() bool {
+	if x != nil {
+		return x.OperatorApproves
+	}
+	return false
 }
 
 func (x *Policy) GetApprovalThreshold() *Money {
@@ -1665,7 +1702,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xa1\v\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x16sluice/v1/limits.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xf8\v\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1678,7 +1715,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
 	"started_by\x18\t \x01(\tR\tstartedBy\x12'\n" +
 	"\x0fstarted_through\x18\n" +
-	" \x03(\tR\x0estartedThrough\x12\x1c\n" +
+	" \x03(\tR\x0estartedThrough\x12(\n" +
+	"\x10started_by_staff\x18\x1d \x01(\bR\x0estartedByStaff\x12\x1c\n" +
 	"\treference\x18\v \x01(\tR\treference\x129\n" +
 	"\n" +
 	"started_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x125\n" +
@@ -1706,7 +1744,8 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
 	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
 	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06custom\x12(\n" +
-	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batch\x1a;\n" +
+	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batch\x12+\n" +
+	"\x06limits\x18' \x01(\v2\x11.sluice.v1.LimitsH\x00R\x06limits\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\t\n" +
@@ -1722,9 +1761,10 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x126\n" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x18\n" +
 	"\aoverdue\x18\x05 \x01(\bR\aoverdue\x12=\n" +
-	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\xe2\x06\n" +
+	"\x10allowed_verdicts\x18\x06 \x03(\x0e2\x12.sluice.v1.VerdictR\x0fallowedVerdicts\"\x8f\a\n" +
 	"\x06Policy\x12\x1c\n" +
-	"\tapprovals\x18\x01 \x01(\x05R\tapprovals\x12?\n" +
+	"\tapprovals\x18\x01 \x01(\x05R\tapprovals\x12+\n" +
+	"\x11operator_approves\x18\x14 \x01(\bR\x10operatorApproves\x12?\n" +
 	"\x12approval_threshold\x18\x02 \x01(\v2\x10.sluice.v1.MoneyR\x11approvalThreshold\x12D\n" +
 	"\x10approval_timeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x0fapprovalTimeout\x12H\n" +
 	"\x12compliance_timeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x11complianceTimeout\x12H\n" +
@@ -1783,7 +1823,7 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06change\x18\x13 \x01(\v2\x17.sluice.v1.ChangeNoticeR\x06change\"R\n" +
 	"\aRefusal\x12-\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x17.sluice.v1.RefusalCauseR\x05cause\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage*\xc0\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage*\xd1\x01\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_PAYMENT\x10\x01\x12\x13\n" +
@@ -1795,7 +1835,9 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\fKIND_WATCHER\x10\a\x12\x0f\n" +
 	"\vKIND_CUSTOM\x10\b\x12\x0e\n" +
 	"\n" +
-	"KIND_BATCH\x10\t*\xae\x01\n" +
+	"KIND_BATCH\x10\t\x12\x0f\n" +
+	"\vKIND_LIMITS\x10\n" +
+	"*\xae\x01\n" +
 	"\x04Wait\x12\x14\n" +
 	"\x10WAIT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rWAIT_APPROVAL\x10\x01\x12\x13\n" +
@@ -1912,11 +1954,12 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*Watcher)(nil),               // 27: sluice.v1.Watcher
 	(*anypb.Any)(nil),             // 28: google.protobuf.Any
 	(*Batch)(nil),                 // 29: sluice.v1.Batch
-	(*Money)(nil),                 // 30: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 31: google.protobuf.Duration
-	(*Correction)(nil),            // 32: sluice.v1.Correction
-	(*BankReason)(nil),            // 33: sluice.v1.BankReason
-	(*ChangeNotice)(nil),          // 34: sluice.v1.ChangeNotice
+	(*Limits)(nil),                // 30: sluice.v1.Limits
+	(*Money)(nil),                 // 31: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 32: google.protobuf.Duration
+	(*Correction)(nil),            // 33: sluice.v1.Correction
+	(*BankReason)(nil),            // 34: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 35: sluice.v1.ChangeNotice
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
@@ -1941,42 +1984,43 @@ var file_sluice_v1_status_proto_depIdxs = []int32{
 	27, // 19: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
 	28, // 20: sluice.v1.Status.custom:type_name -> google.protobuf.Any
 	29, // 21: sluice.v1.Status.batch:type_name -> sluice.v1.Batch
-	1,  // 22: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	18, // 23: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	18, // 24: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	2,  // 25: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	30, // 26: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	31, // 27: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	31, // 28: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	31, // 29: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	31, // 30: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	31, // 31: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	31, // 32: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	30, // 33: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
-	18, // 34: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
-	18, // 35: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
-	30, // 36: sluice.v1.Policy.daily_unapproved:type_name -> sluice.v1.Money
-	30, // 37: sluice.v1.Policy.daily_total:type_name -> sluice.v1.Money
-	4,  // 38: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	1,  // 39: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	18, // 40: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	18, // 41: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 42: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	18, // 43: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	1,  // 44: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	2,  // 45: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	30, // 46: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	3,  // 47: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 48: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	32, // 49: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	33, // 50: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
-	34, // 51: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
-	5,  // 52: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	53, // [53:53] is the sub-list for method output_type
-	53, // [53:53] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	30, // 22: sluice.v1.Status.limits:type_name -> sluice.v1.Limits
+	1,  // 23: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	18, // 24: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	18, // 25: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	2,  // 26: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	31, // 27: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	32, // 28: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	32, // 29: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	32, // 30: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	32, // 31: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	32, // 32: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	32, // 33: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	31, // 34: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
+	18, // 35: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
+	18, // 36: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
+	31, // 37: sluice.v1.Policy.daily_unapproved:type_name -> sluice.v1.Money
+	31, // 38: sluice.v1.Policy.daily_total:type_name -> sluice.v1.Money
+	4,  // 39: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	1,  // 40: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	18, // 41: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	18, // 42: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 43: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	18, // 44: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	1,  // 45: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	2,  // 46: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	31, // 47: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	3,  // 48: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 49: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	33, // 50: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	34, // 51: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
+	35, // 52: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
+	5,  // 53: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	54, // [54:54] is the sub-list for method output_type
+	54, // [54:54] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -1987,6 +2031,7 @@ func file_sluice_v1_status_proto_init() {
 	file_sluice_v1_account_proto_init()
 	file_sluice_v1_batch_proto_init()
 	file_sluice_v1_case_proto_init()
+	file_sluice_v1_limits_proto_init()
 	file_sluice_v1_money_proto_init()
 	file_sluice_v1_onboarding_proto_init()
 	file_sluice_v1_options_proto_init()
@@ -2006,6 +2051,7 @@ func file_sluice_v1_status_proto_init() {
 		(*Status_Watcher)(nil),
 		(*Status_Custom)(nil),
 		(*Status_Batch)(nil),
+		(*Status_Limits)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

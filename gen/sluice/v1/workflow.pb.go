@@ -39,6 +39,7 @@ type StartRequest struct {
 	//	*StartRequest_Watcher
 	//	*StartRequest_Custom
 	//	*StartRequest_Batch
+	//	*StartRequest_Limits
 	Process       isStartRequest_Process `protobuf_oneof:"process"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -165,6 +166,15 @@ func (x *StartRequest) GetBatch() *Batch {
 	return nil
 }
 
+func (x *StartRequest) GetLimits() *Limits {
+	if x != nil {
+		if x, ok := x.Process.(*StartRequest_Limits); ok {
+			return x.Limits
+		}
+	}
+	return nil
+}
+
 type isStartRequest_Process interface {
 	isStartRequest_Process()
 }
@@ -198,6 +208,10 @@ type StartRequest_Batch struct {
 	Batch *Batch `protobuf:"bytes,38,opt,name=batch,proto3,oneof"`
 }
 
+type StartRequest_Limits struct {
+	Limits *Limits `protobuf:"bytes,39,opt,name=limits,proto3,oneof"`
+}
+
 func (*StartRequest_Payment) isStartRequest_Process() {}
 
 func (*StartRequest_Onboarding) isStartRequest_Process() {}
@@ -211,6 +225,8 @@ func (*StartRequest_Watcher) isStartRequest_Process() {}
 func (*StartRequest_Custom) isStartRequest_Process() {}
 
 func (*StartRequest_Batch) isStartRequest_Process() {}
+
+func (*StartRequest_Limits) isStartRequest_Process() {}
 
 type StartResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1030,7 +1046,7 @@ var File_sluice_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x15sluice/v1/state.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\x9a\x04\n" +
+	"\x18sluice/v1/workflow.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x16sluice/v1/limits.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x15sluice/v1/state.proto\x1a\x16sluice/v1/status.proto\x1a\x17sluice/v1/watcher.proto\"\xc7\x04\n" +
 	"\fStartRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12A\n" +
@@ -1043,7 +1059,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\x0ereconciliation\x18# \x01(\v2\x19.sluice.v1.ReconciliationH\x00R\x0ereconciliation\x12.\n" +
 	"\awatcher\x18$ \x01(\v2\x12.sluice.v1.WatcherH\x00R\awatcher\x12.\n" +
 	"\x06custom\x18% \x01(\v2\x14.google.protobuf.AnyH\x00R\x06custom\x12(\n" +
-	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batch\x1a;\n" +
+	"\x05batch\x18& \x01(\v2\x10.sluice.v1.BatchH\x00R\x05batch\x12+\n" +
+	"\x06limits\x18' \x01(\v2\x11.sluice.v1.LimitsH\x00R\x06limits\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\t\n" +
@@ -1169,14 +1186,15 @@ var file_sluice_v1_workflow_proto_goTypes = []any{
 	(*Watcher)(nil),             // 17: sluice.v1.Watcher
 	(*anypb.Any)(nil),           // 18: google.protobuf.Any
 	(*Batch)(nil),               // 19: sluice.v1.Batch
-	(*Status)(nil),              // 20: sluice.v1.Status
-	(Wait)(0),                   // 21: sluice.v1.Wait
-	(Verdict)(0),                // 22: sluice.v1.Verdict
-	(*Correction)(nil),          // 23: sluice.v1.Correction
-	(Outcome)(0),                // 24: sluice.v1.Outcome
-	(*durationpb.Duration)(nil), // 25: google.protobuf.Duration
-	(Kind)(0),                   // 26: sluice.v1.Kind
-	(State)(0),                  // 27: sluice.v1.State
+	(*Limits)(nil),              // 20: sluice.v1.Limits
+	(*Status)(nil),              // 21: sluice.v1.Status
+	(Wait)(0),                   // 22: sluice.v1.Wait
+	(Verdict)(0),                // 23: sluice.v1.Verdict
+	(*Correction)(nil),          // 24: sluice.v1.Correction
+	(Outcome)(0),                // 25: sluice.v1.Outcome
+	(*durationpb.Duration)(nil), // 26: google.protobuf.Duration
+	(Kind)(0),                   // 27: sluice.v1.Kind
+	(State)(0),                  // 28: sluice.v1.State
 }
 var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	11, // 0: sluice.v1.StartRequest.metadata:type_name -> sluice.v1.StartRequest.MetadataEntry
@@ -1187,40 +1205,41 @@ var file_sluice_v1_workflow_proto_depIdxs = []int32{
 	17, // 5: sluice.v1.StartRequest.watcher:type_name -> sluice.v1.Watcher
 	18, // 6: sluice.v1.StartRequest.custom:type_name -> google.protobuf.Any
 	19, // 7: sluice.v1.StartRequest.batch:type_name -> sluice.v1.Batch
-	20, // 8: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
-	21, // 9: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
-	22, // 10: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
-	23, // 11: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
-	24, // 12: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
-	20, // 13: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
-	25, // 14: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
-	20, // 15: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
-	26, // 16: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
-	27, // 17: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
-	21, // 18: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
-	25, // 19: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
-	25, // 20: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
-	12, // 21: sluice.v1.ListRequest.metadata:type_name -> sluice.v1.ListRequest.MetadataEntry
-	20, // 22: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
-	10, // 23: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
-	26, // 24: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
-	27, // 25: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
-	21, // 26: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
-	0,  // 27: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
-	2,  // 28: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
-	4,  // 29: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
-	6,  // 30: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
-	8,  // 31: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
-	1,  // 32: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
-	3,  // 33: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
-	5,  // 34: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
-	7,  // 35: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
-	9,  // 36: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
-	32, // [32:37] is the sub-list for method output_type
-	27, // [27:32] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	20, // 8: sluice.v1.StartRequest.limits:type_name -> sluice.v1.Limits
+	21, // 9: sluice.v1.StartResponse.status:type_name -> sluice.v1.Status
+	22, // 10: sluice.v1.DecideRequest.wait:type_name -> sluice.v1.Wait
+	23, // 11: sluice.v1.DecideRequest.verdict:type_name -> sluice.v1.Verdict
+	24, // 12: sluice.v1.DecideRequest.correction:type_name -> sluice.v1.Correction
+	25, // 13: sluice.v1.DecideResponse.outcome:type_name -> sluice.v1.Outcome
+	21, // 14: sluice.v1.DecideResponse.status:type_name -> sluice.v1.Status
+	26, // 15: sluice.v1.GetStatusRequest.timeout:type_name -> google.protobuf.Duration
+	21, // 16: sluice.v1.GetStatusResponse.status:type_name -> sluice.v1.Status
+	27, // 17: sluice.v1.ListRequest.kind:type_name -> sluice.v1.Kind
+	28, // 18: sluice.v1.ListRequest.state:type_name -> sluice.v1.State
+	22, // 19: sluice.v1.ListRequest.wait:type_name -> sluice.v1.Wait
+	26, // 20: sluice.v1.ListRequest.older_than:type_name -> google.protobuf.Duration
+	26, // 21: sluice.v1.ListRequest.newer_than:type_name -> google.protobuf.Duration
+	12, // 22: sluice.v1.ListRequest.metadata:type_name -> sluice.v1.ListRequest.MetadataEntry
+	21, // 23: sluice.v1.ListResponse.statuses:type_name -> sluice.v1.Status
+	10, // 24: sluice.v1.CountWaitsResponse.counts:type_name -> sluice.v1.WaitCount
+	27, // 25: sluice.v1.WaitCount.kind:type_name -> sluice.v1.Kind
+	28, // 26: sluice.v1.WaitCount.state:type_name -> sluice.v1.State
+	22, // 27: sluice.v1.WaitCount.wait:type_name -> sluice.v1.Wait
+	0,  // 28: sluice.v1.WorkflowService.Start:input_type -> sluice.v1.StartRequest
+	2,  // 29: sluice.v1.WorkflowService.Decide:input_type -> sluice.v1.DecideRequest
+	4,  // 30: sluice.v1.WorkflowService.GetStatus:input_type -> sluice.v1.GetStatusRequest
+	6,  // 31: sluice.v1.WorkflowService.List:input_type -> sluice.v1.ListRequest
+	8,  // 32: sluice.v1.WorkflowService.CountWaits:input_type -> sluice.v1.CountWaitsRequest
+	1,  // 33: sluice.v1.WorkflowService.Start:output_type -> sluice.v1.StartResponse
+	3,  // 34: sluice.v1.WorkflowService.Decide:output_type -> sluice.v1.DecideResponse
+	5,  // 35: sluice.v1.WorkflowService.GetStatus:output_type -> sluice.v1.GetStatusResponse
+	7,  // 36: sluice.v1.WorkflowService.List:output_type -> sluice.v1.ListResponse
+	9,  // 37: sluice.v1.WorkflowService.CountWaits:output_type -> sluice.v1.CountWaitsResponse
+	33, // [33:38] is the sub-list for method output_type
+	28, // [28:33] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_workflow_proto_init() }
@@ -1230,6 +1249,7 @@ func file_sluice_v1_workflow_proto_init() {
 	}
 	file_sluice_v1_batch_proto_init()
 	file_sluice_v1_case_proto_init()
+	file_sluice_v1_limits_proto_init()
 	file_sluice_v1_onboarding_proto_init()
 	file_sluice_v1_payment_proto_init()
 	file_sluice_v1_reconciliation_proto_init()
@@ -1244,6 +1264,7 @@ func file_sluice_v1_workflow_proto_init() {
 		(*StartRequest_Watcher)(nil),
 		(*StartRequest_Custom)(nil),
 		(*StartRequest_Batch)(nil),
+		(*StartRequest_Limits)(nil),
 	}
 	file_sluice_v1_workflow_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
 )
@@ -37,6 +38,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	if b.GetBadRows() == 0 {
 		f.Add("Total", display.Amount(b.GetTotal()))
 	}
+	f = append(f, payments.ControlFacts(s, b.GetTotal(), b.GetRequireApproval(), b.GetWarnings())...)
 	f.Add("Rows by state", display.Progress(b))
 	f.Count("Expected rows", int64(b.GetExpectedCount()))
 	f.Add("Expected total", display.Amount(b.GetExpectedTotal()))

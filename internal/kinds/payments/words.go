@@ -30,6 +30,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	to := p.GetBeneficiary()
 	f.Add("Amount", display.Amount(p.GetAmount()))
 	f.Add("Beneficiary", to.GetName())
+	f = append(f, ControlFacts(s, p.GetAmount(), p.GetRequireApproval(), p.GetWarnings())...)
 	f.Add("IBAN", to.GetIban())
 	f.Add("Routing number", to.GetRoutingNumber())
 	f.Add("Sort code", to.GetSortCode())

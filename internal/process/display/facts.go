@@ -21,7 +21,9 @@ func WhoMustAct(s *pb.Status) string {
 		return "Nobody: it has ended"
 	case wait == pb.Wait_WAIT_UNSPECIFIED:
 		return "Nobody: Sluice is working on it"
-	case wait == pb.Wait_WAIT_APPROVAL && process.TraitsOf(s).StaffApprove:
+	case wait == pb.Wait_WAIT_APPROVAL && s.GetStartedByStaff():
+		return "An operator other than " + s.GetStartedBy()
+	case wait == pb.Wait_WAIT_APPROVAL && process.OperatorApproves(s):
 		return "An operator"
 	case wait == pb.Wait_WAIT_APPROVAL && s.GetPolicy().GetApprovals() > 1:
 		return "Two approvers, neither of them " + s.GetStartedBy()

@@ -47,7 +47,9 @@ func BankDetails(to *pb.Beneficiary) string {
 }
 
 var itemWarnings = map[pb.Warning]string{
-	pb.Warning_WARNING_DUPLICATE:   "repeats an earlier row",
+	pb.Warning_WARNING_DUPLICATE:   "repeats an earlier row or payment",
+	pb.Warning_WARNING_SPLIT:       "with others to this account, reaches the approval threshold",
+	pb.Warning_WARNING_DAILY_LIMIT: "past the daily limit of unapproved payments",
 	pb.Warning_WARNING_NEW_DETAILS: "new bank details for this name",
 }
 

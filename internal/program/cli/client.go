@@ -38,6 +38,7 @@ type client struct {
 	pb.ReconciliationServiceClient
 	pb.ClearanceServiceClient
 	pb.BatchServiceClient
+	pb.LimitServiceClient
 	pb.FileServiceClient
 
 	dir              stack.Dir
@@ -80,6 +81,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		defer conn.Close()
 		c.WorkflowServiceClient, c.AccountServiceClient = pb.NewWorkflowServiceClient(conn), pb.NewAccountServiceClient(conn)
 		c.ClearanceServiceClient, c.ReconciliationServiceClient = pb.NewClearanceServiceClient(conn), pb.NewReconciliationServiceClient(conn)
+		c.LimitServiceClient = pb.NewLimitServiceClient(conn)
 		c.BatchServiceClient, c.FileServiceClient = pb.NewBatchServiceClient(conn), pb.NewFileServiceClient(conn)
 		c.WatcherServiceClient, c.WebhookServiceClient = pb.NewWatcherServiceClient(conn), pb.NewWebhookServiceClient(conn)
 

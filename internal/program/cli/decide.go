@@ -36,7 +36,7 @@ func decideCommand() *cobra.Command {
 					return err
 				}
 			}
-			res, err := c.Decide(c.as(ctx, process.Decider(process.Org(c.org), req.GetWait(), req.GetVerdict())), req)
+			res, err := c.Decide(c.as(ctx, c.decider(ctx, req)), req)
 			if err != nil {
 				return err
 			}
@@ -64,6 +64,20 @@ var outcomeText = map[pb.Outcome]string{
 	process.Held:              "Held until its wait opens",
 	process.Pending:           "Kept until a worker judges it",
 	pb.Outcome_OUTCOME_UNUSED: "Not needed",
+}
+
+// decider is the role in which a sandbox's user sends a decision. Elsewhere the token says.
+func (c *client) decider(ctx context.Context, req *pb.DecideRequest) process.Role {
+	org := process.Org(c.org)
+	if c.sandbox != "" {
+		// Decide reports whatever is wrong.
+		res, err := c.GetStatus(c.as(ctx, process.Auditor), &pb.GetStatusRequest{Org: c.org, Id: req.GetId()})
+		operator := process.DemoCaller("", org, process.Operator)
+		if err == nil && process.TraitsOf(res.GetStatus()).TwoSided && operator.MaySend(res.GetStatus(), req.GetWait(), req.GetVerdict()) {
+			return process.Operator
+		}
+	}
+	return process.Decider(org, req.GetWait(), req.GetVerdict())
 }
 
 // findWait fills in the kind of the open wait.
