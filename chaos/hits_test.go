@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,13 +67,26 @@ func leftAHit(s *pb.Status) bool {
 	return stopped && hasHit(s) && analystsWord(s) == nil
 }
 
+// confirmedSince reports whether an analyst approved a payment, and only then were the hits that it had from an earlier one
+// confirmed. If it is screened after that, it has a hit of which its analyst did not know.
+func (a aftermath) confirmedSince(s *pb.Status, hits []*pb.Hit) bool {
+	word := analystsWord(s)
+	return word.GetVerdict() == process.Approve && !slices.ContainsFunc(hits, func(hit *pb.Hit) bool {
+		return !hit.GetConfirmed() || !slices.ContainsFunc(a.processes, func(other *pb.Status) bool {
+			later := analystsWord(other)
+			return cmp.Or(other.GetCase().GetAboutReference(), other.GetReference()) == hit.GetEarlierPayment() &&
+				later.GetVerdict() != process.Approve && later.GetTime().AsTime().After(word.GetTime().AsTime())
+		})
+	})
+}
+
 func isHitCase(s *pb.Status) bool { return len(s.GetCase().GetHits()) > 0 }
 
 func (c *campaign) checkHits(a aftermath) {
 	cases := map[string]int{}
 	for _, s := range a.processes {
 		if about := s.GetCase().GetAboutReference(); isHitCase(s) {
-			if cases[about]++; about == "" || !leftAHit(a.byName[about]) {
+			if cases[about]++; about == "" || !leftAHit(a.byName[about]) && !a.confirmedSince(a.byName[about], s.GetCase().GetHits()) {
 				c.found(checkHits, "%s is about no unjudged hit: %s", s.GetId(), s.GetCase().GetTitle())
 			}
 		}

@@ -38,11 +38,13 @@ type partners struct {
 	err   error
 	// sendErr fails only a send, which is then as if it had not been made.
 	sendErr error
-	sent    int
+	// screenErr fails a screening.
+	screenErr error
+	sent      int
 }
 
 func (p *partners) Screen(context.Context, []process.Screenable) (screening.Result, error) {
-	return screening.Result{ListVersion: "1", Hits: p.hits}, nil
+	return screening.Result{ListVersion: "1", Hits: p.hits}, p.screenErr
 }
 
 func (p *partners) Send(ctx context.Context, t rail.Transfer) (rail.Answer, error) {
