@@ -26,6 +26,8 @@ http:
     - selector: sluice.v1.ClearanceService.RevokeClearance
       post: /v1/orgs/{org}/clearances/{id}:revoke
       body: "*"
+    - selector: sluice.v1.AuditService.ListAuditRecords
+      get: /v1/orgs/{org}/audit
     - selector: sluice.v1.ReconciliationService.ListReportLines
       get: /v1/orgs/{org}/workflows/{id}/report
     - selector: sluice.v1.BatchService.ListItems

@@ -10,6 +10,7 @@ security: [{bearer: []}]
 # Fields that every request must give, and every answer has. An answer also has each of its scalars and lists.
 x-required:
   Account: [available, held]
+  AuditRecord: [time]
   Batch: [account, file]
   Beneficiary: [name]
   Case: [title]

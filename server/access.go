@@ -48,9 +48,12 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	if !caller.Sees(org) {
 		return nil, store.ErrNotFound
 	}
-	_, list := req.(*pb.ListRequest)
-	if _, count := req.(*pb.CountWaitsRequest); org == process.AllOrgs && !list && !count {
-		return nil, process.Invalid("org", `"-" is only for listing processes`)
+	switch req.(type) {
+	case *pb.ListRequest, *pb.CountWaitsRequest, *pb.ListAuditRecordsRequest:
+	default:
+		if org == process.AllOrgs {
+			return nil, process.Invalid("org", `"-" is only for listing processes and audit records`)
+		}
 	}
 	return next(context.WithValue(ctx, callerKey{}, caller), req)
 }

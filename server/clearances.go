@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -22,6 +23,21 @@ func (s *Server) ListClearances(ctx context.Context, req *pb.ListClearancesReque
 	return &pb.ListClearancesResponse{Clearances: clearances, NextPageToken: next}, err
 }
 
+// withClearances tells staff who read a status what has become of its clearances.
+func (s *Server) withClearances(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+	res, err := next(ctx, req)
+	if err != nil || !callerOf(ctx).IsStaff() {
+		return res, err
+	}
+	switch res := res.(type) {
+	case *pb.GetStatusResponse:
+		err = compliance.AddClearances(ctx, s.db, res.GetStatus())
+	case *pb.ListResponse:
+		err = compliance.AddClearances(ctx, s.db, res.GetStatuses()...)
+	}
+	return res, err
+}
+
 // RevokeClearance makes a name wait for compliance again.
 func (s *Server) RevokeClearance(ctx context.Context, req *pb.RevokeClearanceRequest) (*pb.RevokeClearanceResponse, error) {
 	caller := callerOf(ctx)
@@ -31,5 +47,5 @@ func (s *Server) RevokeClearance(ctx context.Context, req *pb.RevokeClearanceReq
 	if process.CheckName(req.GetId()) != nil {
 		return nil, store.ErrNotFound
 	}
-	return &pb.RevokeClearanceResponse{}, compliance.Revoke(ctx, s.db, process.Org(req.GetOrg()), req.GetId(), caller.Subject)
+	return &pb.RevokeClearanceResponse{}, compliance.Revoke(ctx, s.db, process.Org(req.GetOrg()), req.GetId(), caller.Person())
 }

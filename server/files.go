@@ -115,7 +115,7 @@ func (s *Server) storeFile(ctx context.Context, caller process.Caller, org proce
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	hash, size, err := s.db.Upload(ctx, org, http.MaxBytesReader(nil, io.NopCloser(file), upload.Limit), time.Now())
+	hash, size, err := s.db.Upload(ctx, org, caller.Person(), http.MaxBytesReader(nil, io.NopCloser(file), upload.Limit), time.Now())
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, overLimit(upload.Limit)
 	} else if errors.Is(err, store.ErrSpareFiles) {

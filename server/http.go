@@ -44,6 +44,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	if err := errors.Join(
 		pb.RegisterWorkflowServiceHandler(ctx, gateway, loop),
 		pb.RegisterAccountServiceHandler(ctx, gateway, loop),
+		pb.RegisterAuditServiceHandler(ctx, gateway, loop),
 		pb.RegisterWebhookServiceHandler(ctx, gateway, loop),
 		pb.RegisterLimitServiceHandler(ctx, gateway, loop),
 		pb.RegisterWatcherServiceHandler(ctx, gateway, loop),

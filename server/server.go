@@ -54,6 +54,7 @@ type Server struct {
 	pb.UnimplementedLimitServiceServer
 	pb.UnimplementedBatchServiceServer
 	pb.UnimplementedFileServiceServer
+	pb.UnimplementedAuditServiceServer
 
 	config   config.Config
 	world    process.World
@@ -138,7 +139,7 @@ func (s *Server) Close() error {
 
 // Serve answers on both listeners until ctx ends, and then lets the calls under way finish.
 func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Listener) error {
-	options := append(connectionLimits(), grpc.ChainUnaryInterceptor(s.translateErrors, bound, s.authenticate, checkForm))
+	options := append(connectionLimits(), grpc.ChainUnaryInterceptor(s.translateErrors, bound, s.authenticate, checkForm, s.withClearances))
 	if s.tracing {
 		options = append(options, grpc.StatsHandler(otelgrpc.NewServerHandler(otelgrpc.WithFilter(filters.Not(filters.HealthCheck())))))
 	}
@@ -146,6 +147,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	pb.RegisterWorkflowServiceServer(grpcServer, s)
 	pb.RegisterAccountServiceServer(grpcServer, s)
 	pb.RegisterLimitServiceServer(grpcServer, s)
+	pb.RegisterAuditServiceServer(grpcServer, s)
 	pb.RegisterClearanceServiceServer(grpcServer, s)
 	pb.RegisterReconciliationServiceServer(grpcServer, s)
 	pb.RegisterBatchServiceServer(grpcServer, s)

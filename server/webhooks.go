@@ -40,7 +40,7 @@ func (s *Server) CreateEndpoint(ctx context.Context, req *pb.CreateEndpointReque
 	if err := webhook.Guard(s.config.Webhooks.AllowPrivate).CheckURL(req.GetUrl()); err != nil {
 		return nil, process.Invalid("url", "%s", err)
 	}
-	e, secret, err := webhook.Create(ctx, s.db, s.keys, key, req.GetUrl(), callerOf(ctx).Subject)
+	e, secret, err := webhook.Create(ctx, s.db, s.keys, key, req.GetUrl(), callerOf(ctx).Person())
 	if errors.Is(err, webhook.ErrOtherURL) || errors.Is(err, webhook.ErrOthersSecret) {
 		return nil, fail(codes.AlreadyExists, idReused, "%s", err)
 	}
@@ -63,7 +63,7 @@ func (s *Server) DeleteEndpoint(ctx context.Context, req *pb.DeleteEndpointReque
 	if err != nil {
 		return nil, err
 	}
-	return &pb.DeleteEndpointResponse{}, webhook.Delete(ctx, s.db, key)
+	return &pb.DeleteEndpointResponse{}, webhook.Delete(ctx, s.db, key, callerOf(ctx).Person())
 }
 
 // RotateSecret gives an endpoint a new secret.
@@ -72,7 +72,7 @@ func (s *Server) RotateSecret(ctx context.Context, req *pb.RotateSecretRequest) 
 	if err != nil {
 		return nil, err
 	}
-	secret, err := webhook.Rotate(ctx, s.db, s.keys, key, callerOf(ctx).Subject)
+	secret, err := webhook.Rotate(ctx, s.db, s.keys, key, callerOf(ctx).Person())
 	return &pb.RotateSecretResponse{Secret: secret}, err
 }
 
@@ -82,7 +82,7 @@ func (s *Server) Resend(ctx context.Context, req *pb.ResendRequest) (*pb.ResendR
 	if err != nil {
 		return nil, err
 	}
-	err = webhook.Resend(ctx, s.db, key, req.GetEventNumber())
+	err = webhook.Resend(ctx, s.db, key, req.GetEventNumber(), callerOf(ctx).Person())
 	if errors.Is(err, webhook.ErrNoEvent) {
 		return nil, fail(codes.NotFound, notFound, "org %s has no event %d", key.Org, req.GetEventNumber())
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 func init() { Define(cases.Kind{}, Case) }
@@ -85,6 +86,8 @@ func (c staffCase) discrepancy() process.Ending {
 				return process.Completed
 			}
 			c.file.CorrectionRefused = string(result)
+			// The timeline keeps it beyond the next proposal.
+			c.status.Timeline[len(c.status.GetTimeline())-1].LastError = "the ledger refused " + display.Correction(c.file.GetProposal()) + ": " + string(result)
 		}
 		c.file.Proposal, c.file.ProposedBy = nil, nil
 	}

@@ -66,6 +66,9 @@ func (c Caller) Actor() *pb.Actor {
 	return &pb.Actor{Subject: c.Subject, Org: string(c.Org), Through: c.Through}
 }
 
+// Person is the caller as the audit trail records them.
+func (c Caller) Person() Person { return PersonOf(c.Actor()) }
+
 func (c Caller) may(allows func(grant) bool) bool {
 	return slices.ContainsFunc(c.Roles, func(r Role) bool { return r.CountsIn(c.Org) && allows(grants[r]) })
 }
@@ -126,7 +129,7 @@ func (c Caller) Waits() (waits []pb.Wait) {
 // MayDecide reports whether the process's open wait is the caller's to decide.
 func (c Caller) MayDecide(s *pb.Status) bool {
 	wait := s.GetWait().GetKind()
-	return c.MaySend(s, wait, Approve) && !slices.Concat(Barred(s, wait, Approve), Barred(s, wait, Reject)).is(PersonOf(c.Actor()))
+	return c.MaySend(s, wait, Approve) && !slices.Concat(Barred(s, wait, Approve), Barred(s, wait, Reject)).is(c.Person())
 }
 
 // Decider is a role that may send a decision in an org.

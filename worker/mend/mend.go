@@ -54,7 +54,7 @@ func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalc
 	}
 	// The ledger keeps its refusals, so nothing is tried while a batch's movements are missing before it.
 	if err == nil && o.By != "" && (!lacking || o.Force) {
-		err = errors.Join(s.mendDatabase(ctx, subjects, o.Force), s.mendTemporal(ctx, subjects))
+		err = s.mend(ctx, subjects, o)
 	}
 	report.Unmended = append(report.Unmended, s.filesToReadAgain(subjects, mark)...)
 	if report.add(subjects); err != nil || o.By == "" || len(report.Unmended) > 0 && !o.Force {
@@ -62,6 +62,17 @@ func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalc
 	}
 	report.Lifted = true
 	return report, temporal.Resume(ctx, db, o.By, report.String())
+}
+
+func (s stores) mend(ctx context.Context, subjects []*subject, o Options) error {
+	detail := s.stop.Cause
+	if o.Force {
+		detail = "with --force: " + detail
+	}
+	if err := s.db.BeginMend(ctx, o.By, detail); err != nil {
+		return err
+	}
+	return errors.Join(s.mendDatabase(ctx, subjects, o.Force), s.mendTemporal(ctx, subjects))
 }
 
 // mendDatabase does again, in their first order, the writes of every workflow that is not behind its record.

@@ -537,6 +537,8 @@ type Status struct {
 	InBatch *InBatch `protobuf:"bytes,23,opt,name=in_batch,json=inBatch,proto3" json:"in_batch,omitempty"`
 	// The caller's own, from Start.
 	Metadata map[string]string `protobuf:"bytes,24,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For staff, from GetStatus and List: the clearances that were given or used in the process, as they stand now.
+	Clearances []*Clearance `protobuf:"bytes,28,rep,name=clearances,proto3" json:"clearances,omitempty"`
 	// The request, and what was found.
 	//
 	// Types that are valid to be assigned to Process:
@@ -757,6 +759,13 @@ func (x *Status) GetInBatch() *InBatch {
 func (x *Status) GetMetadata() map[string]string {
 	if x != nil {
 		return x.Metadata
+	}
+	return nil
+}
+
+func (x *Status) GetClearances() []*Clearance {
+	if x != nil {
+		return x.Clearances
 	}
 	return nil
 }
@@ -1702,7 +1711,7 @@ var File_sluice_v1_status_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x16sluice/v1/limits.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xf8\v\n" +
+	"\x16sluice/v1/status.proto\x12\tsluice.v1\x1a\x19google/protobuf/any.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sluice/v1/account.proto\x1a\x15sluice/v1/batch.proto\x1a\x14sluice/v1/case.proto\x1a\x19sluice/v1/clearance.proto\x1a\x16sluice/v1/limits.proto\x1a\x15sluice/v1/money.proto\x1a\x1asluice/v1/onboarding.proto\x1a\x17sluice/v1/options.proto\x1a\x16sluice/v1/pay_in.proto\x1a\x17sluice/v1/payment.proto\x1a\x1esluice/v1/reconciliation.proto\x1a\x16sluice/v1/return.proto\x1a\x15sluice/v1/state.proto\x1a\x17sluice/v1/watcher.proto\"\xb4\f\n" +
 	"\x06Status\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12#\n" +
@@ -1733,7 +1742,10 @@ const file_sluice_v1_status_proto_rawDesc = "" +
 	"\x06parent\x18\x15 \x01(\tR\x06parent\x12,\n" +
 	"\aearlier\x18\x16 \x01(\v2\x12.sluice.v1.EarlierR\aearlier\x12-\n" +
 	"\bin_batch\x18\x17 \x01(\v2\x12.sluice.v1.InBatchR\ainBatch\x12;\n" +
-	"\bmetadata\x18\x18 \x03(\v2\x1f.sluice.v1.Status.MetadataEntryR\bmetadata\x12.\n" +
+	"\bmetadata\x18\x18 \x03(\v2\x1f.sluice.v1.Status.MetadataEntryR\bmetadata\x12:\n" +
+	"\n" +
+	"clearances\x18\x1c \x03(\v2\x14.sluice.v1.ClearanceB\x04\x90\xb5\x18\x01R\n" +
+	"clearances\x12.\n" +
 	"\apayment\x18\x1e \x01(\v2\x12.sluice.v1.PaymentH\x00R\apayment\x127\n" +
 	"\n" +
 	"onboarding\x18\x1f \x01(\v2\x15.sluice.v1.OnboardingH\x00R\n" +
@@ -1945,21 +1957,22 @@ var file_sluice_v1_status_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
 	(*Entry)(nil),                 // 19: sluice.v1.Entry
 	(*InBatch)(nil),               // 20: sluice.v1.InBatch
-	(*Payment)(nil),               // 21: sluice.v1.Payment
-	(*Onboarding)(nil),            // 22: sluice.v1.Onboarding
-	(*Case)(nil),                  // 23: sluice.v1.Case
-	(*PayIn)(nil),                 // 24: sluice.v1.PayIn
-	(*Return)(nil),                // 25: sluice.v1.Return
-	(*Reconciliation)(nil),        // 26: sluice.v1.Reconciliation
-	(*Watcher)(nil),               // 27: sluice.v1.Watcher
-	(*anypb.Any)(nil),             // 28: google.protobuf.Any
-	(*Batch)(nil),                 // 29: sluice.v1.Batch
-	(*Limits)(nil),                // 30: sluice.v1.Limits
-	(*Money)(nil),                 // 31: sluice.v1.Money
-	(*durationpb.Duration)(nil),   // 32: google.protobuf.Duration
-	(*Correction)(nil),            // 33: sluice.v1.Correction
-	(*BankReason)(nil),            // 34: sluice.v1.BankReason
-	(*ChangeNotice)(nil),          // 35: sluice.v1.ChangeNotice
+	(*Clearance)(nil),             // 21: sluice.v1.Clearance
+	(*Payment)(nil),               // 22: sluice.v1.Payment
+	(*Onboarding)(nil),            // 23: sluice.v1.Onboarding
+	(*Case)(nil),                  // 24: sluice.v1.Case
+	(*PayIn)(nil),                 // 25: sluice.v1.PayIn
+	(*Return)(nil),                // 26: sluice.v1.Return
+	(*Reconciliation)(nil),        // 27: sluice.v1.Reconciliation
+	(*Watcher)(nil),               // 28: sluice.v1.Watcher
+	(*anypb.Any)(nil),             // 29: google.protobuf.Any
+	(*Batch)(nil),                 // 30: sluice.v1.Batch
+	(*Limits)(nil),                // 31: sluice.v1.Limits
+	(*Money)(nil),                 // 32: sluice.v1.Money
+	(*durationpb.Duration)(nil),   // 33: google.protobuf.Duration
+	(*Correction)(nil),            // 34: sluice.v1.Correction
+	(*BankReason)(nil),            // 35: sluice.v1.BankReason
+	(*ChangeNotice)(nil),          // 36: sluice.v1.ChangeNotice
 }
 var file_sluice_v1_status_proto_depIdxs = []int32{
 	0,  // 0: sluice.v1.Status.kind:type_name -> sluice.v1.Kind
@@ -1975,52 +1988,53 @@ var file_sluice_v1_status_proto_depIdxs = []int32{
 	8,  // 10: sluice.v1.Status.earlier:type_name -> sluice.v1.Earlier
 	20, // 11: sluice.v1.Status.in_batch:type_name -> sluice.v1.InBatch
 	15, // 12: sluice.v1.Status.metadata:type_name -> sluice.v1.Status.MetadataEntry
-	21, // 13: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
-	22, // 14: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
-	23, // 15: sluice.v1.Status.case:type_name -> sluice.v1.Case
-	24, // 16: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
-	25, // 17: sluice.v1.Status.return:type_name -> sluice.v1.Return
-	26, // 18: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
-	27, // 19: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
-	28, // 20: sluice.v1.Status.custom:type_name -> google.protobuf.Any
-	29, // 21: sluice.v1.Status.batch:type_name -> sluice.v1.Batch
-	30, // 22: sluice.v1.Status.limits:type_name -> sluice.v1.Limits
-	1,  // 23: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
-	18, // 24: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
-	18, // 25: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
-	2,  // 26: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
-	31, // 27: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
-	32, // 28: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
-	32, // 29: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
-	32, // 30: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
-	32, // 31: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
-	32, // 32: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
-	32, // 33: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
-	31, // 34: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
-	18, // 35: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
-	18, // 36: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
-	31, // 37: sluice.v1.Policy.daily_unapproved:type_name -> sluice.v1.Money
-	31, // 38: sluice.v1.Policy.daily_total:type_name -> sluice.v1.Money
-	4,  // 39: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
-	1,  // 40: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
-	18, // 41: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
-	18, // 42: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
-	12, // 43: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
-	18, // 44: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
-	1,  // 45: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
-	2,  // 46: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
-	31, // 47: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
-	3,  // 48: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
-	14, // 49: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
-	33, // 50: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
-	34, // 51: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
-	35, // 52: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
-	5,  // 53: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
-	54, // [54:54] is the sub-list for method output_type
-	54, // [54:54] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	21, // 13: sluice.v1.Status.clearances:type_name -> sluice.v1.Clearance
+	22, // 14: sluice.v1.Status.payment:type_name -> sluice.v1.Payment
+	23, // 15: sluice.v1.Status.onboarding:type_name -> sluice.v1.Onboarding
+	24, // 16: sluice.v1.Status.case:type_name -> sluice.v1.Case
+	25, // 17: sluice.v1.Status.pay_in:type_name -> sluice.v1.PayIn
+	26, // 18: sluice.v1.Status.return:type_name -> sluice.v1.Return
+	27, // 19: sluice.v1.Status.reconciliation:type_name -> sluice.v1.Reconciliation
+	28, // 20: sluice.v1.Status.watcher:type_name -> sluice.v1.Watcher
+	29, // 21: sluice.v1.Status.custom:type_name -> google.protobuf.Any
+	30, // 22: sluice.v1.Status.batch:type_name -> sluice.v1.Batch
+	31, // 23: sluice.v1.Status.limits:type_name -> sluice.v1.Limits
+	1,  // 24: sluice.v1.OpenWait.kind:type_name -> sluice.v1.Wait
+	18, // 25: sluice.v1.OpenWait.since:type_name -> google.protobuf.Timestamp
+	18, // 26: sluice.v1.OpenWait.deadline:type_name -> google.protobuf.Timestamp
+	2,  // 27: sluice.v1.OpenWait.allowed_verdicts:type_name -> sluice.v1.Verdict
+	32, // 28: sluice.v1.Policy.approval_threshold:type_name -> sluice.v1.Money
+	33, // 29: sluice.v1.Policy.approval_timeout:type_name -> google.protobuf.Duration
+	33, // 30: sluice.v1.Policy.compliance_timeout:type_name -> google.protobuf.Duration
+	33, // 31: sluice.v1.Policy.settlement_timeout:type_name -> google.protobuf.Duration
+	33, // 32: sluice.v1.Policy.verification_timeout:type_name -> google.protobuf.Duration
+	33, // 33: sluice.v1.Policy.information_timeout:type_name -> google.protobuf.Duration
+	33, // 34: sluice.v1.Policy.case_timeout:type_name -> google.protobuf.Duration
+	32, // 35: sluice.v1.Policy.two_approvers_threshold:type_name -> sluice.v1.Money
+	18, // 36: sluice.v1.Policy.due:type_name -> google.protobuf.Timestamp
+	18, // 37: sluice.v1.Policy.last_try:type_name -> google.protobuf.Timestamp
+	32, // 38: sluice.v1.Policy.daily_unapproved:type_name -> sluice.v1.Money
+	32, // 39: sluice.v1.Policy.daily_total:type_name -> sluice.v1.Money
+	4,  // 40: sluice.v1.TimelineItem.step:type_name -> sluice.v1.Step
+	1,  // 41: sluice.v1.TimelineItem.wait:type_name -> sluice.v1.Wait
+	18, // 42: sluice.v1.TimelineItem.started_at:type_name -> google.protobuf.Timestamp
+	18, // 43: sluice.v1.TimelineItem.ended_at:type_name -> google.protobuf.Timestamp
+	12, // 44: sluice.v1.Decision.actor:type_name -> sluice.v1.Actor
+	18, // 45: sluice.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	1,  // 46: sluice.v1.Decision.wait:type_name -> sluice.v1.Wait
+	2,  // 47: sluice.v1.Decision.verdict:type_name -> sluice.v1.Verdict
+	32, // 48: sluice.v1.Decision.amount:type_name -> sluice.v1.Money
+	3,  // 49: sluice.v1.Decision.outcome:type_name -> sluice.v1.Outcome
+	14, // 50: sluice.v1.Decision.refusal:type_name -> sluice.v1.Refusal
+	34, // 51: sluice.v1.Decision.correction:type_name -> sluice.v1.Correction
+	35, // 52: sluice.v1.Decision.bank_reason:type_name -> sluice.v1.BankReason
+	36, // 53: sluice.v1.Decision.change:type_name -> sluice.v1.ChangeNotice
+	5,  // 54: sluice.v1.Refusal.cause:type_name -> sluice.v1.RefusalCause
+	55, // [55:55] is the sub-list for method output_type
+	55, // [55:55] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_status_proto_init() }
@@ -2031,6 +2045,7 @@ func file_sluice_v1_status_proto_init() {
 	file_sluice_v1_account_proto_init()
 	file_sluice_v1_batch_proto_init()
 	file_sluice_v1_case_proto_init()
+	file_sluice_v1_clearance_proto_init()
 	file_sluice_v1_limits_proto_init()
 	file_sluice_v1_money_proto_init()
 	file_sluice_v1_onboarding_proto_init()

@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 	"github.com/sluice-gateway/sluice/internal/rails/bank"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -39,7 +40,7 @@ func ChangeNotice(code string, c callback.Change) (notice *pb.ChangeNotice, err 
 		AccountNumber: problems.Optional("data.change.accountNumber", c.AccountNumber, bank.ParseAccountNumber),
 		AccountType:   pb.AccountType(pb.AccountType_value["ACCOUNT_TYPE_"+strings.ToUpper(c.AccountType)]),
 	}
-	if c.AccountType != "" && typeWord(notice.GetAccountType()) == "" {
+	if c.AccountType != "" && display.AccountType(notice.GetAccountType()) == "" {
 		problems.Add("data.change.accountType", "must be checking or savings")
 	}
 	return notice, problems.Err()

@@ -35,7 +35,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Routing number", to.GetRoutingNumber())
 	f.Add("Sort code", to.GetSortCode())
 	f.Add("Account number", to.GetAccountNumber())
-	f.Add("Account type", typeWord(to.GetAccountType()))
+	f.Add("Account type", display.AccountType(to.GetAccountType()))
 	f.Put(process.Fact{Label: "To account", Value: to.GetAccount(), Account: s.GetOrg() + "/" + to.GetAccount()})
 	f.Add("BIC", to.GetBic())
 	at := to.GetAddress()
@@ -56,26 +56,12 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Came back", display.Amount(p.GetReturnedAmount()))
 	f.Add("Bank's reason", process.ReasonWords(p.GetBankReason()))
 	for _, change := range p.GetChanges() {
-		f.Add("Notice of change", changeWords(change))
+		f.Add("Notice of change", display.Change(change))
 	}
 	for _, id := range p.GetReturns() {
 		f.Link("Return", id, s.GetOrg(), id)
 	}
 	return f
-}
-
-func typeWord(t pb.AccountType) string {
-	return map[pb.AccountType]string{pb.AccountType_ACCOUNT_TYPE_CHECKING: "checking", pb.AccountType_ACCOUNT_TYPE_SAVINGS: "savings"}[t]
-}
-
-func changeWords(c *pb.ChangeNotice) string {
-	var details []string
-	for _, detail := range [][2]string{{"routing number", c.GetRoutingNumber()}, {"account number", c.GetAccountNumber()}, {"account type", typeWord(c.GetAccountType())}} {
-		if detail[1] != "" {
-			details = append(details, detail[0]+" "+detail[1])
-		}
-	}
-	return display.Joined(": ", c.GetCode(), strings.TrimSuffix(c.GetText(), "."), strings.Join(details, ", "))
 }
 
 // Money implements process.Kind.

@@ -29,8 +29,8 @@ type dialect struct {
 	stage func(ctx context.Context, db *DB, upload io.Reader) (io.ReadCloser, error)
 	// reclaim does DB.Reclaim.
 	reclaim func(ctx context.Context, db *DB, table string) error
-	// appendOnly makes the database refuse any change to a table's rows.
-	appendOnly func(table string) []string
+	// appendOnly makes the database refuse any change to a table's rows. guard names its function, and what is the table in its words.
+	appendOnly func(table, guard, what string) []string
 }
 
 func (db *DB) migrator(on *sql.DB) (*goose.Provider, error) {
@@ -38,7 +38,9 @@ func (db *DB) migrator(on *sql.DB) (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(db.speaks.name, on, files, goose.WithGoMigrations(goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil)))
+	return goose.NewProvider(db.speaks.name, on, files, goose.WithGoMigrations(
+		goose.NewGoMigration(2, &goose.GoFunc{RunTx: db.protectLedger}, nil),
+		goose.NewGoMigration(29, &goose.GoFunc{RunTx: db.protectAudit}, nil)))
 }
 
 func notNewer(current, known int64) error {
@@ -78,11 +80,13 @@ func (db *DB) migrate(ctx context.Context) error {
 }
 
 func (db *DB) protectLedger(ctx context.Context, tx *sql.Tx) error {
-	for _, table := range []string{"movements", "entries"} {
-		for _, statement := range db.speaks.appendOnly(table) {
-			if _, err := tx.ExecContext(ctx, statement); err != nil {
-				return err
-			}
+	return execAll(ctx, tx, append(db.speaks.appendOnly("movements", "append_only", "the ledger"), db.speaks.appendOnly("entries", "append_only", "the ledger")...))
+}
+
+func execAll(ctx context.Context, tx *sql.Tx, statements []string) error {
+	for _, statement := range statements {
+		if _, err := tx.ExecContext(ctx, statement); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -50,11 +50,11 @@ func openPostgres(url string) (*DB, error) {
 		probe:     probePostgres,
 		stage:     stagePostgres,
 		reclaim:   reclaimPostgres,
-		appendOnly: func(table string) []string {
+		appendOnly: func(table, guard, what string) []string {
 			return []string{
-				`CREATE OR REPLACE FUNCTION append_only() RETURNS trigger LANGUAGE plpgsql AS
-					$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = 'the ledger is append-only'; END $$`,
-				`CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ` + table + ` EXECUTE FUNCTION append_only()`,
+				`CREATE OR REPLACE FUNCTION ` + guard + `() RETURNS trigger LANGUAGE plpgsql AS
+					$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = '` + what + ` is append-only'; END $$`,
+				`CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ` + table + ` EXECUTE FUNCTION ` + guard + `()`,
 			}
 		},
 	}}, nil

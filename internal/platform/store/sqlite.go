@@ -59,9 +59,9 @@ func OpenSQLite(file string) (*DB, error) {
 			_, err := readers.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
 			return err
 		},
-		appendOnly: func(table string) []string {
-			const trigger = `CREATE TRIGGER %[1]s_no_%[2]s BEFORE %[2]s ON %[1]s BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END`
-			return []string{fmt.Sprintf(trigger, table, "update"), fmt.Sprintf(trigger, table, "delete")}
+		appendOnly: func(table, _, what string) []string {
+			const trigger = `CREATE TRIGGER %[1]s_no_%[2]s BEFORE %[2]s ON %[1]s BEGIN SELECT RAISE(ABORT, '%[3]s is append-only'); END`
+			return []string{fmt.Sprintf(trigger, table, "update", what), fmt.Sprintf(trigger, table, "delete", what)}
 		},
 	}}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -81,11 +82,24 @@ func (db *DB) StopFor(ctx context.Context, happened time.Time, cause string) err
 	return db.stopIf(ctx, cause, `NOT EXISTS (SELECT 1 FROM stops WHERE mended_at > $3)`, happened.UnixMicro())
 }
 
+func deedOnStores(by string, action pb.Action, detail string) Deed {
+	return Deed{Org: process.Platform, By: process.Person{by}, Action: action, Target: "stores", Detail: detail}
+}
+
+// BeginMend records who sets about a mend. That takes many transactions, and may not come to an end.
+func (db *DB) BeginMend(ctx context.Context, by, detail string) error {
+	return db.Write(ctx, func(tx Tx) error { return tx.Audit(ctx, deedOnStores(by, pb.Action_ACTION_MEND_STORES, detail)) })
+}
+
 // LiftStop lets sends go on from a new mark. Pending decisions are owed again, as Temporal may have lost them.
 func (db *DB) LiftStop(ctx context.Context, m Mark, by, report string) error {
 	return db.Write(ctx, func(tx Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE stops SET in_force = FALSE, mended_by = $1, mended_at = $2, report = $3 WHERE in_force`,
-			by, m.SetAt.UnixMicro(), report); err != nil {
+		cause, err := One(ctx, tx, Value[string], `UPDATE stops SET in_force = FALSE, mended_by = $1, mended_at = $2, report = $3 WHERE in_force RETURNING cause`,
+			by, m.SetAt.UnixMicro(), report)
+		if err == nil {
+			err = tx.Audit(ctx, deedOnStores(by, pb.Action_ACTION_RESUME_SENDS, cause))
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `UPDATE decisions SET undelivered = TRUE WHERE pending AND batch = ''`); err != nil {

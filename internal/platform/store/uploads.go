@@ -3,9 +3,11 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -20,20 +22,29 @@ const (
 var ErrSpareFiles = errors.New("the org has 1 GiB or 1,000 files that no batch has used; each is dropped 24 hours after its upload")
 
 // Upload stores a file for an org. An error of the reader is passed on. A failure leaves nothing behind, even if ctx has ended.
-func (db *DB) Upload(ctx context.Context, org process.Org, r io.Reader, now time.Time) (hash FileHash, size int64, err error) {
+func (db *DB) Upload(ctx context.Context, org process.Org, by process.Person, r io.Reader, now time.Time) (hash FileHash, size int64, err error) {
 	if err := db.makeRoom(ctx, org, now); err != nil {
 		return "", 0, err
 	}
 	return db.putFile(ctx, r, func(ctx context.Context, tx Tx, hash FileHash, size int64) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO uploads (org, hash, spare, size, since) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (hash, org) DO UPDATE SET since = excluded.since`, org, hash, org != process.Platform, size, now.UnixMilli())
-		return err
+		const insert = `INSERT INTO uploads (org, hash, spare, size, since) VALUES ($1, $2, $3, $4, $5) ON CONFLICT (hash, org) `
+		row := []any{org, hash, org != process.Platform, size, now.UnixMilli()}
+		isNew, err := tx.Changed(ctx, insert+`DO NOTHING`, row...)
+		record := tx.Audit
+		if err == nil && !isNew {
+			record = tx.auditOnce
+			_, err = tx.ExecContext(ctx, insert+`DO UPDATE SET since = excluded.since`, row...)
+		}
+		if err != nil || by == nil {
+			return err
+		}
+		return record(ctx, Deed{Org: org, By: by, Action: pb.Action_ACTION_UPLOAD_FILE, Target: string(hash), Detail: fmt.Sprint(size, " bytes")})
 	})
 }
 
-// PutFile stores a file of the platform's own, for good.
+// PutFile stores, for good, a file of the platform's that no person has brought.
 func (db *DB) PutFile(ctx context.Context, r io.Reader) (hash FileHash, size int64, err error) {
-	return db.Upload(ctx, process.Platform, r, time.Now())
+	return db.Upload(ctx, process.Platform, nil, r, time.Now())
 }
 
 // makeRoom drops every org's files that have been spare for too long. tidyChunks then finds their content.

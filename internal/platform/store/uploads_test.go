@@ -19,7 +19,7 @@ func TestAFileIsItsOrgsAndStaysOnlyIfItIsUsed(t *testing.T) {
 	t.Parallel()
 	db, ctx, now := storetest.Open(t), t.Context(), time.Now()
 	upload := func(org process.Org, content string) store.FileHash {
-		hash, _, err := db.Upload(ctx, org, strings.NewReader(content), now)
+		hash, _, err := db.Upload(ctx, org, nil, strings.NewReader(content), now)
 		require.NoError(t, err)
 		return hash
 	}
@@ -39,7 +39,7 @@ func TestAFileIsItsOrgsAndStaysOnlyIfItIsUsed(t *testing.T) {
 	} {
 		require.NoError(t, db.Exec(ctx, `INSERT INTO files SELECT hash, hash FROM (`+spare+`) AS spare`))
 		require.NoError(t, db.Exec(ctx, `INSERT INTO uploads SELECT $1, hash, TRUE, size, $2 FROM (`+spare+`) AS spare`, name, now.UnixMilli()))
-		_, _, err := db.Upload(ctx, process.Org(name), strings.NewReader("more"), now)
+		_, _, err := db.Upload(ctx, process.Org(name), nil, strings.NewReader("more"), now)
 		require.ErrorIs(t, err, store.ErrSpareFiles, name)
 	}
 

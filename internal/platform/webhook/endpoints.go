@@ -5,6 +5,8 @@ package webhook
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/url"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -66,14 +68,18 @@ func List(ctx context.Context, q store.Querier, org process.Org) ([]Endpoint, er
 }
 
 // Create registers an endpoint, and returns its secret. It does so again only for whoever made that secret.
-func Create(ctx context.Context, db *store.DB, keys codec.Codec, k Key, url, by string) (e Endpoint, secret string, err error) {
+func Create(ctx context.Context, db *store.DB, keys codec.Codec, k Key, address string, by process.Person) (e Endpoint, secret string, err error) {
 	sealed, err := keys.Seal(signing.NewSecret(), k.owner())
 	if err != nil {
 		return e, "", err
 	}
 	err = db.Write(ctx, func(tx store.Tx) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO endpoints (org, id, url, created_by, secret_by, secret) VALUES ($1, $2, $3, $4, $4, $5) ON CONFLICT DO NOTHING`,
-			k.Org, k.ID, url, by, sealed); err != nil {
+		created, err := tx.Changed(ctx, `INSERT INTO endpoints (org, id, url, created_by, secret_by, secret) VALUES ($1, $2, $3, $4, $4, $5) ON CONFLICT DO NOTHING`,
+			k.Org, k.ID, address, by[0], sealed)
+		if created {
+			err = tx.Audit(ctx, k.deed(by, pb.Action_ACTION_CREATE_ENDPOINT, originOf(address)))
+		}
+		if err != nil {
 			return err
 		}
 		all, err := List(ctx, tx, k.Org)
@@ -85,9 +91,9 @@ func Create(ctx context.Context, db *store.DB, keys codec.Codec, k Key, url, by 
 		switch e, err = Get(ctx, tx, k); {
 		case err != nil:
 			return err
-		case e.URL != url:
+		case e.URL != address:
 			return ErrOtherURL
-		case e.secretBy != by:
+		case e.secretBy != by[0]:
 			return ErrOthersSecret
 		}
 		secret, err = k.open(keys, e.secret)
@@ -96,56 +102,81 @@ func Create(ctx context.Context, db *store.DB, keys codec.Codec, k Key, url, by 
 	return e, secret, err
 }
 
-// change runs statements about an endpoint, which are given its key first. The first must touch a row.
-func change(ctx context.Context, db *store.DB, k Key, args []any, statements ...string) error {
-	return db.Write(ctx, func(tx store.Tx) error {
-		for i, statement := range statements {
-			if found, err := tx.Changed(ctx, statement, append([]any{k.Org, k.ID}, args...)...); err != nil {
-				return err
-			} else if !found && i == 0 {
-				return store.ErrNotFound
-			}
-		}
-		return nil
-	})
+func (k Key) deed(by process.Person, action pb.Action, detail string) store.Deed {
+	return store.Deed{Org: k.Org, By: by, Action: action, Target: k.ID, Detail: detail}
+}
+
+// originOf leaves out a URL's path and query, where receivers put their tokens.
+func originOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return u.Scheme + "://" + u.Host
+}
+
+// change runs a statement on an endpoint's row, which is given its key first. It returns the URL, or store.ErrNotFound.
+func (k Key) change(ctx context.Context, tx store.Tx, statement string, args ...any) (string, error) {
+	return store.One(ctx, tx, store.Value[string], statement+` WHERE org = $1 AND id = $2 RETURNING url`, append([]any{k.Org, k.ID}, args...)...)
 }
 
 // Delete removes an endpoint and its deliveries. The endpoint goes last, so a call that is cut short can be
 // made again, and leaves nothing for a new endpoint of the same id to inherit.
-func Delete(ctx context.Context, db *store.DB, k Key) error {
+func Delete(ctx context.Context, db *store.DB, k Key, by process.Person) error {
 	if err := deleteDeliveries(ctx, db, `org = $1 AND endpoint = $2`, k.Org, k.ID); err != nil {
 		return err
 	}
-	return change(ctx, db, k, nil, `DELETE FROM endpoints WHERE org = $1 AND id = $2`, `DELETE FROM deliveries WHERE org = $1 AND endpoint = $2`)
+	return db.Write(ctx, func(tx store.Tx) error {
+		address, err := k.change(ctx, tx, `DELETE FROM endpoints`)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM deliveries WHERE org = $1 AND endpoint = $2`, k.Org, k.ID); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, k.deed(by, pb.Action_ACTION_DELETE_ENDPOINT, originOf(address)))
+	})
 }
 
 // Rotate gives an endpoint a new secret, each time that it is called.
-func Rotate(ctx context.Context, db *store.DB, keys codec.Codec, k Key, by string) (string, error) {
+func Rotate(ctx context.Context, db *store.DB, keys codec.Codec, k Key, by process.Person) (string, error) {
 	secret := signing.NewSecret()
 	sealed, err := keys.Seal(secret, k.owner())
 	if err != nil {
 		return "", err
 	}
-	return secret, change(ctx, db, k, []any{sealed, by, time.Now().UnixMicro()},
-		`UPDATE endpoints SET old_secret = secret, secret = $3, secret_by = $4, rotated_at = $5 WHERE org = $1 AND id = $2`)
+	return secret, db.Write(ctx, func(tx store.Tx) error {
+		if _, err := k.change(ctx, tx, `UPDATE endpoints SET old_secret = secret, secret = $3, secret_by = $4, rotated_at = $5`,
+			sealed, by[0], time.Now().UnixMicro()); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, k.deed(by, pb.Action_ACTION_ROTATE_SECRET, ""))
+	})
 }
 
 // Resend owes an endpoint an event anew, also one from before the endpoint was made. It ends a pause that the endpoint asked for.
-func Resend(ctx context.Context, db *store.DB, k Key, number int64) error {
+func Resend(ctx context.Context, db *store.DB, k Key, number int64, by process.Person) error {
 	if _, err := Get(ctx, db, k); err != nil {
 		return err
 	}
-	if _, err := db.EventID(ctx, k.Org, number); errors.Is(err, store.ErrNotFound) {
+	id, err := db.EventID(ctx, k.Org, number)
+	if errors.Is(err, store.ErrNotFound) {
 		return ErrNoEvent
 	} else if err != nil {
 		return err
 	}
-	if err := change(ctx, db, k, []any{number, time.Now().UnixMicro()}, `
-		INSERT INTO deliveries (org, endpoint, number, owed_since, due_at) SELECT org, id, $3, $4, $4 FROM endpoints WHERE org = $1 AND id = $2
-		ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, retry = 0, owed_since = $4, due_at = $4`); err != nil {
-		return err
-	}
-	return change(ctx, db, k, nil, `UPDATE endpoints SET quiet_until = 0 WHERE org = $1 AND id = $2`)
+	return db.Write(ctx, func(tx store.Tx) error {
+		// The endpoint is locked first, as in take.
+		if _, err := k.change(ctx, tx, `UPDATE endpoints SET quiet_until = 0`); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at) VALUES ($1, $2, $3, $4, $4)
+			ON CONFLICT (org, endpoint, number) DO UPDATE SET state = 1, retry = 0, owed_since = $4, due_at = $4`,
+			k.Org, k.ID, number, time.Now().UnixMicro()); err != nil {
+			return err
+		}
+		return tx.Audit(ctx, k.deed(by, pb.Action_ACTION_RESEND_EVENT, fmt.Sprintf("event %d, %s", number, id)))
+	})
 }
 
 // Log lists an endpoint's deliveries of the events before a number, newest first.

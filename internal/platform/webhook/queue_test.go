@@ -17,6 +17,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
@@ -55,7 +56,7 @@ func newFixture(t *testing.T) *fixture {
 	}))
 	t.Cleanup(receiver.Close)
 	f.url = receiver.URL
-	_, f.secret, err = Create(t.Context(), f.db, f.keys, erp, f.url, "alice")
+	_, f.secret, err = Create(t.Context(), f.db, f.keys, erp, f.url, process.Person{"alice"})
 	require.NoError(t, err)
 	return f
 }
@@ -96,11 +97,11 @@ func TestADeadEndpointsBacklogRestsAndHoldsUpNothingNew(t *testing.T) {
 	f.exec(`UPDATE endpoints SET failing_since = failing_since - $1`, time.Hour.Microseconds())
 	assert.Equal(t, []int64{atOnce, 0}, []int64{f.look(), f.look()})
 
-	require.NoError(t, Resend(t.Context(), f.db, erp, 1))
+	require.NoError(t, Resend(t.Context(), f.db, erp, 1, process.Person{"alice"}))
 	assert.EqualValues(t, 1, f.look())
 
 	f.up.Store(true)
-	require.NoError(t, Resend(t.Context(), f.db, erp, 1))
+	require.NoError(t, Resend(t.Context(), f.db, erp, 1, process.Person{"alice"}))
 	f.look()
 	assert.Zero(t, f.count(`attempts = 0`), "one success ends the rest")
 }
@@ -124,7 +125,7 @@ func TestAnEndpointGetsThePauseThatItAsksFor(t *testing.T) {
 
 		f.exec(`UPDATE endpoints SET quiet_until = quiet_until - $1`, want.Microseconds())
 		assert.EqualValues(t, atOnce, f.look(), "the pause is over")
-		require.NoError(t, Resend(t.Context(), f.db, erp, 1))
+		require.NoError(t, Resend(t.Context(), f.db, erp, 1, process.Person{"alice"}))
 		assert.Positive(t, f.look(), "a resend ends it")
 	}
 }
@@ -158,11 +159,11 @@ func TestALongLogIsDeletedInParts(t *testing.T) {
 	f.backlog(rowsAtOnce+10, 0)
 	// The last transaction fails, which leaves to be seen what those before it did.
 	f.exec(`ALTER TABLE endpoints RENAME TO away`)
-	require.Error(t, Delete(t.Context(), f.db, erp))
+	require.Error(t, Delete(t.Context(), f.db, erp, process.Person{"alice"}))
 	assert.Zero(t, f.count(`TRUE`))
 	f.exec(`ALTER TABLE away RENAME TO endpoints`)
-	require.NoError(t, Delete(t.Context(), f.db, erp))
-	require.ErrorIs(t, Delete(t.Context(), f.db, erp), store.ErrNotFound)
+	require.NoError(t, Delete(t.Context(), f.db, erp, process.Person{"alice"}))
+	require.ErrorIs(t, Delete(t.Context(), f.db, erp, process.Person{"alice"}), store.ErrNotFound)
 }
 
 func TestALookScansNoTable(t *testing.T) {

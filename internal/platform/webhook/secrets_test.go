@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/platform/signing"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 func (f *fixture) endpoint() Endpoint {
@@ -39,13 +40,13 @@ func TestASecretIsShownOnlyToWhoeverMadeIt(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	expect := func(by, want string, refusal error) {
-		_, secret, err := Create(t.Context(), f.db, f.keys, erp, f.url, by)
+		_, secret, err := Create(t.Context(), f.db, f.keys, erp, f.url, process.Person{by})
 		require.ErrorIs(t, err, refusal)
 		assert.Equal(t, want, secret)
 	}
 	expect("alice", f.secret, nil)
 	expect("bob", "", ErrOthersSecret)
-	bobs, err := Rotate(t.Context(), f.db, f.keys, erp, "bob")
+	bobs, err := Rotate(t.Context(), f.db, f.keys, erp, process.Person{"bob"})
 	require.NoError(t, err)
 	expect("alice", "", ErrOthersSecret)
 	expect("bob", bobs, nil)
@@ -55,7 +56,7 @@ func TestASecretIsShownOnlyToWhoeverMadeIt(t *testing.T) {
 func TestPlainSecretsAreEncryptedAndFollowTheFirstKey(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	_, err := Rotate(t.Context(), f.db, f.keys, erp, "alice")
+	_, err := Rotate(t.Context(), f.db, f.keys, erp, process.Person{"alice"})
 	require.NoError(t, err)
 	plain := []string{signing.NewSecret(), signing.NewSecret()}
 	f.exec(`UPDATE endpoints SET old_secret = $1, secret = $2`, plain[0], plain[1])
@@ -78,7 +79,7 @@ func TestAMissingKeyLosesNoSecretAndARotationDoesWithoutIt(t *testing.T) {
 	require.ErrorIs(t, err, codec.ErrForeign, "it is of no use in another row")
 
 	f.restart(codec.NewKey())
-	fresh, err := Rotate(t.Context(), f.db, f.keys, erp, "alice")
+	fresh, err := Rotate(t.Context(), f.db, f.keys, erp, process.Person{"alice"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{fresh}, f.secrets())
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	"github.com/stretchr/testify/assert"
@@ -15,6 +16,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/signing"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // schemaSix makes a database in which secrets are plain. Its ledger has no triggers.
@@ -75,9 +77,35 @@ func TestAnUpgradeLeavesNoSecretReadable(t *testing.T) {
 	for i, secret := range secrets {
 		assert.False(t, has(stored, secret), "secret %d", i)
 	}
-	_, again, err := Create(t.Context(), db, keys, erp, url, "alice")
+	_, again, err := Create(t.Context(), db, keys, erp, url, process.Person{"alice"})
 	require.NoError(t, err)
 	assert.Equal(t, secrets[0], again)
-	_, _, err = Create(t.Context(), db, keys, crm, url, "alice")
+	_, _, err = Create(t.Context(), db, keys, crm, url, process.Person{"alice"})
 	require.ErrorIs(t, err, ErrOthersSecret, "nobody knows who rotated it")
+}
+
+func TestAnUpgradeBringsWhatIsKnownIntoTheAuditTrail(t *testing.T) {
+	t.Parallel()
+	location, began := storetest.Location(t), time.Now()
+	old := schemaSix(t, location)
+	_, err := old.ExecContext(t.Context(), `INSERT INTO endpoints (org, id, url, created_by, secret, rotated_at)
+		VALUES ('acme', 'crm', 'u', 'alice', 's', 7), ('acme', 'erp', 'u', 'bob', 's', 0)`)
+	require.NoError(t, err)
+	_, err = old.ExecContext(t.Context(), `INSERT INTO clearances (org, id, name, hit, clearance, revoked_by, revoked_at)
+		VALUES ('acme', 'c1', 'ada', '1', '', 'carol', 9), ('acme', 'c2', 'ada', '2', '', NULL, NULL)`)
+	require.NoError(t, err)
+	require.NoError(t, old.Close())
+
+	db, err := store.Open(t.Context(), location)
+	require.NoError(t, err)
+	defer db.Close()
+	records, err := db.AuditTrail(t.Context(), store.AuditFilter{Org: "acme", ForStaff: true}, 9)
+	require.NoError(t, err)
+	var told []string
+	for _, r := range records {
+		told = append(told, r.GetActor()+" "+process.Word(r.GetAction())+" "+r.GetTarget())
+		require.NoError(t, process.CheckName(r.Place), "it must do as a page token")
+	}
+	require.Equal(t, []string{"bob create endpoint erp", "carol revoke clearance c1", "alice create endpoint crm"}, told)
+	assert.WithinRange(t, records[0].GetTime().AsTime(), began, time.Now())
 }

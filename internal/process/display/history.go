@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -14,39 +13,31 @@ import (
 // Event is one line of a process's history.
 type Event struct {
 	Time time.Time
-	// Type is "start", "step", "wait", "decision", "ledger" or "end".
+	// Type is "start", "warning", "step", "screening", "wait", "decision", "ledger" or "end".
 	Type string
 	// What is in lower case. It holds no name and nothing that anyone typed, so a model may see it.
 	What        string
 	Who, Detail string
-	// Item is set for a step or a wait.
-	Item *pb.TimelineItem
+	// Item is set for a step or a wait, and Decision for a decision.
+	Item     *pb.TimelineItem
+	Decision *pb.Decision
 }
 
-// History puts steps, waits, decisions and movements in the order in which they happened.
-func History(s *pb.Status) []Event {
-	events := []Event{{Time: s.GetStartedAt().AsTime(), Type: "start", What: "started", Who: process.StarterOf(s).String()}}
-	if dropped := s.GetEarlier().GetItems(); dropped > 0 {
-		events[0].Detail = fmt.Sprintf("The first %d steps and waits are no longer shown.", dropped)
+// History puts all that is known of a process in the order in which it happened. Give a batch the items that were dropped from it.
+func History(s *pb.Status, dropped ...*pb.Status) []Event {
+	events := append([]Event{start(s)}, warnings(s)...)
+	screened := hitsFoundAt(s)
+	if screened < 0 {
+		events = append(events, hits(s, s.GetStartedAt().AsTime())...)
 	}
-	for _, item := range s.GetTimeline() {
-		e := Event{Time: item.GetStartedAt().AsTime(), Type: "step", What: process.Word(item.GetStep()), Detail: item.GetName(), Item: item}
-		if item.GetStep() == pb.Step_STEP_CUSTOM {
-			e.What, e.Detail = item.GetName(), ""
+	for i, item := range s.GetTimeline() {
+		if events = append(events, stage(item)); i == screened {
+			events = append(events, hits(s, item.GetStartedAt().AsTime())...)
 		}
-		if item.GetWaitId() != "" {
-			e.Type, e.What = "wait", "wait for "+process.Word(item.GetWait())
-		}
-		if item.GetLastError() != "" {
-			e.Detail = item.GetLastError()
-		}
-		if item.GetLastError() != "" && item.GetAttempt() > 0 {
-			e.Detail = fmt.Sprintf("Attempt %d: %s", item.GetAttempt(), e.Detail)
-		}
-		events = append(events, e)
 	}
-	for _, d := range s.GetDecisions() {
-		events = append(events, decisionEvent(d))
+	events = slices.Concat(events, decisions(s), clearances(s))
+	for _, item := range dropped {
+		events = append(events, drops(item)...)
 	}
 	for _, e := range s.GetEntries() {
 		events = append(events, Event{
@@ -57,6 +48,49 @@ func History(s *pb.Status) []Event {
 	events = append(events, endings(s)...)
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
 	return events
+}
+
+// start tells what was asked for, as far as the summary does not.
+func start(s *pb.Status) Event {
+	var forgotten string
+	if n := s.GetEarlier().GetItems(); n > 0 {
+		forgotten = fmt.Sprintf("The first %d steps and waits are no longer shown.", n)
+	}
+	return Event{Time: s.GetStartedAt().AsTime(), Type: "start", What: "started", Who: process.StarterOf(s).String(), Detail: Joined(" · ",
+		labelled("to ", PayeeAccount(s)), labelled("part of ", s.GetParent()), rowOf(s), s.GetBatch().GetName(),
+		labelled("SHA-256 ", cmp.Or(s.GetBatch().GetFile(), s.GetReconciliation().GetFile())),
+		labelled("the correction of ", Correction(s.GetCase().GetCorrection())), forgotten,
+	)}
+}
+
+// PayeeAccount is the account that a process pays, or that a case is about. It is empty if there is none.
+func PayeeAccount(s *pb.Status) string {
+	to := s.GetPayment().GetBeneficiary()
+	return cmp.Or(BankDetails(to), to.GetAccount(), s.GetCase().GetPayeeAccount())
+}
+
+func rowOf(s *pb.Status) string {
+	if s.GetInBatch() == nil {
+		return ""
+	}
+	return fmt.Sprintf("row %d (%s)", s.GetInBatch().GetRow(), s.GetInBatch().GetId())
+}
+
+func stage(item *pb.TimelineItem) Event {
+	e := Event{Time: item.GetStartedAt().AsTime(), Type: "step", What: process.Word(item.GetStep()), Detail: item.GetName(), Item: item}
+	if item.GetStep() == pb.Step_STEP_CUSTOM {
+		e.What, e.Detail = item.GetName(), ""
+	}
+	if item.GetWaitId() != "" {
+		e.Type, e.What = "wait", "wait for "+process.Word(item.GetWait())
+	}
+	if item.GetLastError() != "" {
+		e.Detail = item.GetLastError()
+	}
+	if item.GetLastError() != "" && item.GetAttempt() > 0 {
+		e.Detail = fmt.Sprintf("Attempt %d: %s", item.GetAttempt(), e.Detail)
+	}
+	return e
 }
 
 // endings is how a process ended. A payment that came back had first been completed.
@@ -74,26 +108,4 @@ func endings(s *pb.Status) []Event {
 		}
 	}
 	return events
-}
-
-var pastTense = map[pb.Verdict]string{
-	process.Approve: "approved", process.Reject: "rejected", process.Retry: "retried", process.Cancel: "cancelled",
-	pb.Verdict_VERDICT_REVIEW: "referred", process.Block: "blocked", process.Ask: "question asked", process.Answer: "answered", process.Propose: "correction proposed",
-}
-
-func decisionEvent(d *pb.Decision) Event {
-	what := cmp.Or(pastTense[d.GetVerdict()], process.Word(d.GetVerdict()))
-	if d.GetWait() == pb.Wait_WAIT_SETTLEMENT {
-		what = strings.NewReplacer("approved", "settled", "rejected", "declined").Replace(what)
-	}
-	if d.GetWait() != pb.Wait_WAIT_UNSPECIFIED {
-		what = process.Word(d.GetWait()) + ": " + what
-	}
-	if d.GetOutcome() != process.Applied {
-		what += " (" + process.Word(d.GetOutcome()) + ")"
-	}
-	return Event{
-		Time: d.GetTime().AsTime(), Type: "decision", What: what, Who: process.PersonOf(d.GetActor()).String(),
-		Detail: Joined(" · ", d.GetRefusal().GetMessage(), d.GetComment(), d.GetQuestion(), d.GetAccount(), Correction(d.GetCorrection()), Amount(d.GetAmount())),
-	}
 }

@@ -53,3 +53,11 @@ func Party(p *pb.Party) string { return Joined(", ", p.GetName(), p.GetCountry()
 func Joined(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
+
+// labelled is empty if the value is.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + value
+}

@@ -40,6 +40,7 @@ type client struct {
 	pb.BatchServiceClient
 	pb.LimitServiceClient
 	pb.FileServiceClient
+	pb.AuditServiceClient
 
 	dir              stack.Dir
 	addr, token, org string
@@ -84,6 +85,7 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		c.LimitServiceClient = pb.NewLimitServiceClient(conn)
 		c.BatchServiceClient, c.FileServiceClient = pb.NewBatchServiceClient(conn), pb.NewFileServiceClient(conn)
 		c.WatcherServiceClient, c.WebhookServiceClient = pb.NewWatcherServiceClient(conn), pb.NewWebhookServiceClient(conn)
+		c.AuditServiceClient = pb.NewAuditServiceClient(conn)
 
 		err = command(cmd.Context(), args)
 		switch s := status.Convert(err); {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -27,16 +26,7 @@ func describe(s *pb.Status) description {
 		d.rows = append(d.rows, []string{f.Label, f.Value})
 	}
 	for _, hit := range process.Hits(s) {
-		text := fmt.Sprintf("%s resembles %s (%.2f): %s", hit.GetScreened(), hit.GetName(), hit.GetScore(), hit.GetWhy())
-		if hit.GetField() != "" {
-			text += "; in " + hit.GetField()
-		}
-		if hit.GetList() != "" {
-			text += "; on the list " + hit.GetList()
-		}
-		if born := hit.GetListedBirthDates(); len(born) > 0 {
-			text += fmt.Sprintf("; born %s, and listed as born %s", cmp.Or(hit.GetBirthDate(), "on a date not given"), strings.Join(born, " or "))
-		}
+		text := display.Hit(hit)
 		if hit.GetCleared() != nil {
 			text += "; cleared before by " + hit.GetCleared().GetClearedBy()
 		}

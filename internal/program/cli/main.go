@@ -49,7 +49,7 @@ func rootCommand() *cobra.Command {
 	group("Run:", upCommand(), serverCommand(), workerCommand(), consoleCommand(), tokenCommand())
 	group("Check:", doctorCommand(), replayCommand(), compareCommand())
 	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), itemsCommand(), dropCommand(), accountsCommand(), clearancesCommand(),
-		limitsCommand(), reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand())
+		limitsCommand(), reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand(), auditCommand())
 	group("Try:", sandboxCommand(), benchCommand(), screenCommand(), statementCommand())
 	return root
 }

@@ -61,15 +61,19 @@ type cover struct{ name, hit string }
 
 func coverOf(hit *pb.Hit) cover { return cover{folded(hit.GetScreened()), hit.GetId()} }
 
+func setOf(covers []cover) store.Set {
+	return store.Given(covers, "folded, entry", func(c cover) []any { return []any{c.name, c.hit} })
+}
+
+const selectCovering = `SELECT ` + clearanceColumns + ` FROM given CROSS JOIN clearances WHERE org = $1 AND name = folded AND hit = entry`
+
 // clearancesFor lists, for each hit, those in force for its text and entry, on its bank account or on none.
 func clearancesFor(ctx context.Context, db *store.DB, org process.Org, found []finding) ([][]*pb.Clearance, error) {
 	stored := map[cover][]*pb.Clearance{}
 	for _, f := range found {
 		stored[coverOf(f.hit)] = nil
 	}
-	covers := store.Given(slices.Collect(maps.Keys(stored)), "folded, entry", func(c cover) []any { return []any{c.name, c.hit} })
-	all, err := store.AllOf(ctx, db, covers, scanClearance, `SELECT `+clearanceColumns+` FROM given CROSS JOIN clearances
-		WHERE org = $1 AND name = folded AND hit = entry AND `+inForce+` ORDER BY id`, org)
+	all, err := store.AllOf(ctx, db, setOf(slices.Collect(maps.Keys(stored))), scanClearance, selectCovering+` AND `+inForce+` ORDER BY id`, org)
 	if err != nil {
 		return nil, err
 	}
@@ -141,14 +145,21 @@ func Clearances(ctx context.Context, q store.Querier, org process.Org, all bool,
 }
 
 // Revoke ends a clearance, with any others of the same name and entry, or returns store.ErrNotFound.
-func Revoke(ctx context.Context, db *store.DB, org process.Org, id, by string) error {
+func Revoke(ctx context.Context, db *store.DB, org process.Org, id string, by process.Person) error {
 	return db.Write(ctx, func(tx store.Tx) error {
 		c, err := store.One(ctx, tx, scanClearance, selectClearances+`id = $2`, org, id)
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `UPDATE clearances SET revoked_by = $1, revoked_at = $2 WHERE org = $3 AND name = $4 AND hit = $5 AND `+inForce,
-			by, time.Now().UnixMicro(), org, folded(c.GetName()), c.GetHitId())
+		revoked, err := store.All(ctx, tx, scanClearance, `UPDATE clearances SET revoked_by = $1, revoked_at = $2
+			WHERE org = $3 AND name = $4 AND hit = $5 AND `+inForce+` RETURNING `+clearanceColumns, by[0], time.Now().UnixMicro(), org, folded(c.GetName()), c.GetHitId())
+		for _, c := range revoked {
+			if err := tx.Audit(ctx, store.Deed{
+				Org: org, By: by, Action: pb.Action_ACTION_REVOKE_CLEARANCE, Target: c.GetId(), Detail: "hit " + c.GetHitId() + " on " + c.GetName(),
+			}); err != nil {
+				return err
+			}
+		}
 		return err
 	})
 }

@@ -89,7 +89,7 @@ func TestAChangedEntryEndsAClearanceAndOpensTheHitAgain(t *testing.T) {
 func TestARevokedClearanceStaysReadable(t *testing.T) {
 	d := newDesk(t)
 	d.judge("p", d.open("acme", "p", listed), process.Approve)
-	require.NoError(t, compliance.Revoke(t.Context(), d.db, "acme", d.clearances(false)[0].GetId(), "cora"))
+	require.NoError(t, compliance.Revoke(t.Context(), d.db, "acme", d.clearances(false)[0].GetId(), process.Person{"cora"}))
 	assert.Len(t, d.open("acme", "q", listed), 1)
 	assert.Empty(t, d.clearances(false))
 	revoked := d.clearances(true)[0]
