@@ -11,7 +11,11 @@ import (
 func (p *payment) apart() process.Ending {
 	switch open := p.status.GetWait(); {
 	case p.status.GetCancellable():
-		return p.story()
+		// The batch's screening has found a hit.
+		if !p.compliance() || !p.commit() {
+			return p.withdraw(*p.stop)
+		}
+		return p.settle(p.submit())
 	case open == nil:
 		process.CloseCurrent(p.status, p.now())
 		return p.settle(p.submit())

@@ -133,6 +133,8 @@ func (b Batch) begin(ctx context.Context, items []*pb.Status, found map[string]*
 			case fresh && len(pending(s)) > 0:
 				c.hear(s)
 			case fresh && len(process.Uncleared(found[s.GetReference()].GetHits())) > 0:
+				s.GetPayment().Hits, s.GetPayment().ListVersion = found[s.GetReference()].GetHits(), found[s.GetReference()].GetListVersion()
+				passed(s, pb.Step_STEP_SCREEN, c.now)
 				c.setApart(s)
 			default:
 				orders = append(orders, transfer.OrderOf(s))
