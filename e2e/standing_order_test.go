@@ -51,7 +51,7 @@ func buildStandingOrder(t *testing.T) string {
 }
 
 func standingOrder(id, value, name, every string, times int) string {
-	return fmt.Sprintf(`{"id": %q, "custom": {"@type": "type.googleapis.com/example.v1.StandingOrder", "account": "eur",
+	return fmt.Sprintf(`{"id": %q, "metadata": {"lease": "L-7"}, "custom": {"@type": "type.googleapis.com/example.v1.StandingOrder", "account": "eur",
 		"amount": {"value": %q, "currency": "EUR"}, "beneficiary": {"name": %q, "iban": "DE89370400440532013000"}, "every": %q, "times": %d}}`,
 		id, value, name, every, times)
 }
@@ -80,7 +80,9 @@ func TestTheStandingOrderRunsFromOutsideTheCheckout(t *testing.T) {
 	for i := range 3 {
 		paid := w.Maker.AwaitEnd(fmt.Sprint("rent~", i+1), process.Completed)
 		assert.GreaterOrEqual(t, paid.GetStartedAt().AsTime().Sub(began).Seconds(), float64(i))
+		assert.Equal(t, map[string]string{"lease": "L-7"}, paid.GetMetadata())
 	}
+	assert.Equal(t, []string{"rent~3", "rent~2", "rent~1", "rent"}, w.Maker.List(&pb.ListRequest{Text: "tiles", MinAmount: "900", Account: "eur"}))
 	w.Maker.AssertBalance("eur", "997300.00", "0.00")
 	assert.Contains(t, start(http.StatusOK, rent), `"created":false`)
 	start(http.StatusConflict, standingOrder("rent", "901", "Ada Tiles GmbH", "1s", 3))

@@ -68,6 +68,31 @@ paths:
       responses:
         "200": *stored
 
+  /v1/orgs/{org}/payments.csv:
+    get:
+      operationId: WorkflowService_DownloadPayments
+      tags: [WorkflowService]
+      description: Gives all payments that pass the filters, batch items included. The filters are those of the list of processes.
+      parameters:
+        - {name: org, in: path, required: true, schema: {type: string}}
+        - {name: text, in: query, schema: {type: string}}
+        - {name: account, in: query, schema: {type: string}}
+        - {name: minAmount, in: query, schema: {type: string}}
+        - {name: maxAmount, in: query, schema: {type: string}}
+        - {name: startedAfter, in: query, schema: {type: string}}
+        - {name: startedBefore, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string}}
+        - {name: wait, in: query, schema: {type: string}}
+        - {name: reference, in: query, schema: {type: string}}
+        - {name: olderThan, in: query, schema: {type: string}}
+        - {name: newerThan, in: query, schema: {type: string}}
+        - {name: metadata, in: query, style: deepObject, explode: true, schema: {type: object, additionalProperties: {type: string}}}
+      responses:
+        "200":
+          description: A row of headings, and a row for each payment, newest first.
+          content:
+            text/csv: {schema: {type: string}}
+
   /v1/orgs/{org}/workflows/{id}/items.csv:
     get:
       operationId: BatchService_DownloadItems

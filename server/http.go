@@ -64,6 +64,7 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/report.csv", serveReport(pb.NewReconciliationServiceClient(loop)))
 	mux.HandleFunc("POST /v1/orgs/{org}/files", s.serveUpload)
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/items.csv", serveItems(pb.NewBatchServiceClient(loop)))
+	mux.HandleFunc("GET /v1/orgs/{org}/payments.csv", strict.servePayments(pb.NewWorkflowServiceClient(loop)))
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.HandleFunc("GET /openapi.json", serveOpenAPI)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/search"
 )
 
 const (
@@ -28,15 +30,16 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 	if err != nil {
 		return nil, err
 	}
+	query, errQuery := search.Parse(req)
 	filter, err := listFilter(req, caller, now)
 	res := &pb.ListResponse{}
-	if err != nil || req.GetDecidable() && len(filter.Waits) == 0 {
+	if err = cmp.Or(err, errQuery); err != nil || req.GetDecidable() && len(filter.Waits) == 0 {
 		return res, err
 	}
 
 	bytes := 0
 	for range maxRounds {
-		records, err := s.db.List(ctx, filter, size+1)
+		records, next, err := s.find(ctx, filter, query, size+1)
 		if err != nil {
 			return nil, err
 		}
@@ -53,11 +56,28 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 			}
 		}
 		if len(records) <= size {
+			res.NextPageToken = string(next)
 			return res, nil
 		}
 	}
 	res.NextPageToken = string(filter.Before)
 	return res, nil
+}
+
+// find lists, or searches if there is a query. A search that stops short of limit may say where to go on.
+func (s *Server) find(ctx context.Context, f store.Filter, query *search.Query, limit int) ([]store.Entry, process.Position, error) {
+	if query != nil {
+		return s.db.Search(ctx, f, query, limit)
+	}
+	records, err := s.db.List(ctx, f, limit)
+	if err != nil {
+		return nil, "", err
+	}
+	statuses := make([]*pb.Status, len(records))
+	for i, record := range records {
+		statuses[i] = record.Status
+	}
+	return records, "", s.db.Inherit(ctx, statuses...)
 }
 
 // CountWaits reads records, as List does.

@@ -44,7 +44,7 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 		status, err = s.current(ctx, record)
 	}
 	if err == nil {
-		err = s.recount(ctx, status)
+		err = cmp.Or(s.recount(ctx, status), s.db.Inherit(ctx, status))
 	}
 	if err != nil {
 		return nil, err

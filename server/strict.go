@@ -80,10 +80,14 @@ func checkCall(route api.Route, path map[string]string, query string, body []byt
 
 func checkQuery(route api.Route, request protoreflect.Message, values url.Values, problems *process.Problems) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		switch field := protoform.Field(request.Descriptor(), name); {
-		case field == nil || route.Has(field) || route.Post != "":
+		// A map's entry is name[key]=value.
+		bare, key, keyed := strings.Cut(name, "[")
+		switch field := protoform.Field(request.Descriptor(), bare); {
+		case field == nil || route.Has(field) || route.Post != "" || keyed && !field.IsMap() || !utf8.ValidString(name):
 			problems.Add(strings.ToValidUTF8(name, "?"), "is not a query parameter of this route")
-		case len(values[name]) > 1 || name != field.JSONName() && values.Has(field.JSONName()):
+		case field.IsMap() && (!strings.HasSuffix(key, "]") || strings.Contains(key, "[")):
+			problems.Add(name, "must be written %s[KEY]=VALUE", bare)
+		case len(values[name]) > 1 || bare != field.JSONName() && values.Has(field.JSONName()):
 			problems.Add(name, "is given more than once")
 		case !utf8.ValidString(values.Get(name)) ||
 			runtime.PopulateQueryParameters(request.Interface(), url.Values{name: values[name]}, utilities.NewDoubleArray(nil)) != nil:

@@ -117,6 +117,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (w *Work
 	payments.RegisterActivity(&activities.Identity{DB: w.db, Partners: verifiers, Calls: &w.calls})
 	go rescreen.New(w.db, screener, c, t.Log).Run(ctx)
 	go payees.CatchUp(ctx, w.db, t.Log)
+	go w.db.KeepIndex(ctx, t.Log)
 	return w, nil
 }
 

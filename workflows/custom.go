@@ -85,6 +85,7 @@ func (o *Outside) Pay(key string, payment *pb.Payment) bool {
 	}
 	r.status.Cancellable = true
 	asked := payments.Of(r.status, key, payment)
+	asked.Metadata = r.status.GetMetadata()
 	// No decision is judged meanwhile, so that no payment begins after a cancellation has been applied.
 	return o.step(pb.Step_STEP_PAY, asked.GetId(), pb.Reason_REASON_PAYMENT_REFUSED, func() error {
 		return workflow.ExecuteActivity(workflow.WithActivityOptions(r.ctx, untilWritten), customs.StartPayment, asked).Get(r.ctx, nil)

@@ -73,6 +73,9 @@ type KindRules interface {
 	Contradicts(s *pb.Status, d *pb.Decision) string
 	// Returns lists the times that the process's money has come back since it ended.
 	Returns(s *pb.Status) []Returned
+	// Sought is what a search finds the process by. It is indexed once, so it comes from the request, and has nothing
+	// that is for staff alone.
+	Sought(s *pb.Status) Sought
 }
 
 // KindWords put a kind before people. There are no defaults: another kind's words would mislead.
@@ -149,3 +152,6 @@ func (NoRules) Contradicts(*pb.Status, *pb.Decision) string { return "" }
 
 // Returns implements KindRules.
 func (NoRules) Returns(*pb.Status) []Returned { return nil }
+
+// Sought implements KindRules.
+func (NoRules) Sought(*pb.Status) Sought { return Sought{} }

@@ -1,9 +1,12 @@
 package process
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/binary"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -58,8 +61,31 @@ func PositionOf(s *pb.Status) Position {
 	// The time is laid out as in a UUIDv7: milliseconds, the version, and 12 bits of the rest.
 	at := s.GetStartedAt().AsTime()
 	binary.BigEndian.PutUint64(id[:], uint64(max(0, at.UnixMilli()))<<16|7<<12|uint64(at.Nanosecond()%1e6)>>8)
+	// A batch's items start together, and stand in the order of their rows.
+	if s.GetInBatch() != nil {
+		binary.BigEndian.PutUint32(id[8:], uint32(s.GetInBatch().GetRow()))
+	}
 	return Position(referenceFrom(id))
+}
+
+// LastRowBefore is the last row that may stand before a bound, in the batch that has an item at a position. An empty bound is none.
+func LastRowBefore(item, bound Position) int32 {
+	at, end := item.id(), bound.id()
+	switch order := bytes.Compare(at[:8], end[:8]); {
+	case bound == "" || order < 0:
+		return math.MaxInt32
+	case order > 0:
+		return 0
+	default:
+		return int32(min(binary.BigEndian.Uint32(end[8:]), math.MaxInt32))
+	}
 }
 
 // FirstPositionAt sorts before every process started at t or later, and after all earlier ones.
 func FirstPositionAt(t time.Time) Position { return Position(FirstReferenceAt(t)) }
+
+func (p Position) id() (id uuid.UUID) {
+	raw, _ := referenceEncoding.DecodeString(strings.TrimPrefix(string(p), "SL"))
+	copy(id[:], raw)
+	return id
+}

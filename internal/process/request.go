@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func Asked(req *pb.StartRequest, by Caller) (*pb.Status, error) {
 	if err := checkKnown(req.GetCustom()); err != nil {
 		return nil, err
 	}
-	s := &pb.Status{Org: req.GetOrg(), Id: req.GetId(), Kind: kinds[i].traits.Enum, StartedBy: by.Subject, StartedThrough: by.Through}
+	s := &pb.Status{Org: req.GetOrg(), Id: req.GetId(), Kind: kinds[i].traits.Enum, StartedBy: by.Subject, StartedThrough: by.Through, Metadata: req.GetMetadata()}
 	s.StartedByStaff = kinds[i].traits.TwoSided && by.IsStaff()
 	return s, SetContent(s, proto.Clone(content))
 }
@@ -102,6 +103,7 @@ func Check(s *pb.Status) error {
 	for _, name := range clearMarked(s.ProtoReflect(), pb.E_Found) {
 		problems.Add(chosen(s.ProtoReflect()).JSONName()+"."+name, "is output only")
 	}
+	problems.Metadata("metadata", s.GetMetadata())
 	KindOf(s).Normalise(s, &problems)
 	Begin(s)
 	return problems.Err()
@@ -126,7 +128,7 @@ func Origin(s *pb.Status) string {
 	return ""
 }
 
-// SameRequest reports whether two processes were asked for with the same content.
+// SameRequest reports whether two processes were asked for with the same content and metadata.
 func SameRequest(first, again *pb.Status) bool {
 	a, b := request(first).ProtoReflect(), request(again).ProtoReflect()
 	a.Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
@@ -135,7 +137,7 @@ func SameRequest(first, again *pb.Status) bool {
 		}
 		return true
 	})
-	return proto.Equal(a.Interface(), b.Interface())
+	return proto.Equal(a.Interface(), b.Interface()) && maps.Equal(first.GetMetadata(), again.GetMetadata())
 }
 
 func request(s *pb.Status) proto.Message {

@@ -62,12 +62,17 @@ func (l leaf) label() string {
 	return strings.ToUpper(words[:1]) + words[1:]
 }
 
-// text is empty for a field that is not set.
-func (l leaf) text(m protoreflect.Message) string {
+// holder is the message, within a kind's, that has the last field.
+func (l leaf) holder(m protoreflect.Message) protoreflect.Message {
 	for _, field := range l[:len(l)-1] {
 		m = m.Get(field).Message()
 	}
-	if !m.Has(l.last()) {
+	return m
+}
+
+// text is empty for a field that is not set.
+func (l leaf) text(m protoreflect.Message) string {
+	if m = l.holder(m); !m.Has(l.last()) {
 		return ""
 	}
 	return valueText(l.last(), m.Get(l.last()))

@@ -5,30 +5,19 @@ import (
 	"encoding/csv"
 	"io"
 	"strings"
-	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// EachPage visits every page of the items that a request asks for. A large batch has more pages than a caller's
-// rate allows at once, so it waits when it is told to.
+// EachPage visits every page of the items that a request asks for.
 func EachPage(ctx context.Context, api pb.BatchServiceClient, req *pb.ListItemsRequest, visit func(*pb.ListItemsResponse) error) error {
 	req = proto.CloneOf(req)
 	req.PageSize = 500
 	for {
-		page, err := api.ListItems(ctx, req)
-		if pause := retryDelay(err); pause > 0 {
-			select {
-			case <-time.After(pause):
-				continue
-			case <-ctx.Done():
-			}
-		}
+		page, err := Patiently(ctx, func() (*pb.ListItemsResponse, error) { return api.ListItems(ctx, req) })
 		if err != nil {
 			return err
 		}
@@ -37,15 +26,6 @@ func EachPage(ctx context.Context, api pb.BatchServiceClient, req *pb.ListItemsR
 		}
 		req.PageToken = page.GetNextPageToken()
 	}
-}
-
-func retryDelay(err error) time.Duration {
-	for _, detail := range status.Convert(err).Details() {
-		if retry, ok := detail.(*errdetails.RetryInfo); ok {
-			return retry.GetRetryDelay().AsDuration()
-		}
-	}
-	return 0
 }
 
 // Items writes the items that a request asks for, holding one page at a time.

@@ -58,19 +58,22 @@ func (b Backfill) page(ctx context.Context, db *DB) error {
 	if len(entries) == 0 {
 		return db.Exec(ctx, `DELETE FROM backfills WHERE name = $1`, b.Name)
 	}
-	var records []*pb.Status
-	for _, e := range entries {
-		if e.Damage == nil {
-			records = append(records, e.Status)
-		}
-	}
 	return db.Write(ctx, func(tx Tx) error {
 		mine, err := tx.Changed(ctx, `UPDATE backfills SET reached = $1 WHERE name = $2 AND reached = $3`, entries[len(entries)-1].GetReference(), b.Name, reached)
 		if err != nil || !mine {
 			return err
 		}
-		return b.Fill(ctx, tx, records)
+		return b.Fill(ctx, tx, soundStatuses(entries))
 	})
+}
+
+func soundStatuses(entries []Entry) (statuses []*pb.Status) {
+	for _, e := range entries {
+		if e.Damage == nil {
+			statuses = append(statuses, e.Status)
+		}
+	}
+	return statuses
 }
 
 func (db *DB) entriesAfter(ctx context.Context, reference string, limit int) ([]Entry, error) {

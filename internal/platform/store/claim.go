@@ -34,6 +34,9 @@ func (tx Tx) ClaimAll(ctx context.Context, statuses []*pb.Status) ([]*pb.Status,
 	if err != nil {
 		return nil, err
 	}
+	if err := index(ctx, tx, claimed); err != nil {
+		return nil, err
+	}
 	return claimed, tx.tally(ctx, nil, claimed)
 }
 

@@ -31,3 +31,6 @@ type Reader = reader
 
 // Intercept puts another reader in front of the database's own.
 func (db *DB) Intercept(wrap func(Reader) Reader) { db.reader = wrap(db.reader) }
+
+// Index is for its benchmark.
+var Index = index

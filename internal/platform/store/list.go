@@ -89,17 +89,22 @@ func (f Filter) where(args *arguments) string {
 	return strings.Join(where, " AND ")
 }
 
-// List returns records, newest first.
-func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
-	var args arguments
+// newest is a query for the positions and references of a page.
+func (f Filter) newest(args *arguments, limit int) string {
 	var ranges []string
 	newest := ` ORDER BY position DESC LIMIT ` + args.add(limit)
 	for _, sort := range f.sorts() {
-		ranges = append(ranges, `SELECT * FROM (SELECT position, reference FROM processes WHERE `+sort.where(&args)+newest+`) AS sort`)
+		ranges = append(ranges, `SELECT * FROM (SELECT position, reference FROM processes WHERE `+sort.where(args)+newest+`) AS sort`)
 	}
+	return strings.Join(ranges, ` UNION ALL `) + newest
+}
+
+// List returns records, newest first.
+func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
+	var args arguments
 	// No page could follow a row that has no position yet.
 	query := `SELECT ` + recordColumns + `, position FROM processes
-		WHERE reference IN (SELECT reference FROM (` + strings.Join(ranges, ` UNION ALL `) + newest + `) AS page) AND position || '' <> '' ORDER BY position DESC`
+		WHERE reference IN (SELECT reference FROM (` + f.newest(&args, limit) + `) AS page) AND position || '' <> '' ORDER BY position DESC`
 	entries, err := All(ctx, db, func(row Row) (Entry, error) {
 		var position process.Position
 		e, err := scanEntryAnd(row, &position)

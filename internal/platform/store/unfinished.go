@@ -25,5 +25,12 @@ func (db *DB) FillPositions(ctx context.Context) error {
 	if err != nil || !some {
 		return err
 	}
-	return db.Exec(ctx, `UPDATE processes SET position = reference WHERE position = '' AND NOT carried`)
+	return db.Write(ctx, func(tx Tx) error {
+		entries, err := All(ctx, tx, scanEntry, `UPDATE processes SET position = reference WHERE position = '' AND NOT carried RETURNING `+recordColumns)
+		if err != nil {
+			return err
+		}
+		// That release did not index them either.
+		return index(ctx, tx, soundStatuses(entries))
+	})
 }

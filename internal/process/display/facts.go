@@ -1,6 +1,9 @@
 package display
 
 import (
+	"maps"
+	"slices"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -10,7 +13,11 @@ func FactsOf(s *pb.Status) (f process.Facts) {
 	kind := process.KindOf(s)
 	f.Put(process.Fact{Label: "Account", Value: kind.Account(s), Account: s.GetOrg() + "/" + kind.Account(s)})
 	f.Link("Part of", s.GetParent(), s.GetOrg(), s.GetParent())
-	return append(f, kind.Facts(s)...)
+	f = append(f, kind.Facts(s)...)
+	for _, key := range slices.Sorted(maps.Keys(s.GetMetadata())) {
+		f.Add("Metadata", key+"="+s.GetMetadata()[key])
+	}
+	return f
 }
 
 // WhoMustAct says whom a process waits for.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -17,7 +18,8 @@ import (
 
 type starter struct {
 	client
-	watch bool
+	watch    bool
+	metadata pairs
 }
 
 func startCommand() *cobra.Command {
@@ -39,6 +41,7 @@ func startCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVarP(&file, "file", "f", "", "the API's request as JSON; - is standard input")
 	cmd.PersistentFlags().BoolVar(&s.watch, "watch", false, "follow the process until it ends")
+	cmd.PersistentFlags().Var(&s.metadata, "metadata", "a note of your own to find it by; give the flag once for each key")
 	cmd.AddCommand(s.kindCommands()...)
 	return cmd
 }
@@ -64,6 +67,10 @@ func readRequest(file string) (*pb.StartRequest, error) {
 func (s *starter) start(ctx context.Context, req *pb.StartRequest) error {
 	s.org = cmp.Or(req.GetOrg(), s.org)
 	req.Org = s.org
+	if req.Metadata == nil {
+		req.Metadata = map[string]string{}
+	}
+	maps.Copy(req.Metadata, s.metadata)
 	// The server says what is wrong with a request of no known kind.
 	asked, _ := process.Asked(req, process.Caller{})
 	res, err := s.Start(s.as(ctx, cmp.Or(process.KindOf(asked).Starter(asked), process.Maker)), req)
