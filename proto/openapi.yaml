@@ -74,24 +74,48 @@ paths:
       tags: [WorkflowService]
       description: Gives all payments that pass the filters, batch items included. The filters are those of the list of processes.
       parameters:
-        - {name: org, in: path, required: true, schema: {type: string}}
-        - {name: text, in: query, schema: {type: string}}
-        - {name: account, in: query, schema: {type: string}}
-        - {name: minAmount, in: query, schema: {type: string}}
-        - {name: maxAmount, in: query, schema: {type: string}}
-        - {name: startedAfter, in: query, schema: {type: string}}
-        - {name: startedBefore, in: query, schema: {type: string}}
-        - {name: state, in: query, schema: {type: string}}
-        - {name: wait, in: query, schema: {type: string}}
-        - {name: reference, in: query, schema: {type: string}}
-        - {name: olderThan, in: query, schema: {type: string}}
-        - {name: newerThan, in: query, schema: {type: string}}
-        - {name: metadata, in: query, style: deepObject, explode: true, schema: {type: object, additionalProperties: {type: string}}}
+        - &org {name: org, in: path, required: true, schema: {type: string}}
+        - &text {name: text, in: query, schema: {type: string}}
+        - &account {name: account, in: query, schema: {type: string}}
+        - &minAmount {name: minAmount, in: query, schema: {type: string}}
+        - &maxAmount {name: maxAmount, in: query, schema: {type: string}}
+        - &startedAfter {name: startedAfter, in: query, schema: {type: string}}
+        - &startedBefore {name: startedBefore, in: query, schema: {type: string}}
+        - &state {name: state, in: query, schema: {type: string}}
+        - &wait {name: wait, in: query, schema: {type: string}}
+        - &reference {name: reference, in: query, schema: {type: string}}
+        - &olderThan {name: olderThan, in: query, schema: {type: string}}
+        - &newerThan {name: newerThan, in: query, schema: {type: string}}
+        - &metadata {name: metadata, in: query, style: deepObject, explode: true, schema: {type: object, additionalProperties: {type: string}}}
       responses:
         "200":
           description: A row of headings, and a row for each payment, newest first.
           content:
             text/csv: {schema: {type: string}}
+
+  /v1/orgs/{org}/trail.csv:
+    get:
+      operationId: WorkflowService_DownloadTrails
+      tags: [WorkflowService]
+      description: Gives the history of each process that passes the filters, which are those of the list of processes.
+      parameters: [*org, *text, *account, *minAmount, *maxAmount, *startedAfter, *startedBefore, *state, *wait, *reference, *olderThan, *newerThan, *metadata,
+        {name: kind, in: query, schema: {type: string}}, {name: withItems, in: query, schema: {type: boolean}}]
+      responses:
+        "200": &trail
+          description: A row of headings, and a row for each event.
+          content:
+            text/csv: {schema: {type: string}}
+
+  /v1/orgs/{org}/workflows/{id}/trail.csv:
+    get:
+      operationId: WorkflowService_DownloadTrail
+      tags: [WorkflowService]
+      description: Gives the history of one process.
+      parameters:
+        - *org
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": *trail
 
   /v1/orgs/{org}/workflows/{id}/items.csv:
     get:

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/platform/openapi"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
@@ -65,6 +66,9 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	mux.HandleFunc("POST /v1/orgs/{org}/files", s.serveUpload)
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/items.csv", serveItems(pb.NewBatchServiceClient(loop)))
 	mux.HandleFunc("GET /v1/orgs/{org}/payments.csv", strict.servePayments(pb.NewWorkflowServiceClient(loop)))
+	trail := export.Trail{Processes: pb.NewWorkflowServiceClient(loop), Batches: pb.NewBatchServiceClient(loop)}
+	mux.HandleFunc("GET /v1/orgs/{org}/trail.csv", strict.serveListed("trail.csv", trail.OfList))
+	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/trail.csv", serveTrail(trail))
 	mux.HandleFunc("GET /healthz", serveAlive)
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.HandleFunc("GET /openapi.json", serveOpenAPI)

@@ -2,13 +2,16 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -61,4 +64,31 @@ func (c *client) listedOrg() string {
 		return string(process.AllOrgs)
 	}
 	return c.org
+}
+
+func exportTrailCommand() *cobra.Command {
+	var c client
+	var f filters
+	cmd := c.flags(&cobra.Command{
+		Use:     "trail [ID]",
+		Short:   "Print the history of one process, or of all that pass the filters",
+		Example: "  sluice export trail inv-1042\n  sluice export trail --started-after 2027-01-01 > trail.csv",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: c.run(func(ctx context.Context, args []string) error {
+			trail := export.Trail{Processes: c.WorkflowServiceClient, Batches: c.BatchServiceClient}
+			switch {
+			case len(args) == 0:
+				req := f.request(&c)
+				return trail.OfList(c.as(ctx, process.Auditor), c.out, req)
+			case proto.Size(&f.req) > 0 || f.older != 0 || f.newer != 0:
+				return errors.New("give an ID or filters, not both")
+			default:
+				return trail.OfOne(c.as(ctx, process.Auditor), c.out, c.org, args[0])
+			}
+		}),
+	})
+	cmd.Flags().Var(enum(&f.req.Kind), "kind", "one of "+enum(&f.req.Kind).words())
+	cmd.Flags().BoolVar(&f.req.WithItems, "with-items", false, "the items of batches too, as in any search")
+	f.add(cmd.Flags())
+	return cmd
 }

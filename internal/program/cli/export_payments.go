@@ -24,6 +24,6 @@ func exportCommand() *cobra.Command {
 	})
 	f.add(payments.Flags())
 	cmd := &cobra.Command{Use: "export", Short: "Print records as CSV"}
-	cmd.AddCommand(payments)
+	cmd.AddCommand(payments, exportTrailCommand())
 	return cmd
 }

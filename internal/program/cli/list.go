@@ -37,9 +37,7 @@ func (f *filters) add(flags *pflag.FlagSet) {
 
 // request is about every org for staff who name none.
 func (f *filters) request(c *client) *pb.ListRequest {
-	if c.orgFromToken && process.Org(c.org) == process.Platform {
-		c.org = string(process.AllOrgs)
-	}
+	c.org = c.listedOrg()
 	f.req.Org, f.req.OlderThan, f.req.NewerThan = c.org, durationpb.New(f.older), durationpb.New(f.newer)
 	return &f.req
 }
