@@ -112,3 +112,13 @@ func TestEveryWritingRPCLeavesAnAuditRecord(t *testing.T) {
 	}
 	assert.Regexp(t, `ann through billing +rotate secret +e`, w.MustSluice("audit", "--from", "2020-01-01"))
 }
+
+func TestAMendIsInTheAuditTrail(t *testing.T) {
+	w := testbed.Up(t)
+	restore := backUp(w, "sluice.db")
+	w.Maker.AwaitEnd(w.Maker.Pay("p").GetId(), process.Completed)
+	restore()
+	assertStopped(w, "the database is older")
+	mend(w)
+	assert.Regexp(t, `olga +resume sends .*\n.*olga +mend stores +stores +the database is older`, w.MustSluice("audit", "--org", "-"))
+}

@@ -57,6 +57,15 @@ func TestEachFieldOfADecisionIsInTheTrail(t *testing.T) {
 	assert.ElementsMatch(t, repeats, unseen)
 }
 
+func TestADecisionSaysWhichBreaksItExplained(t *testing.T) {
+	t.Parallel()
+	s := &pb.Status{Kind: pb.Kind_KIND_RECONCILIATION, Process: &pb.Status_Reconciliation{Reconciliation: &pb.Reconciliation{Tally: &pb.Tally{}}}}
+	for _, breaks := range [][]int64{{2, 5}, nil} {
+		s.Decisions = append(s.Decisions, &pb.Decision{Wait: pb.Wait_WAIT_RESOLUTION, Verdict: process.Approve, Comment: "fees", Breaks: breaks})
+	}
+	assert.Regexp(t, `(?s)fees · breaks 2, 5.*fees · all breaks that were still open`, trailOf(t, s))
+}
+
 func TestEachVerdictOnACorrectionSaysWhatWasProposed(t *testing.T) {
 	t.Parallel()
 	correction := func(value string) *pb.Correction {

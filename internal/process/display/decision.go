@@ -23,7 +23,7 @@ func decisions(s *pb.Status) (events []Event) {
 		if resolves {
 			e.Detail = Joined(" · ", e.Detail, labelled("the correction of ", Correction(proposal)))
 		}
-		if resolves && s.GetReconciliation() != nil && len(d.GetBreaks()) == 0 {
+		if resolves && s.GetReconciliation().GetTally() != nil && len(d.GetBreaks()) == 0 {
 			e.Detail = Joined(" · ", e.Detail, "all breaks that were still open")
 		}
 		if d.GetOutcome() == process.Applied && (resolves || d.GetVerdict() == process.Propose) {
