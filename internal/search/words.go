@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/bank"
 )
 
@@ -14,7 +13,7 @@ const longestWord = 40
 
 // words splits a text. Chinese and Japanese have no spaces, so each of their characters is a word.
 func words(text string) []string {
-	folded := process.Folded(text)
+	folded := Folded(text)
 	if slices.ContainsFunc(folded, func(word string) bool { return strings.ContainsFunc(word, standsAlone) }) {
 		var spaced strings.Builder
 		for _, c := range strings.Join(folded, " ") {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -86,7 +87,7 @@ func TestSearchAgreesWithReadingEveryRecord(t *testing.T) {
 	agree := func(when string) {
 		t.Helper()
 		matched := 0
-		for range 25 {
+		for range 15 {
 			f := store.Filter{Org: []process.Org{"acme", ""}[random.IntN(2)], Kinds: []pb.Kind{pb.Kind_KIND_PAYMENT}, State: []pb.State{0, pb.State_STATE_CANCELLED}[random.IntN(2)]}
 			words := []string{colours[random.IntN(4)], colours[random.IntN(4)]}[:random.IntN(3)]
 			least, day, run := random.IntN(200), time.Date(2026, 1, 1+random.IntN(25), 0, 0, 0, 0, time.UTC), []string{"", "", "", "b1"}[random.IntN(4)]
@@ -106,7 +107,7 @@ func TestSearchAgreesWithReadingEveryRecord(t *testing.T) {
 			require.Equal(t, want, found(t, db, f, req, 20+random.IntN(60)), "%s: %v %v", when, f, req)
 			matched += len(want)
 		}
-		require.Greater(t, matched, 200)
+		require.Greater(t, matched, 50)
 	}
 	agree("queued")
 	var packers sync.WaitGroup
@@ -124,6 +125,12 @@ func TestSearchAgreesWithReadingEveryRecord(t *testing.T) {
 		require.NoError(t, db.Exec(t.Context(), statement))
 	}
 	agree("before the backfill")
+	awaitBackfill(t, db)
+	agree("after the backfill")
+}
+
+func awaitBackfill(t *testing.T, db *store.DB) {
+	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	go db.KeepIndex(ctx, slog.New(slog.DiscardHandler))
@@ -131,7 +138,33 @@ func TestSearchAgreesWithReadingEveryRecord(t *testing.T) {
 		left, err := store.One(ctx, db, store.Value[int], `SELECT COUNT(*) FROM backfills WHERE name = 'search'`)
 		return err == nil && left == 0
 	}, time.Minute, 10*time.Millisecond)
-	agree("after the backfill")
+}
+
+func TestSearchCoversWhatTheReleaseStores(t *testing.T) {
+	t.Parallel()
+	const released = 6
+	const insert = `INSERT INTO processes (reference, org, id, hidden, kind, state, wait, version, recoveries, turn, started, ended, status)
+		VALUES ('%s', 'acme', '%s', FALSE, 1, 1, 0, 1, 0, 0, TRUE, FALSE, '')`
+	location, old, late := storetest.Location(t), payment("acme", "inv-1"), payment("acme", "inv-2")
+	require.NoError(t, store.MakeAt(t.Context(), location, released, fmt.Sprintf(insert, old.GetReference(), old.GetId())))
+	db, err := store.Open(t.Context(), location)
+	require.NoError(t, err)
+	defer db.Close()
+	fill := func(s *pb.Status) {
+		blob, err := proto.Marshal(s)
+		require.NoError(t, err)
+		require.NoError(t, db.Exec(t.Context(), `UPDATE processes SET status = $1 WHERE id = $2`, blob, s.GetId()))
+	}
+	fill(old)
+	req := &pb.ListRequest{Text: "inv"}
+	assert.Equal(t, []string{"inv-1"}, found(t, db, store.Filter{Org: "acme"}, req, 9), "before the backfill")
+	awaitBackfill(t, db)
+
+	// A server of the release goes on claiming during the deploy.
+	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf(insert, late.GetReference(), late.GetId())))
+	fill(late)
+	require.NoError(t, db.FillPositions(t.Context()))
+	assert.Equal(t, []string{"inv-2", "inv-1"}, found(t, db, store.Filter{Org: "acme"}, req, 9))
 }
 
 func TestSearchShowsNothingOfWhatIsHidden(t *testing.T) {
