@@ -13,9 +13,7 @@ import (
 type Marks []uint32
 
 // All marks every document of a segment.
-func All(documents int) Marks {
-	return slices.Repeat(Marks{math.MaxUint32}, (documents+runLength-1)/runLength)
-}
+func All(documents int) Marks { return slices.Repeat(Marks{math.MaxUint32}, runsOf(documents)) }
 
 // Add marks the documents for which a page has a term that meets a clause.
 func (m Marks) Add(page Page, c Clause) error {
@@ -47,7 +45,17 @@ func (m Marks) Add(page Page, c Clause) error {
 	return nil
 }
 
-func (m Marks) mark(gaps []byte) (sound bool) {
+func (m Marks) mark(documents []byte) (sound bool) {
+	if len(documents) != runBytes*len(m) {
+		return m.markGaps(documents)
+	}
+	for i := range m {
+		m[i] |= binary.LittleEndian.Uint32(documents[runBytes*i:])
+	}
+	return true
+}
+
+func (m Marks) markGaps(gaps []byte) (sound bool) {
 	for number := uint64(0); len(gaps) > 0; {
 		gap, size := binary.Uvarint(gaps)
 		if number += gap; size <= 0 || number/runLength >= uint64(len(m)) {

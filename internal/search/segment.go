@@ -20,6 +20,7 @@ const (
 	// pageBytes keeps a page within one row of PostgreSQL's.
 	pageBytes = 1800
 	runLength = 32
+	runBytes  = runLength / 8
 	// FencesKey is the key of a segment's fences.
 	FencesKey = "\xfe"
 )
@@ -79,7 +80,7 @@ func termPages(documents []Document) []Page {
 	var pages []Page
 	var page Page
 	for _, term := range slices.Sorted(maps.Keys(postings)) {
-		gaps := postings[term].gaps
+		gaps := compact(postings[term].gaps, len(documents))
 		if len(page.Data) > 0 && len(page.Data)+len(term)+len(gaps) > pageBytes {
 			pages, page = append(pages, page), Page{}
 		}
@@ -91,6 +92,22 @@ func termPages(documents []Document) []Page {
 	}
 	return append(pages, page)
 }
+
+// compact writes a common term's documents as marks, which are shorter and quicker to read. Their length tells the two apart.
+func compact(gaps []byte, documents int) []byte {
+	if len(gaps) < runBytes*runsOf(documents) {
+		return gaps
+	}
+	marks := make(Marks, runsOf(documents))
+	marks.markGaps(gaps)
+	var bits []byte
+	for _, run := range marks {
+		bits = binary.LittleEndian.AppendUint32(bits, run)
+	}
+	return bits
+}
+
+func runsOf(documents int) int { return (documents + runLength - 1) / runLength }
 
 func shared(a, b string) (n int) {
 	for n < len(a) && n < len(b) && a[n] == b[n] {

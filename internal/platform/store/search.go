@@ -27,8 +27,9 @@ func (db *DB) Search(ctx context.Context, f Filter, q *search.Query, limit int) 
 		return nil, "", err
 	}
 	f, clauses := f.during(q), q.Within(f.Org, f.WithHidden, f.Kinds)
-	walking := filling || f.Reference != "" || len(f.Waits) > 0
 	takeTurns := !filling && f.Reference == "" && (len(f.Waits) > 0 || f.State != pb.State_STATE_UNSPECIFIED)
+	// Most records are completed, so any other state is likely to be the narrower filter.
+	walking := filling || f.Reference != "" || takeTurns && f.State != pb.State_STATE_COMPLETED
 	for round, size := 0, limit; round < searchRounds; round, size = round+1, max(limit, leastRound) {
 		found := &search.Newest{From: f.From, Before: f.Before, Limit: size}
 		if walking {

@@ -73,11 +73,12 @@ func (db *DB) lookInQueue(ctx context.Context, clauses search.Clauses, found *se
 }
 
 // sieve marks the records that meet every clause, and returns the segments that have any.
+// A clause that leaves none moves to the front, since it is likely to do so again.
 func (db *DB) sieve(ctx context.Context, segments []segment, clauses search.Clauses) ([]segment, error) {
 	for i, s := range segments {
 		segments[i].marks = search.All(s.records)
 	}
-	for _, c := range clauses {
+	for turn, c := range clauses {
 		met := make([]search.Marks, len(segments))
 		for i, s := range segments {
 			met[i] = make(search.Marks, len(s.marks))
@@ -95,7 +96,11 @@ func (db *DB) sieve(ctx context.Context, segments []segment, clauses search.Clau
 				left = append(left, s)
 			}
 		}
-		segments = left
+		if segments = left; len(left) == 0 {
+			copy(clauses[1:], clauses[:turn])
+			clauses[0] = c
+			break
+		}
 	}
 	return segments, nil
 }
