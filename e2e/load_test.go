@@ -25,6 +25,23 @@ func TestBenchLoadsASandbox(t *testing.T) {
 	assert.Contains(t, out, `account "usd" holds USD`)
 }
 
+func TestBenchMeetsTheLimits(t *testing.T) {
+	w := testbed.Up(t, testbed.WithConfig(t, "approval: {thresholds: {EUR: 100}, dailyUnapproved: {EUR: 0.02}, dailyTotal: {EUR: 0.07}}"))
+	assert.Regexp(t, `5 payments completed(.|\n)*limits made 3 payments wait`, w.MustSluice("bench", "-n", "5"))
+	stopped := func(args ...string) string {
+		out, err := w.Sluice(append([]string{"bench", "-c", "1"}, args...)...)
+		require.Error(t, err, out)
+		return out
+	}
+	assert.Regexp(t, "the limits of demo stop the load: .*DAILY_LIMIT.* cancelled", stopped("--token", w.Maker.Token))
+	for _, id := range w.Maker.List(&pb.ListRequest{}) {
+		w.Maker.Await(id, "it ends", process.Ended)
+	}
+	assert.Contains(t, stopped(), "would pass the dailyTotal of 0.07 EUR")
+	assert.Contains(t, stopped("--token", w.Maker.Token), "would pass the dailyTotal of 0.07 EUR")
+	w.Maker.AssertBalance("eur", "999999.93", "0.00")
+}
+
 func TestBenchNeverPaysThroughARealRail(t *testing.T) {
 	w, bank, _ := upWithSlowRail(t, "settled")
 	out, err := w.Sluice("bench", "--token", w.Maker.Token)

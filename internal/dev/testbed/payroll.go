@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/sluice-gateway/sluice/internal/dev/load"
 )
 
 // origin is the names of one part of the world, with spaces between them.
@@ -51,11 +53,6 @@ func person(random *rand.Rand, given, family [][]string) string {
 	return name
 }
 
-// germanIBAN gives an account at a bank its check digits. DE00 counts as 131400.
-func germanIBAN(bank, account uint64) string {
-	return fmt.Sprintf("DE%02d%08d%010d", 98-((bank*1e10+account)%97*1e6+131400)%97, bank, account)
-}
-
 // Payroll is a CSV file that pays n made-up people from 1.00 to 9.99 EUR each. No two rows have the same name or account.
 // Its headings are id, name, iban, amount and memo, and its ids are e1, e2 and so on.
 func Payroll(seed uint64, n int) []byte {
@@ -72,7 +69,7 @@ func Payroll(seed uint64, n int) []byte {
 		}
 		taken[name] = true
 		row := uint64(len(taken))
-		iban := germanIBAN(1e7+random.Uint64N(8e7), random.Uint64N(1e3)*1e7+row)
+		iban := load.GermanIBAN(1e7+random.Uint64N(8e7), random.Uint64N(1e3)*1e7+row)
 		file = fmt.Appendf(file, "e%d,%s,%s,%d.%02d,Salary %d\n", row, name, iban, 1+random.IntN(9), random.IntN(100), row)
 	}
 	return file

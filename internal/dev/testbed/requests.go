@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/load"
 )
 
 // CaseOf starts a case.
@@ -51,7 +52,7 @@ func Sanctioned(p *pb.Payment) {
 
 // ToAccountOf pays a bank account that is made from a word, and so shares no hit with another word's.
 func ToAccountOf(word string) func(*pb.Payment) {
-	return func(p *pb.Payment) { p.Beneficiary.Iban = germanIBAN(1, uint64(crc32.ChecksumIEEE([]byte(word)))) }
+	return func(p *pb.Payment) { p.Beneficiary.Iban = load.GermanIBAN(1, uint64(crc32.ChecksumIEEE([]byte(word)))) }
 }
 
 // Memo sets a payment's memo, by which the sandbox partner chooses what to do.

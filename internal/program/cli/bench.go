@@ -86,10 +86,11 @@ func (b *bench) load(ctx context.Context, progress io.Writer) error {
 	if err != nil && (ctx.Err() == nil || len(result.Times) == 0) {
 		return err
 	}
-	return b.report(result, payer.Refusals.Load())
+	return b.report(result, payer.Refusals.Load(), payer.Stopped.Load())
 }
 
 func (b *bench) payer(ctx context.Context) (*load.Payer, error) {
+	twoPeople := b.sandbox != "" && b.subject == ""
 	switch {
 	case b.plan.Count < 1 || b.plan.Duration < 0:
 		return nil, errors.New("--payments and --duration must be greater than zero")
@@ -97,10 +98,10 @@ func (b *bench) payer(ctx context.Context) (*load.Payer, error) {
 		return nil, fmt.Errorf("--callers must be from 1 to %d", maxCallers)
 	case b.via != "grpc" && b.via != "json":
 		return nil, fmt.Errorf("--via is grpc or json, not %q", b.via)
-	case b.payment.GetRequireApproval() && (b.sandbox == "" || b.subject != ""):
+	case b.payment.GetRequireApproval() && !twoPeople:
 		return nil, errors.New("--approve needs two people, and so the sandbox's own users: give --data-dir, and neither a token nor --as")
 	}
-	payer := &load.Payer{API: b.WorkflowServiceClient, Org: b.org, Payment: b.payment, As: b.as}
+	payer := &load.Payer{API: b.WorkflowServiceClient, Org: b.org, Payment: b.payment, As: b.as, ApprovesAll: twoPeople}
 	if b.via == "json" {
 		runtime, err := b.dir.Runtime()
 		if err != nil || runtime.GRPCAddr != b.addr {
@@ -123,25 +124,30 @@ func (b *bench) checkRail(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.Decide(ctx, &pb.DecideRequest{Org: b.org, Id: id, DecisionId: "cancel", Verdict: process.Cancel})
+	if err = load.PastDailyTotal(res.GetStatus()); err == nil {
+		_, err = b.Decide(ctx, &pb.DecideRequest{Org: b.org, Id: id, DecisionId: "cancel", Verdict: process.Cancel})
+	}
 	if rail := res.GetStatus().GetPayment().GetRail(); rail != string(sandbox.Name) {
 		return errors.Join(fmt.Errorf("this is not a sandbox: %s carries its payments. None was sent", rail), err)
 	}
 	return err
 }
 
-func (b *bench) report(r load.Result, refusals int64) error {
+func (b *bench) report(r load.Result, refusals, stopped int64) error {
 	ms := func(percent int) float64 { return r.Percentile(percent).Seconds() * 1000 }
 	if b.json {
 		return json.NewEncoder(b.out).Encode(map[string]float64{
 			"payments": float64(len(r.Times)), "seconds": r.Elapsed.Seconds(), "perSecond": r.PerSecond(),
-			"medianMs": ms(50), "p99Ms": ms(99), "worstMs": ms(100), "refusals": float64(refusals),
+			"medianMs": ms(50), "p99Ms": ms(99), "worstMs": ms(100), "refusals": float64(refusals), "stopped": float64(stopped),
 		})
 	}
 	fmt.Fprintf(b.out, "%d payments completed in %.1f s: %.1f a second, %d at a time\n", len(r.Times), r.Elapsed.Seconds(), r.PerSecond(), b.plan.Callers)
 	fmt.Fprintf(b.out, "From Start to completed: median %.0f ms, 99%% within %.0f ms, worst %.0f ms\n", ms(50), ms(99), ms(100))
 	if refusals > 0 {
 		fmt.Fprintf(b.out, "The server was full, and had %d calls sent again later\n", refusals)
+	}
+	if stopped > 0 {
+		fmt.Fprintf(b.out, "The org's limits made %d payments wait for an approval, which is in their time\n", stopped)
 	}
 	return nil
 }
