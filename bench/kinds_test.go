@@ -42,7 +42,7 @@ func BenchmarkKinds(b *testing.B) {
 	}
 	paid := make(chan *pb.Status, count+lone)
 	follow(b, load.Plan{Callers: callers, Count: cap(paid)}, func(_ context.Context, id string) error {
-		paid <- w.Maker.Pay(id)
+		paid <- w.Maker.Pay(id, testbed.ToAccountOf(id))
 		return followTo(w.Maker, id, pb.Wait_WAIT_UNSPECIFIED)
 	})
 

@@ -22,7 +22,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// payer pays 1 EUR at a time, as the world's maker and approver.
+// payer pays 1 EUR at a time, as the world's maker and approver. It fails if the controls stop a payment.
 func payer(w *testbed.World, api pb.WorkflowServiceClient, changes ...func(*pb.Payment)) *load.Payer {
 	return &load.Payer{API: api, Org: "demo", Payment: testbed.Payment(append(changes, testbed.Amount("1"))...), As: func(ctx context.Context, role process.Role) context.Context {
 		by := map[process.Role]*testbed.User{process.Maker: w.Maker, process.Approver: w.Approver}[role]
