@@ -49,10 +49,11 @@ func TestChaosOnTheEmbeddedStack(t *testing.T) {
 
 // campaign is one run of processes and faults, and what it found.
 type campaign struct {
-	t    *testing.T
-	ctx  context.Context
-	seed string
-	mix  []errandSort
+	t      *testing.T
+	ctx    context.Context
+	seed   string
+	mix    []errandSort
+	limits map[money.Currency]limits
 	// midnight begins the sandbox's next day.
 	midnight testbed.Midnight
 
@@ -82,7 +83,7 @@ type campaign struct {
 func newCampaign(t *testing.T) *campaign {
 	t.Helper()
 	c := &campaign{
-		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), mix: errands, faults: map[string]func(*rand.Rand){},
+		t: t, ctx: t.Context(), seed: cmp.Or(*chaosSeed, "1"), mix: errands, limits: limitsOf(*chaosProcesses), faults: map[string]func(*rand.Rand){},
 		promises: promises{incoming: map[string]money.Amount{}, sheets: map[string]sheet{}, terminated: map[string]bool{}},
 		midnight: midnightOf(*chaosProcesses), nextFaults: make(chan string), findings: map[invariant][]string{},
 		books: &bankBooks{transfers: map[process.Reference][]rail.Answer{}, deposits: map[money.Amount]*deposit{}},
@@ -122,6 +123,7 @@ func (c *campaign) run(processes, faults int) {
 		c.checkStarts(a)
 		c.checkDecisions(a)
 		c.checkObeyed(a)
+		c.checkControls(a)
 		c.checkHits(a)
 		c.checkBatches(a)
 		c.checkBlocked(a, accounts)

@@ -25,6 +25,7 @@ const (
 	checkStarts     invariant = "every acknowledged Start ended or waits for a person"
 	checkDecisions  invariant = "every acknowledged decision is in its record, and judged"
 	checkObeyed     invariant = "one decision won each wait, and was obeyed"
+	checkLimits     invariant = "nothing got past the limits, or was paid again, with no approval"
 	checkOnce       invariant = "no transfer was made twice"
 	checkArrived    invariant = "each payment reached its house bank"
 	checkFiles      invariant = "every file was whole, and used no id or trace number again"

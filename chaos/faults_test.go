@@ -23,7 +23,7 @@ import (
 func (c *campaign) config() string {
 	return fmt.Sprintf(`
 deadlines: {settlement: %[1]s}
-approval: {thresholds: {EUR: "10000", USD: "10000", JPY: "1000000", CHF: "100000"}}
+%[10]s
 screening: {url: "http://%[2]s", dataset: sandbox}
 partners:
   sandbox: {url: "http://%[2]s", secrets: [%[3]q], currencies: ["*"], keyLife: %[4]s, identity: true, timeZone: %[9]q}
@@ -36,9 +36,10 @@ accounts:
   - {org: demo, id: usd, currency: USD, opening: "10000000"}
   - {org: demo, id: jpy, currency: JPY, opening: "500000000"}
   - {org: demo, id: chf, currency: CHF, opening: "100000000"}
+  - {org: demo, id: sek, currency: SEK, opening: "10000000"}
   - {org: demo, id: sepa, currency: EUR, opening: "100000000"}
   - {org: demo, id: ach, currency: USD, opening: "100000000"}
-`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, folderIBAN, c.housesConfig(), c.midnight.Zone())
+`, settlementDeadline, c.partner.link.addr(), c.partner.secret, sandbox.KeyLife, c.bank.carrier.outbox, c.bank.carrier.inbox, folderIBAN, c.housesConfig(), c.midnight.Zone(), c.approvalConfig())
 }
 
 func (c *campaign) hire(w *testbed.World) {

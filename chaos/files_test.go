@@ -21,7 +21,7 @@ func (e *errand) payByFile() {
 	sum := e.ownAmount("CHF", 0)
 	p := testbed.Payment(func(p *pb.Payment) {
 		p.Account, p.Amount = "chf", money.Amount{Minor: 2 * sum.Minor, Currency: sum.Currency}.Proto()
-		p.Beneficiary.Address = &pb.Address{Town: "Köln", Country: "DE"}
+		p.Beneficiary.Iban, p.Beneficiary.Address = e.ownIBAN(), &pb.Address{Town: "Köln", Country: "DE"}
 	})
 	e.begin(e.maker, &pb.StartRequest{Id: e.id, Process: &pb.StartRequest_Payment{Payment: p}})
 	// Only the return of a half would fit twice.

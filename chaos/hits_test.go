@@ -2,11 +2,11 @@ package chaos
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/dev/load"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -17,9 +17,7 @@ const alias = "Harmless Imports"
 
 // ownIBAN is an account that only this errand pays, since a hit stays on the account.
 func (e *errand) ownIBAN() string {
-	const bank, germany = 37040044_0000000000, 1314_00
-	account := bank + int64(e.number)
-	return fmt.Sprintf("DE%02d%d", 98-(account%97*1_000_000+germany)%97, account)
+	return load.GermanIBAN(37040044, uint64(e.number))
 }
 
 // payUnderAnotherName is a maker who sees a review, cancels it, and tries the same account again.

@@ -23,8 +23,7 @@ func (b *houseBank) payBatch(e *errand) {
 // payRun starts payments of two purposes at once, so that they share a file of two blocks. Operators recall some.
 func (b *houseBank) payRun(e *errand) {
 	testbed.Concurrently(4, func(nth int) {
-		own := &errand{campaign: e.campaign, id: fmt.Sprint(e.id, "-", nth), number: e.number}
-		own.Rand = e.dice(own.id)
+		own := e.part(nth)
 		sum := e.ownAmount(b.currency, int64(nth))
 		sum.Minor *= 2
 		to := &pb.Beneficiary{Name: own.id, Iban: e.ownIBAN()}
@@ -39,11 +38,13 @@ func (b *houseBank) payRun(e *errand) {
 	})
 }
 
-// seeItSent has an operator retry a payment whose send was given up, as an outage past the deadline makes it.
+// seeItSent has a payment approved if the controls stop it, and retried if its send was given up, as an outage past the deadline makes it.
 func (e *errand) seeItSent() *pb.Status {
 	return e.watch(e.id, func(s *pb.Status) bool {
 		sent := slices.ContainsFunc(s.GetTimeline(), func(item *pb.TimelineItem) bool { return item.GetWait() == pb.Wait_WAIT_SETTLEMENT })
-		if !sent && s.GetWait() != nil && e.decisions < 5 {
+		if s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL {
+			e.race(time.Millisecond, ballot{e.approvers[0], testbed.VerdictOn(s, process.Approve)})
+		} else if !sent && s.GetWait() != nil && e.decisions < 5 {
 			e.mishaps.add("send given up, and retried")
 			e.race(time.Millisecond, ballot{e.operators[0], testbed.VerdictOn(s, process.Retry)})
 		}

@@ -40,6 +40,11 @@ var failedSendDeclines = plantedBug{"a batch takes a failed send for a decline",
 	{"internal/batch/send.go", "\tcase errors.Is(result.Err, rail.ErrRefused)", "\tcase result.Err != nil:\nc.declined(s, nil)\n\tcase errors.Is(result.Err, rail.ErrRefused)"},
 }}
 
+// unweighed shows in every invoice that is paid in parts.
+var unweighed = plantedBug{"a payment is claimed without being weighed", checkLimits, []splice{
+	{"internal/controls/controls.go", "if !counts(s) {", "if true {"},
+}}
+
 var plantedBugs = []plantedBug{
 	failedSendDeclines,
 	// This shows only when an order is lost.
@@ -79,6 +84,7 @@ var plantedBugs = []plantedBug{
 	}},
 	// These show that the other checks can fail too.
 	ignoredHit,
+	unweighed,
 	{"an analyst who unfreezes alone", checkObeyed, []splice{
 		{"workflows/versions.go", "if r.has(secondAnalyst) {", "if false {"},
 	}},
@@ -125,18 +131,18 @@ func TestPlantedBugsCompile(t *testing.T) {
 	all.build(t, packages...)
 }
 
-// The two share one build, and fail different checks.
+// The three share one build, and fail different checks.
 func TestPlantedBugsThatShowAtOnceAreCaught(t *testing.T) {
-	c := plantedBug{splices: slices.Concat(ignoredHit.splices, failedSendDeclines.splices)}.campaign(t)
-	c.mix = []errandSort{{1, paying(testbed.Sanctioned)}, {1, func(e *errand) {
+	c := plantedBug{splices: slices.Concat(ignoredHit.splices, failedSendDeclines.splices, unweighed.splices)}.campaign(t)
+	c.mix = []errandSort{{1, paying(testbed.Sanctioned)}, {1, (*errand).payInParts}, {1, func(e *errand) {
 		s := e.sandboxSheet(6)
 		for i := range s.rows {
 			s.rows[i].name, s.rows[i].memo = "Ada", "sandbox:silent sandbox:timeout"
 		}
 		e.runBatch(batchRun{sheet: s, verdict: process.Approve})
 	}}}
-	c.run(2, 0)
-	c.requireCaught(ignoredHit, failedSendDeclines)
+	c.run(3, 0)
+	c.requireCaught(ignoredHit, failedSendDeclines, unweighed)
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {

@@ -27,7 +27,7 @@ type errandSort struct {
 	run   func(*errand)
 }
 
-// errands holds each sort with its share of a hundred.
+// errands holds each sort with its share.
 var errands = []errandSort{
 	{3, paying()},
 	{3, paying(testbed.Memo("sandbox:decline"))},
@@ -45,6 +45,8 @@ var errands = []errandSort{
 	{3, paying(testbed.NeedsApproval, testbed.Sanctioned)},
 	{1, paying(testbed.ExpiresIn(500*time.Millisecond), testbed.Sanctioned)},
 	{3, (*errand).payUnderAnotherName},
+	{2, (*errand).payInParts},
+	{2, (*errand).payTwice},
 	{4, (*errand).payAndCancel},
 	{2, (*errand).payAndCancelInFlight},
 	{3, (*errand).payAndDecideEarly},
@@ -66,6 +68,12 @@ var errands = []errandSort{
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func (e *errand) oneIn(n int) bool { return e.IntN(n) == 0 }
+
+// part is one of the processes that an errand runs at once.
+func (e *errand) part(nth int) *errand {
+	id := fmt.Sprint(e.id, "-", nth)
+	return &errand{campaign: e.campaign, Rand: e.dice(id), id: id, number: e.number}
+}
 
 // sum picks an account, and an amount that it can always pay.
 func (e *errand) sum() (account string, sum money.Amount) {
