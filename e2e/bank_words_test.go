@@ -35,7 +35,7 @@ func TestWhatABankSaysReachesTheCustomer(t *testing.T) {
 	w := testbed.Up(t)
 	staff := w.User("olga", process.Platform, process.Operator).In("demo")
 	sent := func(id string) *pb.Status {
-		w.Maker.Pay(id, testbed.Memo("sandbox:silent"))
+		w.Maker.Pay(id, silentAbout(id))
 		return w.Maker.AwaitWait(id, pb.Wait_WAIT_SETTLEMENT)
 	}
 	declined := process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED)

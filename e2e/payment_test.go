@@ -28,6 +28,9 @@ var (
 	silent = testbed.Memo("sandbox:silent")
 )
 
+// silentAbout is silent for a second payment, which the same memo would make a duplicate.
+func silentAbout(id string) func(*pb.Payment) { return testbed.Memo(id + " sandbox:silent") }
+
 func TestPaymentGoesStraightThrough(t *testing.T) {
 	w := testbed.Up(t)
 	w.Maker.Pay("p")
@@ -178,7 +181,7 @@ func TestCancelIsRefusedOnceSubmitted(t *testing.T) {
 func TestOperatorDecidesSettlement(t *testing.T) {
 	w := testbed.Up(t)
 	w.Maker.Pay("left", silent)
-	w.Maker.Pay("stayed", silent)
+	w.Maker.Pay("stayed", silentAbout("stayed"))
 	w.Operator.Resolve(w.Operator.AwaitWait("left", settlement), approve)
 	stayed := w.Operator.AwaitWait("stayed", settlement)
 	unexplained := testbed.VerdictOn(stayed, reject)
@@ -252,7 +255,7 @@ func TestMismatchGoesToSuspense(t *testing.T) {
 func TestMismatchOfCurrencyAndItsCorrection(t *testing.T) {
 	w := testbed.Up(t)
 	for _, id := range []string{"accepted", "corrected"} {
-		w.Maker.Pay(id, silent)
+		w.Maker.Pay(id, silentAbout(id))
 		require.Equal(t, http.StatusOK, w.CallBack(testbed.Event(callback.TransferSettled, w.Maker.AwaitWait(id, settlement), "100.00", "USD")))
 	}
 	w.Operator.Resolve(w.Operator.AwaitFailure("accepted", pb.Reason_REASON_SETTLEMENT_MISMATCH), approve)

@@ -153,7 +153,7 @@ func TestAnOlderEngineIsNoticedAndMended(t *testing.T) {
 	restore := backUp(w, "engine.db")
 	w.Approver.Decide("paid", approval, approve)
 	w.Approver.Decide("sent", approval, approve)
-	w.Maker.Pay("new", silent)
+	w.Maker.Pay("new", silentAbout("new"))
 	w.Maker.AwaitEnd("paid", process.Completed)
 	testbed.Eventually(t, "the records show the sends", func() bool { return len(w.Maker.List(&pb.ListRequest{Wait: settlement})) == 2 })
 	restore()

@@ -47,7 +47,7 @@ func TestFiftyIdenticalStartsMakeOnePayment(t *testing.T) {
 }
 
 func TestConcurrentPaymentsNeverOverdraw(t *testing.T) {
-	w := testbed.Up(t, testbed.WithConfig(t, "approval: {thresholds: {EUR: 1000000}}"))
+	w := testbed.Up(t, testbed.WithConfig(t, "approval: {thresholds: {EUR: 3000000}}"))
 	testbed.Concurrently(20, func(i int) {
 		_, err := w.Maker.TryPay(fmt.Sprint("p", i), testbed.Amount("130000"))
 		assert.NoError(t, err)

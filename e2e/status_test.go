@@ -59,7 +59,7 @@ func TestTerminatedWorkflowNeverLooksHealthy(t *testing.T) {
 	w := testbed.Up(t)
 	w.Maker.Pay("unsent", testbed.NeedsApproval)
 	w.Maker.Pay("sent", silent)
-	w.Maker.Pay("unwatched", silent)
+	w.Maker.Pay("unwatched", silentAbout("unwatched"))
 	w.Terminate(w.Maker.AwaitWait("unsent", approval))
 	w.Terminate(w.Maker.AwaitWait("sent", settlement))
 	unwatched := w.Maker.AwaitWait("unwatched", settlement)

@@ -168,7 +168,7 @@ func TestAFailedPaymentIsAlertedOnceAfterApproval(t *testing.T) {
 	assert.Contains(t, w.MustSluice("transcript", "w1"), "settlement mismatch")
 
 	assert.Equal(t, pb.Alert_ALERT_ALREADY_POSTED, watch(w, "standing").AwaitEnd("standing", process.Completed).GetWatcher().GetAlert())
-	w.Maker.Pay("another", testbed.Memo("sandbox:wrong-amount"))
+	w.Maker.Pay("another", testbed.Memo("another sandbox:wrong-amount"))
 	w.Maker.AwaitWait("another", resolution)
 	watch(w, "news").AwaitWait("news", approval)
 	assert.Len(t, alerts(w), 1)
