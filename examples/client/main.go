@@ -39,7 +39,7 @@ func pay(ctx context.Context, addr, id string) error {
 		Account:     "eur",
 		Amount:      &pb.Money{Value: "125.50", Currency: "EUR"},
 		Beneficiary: &pb.Beneficiary{Name: "Ada Tiles GmbH", Iban: "DE89370400440532013000"},
-		Memo:        "Invoice 1042",
+		Memo:        "Invoice " + id,
 	}}})
 	if err != nil {
 		return err
@@ -52,7 +52,9 @@ func pay(ctx context.Context, addr, id string) error {
 		if err != nil {
 			return err
 		}
-		status = changed.GetStatus()
+		if status = changed.GetStatus(); status.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL {
+			fmt.Println(id, "waits for an approver:", status.GetPayment().GetWarnings())
+		}
 	}
 	fmt.Println(status.GetReference(), status.GetState())
 	return nil
