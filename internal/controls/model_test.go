@@ -1,6 +1,9 @@
 package controls_test
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // row is a payment of whole euros.
 type row struct {
@@ -24,6 +27,8 @@ type order struct {
 	asksApproval bool
 	got          verdict
 }
+
+func (o *order) String() string { return fmt.Sprintf("%+v", *o) }
 
 // model is the rules as docs/controls.md gives them, for one org within one day.
 type model struct {
@@ -61,6 +66,8 @@ type event struct {
 	*order
 	release bool
 }
+
+func (e event) String() string { return fmt.Sprintf("\n%v release:%t", e.order, e.release) }
 
 // explain looks for a sequence of the events in which the model says of each what Sluice did, and returns the model after it.
 func (m model) explain(events []event) (model, bool) {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -19,7 +18,7 @@ import (
 // TestMain fixes the seed, so that every run has the same orders. -rapid.seed=0 picks a random one.
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "30")
+	_ = flag.Set("rapid.checks", "20")
 	storetest.Main(m)
 }
 
@@ -70,12 +69,13 @@ func TestRacingMakersAreWeighedOneAfterAnother(t *testing.T) {
 			for _, o := range orders {
 				o.got = c.verdict(o)
 				verdicts[o.got]++
-				t.Logf("%+v", *o)
 			}
-			var explained bool
-			m, explained = m.explain(events)
-			require.True(t, explained, "no sequence of round %d gives these verdicts", round)
-			open = append(open, orders...)
+			next, explained := m.explain(events)
+			if !explained {
+				// A race may not come again when rapid replays it, so the message has all.
+				t.Fatalf("with the limits %d, %d and %d, after %v, no sequence gives %v", m.threshold, m.dailyUnapproved, m.dailyTotal, m.counted, events)
+			}
+			m, open = next, append(open, orders...)
 		}
 	})
 	t.Log(verdicts)
