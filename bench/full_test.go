@@ -37,7 +37,7 @@ func copyRecords(w *testbed.World, count int, which string) {
 		SELECT copy, org, 'copy-' || i, hidden, kind, state, wait, since, deadline, version, recoveries, turn, started, ended, copy,
 			-- The id is field 2, and a field's last value counts.
 			CAST(replace(status, reference, copy) || char(18, length('copy-' || i)) || 'copy-' || i AS BLOB) FROM (`+originals+`);
-		INSERT INTO decisions SELECT copy, actor, d.id, stamped_at, pending, undelivered, decision
+		INSERT INTO decisions (reference, actor, id, stamped_at, pending, undelivered, decision) SELECT copy, actor, d.id, stamped_at, pending, undelivered, decision
 			FROM (`+originals+`) CROSS JOIN decisions d USING (reference)`)
 }
 

@@ -24,8 +24,8 @@ func TestDamagedRecordsAreNamedAndStopNoOther(t *testing.T) {
 		"garbage":  `UPDATE processes SET status = x'ffffff', started = FALSE WHERE id = 'garbage'`,
 		"empty":    `UPDATE processes SET status = x'' WHERE id = 'empty'`,
 		"amount":   `UPDATE processes SET status = CAST(replace(status, '100.00', '1x0.00') AS BLOB) WHERE id = 'amount'`,
-		"decision": `INSERT INTO decisions SELECT reference, 'a', 'd', 1, TRUE, TRUE, x'ffffff' FROM processes WHERE id = 'decision'`,
-		"nobody":   `INSERT INTO decisions SELECT reference, 'a', 'd', 1, TRUE, TRUE, x'' FROM processes WHERE id = 'nobody'`,
+		"decision": `INSERT INTO decisions (reference, actor, id, stamped_at, pending, undelivered, decision) SELECT reference, 'a', 'd', 1, TRUE, TRUE, x'ffffff' FROM processes WHERE id = 'decision'`,
+		"nobody":   `INSERT INTO decisions (reference, actor, id, stamped_at, pending, undelivered, decision) SELECT reference, 'a', 'd', 1, TRUE, TRUE, x'' FROM processes WHERE id = 'nobody'`,
 	}
 	w.Maker.Pay("healthy", testbed.NeedsApproval)
 	for id := range damage {

@@ -53,7 +53,7 @@ func TestABadDeployIsForeseenNamedAndRolledBack(t *testing.T) {
 	t.Parallel()
 	// This release screens before the approval, and hangs on one payment.
 	bad := release(t,
-		edit{"workflows/payment.go", "if !p.approval() {", "if !p.screenBeneficiary() || !p.approval() {"},
+		edit{"workflows/payment.go", "if !p.approval() ||", "if !p.screenBeneficiary() || !p.approval() ||"},
 		edit{"workflows/payment.go", paymentStory, paymentStory + `if p.status.GetId() == "hangs" { select {} }` + "\n"})
 	c := testbed.NewCluster(t, testbed.ClusterOptions{})
 	server, worker := c.FirstServer(), c.NewNode("worker")

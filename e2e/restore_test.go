@@ -179,7 +179,7 @@ func TestAnOlderEngineIsNoticedAndMended(t *testing.T) {
 func TestALostClaimIsNoticedWhenTheMarksAgree(t *testing.T) {
 	w := testbed.Up(t)
 	lose := func() {
-		w.Exec("sluice.db", `DELETE FROM decisions; DELETE FROM passages; DELETE FROM submissions; DELETE FROM processes`)
+		w.Exec("sluice.db", `DELETE FROM decisions; DELETE FROM passages; DELETE FROM submissions; DELETE FROM counted; DELETE FROM spent; DELETE FROM processes`)
 	}
 	w.Maker.Pay("p")
 	w.History(w.Maker.AwaitEnd("p", process.Completed))

@@ -95,6 +95,12 @@ func TestEveryRouteAgreesWithTheOpenAPIDocument(t *testing.T) {
 	require.NotEmpty(t, cleared)
 	k.post(w.Analyst, demo+"/clearances/"+cleared[0].ID+":revoke", `{}`)
 
+	rows := testbed.DecodeJSON[struct{ File string }](t, k.call(w.Maker, http.MethodPost, demo+"/files", string(salaries("a")))).File
+	k.post(w.Maker, demo+"/workflows", `{"id": "b", "batch": {"account": "eur", "file": "`+rows+`"}}`)
+	w.Maker.AwaitEnd("b", process.Completed)
+	k.call(w.Maker, http.MethodGet, demo+"/workflows/b/items", "")
+	k.call(w.Maker, http.MethodGet, demo+"/workflows/b/items.csv", "")
+
 	k.post(w.Maker, demo+"/workflows", `{"id": "o", "onboarding": {"account": "new", "currency": "EUR", "holder": {"name": "Ada", "country": "GB"}}}`)
 	k.post(w.Operator, platform+"/workflows", `{"id": "c", "case": {"title": "A fee",
 		"correction": {"from": "demo/eur", "to": "platform/suspense-eur", "amount": {"value": "1", "currency": "EUR"}}}}`)
