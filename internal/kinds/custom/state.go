@@ -25,7 +25,7 @@ func Keep(s *pb.Status, message proto.Message) error {
 	if size := proto.Size(message); size > maxMessageBytes {
 		return fmt.Errorf("the %s has grown to %d bytes, and the limit is %d", proto.MessageName(message), size, maxMessageBytes)
 	}
-	changed := &pb.Status{}
+	changed := &pb.Status{Metadata: s.GetMetadata()}
 	if err := process.SetContent(changed, message); err != nil {
 		return err
 	}
