@@ -17,7 +17,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-var readRoutes = []string{"/workflows", "/workflows/p", "/accounts", "/accounts/eur", "/accounts/eur/entries"}
+var readRoutes = []string{"/workflows", "/workflows/p", "/accounts", "/accounts/eur", "/accounts/eur/entries", "/accounts/eur/statement", "/accounts/eur/statement.csv", "/accounts/eur/statement.xml"}
 
 func TestEveryRouteNeedsATokenOfItsOrg(t *testing.T) {
 	w := testbed.Up(t)

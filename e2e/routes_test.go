@@ -112,6 +112,7 @@ func TestEveryRouteAgreesWithTheOpenAPIDocument(t *testing.T) {
 	staff.AwaitEnd("w", process.Completed)
 	for _, path := range []string{
 		demo + "/accounts/eur", demo + "/accounts/eur/entries", demo + "/endpoints", demo + "/endpoints/e/deliveries", "/v1/orgs/-/workflows",
+		demo + "/accounts/eur/statement", demo + "/accounts/eur/statement.csv", demo + "/accounts/eur/statement.xml",
 		platform + "/workflows/r/report", platform + "/workflows/r/report.csv", platform + "/workflows/w/transcript",
 	} {
 		k.call(w.Operator, http.MethodGet, path, "")

@@ -19,6 +19,8 @@ http:
       get: /v1/orgs/{org}/accounts/{id}
     - selector: sluice.v1.AccountService.ListEntries
       get: /v1/orgs/{org}/accounts/{id}/entries
+    - selector: sluice.v1.AccountService.GetStatement
+      get: /v1/orgs/{org}/accounts/{id}/statement
     - selector: sluice.v1.LimitService.ListLimits
       get: /v1/orgs/{org}/limits
     - selector: sluice.v1.ClearanceService.ListClearances

@@ -68,6 +68,33 @@ paths:
       responses:
         "200": *stored
 
+  /v1/orgs/{org}/accounts/{id}/statement.csv:
+    get:
+      operationId: AccountService_DownloadStatementCSV
+      tags: [AccountService]
+      description: Gives an account's statement for a spreadsheet.
+      parameters: &statementParameters
+        - {name: org, in: path, required: true, schema: {type: string}}
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string, format: date}, description: "The first day in UTC. Left out, it is the first of the last day's month."}
+        - {name: to, in: query, schema: {type: string, format: date}, description: "The last day. Left out, it is today."}
+      responses:
+        "200":
+          description: A row of headings, the opening balance, a row for each line, and the closing balance.
+          content:
+            text/csv: {schema: {type: string}}
+
+  /v1/orgs/{org}/accounts/{id}/statement.xml:
+    get:
+      operationId: AccountService_DownloadStatementXML
+      tags: [AccountService]
+      description: Gives an account's statement for accounting software.
+      parameters: *statementParameters
+      responses:
+        "200":
+          description: A camt.053.001.08.
+          content:
+            application/xml: {schema: {type: string}}
   /v1/orgs/{org}/payments.csv:
     get:
       operationId: WorkflowService_DownloadPayments

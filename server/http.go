@@ -65,6 +65,8 @@ func (s *Server) routes(ctx context.Context, loop *grpc.ClientConn) (http.Handle
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/report.csv", serveReport(pb.NewReconciliationServiceClient(loop)))
 	mux.HandleFunc("POST /v1/orgs/{org}/files", s.serveUpload)
 	mux.HandleFunc("GET /v1/orgs/{org}/workflows/{id}/items.csv", serveItems(pb.NewBatchServiceClient(loop)))
+	mux.HandleFunc("GET /v1/orgs/{org}/accounts/{id}/statement.csv", serveStatement(pb.NewAccountServiceClient(loop), "statement.csv", export.StatementCSV))
+	mux.HandleFunc("GET /v1/orgs/{org}/accounts/{id}/statement.xml", serveStatement(pb.NewAccountServiceClient(loop), "statement.xml", export.StatementXML))
 	mux.HandleFunc("GET /v1/orgs/{org}/payments.csv", strict.servePayments(pb.NewWorkflowServiceClient(loop)))
 	trail := export.Trail{Processes: pb.NewWorkflowServiceClient(loop), Batches: pb.NewBatchServiceClient(loop)}
 	mux.HandleFunc("GET /v1/orgs/{org}/trail.csv", strict.serveListed("trail.csv", trail.OfList))

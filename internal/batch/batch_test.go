@@ -183,7 +183,7 @@ func TestEachRowIsPaidOrReleasedWhateverRunsAtOnce(t *testing.T) {
 		assert.Equal(t, states[counted.GetState()], counted.GetCount())
 	}
 
-	entries, err := ledger.Entries(ctx, r.DB, account, balance.Entries+1, 3*rows)
+	entries, err := ledger.Search{Account: account, Period: ledger.Always, Through: balance.Entries, NewestFirst: true}.Find(ctx, r.DB, 3*rows)
 	require.NoError(t, err)
 	for i, before := range entries[1:] {
 		e := entries[i]

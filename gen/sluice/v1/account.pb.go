@@ -111,7 +111,11 @@ type Account struct {
 	// What open payments have reserved.
 	Held *Money `protobuf:"bytes,5,opt,name=held,proto3" json:"held,omitempty"`
 	// A frozen account pays nothing, and money sent to it goes to suspense.
-	Frozen        bool `protobuf:"varint,6,opt,name=frozen,proto3" json:"frozen,omitempty"`
+	Frozen bool `protobuf:"varint,6,opt,name=frozen,proto3" json:"frozen,omitempty"`
+	// The name that payees see as who paid.
+	Holder string `protobuf:"bytes,7,opt,name=holder,proto3" json:"holder,omitempty"`
+	// For staff. The ids of the org's cases whose freezes are in force, oldest first.
+	FrozenBy      []string `protobuf:"bytes,8,rep,name=frozen_by,json=frozenBy,proto3" json:"frozen_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,6 +192,20 @@ func (x *Account) GetFrozen() bool {
 	return false
 }
 
+func (x *Account) GetHolder() string {
+	if x != nil {
+		return x.Holder
+	}
+	return ""
+}
+
+func (x *Account) GetFrozenBy() []string {
+	if x != nil {
+		return x.FrozenBy
+	}
+	return nil
+}
+
 // One account's side of a movement. The entries of a movement add up to zero in each currency.
 type Entry struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -205,8 +223,17 @@ type Entry struct {
 	// The available balance after this entry.
 	Available *Money `protobuf:"bytes,9,opt,name=available,proto3" json:"available,omitempty"`
 	// The held balance after this entry.
-	Held          *Money                 `protobuf:"bytes,10,opt,name=held,proto3" json:"held,omitempty"`
-	Time          *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
+	Held *Money                 `protobuf:"bytes,10,opt,name=held,proto3" json:"held,omitempty"`
+	Time *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=time,proto3" json:"time,omitempty"`
+	// What it was for, such as a payment's memo. This and the rest are not set in a Status.
+	Description string `protobuf:"bytes,12,opt,name=description,proto3" json:"description,omitempty"`
+	// Who paid or was paid, or the id of the org's other account.
+	Counterparty string `protobuf:"bytes,13,opt,name=counterparty,proto3" json:"counterparty,omitempty"`
+	// Their IBAN, or their bank's number and their own.
+	CounterpartyAccount string `protobuf:"bytes,14,opt,name=counterparty_account,json=counterpartyAccount,proto3" json:"counterparty_account,omitempty"`
+	// The process that it belongs to, if the caller may see that. Only for staff is its org ever another than the account's.
+	ProcessId     string `protobuf:"bytes,15,opt,name=process_id,json=processId,proto3" json:"process_id,omitempty"`
+	ProcessOrg    string `protobuf:"bytes,16,opt,name=process_org,json=processOrg,proto3" json:"process_org,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -316,6 +343,41 @@ func (x *Entry) GetTime() *timestamppb.Timestamp {
 		return x.Time
 	}
 	return nil
+}
+
+func (x *Entry) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Entry) GetCounterparty() string {
+	if x != nil {
+		return x.Counterparty
+	}
+	return ""
+}
+
+func (x *Entry) GetCounterpartyAccount() string {
+	if x != nil {
+		return x.CounterpartyAccount
+	}
+	return ""
+}
+
+func (x *Entry) GetProcessId() string {
+	if x != nil {
+		return x.ProcessId
+	}
+	return ""
+}
+
+func (x *Entry) GetProcessOrg() string {
+	if x != nil {
+		return x.ProcessOrg
+	}
+	return ""
 }
 
 type ListAccountsRequest struct {
@@ -533,8 +595,11 @@ type ListEntriesRequest struct {
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
 	Id    string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// 50 if unset, and at most 500.
-	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// The first and the last moment to list: each a day in UTC, as 2027-01-28, or a time, as 2027-01-28T09:30:00Z.
+	From          string `protobuf:"bytes,5,opt,name=from,proto3" json:"from,omitempty"`
+	To            string `protobuf:"bytes,6,opt,name=to,proto3" json:"to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -597,6 +662,20 @@ func (x *ListEntriesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListEntriesRequest) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *ListEntriesRequest) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
 type ListEntriesResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Entries []*Entry               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
@@ -650,18 +729,385 @@ func (x *ListEntriesResponse) GetNextPageToken() string {
 	return ""
 }
 
+type GetStatementRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	Id    string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The first day in UTC, as 2027-01-01. Left out, it is the first of the last day's month.
+	From string `protobuf:"bytes,3,opt,name=from,proto3" json:"from,omitempty"`
+	// The last day. Left out, it is today.
+	To string `protobuf:"bytes,4,opt,name=to,proto3" json:"to,omitempty"`
+	// 50 if unset, and at most 500.
+	PageSize      int32  `protobuf:"varint,5,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,6,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStatementRequest) Reset() {
+	*x = GetStatementRequest{}
+	mi := &file_sluice_v1_account_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStatementRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStatementRequest) ProtoMessage() {}
+
+func (x *GetStatementRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_account_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStatementRequest.ProtoReflect.Descriptor instead.
+func (*GetStatementRequest) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *GetStatementRequest) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+func (x *GetStatementRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *GetStatementRequest) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *GetStatementRequest) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *GetStatementRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *GetStatementRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type GetStatementResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set on the first page.
+	Statement *AccountStatement `protobuf:"bytes,1,opt,name=statement,proto3" json:"statement,omitempty"`
+	// In the order of their numbers.
+	Lines []*StatementLine `protobuf:"bytes,2,rep,name=lines,proto3" json:"lines,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStatementResponse) Reset() {
+	*x = GetStatementResponse{}
+	mi := &file_sluice_v1_account_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStatementResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStatementResponse) ProtoMessage() {}
+
+func (x *GetStatementResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_account_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStatementResponse.ProtoReflect.Descriptor instead.
+func (*GetStatementResponse) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *GetStatementResponse) GetStatement() *AccountStatement {
+	if x != nil {
+		return x.Statement
+	}
+	return nil
+}
+
+func (x *GetStatementResponse) GetLines() []*StatementLine {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+func (x *GetStatementResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// An account's booked money, which is what is available plus what is held, over some days.
+type AccountStatement struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Org     string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
+	Account string                 `protobuf:"bytes,2,opt,name=account,proto3" json:"account,omitempty"`
+	Holder  string                 `protobuf:"bytes,3,opt,name=holder,proto3" json:"holder,omitempty"`
+	// The first and the last day, in UTC.
+	From string `protobuf:"bytes,4,opt,name=from,proto3" json:"from,omitempty"`
+	To   string `protobuf:"bytes,5,opt,name=to,proto3" json:"to,omitempty"`
+	// The lines lead from the one to the other.
+	OpeningBalance *Money                 `protobuf:"bytes,6,opt,name=opening_balance,json=openingBalance,proto3" json:"opening_balance,omitempty"`
+	ClosingBalance *Money                 `protobuf:"bytes,7,opt,name=closing_balance,json=closingBalance,proto3" json:"closing_balance,omitempty"`
+	CreatedAt      *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *AccountStatement) Reset() {
+	*x = AccountStatement{}
+	mi := &file_sluice_v1_account_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AccountStatement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AccountStatement) ProtoMessage() {}
+
+func (x *AccountStatement) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_account_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AccountStatement.ProtoReflect.Descriptor instead.
+func (*AccountStatement) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *AccountStatement) GetOrg() string {
+	if x != nil {
+		return x.Org
+	}
+	return ""
+}
+
+func (x *AccountStatement) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *AccountStatement) GetHolder() string {
+	if x != nil {
+		return x.Holder
+	}
+	return ""
+}
+
+func (x *AccountStatement) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *AccountStatement) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *AccountStatement) GetOpeningBalance() *Money {
+	if x != nil {
+		return x.OpeningBalance
+	}
+	return nil
+}
+
+func (x *AccountStatement) GetClosingBalance() *Money {
+	if x != nil {
+		return x.ClosingBalance
+	}
+	return nil
+}
+
+func (x *AccountStatement) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
+// An entry that changed the booked money, in the words that the account's org is shown.
+type StatementLine struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entry's. Holds and releases leave gaps.
+	Number int64                  `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Time   *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	Kind   EntryKind              `protobuf:"varint,3,opt,name=kind,proto3,enum=sluice.v1.EntryKind" json:"kind,omitempty"`
+	// Negative for a debit.
+	Amount              *Money `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
+	Description         string `protobuf:"bytes,5,opt,name=description,proto3" json:"description,omitempty"`
+	Counterparty        string `protobuf:"bytes,6,opt,name=counterparty,proto3" json:"counterparty,omitempty"`
+	CounterpartyAccount string `protobuf:"bytes,7,opt,name=counterparty_account,json=counterpartyAccount,proto3" json:"counterparty_account,omitempty"`
+	// The id and the reference of the process that it belongs to, if the org may see that.
+	ProcessId     string `protobuf:"bytes,8,opt,name=process_id,json=processId,proto3" json:"process_id,omitempty"`
+	Reference     string `protobuf:"bytes,9,opt,name=reference,proto3" json:"reference,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatementLine) Reset() {
+	*x = StatementLine{}
+	mi := &file_sluice_v1_account_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatementLine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatementLine) ProtoMessage() {}
+
+func (x *StatementLine) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_account_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatementLine.ProtoReflect.Descriptor instead.
+func (*StatementLine) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *StatementLine) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *StatementLine) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *StatementLine) GetKind() EntryKind {
+	if x != nil {
+		return x.Kind
+	}
+	return EntryKind_ENTRY_KIND_UNSPECIFIED
+}
+
+func (x *StatementLine) GetAmount() *Money {
+	if x != nil {
+		return x.Amount
+	}
+	return nil
+}
+
+func (x *StatementLine) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *StatementLine) GetCounterparty() string {
+	if x != nil {
+		return x.Counterparty
+	}
+	return ""
+}
+
+func (x *StatementLine) GetCounterpartyAccount() string {
+	if x != nil {
+		return x.CounterpartyAccount
+	}
+	return ""
+}
+
+func (x *StatementLine) GetProcessId() string {
+	if x != nil {
+		return x.ProcessId
+	}
+	return ""
+}
+
+func (x *StatementLine) GetReference() string {
+	if x != nil {
+		return x.Reference
+	}
+	return ""
+}
+
 var File_sluice_v1_account_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_account_proto_rawDesc = "" +
 	"\n" +
-	"\x17sluice/v1/account.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\"\xb5\x01\n" +
+	"\x17sluice/v1/account.proto\x12\tsluice.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15sluice/v1/money.proto\"\xea\x01\n" +
 	"\aAccount\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1a\n" +
 	"\bcurrency\x18\x03 \x01(\tR\bcurrency\x12.\n" +
 	"\tavailable\x18\x04 \x01(\v2\x10.sluice.v1.MoneyR\tavailable\x12$\n" +
 	"\x04held\x18\x05 \x01(\v2\x10.sluice.v1.MoneyR\x04held\x12\x16\n" +
-	"\x06frozen\x18\x06 \x01(\bR\x06frozen\"\xa5\x03\n" +
+	"\x06frozen\x18\x06 \x01(\bR\x06frozen\x12\x16\n" +
+	"\x06holder\x18\a \x01(\tR\x06holder\x12\x1b\n" +
+	"\tfrozen_by\x18\b \x03(\tR\bfrozenBy\"\xde\x04\n" +
 	"\x05Entry\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x16\n" +
@@ -675,7 +1121,14 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"\tavailable\x18\t \x01(\v2\x10.sluice.v1.MoneyR\tavailable\x12$\n" +
 	"\x04held\x18\n" +
 	" \x01(\v2\x10.sluice.v1.MoneyR\x04held\x12.\n" +
-	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"c\n" +
+	"\x04time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12 \n" +
+	"\vdescription\x18\f \x01(\tR\vdescription\x12\"\n" +
+	"\fcounterparty\x18\r \x01(\tR\fcounterparty\x121\n" +
+	"\x14counterparty_account\x18\x0e \x01(\tR\x13counterpartyAccount\x12\x1d\n" +
+	"\n" +
+	"process_id\x18\x0f \x01(\tR\tprocessId\x12\x1f\n" +
+	"\vprocess_org\x18\x10 \x01(\tR\n" +
+	"processOrg\"c\n" +
 	"\x13ListAccountsRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -688,16 +1141,51 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\"B\n" +
 	"\x12GetAccountResponse\x12,\n" +
-	"\aaccount\x18\x01 \x01(\v2\x12.sluice.v1.AccountR\aaccount\"r\n" +
+	"\aaccount\x18\x01 \x01(\v2\x12.sluice.v1.AccountR\aaccount\"\x96\x01\n" +
 	"\x12ListEntriesRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1b\n" +
 	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"i\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x12\n" +
+	"\x04from\x18\x05 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x06 \x01(\tR\x02to\"i\n" +
 	"\x13ListEntriesResponse\x12*\n" +
 	"\aentries\x18\x01 \x03(\v2\x10.sluice.v1.EntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xf9\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x97\x01\n" +
+	"\x13GetStatementRequest\x12\x10\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
+	"\x04from\x18\x03 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x04 \x01(\tR\x02to\x12\x1b\n" +
+	"\tpage_size\x18\x05 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x06 \x01(\tR\tpageToken\"\xa9\x01\n" +
+	"\x14GetStatementResponse\x129\n" +
+	"\tstatement\x18\x01 \x01(\v2\x1b.sluice.v1.AccountStatementR\tstatement\x12.\n" +
+	"\x05lines\x18\x02 \x03(\v2\x18.sluice.v1.StatementLineR\x05lines\x12&\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xab\x02\n" +
+	"\x10AccountStatement\x12\x10\n" +
+	"\x03org\x18\x01 \x01(\tR\x03org\x12\x18\n" +
+	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x16\n" +
+	"\x06holder\x18\x03 \x01(\tR\x06holder\x12\x12\n" +
+	"\x04from\x18\x04 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x05 \x01(\tR\x02to\x129\n" +
+	"\x0fopening_balance\x18\x06 \x01(\v2\x10.sluice.v1.MoneyR\x0eopeningBalance\x129\n" +
+	"\x0fclosing_balance\x18\a \x01(\v2\x10.sluice.v1.MoneyR\x0eclosingBalance\x129\n" +
+	"\n" +
+	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xe1\x02\n" +
+	"\rStatementLine\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\x03R\x06number\x12.\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12(\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x14.sluice.v1.EntryKindR\x04kind\x12(\n" +
+	"\x06amount\x18\x04 \x01(\v2\x10.sluice.v1.MoneyR\x06amount\x12 \n" +
+	"\vdescription\x18\x05 \x01(\tR\vdescription\x12\"\n" +
+	"\fcounterparty\x18\x06 \x01(\tR\fcounterparty\x121\n" +
+	"\x14counterparty_account\x18\a \x01(\tR\x13counterpartyAccount\x12\x1d\n" +
+	"\n" +
+	"process_id\x18\b \x01(\tR\tprocessId\x12\x1c\n" +
+	"\treference\x18\t \x01(\tR\treference*\xf9\x01\n" +
 	"\tEntryKind\x12\x1a\n" +
 	"\x16ENTRY_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12ENTRY_KIND_OPENING\x10\x01\x12\x13\n" +
@@ -708,12 +1196,13 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"\x11ENTRY_KIND_RETURN\x10\x06\x12\x19\n" +
 	"\x15ENTRY_KIND_CORRECTION\x10\a\x12\x14\n" +
 	"\x10ENTRY_KIND_BLOCK\x10\b\x12\x17\n" +
-	"\x13ENTRY_KIND_TRANSFER\x10\t2\xfa\x01\n" +
+	"\x13ENTRY_KIND_TRANSFER\x10\t2\xcb\x02\n" +
 	"\x0eAccountService\x12O\n" +
 	"\fListAccounts\x12\x1e.sluice.v1.ListAccountsRequest\x1a\x1f.sluice.v1.ListAccountsResponse\x12I\n" +
 	"\n" +
 	"GetAccount\x12\x1c.sluice.v1.GetAccountRequest\x1a\x1d.sluice.v1.GetAccountResponse\x12L\n" +
-	"\vListEntries\x12\x1d.sluice.v1.ListEntriesRequest\x1a\x1e.sluice.v1.ListEntriesResponseB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
+	"\vListEntries\x12\x1d.sluice.v1.ListEntriesRequest\x1a\x1e.sluice.v1.ListEntriesResponse\x12O\n" +
+	"\fGetStatement\x12\x1e.sluice.v1.GetStatementRequest\x1a\x1f.sluice.v1.GetStatementResponseB9Z7github.com/sluice-gateway/sluice/gen/sluice/v1;sluicev1b\x06proto3"
 
 var (
 	file_sluice_v1_account_proto_rawDescOnce sync.Once
@@ -728,7 +1217,7 @@ func file_sluice_v1_account_proto_rawDescGZIP() []byte {
 }
 
 var file_sluice_v1_account_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_sluice_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_sluice_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_sluice_v1_account_proto_goTypes = []any{
 	(EntryKind)(0),                // 0: sluice.v1.EntryKind
 	(*Account)(nil),               // 1: sluice.v1.Account
@@ -739,32 +1228,46 @@ var file_sluice_v1_account_proto_goTypes = []any{
 	(*GetAccountResponse)(nil),    // 6: sluice.v1.GetAccountResponse
 	(*ListEntriesRequest)(nil),    // 7: sluice.v1.ListEntriesRequest
 	(*ListEntriesResponse)(nil),   // 8: sluice.v1.ListEntriesResponse
-	(*Money)(nil),                 // 9: sluice.v1.Money
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*GetStatementRequest)(nil),   // 9: sluice.v1.GetStatementRequest
+	(*GetStatementResponse)(nil),  // 10: sluice.v1.GetStatementResponse
+	(*AccountStatement)(nil),      // 11: sluice.v1.AccountStatement
+	(*StatementLine)(nil),         // 12: sluice.v1.StatementLine
+	(*Money)(nil),                 // 13: sluice.v1.Money
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
 }
 var file_sluice_v1_account_proto_depIdxs = []int32{
-	9,  // 0: sluice.v1.Account.available:type_name -> sluice.v1.Money
-	9,  // 1: sluice.v1.Account.held:type_name -> sluice.v1.Money
+	13, // 0: sluice.v1.Account.available:type_name -> sluice.v1.Money
+	13, // 1: sluice.v1.Account.held:type_name -> sluice.v1.Money
 	0,  // 2: sluice.v1.Entry.kind:type_name -> sluice.v1.EntryKind
-	9,  // 3: sluice.v1.Entry.available_change:type_name -> sluice.v1.Money
-	9,  // 4: sluice.v1.Entry.held_change:type_name -> sluice.v1.Money
-	9,  // 5: sluice.v1.Entry.available:type_name -> sluice.v1.Money
-	9,  // 6: sluice.v1.Entry.held:type_name -> sluice.v1.Money
-	10, // 7: sluice.v1.Entry.time:type_name -> google.protobuf.Timestamp
+	13, // 3: sluice.v1.Entry.available_change:type_name -> sluice.v1.Money
+	13, // 4: sluice.v1.Entry.held_change:type_name -> sluice.v1.Money
+	13, // 5: sluice.v1.Entry.available:type_name -> sluice.v1.Money
+	13, // 6: sluice.v1.Entry.held:type_name -> sluice.v1.Money
+	14, // 7: sluice.v1.Entry.time:type_name -> google.protobuf.Timestamp
 	1,  // 8: sluice.v1.ListAccountsResponse.accounts:type_name -> sluice.v1.Account
 	1,  // 9: sluice.v1.GetAccountResponse.account:type_name -> sluice.v1.Account
 	2,  // 10: sluice.v1.ListEntriesResponse.entries:type_name -> sluice.v1.Entry
-	3,  // 11: sluice.v1.AccountService.ListAccounts:input_type -> sluice.v1.ListAccountsRequest
-	5,  // 12: sluice.v1.AccountService.GetAccount:input_type -> sluice.v1.GetAccountRequest
-	7,  // 13: sluice.v1.AccountService.ListEntries:input_type -> sluice.v1.ListEntriesRequest
-	4,  // 14: sluice.v1.AccountService.ListAccounts:output_type -> sluice.v1.ListAccountsResponse
-	6,  // 15: sluice.v1.AccountService.GetAccount:output_type -> sluice.v1.GetAccountResponse
-	8,  // 16: sluice.v1.AccountService.ListEntries:output_type -> sluice.v1.ListEntriesResponse
-	14, // [14:17] is the sub-list for method output_type
-	11, // [11:14] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	11, // 11: sluice.v1.GetStatementResponse.statement:type_name -> sluice.v1.AccountStatement
+	12, // 12: sluice.v1.GetStatementResponse.lines:type_name -> sluice.v1.StatementLine
+	13, // 13: sluice.v1.AccountStatement.opening_balance:type_name -> sluice.v1.Money
+	13, // 14: sluice.v1.AccountStatement.closing_balance:type_name -> sluice.v1.Money
+	14, // 15: sluice.v1.AccountStatement.created_at:type_name -> google.protobuf.Timestamp
+	14, // 16: sluice.v1.StatementLine.time:type_name -> google.protobuf.Timestamp
+	0,  // 17: sluice.v1.StatementLine.kind:type_name -> sluice.v1.EntryKind
+	13, // 18: sluice.v1.StatementLine.amount:type_name -> sluice.v1.Money
+	3,  // 19: sluice.v1.AccountService.ListAccounts:input_type -> sluice.v1.ListAccountsRequest
+	5,  // 20: sluice.v1.AccountService.GetAccount:input_type -> sluice.v1.GetAccountRequest
+	7,  // 21: sluice.v1.AccountService.ListEntries:input_type -> sluice.v1.ListEntriesRequest
+	9,  // 22: sluice.v1.AccountService.GetStatement:input_type -> sluice.v1.GetStatementRequest
+	4,  // 23: sluice.v1.AccountService.ListAccounts:output_type -> sluice.v1.ListAccountsResponse
+	6,  // 24: sluice.v1.AccountService.GetAccount:output_type -> sluice.v1.GetAccountResponse
+	8,  // 25: sluice.v1.AccountService.ListEntries:output_type -> sluice.v1.ListEntriesResponse
+	10, // 26: sluice.v1.AccountService.GetStatement:output_type -> sluice.v1.GetStatementResponse
+	23, // [23:27] is the sub-list for method output_type
+	19, // [19:23] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_sluice_v1_account_proto_init() }
@@ -779,7 +1282,7 @@ func file_sluice_v1_account_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_account_proto_rawDesc), len(file_sluice_v1_account_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -32,31 +32,39 @@ type Entry struct {
 func Protos(entries []Entry) []*pb.Entry {
 	protos := make([]*pb.Entry, len(entries))
 	for i, e := range entries {
-		amount := func(minor int64) *pb.Money { return money.Amount{Minor: minor, Currency: e.Currency}.Proto() }
-		protos[i] = &pb.Entry{
-			Org: string(e.Account.Org), Account: string(e.Account.ID), Number: e.Number, Movement: e.Movement,
-			Kind: e.Kind, Reference: string(e.Reference), Time: timestamppb.New(e.At),
-			AvailableChange: amount(e.AvailableChange), HeldChange: amount(e.HeldChange),
-			Available: amount(e.Available), Held: amount(e.Held),
-		}
+		protos[i] = e.Proto()
 	}
 	return protos
 }
 
-const entryColumns = `org, account, number, movement, kind, reference, currency, available_change, held_change, available, held, made_at`
-
-func scanEntry(row store.Row) (e Entry, err error) {
-	var micros int64
-	err = row.Scan(&e.Account.Org, &e.Account.ID, &e.Number, &e.Movement, (*int32)(&e.Kind), &e.Reference, &e.Currency,
-		&e.AvailableChange, &e.HeldChange, &e.Available, &e.Held, &micros)
-	e.At = time.UnixMicro(micros).UTC()
-	return e, err
+// Proto is the entry's form on the wire.
+func (e Entry) Proto() *pb.Entry {
+	amount := func(minor int64) *pb.Money { return money.Amount{Minor: minor, Currency: e.Currency}.Proto() }
+	return &pb.Entry{
+		Org: string(e.Account.Org), Account: string(e.Account.ID), Number: e.Number, Movement: e.Movement,
+		Kind: e.Kind, Reference: string(e.Reference), Time: timestamppb.New(e.At),
+		AvailableChange: amount(e.AvailableChange), HeldChange: amount(e.HeldChange),
+		Available: amount(e.Available), Held: amount(e.Held),
+	}
 }
 
-// Entries lists an account's entries with a number below before, newest first.
-func Entries(ctx context.Context, q store.Querier, account Key, before int64, limit int) ([]Entry, error) {
-	return store.All(ctx, q, scanEntry, `SELECT `+entryColumns+` FROM entries WHERE org = $1 AND account = $2 AND number < $3
-		ORDER BY number DESC LIMIT $4`, account.Org, account.ID, before, limit)
+// Booked is what the entry added to the account's booked money, which is what is available plus what is held.
+func (e Entry) Booked() money.Amount {
+	return money.Amount{Minor: e.AvailableChange + e.HeldChange, Currency: e.Currency}
+}
+
+const entryColumns = `org, account, number, movement, kind, reference, currency, available_change, held_change, available, held, made_at`
+
+func scanEntry(row store.Row) (Entry, error) { return scanEntryAnd(row) }
+
+func scanEntryAnd(row store.Row, more ...any) (e Entry, err error) {
+	var micros int64
+	err = row.Scan(append([]any{
+		&e.Account.Org, &e.Account.ID, &e.Number, &e.Movement, (*int32)(&e.Kind), &e.Reference, &e.Currency,
+		&e.AvailableChange, &e.HeldChange, &e.Available, &e.Held, &micros,
+	}, more...)...)
+	e.At = time.UnixMicro(micros).UTC()
+	return e, err
 }
 
 // Crossing finds the entry by which a process changed a rail's book by an amount, or returns store.ErrNotFound.

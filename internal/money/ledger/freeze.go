@@ -31,3 +31,9 @@ func changeFreezes(ctx context.Context, tx store.Tx, account Key, statement stri
 		WHERE org = $1 AND id = $2`, account.Org, account.ID)
 	return err
 }
+
+// FrozenBy lists the cases whose freezes of an account are in force, oldest first.
+func FrozenBy(ctx context.Context, q store.Querier, account Key) ([]process.Reference, error) {
+	return store.All(ctx, q, store.Value[process.Reference],
+		`SELECT made_by FROM freezes WHERE org = $1 AND account = $2 AND lifted_by IS NULL ORDER BY made_at, made_by`, account.Org, account.ID)
+}

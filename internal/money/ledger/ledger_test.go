@@ -228,14 +228,16 @@ func TestEntriesPageNewestFirstWithRunningBalances(t *testing.T) {
 	b := newFixture(t)
 	reserved := b.must(hold("p", 40).Reserve, ledger.Reserved)
 	released := b.must(hold("p", 40).Release, ledger.Released)
-	page, err := ledger.Entries(t.Context(), b.db, customer, math.MaxInt64, 2)
+	search := ledger.Search{Account: customer, Period: ledger.Always, Through: 3, NewestFirst: true}
+	page, err := search.Find(t.Context(), b.db, 2)
 	require.NoError(t, err)
-	require.Equal(t, append(released.Entries, reserved.Entries...), page)
-	shown := ledger.Protos(page)[1]
+	require.Equal(t, []ledger.Found{{Entry: released.Entries[0]}, {Entry: reserved.Entries[0]}}, page)
+	shown := page[1].Proto()
 	assert.Equal(t, []string{"-0.40", "0.60", "0.40"},
 		[]string{shown.GetAvailableChange().GetValue(), shown.GetAvailable().GetValue(), shown.GetHeld().GetValue()})
 
-	page, err = ledger.Entries(t.Context(), b.db, customer, page[1].Number, 2)
+	search.Through = page[1].Number - 1
+	page, err = search.Find(t.Context(), b.db, 2)
 	require.NoError(t, err)
 	require.Len(t, page, 1)
 	assert.EqualValues(t, 100, page[0].AvailableChange)

@@ -41,6 +41,11 @@ func post(ctx context.Context, tx store.Tx, postings []posting) (err error) {
 			}
 		}).Exec(ctx, tx, `INSERT INTO entries (`+entryColumns+`, known_as) SELECT * FROM given`)
 	}
+	for _, p := range postings {
+		if err == nil && p.Number%spanEntries == 0 {
+			err = sumUp(ctx, tx, p.Account, p.Number)
+		}
+	}
 	if store.Refused(err) {
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}

@@ -1,8 +1,13 @@
 package export
 
-import "net/http"
+import (
+	"net/http"
+	"path"
+)
 
-// Download is a response that becomes a CSV file with its first byte. Until then it can still be an error.
+var contentTypes = map[string]string{".csv": "text/csv; charset=utf-8", ".xml": "application/xml"}
+
+// Download is a response that becomes a file with its first byte. Until then it can still be an error.
 type Download struct {
 	w     http.ResponseWriter
 	name  string
@@ -15,7 +20,7 @@ func NewDownload(w http.ResponseWriter, name string) *Download { return &Downloa
 func (d *Download) Write(p []byte) (int, error) {
 	if !d.begun {
 		d.begun = true
-		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		d.w.Header().Set("Content-Type", contentTypes[path.Ext(d.name)])
 		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.name+`"`)
 		d.w.Header().Set("Cache-Control", "no-store")
 	}

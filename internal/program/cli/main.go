@@ -48,7 +48,8 @@ func rootCommand() *cobra.Command {
 	}
 	group("Run:", upCommand(), serverCommand(), workerCommand(), consoleCommand(), tokenCommand())
 	group("Check:", doctorCommand(), replayCommand(), compareCommand())
-	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), exportCommand(), itemsCommand(), dropCommand(), accountsCommand(), clearancesCommand(),
+	group("Use:", startCommand(), decideCommand(), statusCommand(), listCommand(), exportCommand(), itemsCommand(), dropCommand(), accountsCommand(),
+		entriesCommand(), accountStatementCommand(), clearancesCommand(),
 		limitsCommand(), reconcileCommand(), reportCommand(), watchCommand(), transcriptCommand(), webhooksCommand(), auditCommand())
 	group("Try:", sandboxCommand(), benchCommand(), screenCommand(), statementCommand())
 	return root

@@ -55,23 +55,23 @@ func renderList(out io.Writer, statuses []*pb.Status, withOrg bool) {
 }
 
 func renderAccounts(out io.Writer, accounts []*pb.Account) {
-	rows := [][]string{{"ID", "AVAILABLE", "HELD", ""}}
+	rows := [][]string{{"ID", "AVAILABLE", "HELD", "HOLDER", ""}}
 	for _, a := range accounts {
 		frozen := ""
 		if a.GetFrozen() {
-			frozen = "frozen"
+			frozen = display.Joined(" by ", "frozen", strings.Join(a.GetFrozenBy(), ", "))
 		}
-		rows = append(rows, []string{a.GetId(), amountText(a.GetAvailable()), amountText(a.GetHeld()), frozen})
+		rows = append(rows, []string{a.GetId(), amountText(a.GetAvailable()), amountText(a.GetHeld()), a.GetHolder(), frozen})
 	}
 	table(out, rows...)
 }
 
 func renderEntries(out io.Writer, entries []*pb.Entry) {
-	rows := [][]string{{"TIME", "KIND", "AVAILABLE", "HELD", "BALANCE", "REFERENCE"}}
+	rows := [][]string{{"TIME", "KIND", "AVAILABLE", "HELD", "BALANCE", "REFERENCE", "PROCESS", "COUNTERPARTY", "DESCRIPTION"}}
 	for _, e := range entries {
 		rows = append(rows, []string{
 			localTime(e.GetTime()), process.Word(e.GetKind()), signed(e.GetAvailableChange()), signed(e.GetHeldChange()),
-			amountText(e.GetAvailable()), e.GetReference(),
+			amountText(e.GetAvailable()), e.GetReference(), e.GetProcessId(), e.GetCounterparty(), e.GetDescription(),
 		})
 	}
 	table(out, rows...)
