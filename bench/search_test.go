@@ -94,6 +94,8 @@ func BenchmarkSearch(b *testing.B) {
 		before, began := peakMB(b, server), time.Now()
 		require.Equal(b, 1+*recordCount, countLines(b, w.Maker, "/v1/orgs/demo/payments.csv"))
 		b.ReportMetric(float64(*recordCount)/time.Since(began).Seconds(), "export-rows/s")
+		// A benchmark that misses its target shows no metrics.
+		fmt.Printf("export: %s, and the server's peak went from %.0f to %.0f MB\n", time.Since(began).Round(time.Second), before, peakMB(b, server))
 		b.ReportMetric(before, "server-MB-before-export")
 		b.ReportMetric(peakMB(b, server), "server-MB-after-export")
 		b.ReportMetric(slowest, "slowest-page-ms")
