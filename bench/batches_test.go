@@ -72,7 +72,7 @@ func overHTTP(_ *testing.B, c *testbed.Cluster) route {
 }
 
 // byFile screens against OFAC's list, and has a sandbox bank take pain.001 files and answer them.
-func byFile(b *testing.B, c *testbed.Cluster) route {
+func byFile(b *testing.B, _ *testbed.Cluster) route {
 	b.Helper()
 	dir := b.TempDir()
 	books, err := sandbox.Open(b.Context(), filepath.Join(dir, "bank.db"), "", "")

@@ -12,10 +12,10 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-func dropRow(w *testbed.World, batch, row string) {
+func dropRow(w *testbed.World, batch string) {
 	w.T.Helper()
 	w.Maker.AwaitWait(batch, approval)
-	require.Equal(w.T, process.Applied, w.Maker.Outcome(&pb.DecideRequest{Id: batch + "~" + row, Verdict: cancel}))
+	require.Equal(w.T, process.Applied, w.Maker.Outcome(&pb.DecideRequest{Id: batch + "~dropped", Verdict: cancel}))
 }
 
 func awaitItems(w *testbed.World, batch string, state pb.State, n int32) {
@@ -39,7 +39,7 @@ func TestAnOlderDatabaseGetsItsBatchesBack(t *testing.T) {
 	w.Maker.AwaitWait("known", approval)
 	restore := backUp(w, "sluice.db")
 
-	dropRow(w, "known", "dropped")
+	dropRow(w, "known")
 	w.Approver.Decide("known", approval, approve)
 	files := map[string][]byte{
 		"ended":   salaries("c", "dropped", "declined sandbox:decline:AC04", "listed", "other sandbox:wrong-amount"),
@@ -49,8 +49,8 @@ func TestAnOlderDatabaseGetsItsBatchesBack(t *testing.T) {
 	for id, file := range files {
 		w.Maker.StartBatch(id, file, forApprover)
 	}
-	dropRow(w, "ended", "dropped")
-	dropRow(w, "thinned", "dropped")
+	dropRow(w, "ended")
+	dropRow(w, "thinned")
 	w.Maker.AwaitWait("waiting", approval)
 	w.Approver.Decide("ended", approval, approve)
 	w.Maker.AwaitEnd("ended", process.Completed)
@@ -101,7 +101,7 @@ func TestRowsThatTheRailCannotAccountForAreNeitherSentNorReleased(t *testing.T) 
 	w.Maker.StartBatch("b", salaries("forgotten", "dropped"), forApprover)
 	w.Maker.AwaitWait("b", approval)
 	restore := backUp(w, "sluice.db")
-	dropRow(w, "b", "dropped")
+	dropRow(w, "b")
 	w.Approver.Decide("b", approval, approve)
 	w.History(w.Maker.AwaitEnd("b", process.Completed))
 	w.Exec("sandbox.db", `DELETE FROM transfers`)
@@ -123,7 +123,7 @@ func TestAMendedBatchWritesNoFileAgain(t *testing.T) {
 	b.Maker.Upload(rows)
 	restore := backUp(b.World, "sluice.db")
 	b.Maker.StartBatch("b", rows, forApprover)
-	dropRow(b.World, "b", "dropped")
+	dropRow(b.World, "b")
 	b.Approver.Decide("b", approval, approve)
 	b.Maker.AwaitWait("b", settlement)
 	var written string
@@ -158,7 +158,7 @@ func TestAfterAnOlderEngineABatchGoesOnFromItsRecords(t *testing.T) {
 	w.Maker.AwaitWait("untouched", approval)
 	assert.Contains(t, w.MustSluice("replay"), "(2 checked)")
 	restore := backUp(w, "engine.db")
-	dropRow(w, "b", "dropped")
+	dropRow(w, "b")
 	w.Approver.Decide("b", approval, approve)
 	testbed.Eventually(t, "the record shows the sends", func() bool { return len(w.Maker.List(&pb.ListRequest{Wait: settlement})) == 1 })
 	restore()

@@ -133,8 +133,9 @@ func TestEachRowIsPaidOrReleasedWhateverRunsAtOnce(t *testing.T) {
 	r.bank.failing = 0.1
 	testbed.Concurrently(2, func(int) {
 		funds, err := r.Open(ctx, true)
-		assert.NoError(t, err)
-		assert.Equal(t, ledger.Reserved, funds)
+		if assert.NoError(t, err) {
+			assert.Equal(t, ledger.Reserved, funds)
+		}
 	})
 	items, sending := r.items(), make(chan struct{})
 	require.Len(t, items, rows)
@@ -150,8 +151,9 @@ func TestEachRowIsPaidOrReleasedWhateverRunsAtOnce(t *testing.T) {
 		case 2:
 			for i := 0; i < rows; i += 15 {
 				r.decide(items[i], &pb.Decision{DecisionId: "drop", Actor: &pb.Actor{Subject: "alice", Org: "demo"}, Verdict: process.Cancel})
-				_, err := r.Hear(ctx)
-				assert.NoError(t, err)
+				if _, err := r.Hear(ctx); !assert.NoError(t, err) {
+					return
+				}
 			}
 		default:
 			<-sending

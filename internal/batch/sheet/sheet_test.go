@@ -59,7 +59,6 @@ func requireFault(t *testing.T, content, cause string) {
 	assert.ErrorContains(t, err, cause)
 }
 
-//nolint:misspell // The files are in many languages.
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(csv("Payee\tIBAN\tNet Pay\r\nZoë\t@\t1,250.00\r\n"))

@@ -105,7 +105,6 @@ var usualHeadings = [roleCount]string{
 	roleStatus: `status paymentstatus statut estado stato`,
 }
 
-//nolint:misspell // They are in many languages.
 var (
 	ownerWords = strings.Fields(`beneficiary payee recipient creditor employee empfanger address`)
 	// totalWords begin or end the label of a total.

@@ -1,3 +1,4 @@
+// Package batches is the kind that pays each row of a file. Its steps are in internal/batch.
 package batches
 
 import (

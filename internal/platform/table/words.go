@@ -9,7 +9,6 @@ import (
 	"github.com/mozillazg/go-unidecode"
 )
 
-//nolint:misspell // They are in many languages.
 var (
 	debitWords = strings.Fields(`- d dr db dbit debit debited out outgoing outbound withdrawal payout
 		s soll belastung af debet debe cargo debito dare`)
