@@ -52,6 +52,10 @@ type Console struct {
 	watchers        pb.WatcherServiceClient
 	batches         pb.BatchServiceClient
 	uploads         pb.FileServiceClient
+	clearances      pb.ClearanceServiceClient
+	webhooks        pb.WebhookServiceClient
+	limits          pb.LimitServiceClient
+	audit           pb.AuditServiceClient
 }
 
 // New fails if the options are unsafe, or the issuer cannot be reached.
@@ -70,6 +74,8 @@ func New(ctx context.Context, o Options) (*Console, error) {
 		processes: pb.NewWorkflowServiceClient(o.API), accounts: pb.NewAccountServiceClient(o.API),
 		reconciliations: pb.NewReconciliationServiceClient(o.API), watchers: pb.NewWatcherServiceClient(o.API),
 		batches: pb.NewBatchServiceClient(o.API), uploads: pb.NewFileServiceClient(o.API),
+		clearances: pb.NewClearanceServiceClient(o.API), webhooks: pb.NewWebhookServiceClient(o.API),
+		limits: pb.NewLimitServiceClient(o.API), audit: pb.NewAuditServiceClient(o.API),
 	}
 	if c.cookies, err = newJar(o.CookieKey, origin); err != nil {
 		return nil, err
@@ -82,34 +88,24 @@ func New(ctx context.Context, o Options) (*Console, error) {
 	return c, nil
 }
 
+// pages are those of one area, by their routes.
+type pages map[string]page
+
+// areas are what needs a sign-in.
+func areas() []pages { return []pages{listPages(), formPages(), processPages(), settingsPages()} }
+
 func (c *Console) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.Handle("GET /assets/{file}", http.FileServerFS(files))
-	for pattern, serve := range map[string]page{
-		"/":                     func(*visit) error { return errNoPage },
-		"GET /sign-in":          (*visit).signInPage,
-		"POST /sign-in":         (*visit).signIn,
-		"GET /sign-in/oidc":     (*visit).leaveForIssuer,
-		"GET /sign-in/callback": (*visit).returnFromIssuer,
-		"POST /sign-out":        (*visit).signOut,
-
-		"GET /{$}":                             signedIn((*visit).overview),
-		"GET /queues/{queue}":                  signedIn((*visit).queue),
-		"GET /processes":                       signedIn((*visit).list),
-		"GET /search":                          signedIn((*visit).search),
-		"GET /audit.csv":                       signedIn((*visit).exportList),
-		"GET /accounts":                        signedIn((*visit).accountsPage),
-		"GET /accounts/{org}/{id}":             signedIn((*visit).accountPage),
-		"GET /new/{form}":                      signedIn((*visit).blankForm),
-		"POST /new/{form}":                     signedIn((*visit).start),
-		"GET /processes/{org}/{id}":            signedIn((*visit).processPage),
-		"POST /processes/{org}/{id}":           signedIn((*visit).decide),
-		"GET /processes/{org}/{id}/audit.csv":  signedIn((*visit).exportProcess),
-		"GET /processes/{org}/{id}/report.csv": signedIn((*visit).exportReport),
-		"GET /processes/{org}/{id}/items.csv":  signedIn((*visit).exportItems),
-	} {
+	mux.Handle("/", c.handler(func(*visit) error { return errNoPage }))
+	for pattern, serve := range signInPages() {
 		mux.Handle(pattern, c.handler(serve))
+	}
+	for _, area := range areas() {
+		for pattern, serve := range area {
+			mux.Handle(pattern, c.handler(signedIn(serve)))
+		}
 	}
 	return c.guard(http.NewCrossOriginProtection().Handler(mux))
 }

@@ -15,6 +15,13 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
+func formPages() pages {
+	return pages{
+		"GET /new/{form}":  (*visit).blankForm,
+		"POST /new/{form}": (*visit).start,
+	}
+}
+
 // field is one control. Its name is its path in the API's request, which is how an error finds it.
 type field struct {
 	Name, Label, Hint string

@@ -15,6 +15,18 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
+func listPages() pages {
+	return pages{
+		"GET /{$}":                 (*visit).overview,
+		"GET /queues/{queue}":      (*visit).queue,
+		"GET /processes":           (*visit).list,
+		"GET /search":              (*visit).search,
+		"GET /audit.csv":           (*visit).exportList,
+		"GET /accounts":            (*visit).accountsPage,
+		"GET /accounts/{org}/{id}": (*visit).accountPage,
+	}
+}
+
 // listing is a page of processes.
 type listing struct {
 	About, Empty string

@@ -13,6 +13,16 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
+func processPages() pages {
+	return pages{
+		"GET /processes/{org}/{id}":            (*visit).processPage,
+		"POST /processes/{org}/{id}":           (*visit).decide,
+		"GET /processes/{org}/{id}/audit.csv":  (*visit).exportProcess,
+		"GET /processes/{org}/{id}/report.csv": (*visit).exportReport,
+		"GET /processes/{org}/{id}/items.csv":  (*visit).exportItems,
+	}
+}
+
 // processView is the one page of every process.
 type processView struct {
 	Status     *pb.Status

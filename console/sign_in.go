@@ -11,6 +11,16 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
+func signInPages() pages {
+	return pages{
+		"GET /sign-in":          (*visit).signInPage,
+		"POST /sign-in":         (*visit).signIn,
+		"GET /sign-in/oidc":     (*visit).leaveForIssuer,
+		"GET /sign-in/callback": (*visit).returnFromIssuer,
+		"POST /sign-out":        (*visit).signOut,
+	}
+}
+
 const (
 	sessionCookie = "session"
 	// sessionLife is the most: a session ends sooner if its token does.

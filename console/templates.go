@@ -3,7 +3,9 @@ package console
 import (
 	"fmt"
 	"html/template"
+	"io/fs"
 	"net/url"
+	"path"
 	"strings"
 	"sync"
 	"time"
@@ -19,11 +21,9 @@ import (
 )
 
 // They are parsed at the first page, so that the commands of this program do not wait for it.
-var templates = sync.OnceValue(func() map[string]*template.Template {
-	return parse("sign_in", "error", "overview", "list", "accounts", "account", "form", "process", "confirm")
-})
+var templates = sync.OnceValue(parse)
 
-func parse(pages ...string) map[string]*template.Template {
+func parse() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"word": process.Word, "label": label, "amount": display.Amount, "number": display.Number, "clock": clock, "relative": relative,
 		"kind": func(s *pb.Status) string { return capital(process.TraitsOf(s).Word) },
@@ -31,10 +31,11 @@ func parse(pages ...string) map[string]*template.Template {
 		"whose": reconciliations.Whose, "where": reconciliations.Where,
 		"bankDetails": display.BankDetails, "itemNote": display.ItemNote, "progress": display.Progress, "count": display.Count, "capital": capital, "sentence": sentence,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
-	}).ParseFS(files, "templates/layout.html", "templates/parts*.html"))
+	}).ParseFS(files, "templates/parts/*.html"))
 	all := map[string]*template.Template{}
-	for _, name := range pages {
-		all[name] = template.Must(template.Must(shared.Clone()).ParseFS(files, "templates/"+name+".html"))
+	paths, _ := fs.Glob(files, "templates/*.html")
+	for _, file := range paths {
+		all[strings.TrimSuffix(path.Base(file), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, file))
 	}
 	return all
 }

@@ -1,0 +1,3 @@
+package console
+
+func settingsPages() pages { return pages{} }
