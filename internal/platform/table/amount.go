@@ -9,7 +9,7 @@ import (
 )
 
 // ErrAmbiguous is in the error for an amount such as 1,250.
-var ErrAmbiguous = errors.New("is ambiguous, since its mark may set off thousands or decimals")
+var ErrAmbiguous = errors.New("is ambiguous")
 
 // sharedSymbols are the signs that do not tell their currency, with those that use them.
 var sharedSymbols = map[string]string{
@@ -47,8 +47,7 @@ func AmountInColumn(cell, mark string, currency money.Currency) (money.Amount, e
 	case currency.Decimals() == 0:
 		digits = Decimal{Whole: point.Whole + point.Fraction}
 	case currency.Decimals() < 3 || point.Fraction == "":
-		whole := point.Whole + point.Fraction
-		return money.Amount{}, fmt.Errorf("%s %w: write %s.00 if you mean that", Quote(cell), ErrAmbiguous, whole)
+		return money.Amount{}, fmt.Errorf("%s %w: it may mean %s, so write it with two decimals", Quote(cell), ErrAmbiguous, readings(point, comma))
 	}
 	if digits.MayBeThousands(currency) || len(strings.TrimRight(digits.Fraction, "0")) > currency.Decimals() {
 		return money.Amount{}, fmt.Errorf("%s has too many decimals: %s has %d, and Sluice does not round", Quote(cell), currency, currency.Decimals())
@@ -58,6 +57,14 @@ func AmountInColumn(cell, mark string, currency money.Currency) (money.Amount, e
 		amount.Minor = -amount.Minor
 	}
 	return amount, err
+}
+
+// readings spells out both meanings of a number whose mark may set off thousands or decimals.
+func readings(large, small Decimal) string {
+	if large.Fraction != "" {
+		large, small = small, large
+	}
+	return large.Whole + ".00 or " + small.Whole + "." + small.Fraction[:2] + strings.TrimSuffix(small.Fraction[2:], "0")
 }
 
 // MarkOf is the decimal mark that an amount shows beyond doubt, and else empty.
