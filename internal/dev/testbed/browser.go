@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
@@ -26,7 +26,8 @@ func NewBrowser(t testing.TB, url string) *Browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WSURLReadTimeout(Patience), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
+	// With no back-forward cache, Back loads the page again, which is when it can lose what was typed.
+	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-back-forward-cache"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	ctx, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
@@ -85,7 +86,7 @@ func (b *Browser) Press(text string) {
 	Eventually(b.t, text+" can be pressed", func() bool {
 		return b.Eval("(e => e && (window.left = true, setTimeout(() => e.click()), 'pressed'))("+ByText("button, a", text)+")") == "pressed"
 	})
-	Eventually(b.t, text+" leads to a page", func() bool { return b.Eval("!window.left && document.readyState") == "complete" })
+	b.awaitPage(text)
 }
 
 // Confirm presses a button that asks again, and says yes.
@@ -106,19 +107,51 @@ func (b *Browser) Fill(labelsAndValues ...string) {
 	}
 }
 
-// Look checks that the page fits a phone. With SLUICE_SCREENSHOTS set to a folder, it keeps pictures there.
-func (b *Browser) Look(name string) {
+// Type presses real keys in a field.
+func (b *Browser) Type(label, keys string) {
 	b.t.Helper()
-	for _, width := range []int64{390, 1280} {
-		b.Do(chromedp.EmulateViewport(width, 860))
-		require.Equal(b.t, "true", b.Eval("document.documentElement.scrollWidth <= innerWidth"), "%s scrolls sideways at %d px", name, width)
-		if dir := os.Getenv("SLUICE_SCREENSHOTS"); dir != "" {
-			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-			require.NoError(b.t, err)
-			require.NoError(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))
-		}
-	}
+	Eventually(b.t, label+" takes the focus", func() bool {
+		return b.Eval("(e => e && (e.focus(), document.activeElement === e))("+Labelled(label)+")") == "true"
+	})
+	b.Do(chromedp.KeyEvent(keys))
 }
+
+// Enter presses the real Enter key in a field, and waits for the page that follows. If none should, Type "\r".
+func (b *Browser) Enter(label string) {
+	b.t.Helper()
+	b.leave("Enter", func() { b.Type(label, "\r") })
+}
+
+// Back goes back as the browser's button does, and fails if that shows the browser's own error page.
+func (b *Browser) Back() {
+	b.t.Helper()
+	history, err := chromedp.Run(b.ctx, chromedp.NavigationEntries())
+	require.NoError(b.t, err)
+	require.Positive(b.t, history.CurrentIndex, "there is no page to go back to")
+	b.leave("Back", func() {
+		_, err := chromedp.Call(b.ctx, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID})
+		require.NoError(b.t, err)
+	})
+	require.NotEqual(b.t, "chrome-error:", b.Eval("location.protocol"), "Back shows the browser's error page")
+}
+
+// Reload loads the page again.
+func (b *Browser) Reload() { b.t.Helper(); b.Do(chromedp.Reload()) }
+
+func (b *Browser) leave(how string, act func()) {
+	b.t.Helper()
+	b.Eval("window.left = true")
+	act()
+	b.awaitPage(how)
+}
+
+func (b *Browser) awaitPage(how string) {
+	b.t.Helper()
+	Eventually(b.t, how+" leads to a page", func() bool { return b.Eval("!window.left && document.readyState") == "complete" })
+}
+
+// Value is what a field holds.
+func (b *Browser) Value(label string) string { return b.Eval(Labelled(label) + "?.value") }
 
 // BrowseAs signs in to the console as the sandbox's user with this role.
 func (w *World) BrowseAs(role string) *Browser {

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,6 +40,15 @@ func Program(t testing.TB, name string) string {
 	path, err := exec.LookPath(name)
 	skipOn(t, err)
 	return path
+}
+
+// NodeFile is the content of a file of the npm packages that .ci/run installs.
+func NodeFile(t testing.TB, path string) string {
+	t.Helper()
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
+	content, err := os.ReadFile(filepath.Join(cache, "sluice-ci", "npm", "node_modules", path))
+	skipOn(t, err)
+	return string(content)
 }
 
 func skipOn(t testing.TB, err error) {
