@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -52,13 +53,22 @@ func newJar(secret string, origin *url.URL) (j jar, err error) {
 func (j jar) partName(name string, part int) string { return fmt.Sprint(j.prefix, name, part) }
 
 func (j jar) put(w http.ResponseWriter, name string, value any, life time.Duration) error {
+	return j.putWithin(maxParts, w, name, value, life)
+}
+
+// putSmall is for a cookie that is sent beside the session's, since proxies limit a header's size.
+func (j jar) putSmall(w http.ResponseWriter, name string, value any, life time.Duration) error {
+	return j.putWithin(1, w, name, value, life)
+}
+
+func (j jar) putWithin(parts int, w http.ResponseWriter, name string, value any, life time.Duration) error {
 	plain, err := json.Marshal(sealed{time.Now().Add(life), value})
 	if err != nil {
 		return err
 	}
 	text := base64.RawURLEncoding.EncodeToString(j.aead.Seal(nil, nil, plain, []byte(name)))
-	if len(text) > partBytes*maxParts {
-		return errors.New("the token is too long to keep in cookies")
+	if len(text) > partBytes*parts {
+		return errors.New("the " + name + " is too long to keep in cookies")
 	}
 	j.write(w, name, text)
 	return nil
@@ -68,16 +78,32 @@ func (j jar) put(w http.ResponseWriter, name string, value any, life time.Durati
 func (j jar) write(w http.ResponseWriter, name, text string) {
 	for part := range maxParts {
 		n := min(len(text), partBytes)
-		// Strict would drop the cookie on the way back from the issuer.
-		cookie := &http.Cookie{Name: j.partName(name, part), Value: text[:n], Path: "/", HttpOnly: true, Secure: j.secure, SameSite: http.SameSiteLaxMode}
-		if text = text[n:]; n == 0 {
-			cookie.MaxAge = -1
-		}
-		http.SetCookie(w, cookie)
+		j.set(w, j.partName(name, part), text[:n])
+		text = text[n:]
 	}
 }
 
+// set deletes a cookie that has no value.
+func (j jar) set(w http.ResponseWriter, name, value string) {
+	// Strict would drop the cookie on the way back from the issuer.
+	cookie := &http.Cookie{Name: name, Value: value, Path: "/", HttpOnly: true, Secure: j.secure, SameSite: http.SameSiteLaxMode}
+	if value == "" {
+		cookie.MaxAge = -1
+	}
+	http.SetCookie(w, cookie)
+}
+
 func (j jar) drop(w http.ResponseWriter, name string) { j.write(w, name, "") }
+
+// dropAll forgets the session, and all that its user typed.
+func (j jar) dropAll(w http.ResponseWriter, r *http.Request) {
+	j.drop(w, sessionCookie)
+	for _, cookie := range r.Cookies() {
+		if strings.HasPrefix(cookie.Name, j.prefix) {
+			j.set(w, cookie.Name, "")
+		}
+	}
+}
 
 // get reports whether the request has a genuine value that has not expired.
 func (j jar) get(r *http.Request, name string, into any) bool {

@@ -21,16 +21,8 @@ func signInPages() pages {
 	}
 }
 
-const (
-	sessionCookie = "session"
-	// sessionLife is the most: a session ends sooner if its token does.
-	sessionLife = 12 * time.Hour
-)
-
-type session struct {
-	Token  string
-	Caller process.Caller
-}
+// switchCookie names the page on which the sandbox's user has just changed.
+const switchCookie = "switch"
 
 // Sandbox lets anyone act as one of the demo users. It is for pretend money only.
 type Sandbox struct {
@@ -69,49 +61,76 @@ func (s Sandbox) token(subject string) (string, error) {
 	return s.Secret.Mint(process.DemoCaller(subject, s.Org, users[i].Role), sessionLife)
 }
 
-func (v *visit) signInPage() error { return v.askToSignIn(http.StatusOK, "") }
+type signInView struct {
+	OIDC bool
+	Why  string
+	// Typed is a form that was not sent, and cannot be kept.
+	Typed []string
+}
+
+func (v *visit) signInPage() error {
+	if form := new(unsent); v.cookies.get(v.r, unsentCookie, form) && form.Page == v.r.FormValue("next") {
+		return v.askToSignIn(http.StatusOK, "Your sign-in had ended, so nothing was sent. Sign in again, and what you typed comes back.")
+	}
+	return v.askToSignIn(http.StatusOK, "")
+}
 
 func (v *visit) askToSignIn(code int, why string) error {
-	v.session = session{}
-	return v.show("sign_in", screen{Title: "Sign in", Code: code, Here: localPath(v.r.FormValue("next")), Body: struct {
-		OIDC bool
-		Why  string
-	}{v.issuer != nil, why}})
+	return v.showSignIn(code, signInView{Why: why})
+}
+
+func (v *visit) showSignIn(code int, view signInView) error {
+	v.session, view.OIDC = session{}, v.issuer != nil
+	return v.show("sign_in", screen{Title: "Sign in", Code: code, Here: localPath(v.r.FormValue("next")), Body: view})
 }
 
 func (v *visit) signIn() (err error) {
 	if v.issuer != nil {
 		return errNoPage
 	}
-	token := strings.TrimSpace(v.r.PostFormValue("token"))
+	token, next := strings.TrimSpace(v.r.PostFormValue("token")), v.r.PostFormValue("next")
 	if subject := v.r.PostFormValue("as"); subject != "" {
 		if token, err = v.options.Sandbox.token(subject); err != nil {
 			return err
 		}
+		if err := v.cookies.putSmall(v.w, switchCookie, next, pageTime); err != nil {
+			return err
+		}
 	}
-	return v.admit(token, v.r.PostFormValue("next"))
+	return v.admit(tokens{Token: token}, next)
 }
 
-func (v *visit) admit(token, next string) error {
-	caller, err := v.options.Tokens.Verify(v.ctx, token)
+// justSwitched is true, once, on the page that the sandbox's new user was sent back to. It may be none of theirs.
+func (v *visit) justSwitched() bool {
+	var page string
+	if v.r.Method != http.MethodGet || !v.cookies.get(v.r, switchCookie, &page) || page != v.r.URL.RequestURI() {
+		return false
+	}
+	v.cookies.drop(v.w, switchCookie)
+	return true
+}
+
+func (v *visit) admit(t tokens, next string) error {
+	s, err := v.open(v.ctx, t, time.Now().Add(sessionLife))
 	if err != nil {
 		return v.askToSignIn(http.StatusUnauthorized, "The token is not valid: "+err.Error())
 	}
-	if !caller.HasRole() {
-		return v.askToSignIn(http.StatusForbidden, "You have no role in "+string(caller.Org)+". Ask your administrator for one.")
+	if !s.Caller.HasRole() {
+		return v.askToSignIn(http.StatusForbidden, "You have no role in "+string(s.Caller.Org)+". Ask your administrator for one.")
 	}
-	if err := v.cookies.put(v.w, sessionCookie, session{token, caller}, sessionLife); err != nil {
+	if err := v.remember(s); err != nil {
 		return err
-	}
-	// The page of the role before may be none of this one's.
-	if !mayOpen(caller, next) {
-		next = "/"
 	}
 	return v.redirect(localPath(next))
 }
 
 func (v *visit) signOut() error {
-	v.cookies.drop(v.w, sessionCookie)
+	v.cookies.dropAll(v.w, v.r)
+	if v.issuer != nil && v.Refresh != "" {
+		if err := v.issuer.revoke(v.ctx, v.Refresh); err != nil {
+			v.options.Log.WarnContext(v.ctx, "a refresh token was not revoked", "error", err)
+		}
+	}
 	return v.redirect("/sign-in")
 }
 

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"context"
 	"net/http"
-	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +32,9 @@ type visit struct {
 	// ctx carries the user's token to the API.
 	ctx context.Context
 	session
+	// was is the session's user, even if it has ended.
+	was     string
+	resumed *unsent
 }
 
 type page func(*visit) error
@@ -43,14 +47,23 @@ var (
 func (c *Console) handler(serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{Console: c, w: w, r: r}
-		if !c.cookies.get(r, sessionCookie, &v.session) {
-			v.session = session{}
-		}
+		form, _ := starterNamed(r.PathValue("form"))
+		uploads := form.uploads() && r.Method == http.MethodPost
 		bytesAllowed, timeAllowed := int64(maxFormBytes), pageTime
-		if form, ok := starterNamed(r.PathValue("form")); ok && form.uploads() && v.Caller.Is(form.Role) {
-			bytesAllowed, timeAllowed = upload.Limit+maxFormBytes, uploadTime
-		} else if strings.HasSuffix(r.URL.Path, ".csv") {
+		if uploads || slices.Contains([]string{".csv", ".xml"}, path.Ext(r.URL.Path)) {
 			timeAllowed = uploadTime
+		}
+		if v.recall(timeAllowed) && r.Method == http.MethodGet {
+			// The browser gets its new cookie now: a long poll answers late, or is given up.
+			w.Header().Set("Location", "/"+strings.TrimLeft(r.URL.RequestURI(), "/"))
+			w.WriteHeader(http.StatusTemporaryRedirect)
+			return
+		}
+		if uploads && v.Caller.Is(form.Role) {
+			bytesAllowed += upload.Limit
+		}
+		if v.was = user(v.Caller); v.ended() {
+			v.session = session{}
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, bytesAllowed)
 		ctx, cancel := context.WithTimeout(r.Context(), timeAllowed)
@@ -61,6 +74,7 @@ func (c *Console) handler(serve page) http.Handler {
 		if err != nil {
 			err = status.Error(codes.InvalidArgument, "the form is too large, or cannot be read")
 		} else {
+			v.resume()
 			err = serve(v)
 		}
 		if err != nil {
@@ -114,7 +128,14 @@ type screen struct {
 	DemoUsers []demoUser
 	// Here is where to return after a change of role.
 	Here string
+	// Posted is true of a page that answers a post, and Resumed of one whose form has come back after a sign-in.
+	Posted, Resumed bool
+	// Unplaced is what has come back, and has no field any more.
+	Unplaced []string
 }
+
+// User is whose drafts the script keeps.
+func (s screen) User() string { return user(s.Caller) }
 
 // follow tells the script where to get the page's next state, and how long to pause first.
 type follow struct {
@@ -130,8 +151,15 @@ func (v *visit) show(template string, s screen) error {
 	if s.Here == "" {
 		s.Here = v.r.URL.EscapedPath()
 	}
+	s.Posted, s.Resumed = v.r.Method == http.MethodPost, v.resumed != nil
 	var html bytes.Buffer
-	if err := templates()[template].Execute(&html, s); err != nil {
+	err := templates()[template].Execute(&html, s)
+	if err == nil && s.Resumed {
+		s.Unplaced = v.resumed.textsNotIn(html.String())
+		html.Reset()
+		err = templates()[template].Execute(&html, s)
+	}
+	if err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -142,11 +170,15 @@ func (v *visit) show(template string, s screen) error {
 
 func (v *visit) fail(err error) {
 	if status.Code(err) == codes.Unauthenticated {
-		v.cookies.drop(v.w, sessionCookie)
-		_ = v.redirect("/sign-in?next=" + url.QueryEscape(v.r.URL.RequestURI()))
-		return
+		if err = v.signInAgain(); err == nil {
+			return
+		}
 	}
 	p := explain(err)
+	if (p.Code == http.StatusNotFound || p.Code == http.StatusForbidden) && v.justSwitched() {
+		_ = v.redirect("/")
+		return
+	}
 	if p.Code == http.StatusInternalServerError {
 		v.options.Log.ErrorContext(v.ctx, "a page failed", "page", v.r.Pattern, "error", err)
 	}

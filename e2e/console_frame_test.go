@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 )
 
@@ -14,6 +15,19 @@ func TestConsoleFrameFitsEveryScreen(t *testing.T) {
 	b := testbed.NewBrowser(t, w.ConsoleURL)
 	b.Look("sign-in")
 	b.Press("Operator")
+	b.Press("Failed")
+	b.Press("Maker")
+	assert.Equal(t, "/", b.Eval("location.pathname"), "a maker has no such queue")
+	b.Press("Operator")
+	b.Open(w.ConsoleURL + "/processes/platform/" + w.Operator.In("platform").Start(&pb.StartRequest{Id: "run", Process: &pb.StartRequest_Watcher{Watcher: &pb.Watcher{}}}).GetId())
+	b.Press("Maker")
+	assert.Equal(t, "/", b.Eval("location.pathname"), "a maker cannot see the platform's processes")
+
+	assert.EqualValues(t, 2, w.Maker.Pay("large", testbed.Amount("100000")).GetPolicy().GetApprovals())
+	w.Maker.AwaitWait("large", approval)
+	b.Open(w.PageOf("large"))
+	b.Press("Second approver")
+	b.See("100,000.00 EUR")
 	b.SeeOnAPhone("Menu")
 	b.Open(w.ConsoleURL + "/nowhere")
 	b.Look("error")

@@ -1,101 +1,76 @@
 package e2e
 
 import (
-	"crypto/ed25519"
 	"crypto/rand"
-	"encoding/base64"
-	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"regexp"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/oauth2"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// signInDesk is an OpenID provider at which Ann is always signed in.
-type signInDesk struct {
-	*httptest.Server
-	key ed25519.PrivateKey
-	// asked holds each authorization request by its code.
-	asked      sync.Map
-	wrongNonce atomic.Bool
-}
-
-func newSignInDesk(t *testing.T) *signInDesk {
-	t.Helper()
-	public, private, err := ed25519.GenerateKey(nil)
-	require.NoError(t, err)
-	d, mux := &signInDesk{key: private}, http.NewServeMux()
-	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"issuer": %[1]q, "jwks_uri": "%[1]s/keys", "authorization_endpoint": "%[1]s/authorize",
-			"token_endpoint": "%[1]s/token", "id_token_signing_alg_values_supported": ["EdDSA"]}`, d.URL)
-	})
-	mux.HandleFunc("/keys", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"keys": [{"kty": "OKP", "crv": "Ed25519", "use": "sig", "alg": "EdDSA", "kid": "k", "x": %q}]}`, base64.RawURLEncoding.EncodeToString(public))
-	})
-	mux.HandleFunc("/authorize", func(w http.ResponseWriter, r *http.Request) {
-		code, query := rand.Text(), r.URL.Query()
-		d.asked.Store(code, query)
-		http.Redirect(w, r, query.Get("redirect_uri")+"?code="+code+"&state="+query.Get("state"), http.StatusFound)
-	})
-	mux.HandleFunc("/token", d.redeem)
-	d.Server = httptest.NewServer(mux)
-	t.Cleanup(d.Close)
-	return d
-}
-
-func (d *signInDesk) redeem(w http.ResponseWriter, r *http.Request) {
-	stored, _ := d.asked.LoadAndDelete(r.FormValue("code"))
-	asked, _ := stored.(url.Values)
-	if _, secret, _ := r.BasicAuth(); secret != "hush" || oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != asked.Get("code_challenge") {
-		http.Error(w, "invalid_grant", http.StatusBadRequest)
-		return
-	}
-	if d.wrongNonce.Load() {
-		asked.Set("nonce", "another")
-	}
-	w.Header().Set("Content-Type", "application/json")
-	// The padding makes the token too long for one cookie.
-	fmt.Fprintf(w, `{"token_type": "Bearer", "id_token": %q, "access_token": %q}`, d.sign(jwt.MapClaims{"aud": "console", "nonce": asked.Get("nonce")}),
-		d.sign(jwt.MapClaims{"aud": "payments", "org": "demo", "groups": []string{"payers"}, "padding": strings.Repeat("x", 3000)}))
-}
-
-func (d *signInDesk) sign(claims jwt.MapClaims) string {
-	claims["iss"], claims["sub"], claims["exp"] = d.URL, "ann", time.Now().Add(time.Hour).Unix()
-	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
-	token.Header["kid"] = "k"
-	signed, _ := token.SignedString(d.key)
-	return signed
-}
-
-func TestConsoleSignsInByOIDC(t *testing.T) {
-	desk := newSignInDesk(t)
-	w := testbed.Up(t, testbed.WithConfig(t, `auth: {oidc: {issuer: `+desk.URL+`, audience: payments, roles: {payers: maker}, claims: {roles: groups}}}`))
+func TestConsoleSignsInByOIDCAndOutlivesItsTokens(t *testing.T) {
+	p := newProvider(t)
+	w := testbed.Up(t, testbed.WithConfig(t, `auth: {oidc: {issuer: `+p.URL+`, audience: console, roles: {payers: maker}, claims: {roles: groups}}}`))
 	console := testbed.SpawnWith(t, []string{"SLUICE_COOKIE_KEY=" + rand.Text() + rand.Text(), "SLUICE_CLIENT_SECRET=hush"}, testbed.SluicePath(t),
-		"console", "--addr", w.GRPCAddr, "--listen", "127.0.0.1:0", "--issuer", desk.URL, "--client-id", "console",
-		"--audience", "payments", "--roles-claim", "groups", "--roles", "payers=maker")
+		"console", "--addr", w.GRPCAddr, "--listen", "127.0.0.1:0", "--issuer", p.URL, "--client-id", "console",
+		"--scopes", "offline_access", "--roles-claim", "groups", "--roles", "payers=maker")
 	console.AwaitLine(t, "Serving the console")
 	origin := regexp.MustCompile(`http://\S+`).FindString(console.Printed.String())
+	p.console.Store(&origin)
+	signIn := func(v *testbed.Visitor, name, next string) string {
+		p.signedIn.Store(&name)
+		return v.Get("/sign-in/oidc?next=" + next)
+	}
 
-	b := testbed.NewBrowser(t, origin+"/new/payment")
+	// Ida and Ben leave their tabs alone, and Ben's session is ended at the provider. Ann's page follows a payment.
+	ida, ben := testbed.NewVisitor(t, origin), testbed.NewVisitor(t, origin)
+	signIn(ida, "ida", "/")
+	signIn(ben, "ben", "/")
+	require.NoError(t, p.TerminateSession(t.Context(), "ben", "console"))
+	w.Maker.Pay("p", testbed.NeedsApproval)
+	p.signedIn.Store(new("ann"))
+	b := testbed.NewBrowser(t, origin+"/processes/demo/p")
+	b.Look("sign-in-oidc")
 	b.Press("Sign in with single sign-on")
+	first := *w.Maker
+	first.Token = *p.lastToken.Load()
+	first.AwaitWait("p", approval)
 	assert.Empty(t, b.Eval("document.cookie"))
+
+	require.Eventually(t, func() bool {
+		_, err := first.TryStatus("p")
+		return status.Code(err) == codes.Unauthenticated
+	}, 3*time.Minute, time.Second, "the API refuses the first token")
+
+	w.Approver.Decide("p", approval, approve)
+	b.See("Paid to Ada Tiles GmbH")
+	assert.NotContains(t, b.Text(), "sign-in has ended")
+	b.Press("New payment")
 	b.Fill("Amount", "5", "Beneficiary name", "Ada Tiles GmbH", "IBAN", "DE89370400440532013000")
 	b.Press("Send payment")
-	assert.Equal(t, "ann", w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 1)[0]).GetStartedBy())
+	assert.Equal(t, "ann", w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 2)[0]).GetStartedBy())
+	w.Maker.AwaitEnd("p", process.Completed)
+
+	testbed.Concurrently(8, func(int) { assert.Contains(t, ida.Get("/"), "<b>ida</b>") })
+	assert.Zero(t, p.refused.Load(), "no refresh token is sent twice")
+
+	_, page := ben.Send("/new/payment", url.Values{"payment.memo": {"Ben's rent"}})
+	assert.Contains(t, page, "what you typed comes back")
+	assert.NotContains(t, signIn(ben, "eve", "/new/payment"), "rent")
+	assert.Contains(t, signIn(ben, "ben", "/new/payment"), "Ben&#39;s rent")
+
 	b.Press("Sign out")
+	assert.EqualValues(t, 1, p.revoked.Load())
 	b.Open(origin)
 	b.See("single sign-on")
 
@@ -104,7 +79,7 @@ func TestConsoleSignsInByOIDC(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest, code)
 	code, _ = stranger.Send("/sign-in", url.Values{"as": {"demo-maker"}})
 	assert.Equal(t, http.StatusNotFound, code)
-	desk.wrongNonce.Store(true)
+	p.wrongNonce.Store(true)
 	code, _ = stranger.Send("/sign-in/oidc", nil)
 	assert.Equal(t, http.StatusUnauthorized, code)
 }

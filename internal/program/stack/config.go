@@ -61,6 +61,10 @@ func withSandbox(c config.Config, url string, secret config.Secret) config.Confi
 	}
 	if c.Approval.Thresholds == nil {
 		c.Approval.Thresholds = map[string]string{"USD": "10000", "EUR": "10000", "JPY": "1000000"}
+		// Only beside these thresholds, since it would cap a higher one of the user's.
+		if c.Approval.TwoApprovers == nil {
+			c.Approval.TwoApprovers = map[string]string{"USD": "100000", "EUR": "100000", "JPY": "10000000"}
+		}
 	}
 	for _, demo := range []config.Account{
 		{Org: DemoOrg, ID: "usd", Currency: "USD", Opening: "1000000"},
