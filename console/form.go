@@ -8,19 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
-
-func formPages() pages {
-	return pages{
-		"GET /new/{form}":  (*visit).blankForm,
-		"POST /new/{form}": (*visit).start,
-	}
-}
 
 // field is one control. Its name is its path in the API's request, which is how an error finds it.
 type field struct {
@@ -29,6 +18,14 @@ type field struct {
 	Options           []option
 	Required, Half    bool
 	Value, Error      string
+	Fold              string
+	// Columns is how many cells its row has, if it is in one.
+	Columns int
+	Focus   bool
+	// Currencies has that of each account that is offered.
+	Currencies map[string]string
+	// Kept is the name of a file that has been uploaded already. Value then has its hash.
+	Kept string
 }
 
 type option = process.Option
@@ -37,10 +34,19 @@ type option = process.Option
 func controls(fields []process.Field) (shown []field) {
 	for _, f := range fields {
 		if f.Label != "" {
-			shown = append(shown, field{Name: f.Path, Label: f.Label, Hint: f.Hint, Type: f.Type, Options: f.Options, Required: f.Required, Half: f.Half})
+			shown = append(shown, controlOf(f))
 		}
 	}
 	return shown
+}
+
+func controlOf(f process.Field) field {
+	return field{Name: f.Path, Label: f.Label, Hint: f.Hint, Type: f.Type, Options: f.Options, Required: f.Required, Half: f.Half, Fold: f.Fold}
+}
+
+// Unlisted reports whether a choice has a value that it does not offer. A browser would swap that for the first, with no word.
+func (f field) Unlisted() bool {
+	return f.Value != "" && !slices.ContainsFunc(f.Options, func(o option) bool { return o.Value == f.Value })
 }
 
 type form struct {
@@ -63,16 +69,47 @@ func (f *form) blame(err error) {
 		p.Text = "Nothing was done. Correct what is marked, and send it again."
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.Fields)) {
-		i := slices.IndexFunc(f.Fields, func(f field) bool {
-			return f.Name == path || strings.HasPrefix(f.Name, path+".") || strings.HasPrefix(path, f.Name+"[")
-		})
-		if i >= 0 {
+		if i := f.find(path); i >= 0 {
 			f.Fields[i].Error = sentence(p.Fields[path])
 		} else {
 			p.Text += " " + sentence(path+": "+p.Fields[path])
 		}
 	}
 	f.Problem = &p
+}
+
+// find returns the field that a complaint is about, or -1.
+func (f *form) find(path string) int {
+	for _, fits := range []func(field) bool{
+		func(f field) bool { return f.Name == path },
+		func(f field) bool { return strings.HasPrefix(path, f.Name+"[") },
+		func(f field) bool { return strings.HasPrefix(f.Name, path+".") && f.Value != "" },
+		func(f field) bool { return strings.HasPrefix(f.Name, path+".") },
+	} {
+		if i := slices.IndexFunc(f.Fields, fits); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// fold is a run of fields. One with a title is closed, unless there is something in it to see.
+type fold struct {
+	Title  string
+	Open   bool
+	Fields []field
+}
+
+func (f form) Folds() (folds []fold) {
+	for _, one := range f.Fields {
+		if len(folds) == 0 || folds[len(folds)-1].Title != one.Fold {
+			folds = append(folds, fold{Title: one.Fold})
+		}
+		last := &folds[len(folds)-1]
+		last.Fields = append(last.Fields, one)
+		last.Open = last.Open || one.Value != "" && one.Type != moreRows || one.Error != "" || one.Focus
+	}
+	return folds
 }
 
 func (f form) code() int {
@@ -85,65 +122,3 @@ func (f form) code() int {
 func newID(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:16]) }
 
 func (v *visit) typed(name string) string { return strings.TrimSpace(v.r.PostFormValue(name)) }
-
-func (v *visit) starter() (starter, error) {
-	s, ok := starterNamed(v.r.PathValue("form"))
-	switch {
-	case !ok:
-		return s, errNoPage
-	case !v.Caller.Is(s.Role):
-		return s, status.Errorf(codes.PermissionDenied, "this needs the role %s", s.Role)
-	}
-	return s, nil
-}
-
-func (v *visit) blankForm() error {
-	s, err := v.starter()
-	if err != nil {
-		return err
-	}
-	return v.showForm(s, newID(s.Prefix), nil)
-}
-
-func (v *visit) showForm(s starter, id string, refusal error) error {
-	f := form{ID: id, Fields: controls(s.Fields)}
-	if i := slices.IndexFunc(f.Fields, func(f field) bool { return f.Type == process.OwnAccount }); i >= 0 {
-		// With the API down, what was typed must still come back, under the same id.
-		var err error
-		if f.Fields[i].Options, err = v.ownAccounts(); err != nil && refusal == nil {
-			return err
-		}
-	}
-	fill(f.Fields, v.r.Form)
-	if refusal != nil {
-		f.blame(refusal)
-	}
-	return v.show("form", screen{Title: s.Title, Code: f.code(), Body: struct {
-		Form          form
-		About, Submit string
-		Upload        bool
-	}{f, s.About, s.Submit, s.uploads()}})
-}
-
-func (v *visit) start() error {
-	s, err := v.starter()
-	if err != nil {
-		return err
-	}
-	req, err := v.request(s)
-	if err == nil {
-		var res *pb.StartResponse
-		if res, err = v.processes.Start(v.ctx, req); err == nil {
-			return v.redirect(pathOf(res.GetStatus()))
-		}
-	}
-	id := cmp.Or(v.typed("id"), newID(s.Prefix))
-	if status.Code(err) == codes.AlreadyExists {
-		err = status.Errorf(codes.AlreadyExists, "this form has already started %s, with other details. Send it again only if you want a second one", id)
-		id = newID(s.Prefix)
-	}
-	if !belongsOnForm(err) {
-		return err
-	}
-	return v.showForm(s, id, err)
-}

@@ -1,7 +1,7 @@
 package console
 
 import (
-	"cmp"
+	"net/url"
 	"slices"
 
 	"google.golang.org/grpc/codes"
@@ -9,7 +9,6 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
-	"github.com/sluice-gateway/sluice/internal/process/protoform"
 )
 
 // starter is a form that starts a process.
@@ -46,32 +45,36 @@ func (s starter) uploads() bool {
 	return slices.ContainsFunc(s.Fields, func(f process.Field) bool { return f.Type == process.File })
 }
 
-// request makes what the form that was sent asks for.
-func (v *visit) request(s starter) (*pb.StartRequest, error) {
-	var typed []protoform.Typed
-	if s.uploads() {
-		var err error
-		if typed, err = v.readUploads(s); err != nil {
-			return nil, err
-		}
-	}
-	for _, f := range s.Fields {
-		if f.Label != "" && f.Type != process.File {
-			typed = append(typed, protoform.Typed{Field: f, Values: []string{v.typed(f.Path)}})
-		}
-	}
-	req, err := protoform.Request(s.kind, typed, v.currencyOf)
-	if err != nil {
-		return nil, err
-	}
-	req.Org, req.Id = cmp.Or(req.GetOrg(), string(v.Caller.Org)), v.typed("id")
-	return req, nil
+// allows reports whether a caller has the role for the form.
+func (s starter) allows(c process.Caller) bool {
+	traits := s.kind.Traits()
+	return c.Is(s.Role) || traits.TwoSided && c.MayStart(&pb.Status{Kind: traits.Enum})
 }
 
-func (v *visit) currencyOf(account string) (string, error) {
-	res, err := v.accounts.GetAccount(v.ctx, &pb.GetAccountRequest{Org: string(v.Caller.Org), Id: account})
-	if status.Code(err) == codes.NotFound {
-		err = status.Errorf(codes.InvalidArgument, "you have no account %q", account)
+// starter is this page's form, with the fields that its user is shown. Only staff choose an org.
+func (v *visit) starter() (starter, error) {
+	s, ok := starterNamed(v.r.PathValue("form"))
+	switch {
+	case !ok:
+		return s, errNoPage
+	case !s.allows(v.Caller):
+		return s, status.Errorf(codes.PermissionDenied, "this needs the role %s", s.Role)
 	}
-	return res.GetAccount().GetCurrency(), err
+	s.Fields = slices.DeleteFunc(append(slices.Clone(s.Fields), process.MetadataField()), func(f process.Field) bool {
+		return f.Label == "" || f.Path == "org" && !v.Caller.IsStaff()
+	})
+	return s, nil
+}
+
+// Path is where the form is.
+func (s starter) Path() string { return "/new/" + s.Name }
+
+// payingAccount is empty for a form that names none of the org's accounts.
+func (s starter) payingAccount(typed url.Values) string {
+	for _, f := range s.Fields {
+		if f.Type == process.OwnAccount {
+			return typed.Get(f.Path)
+		}
+	}
+	return ""
 }

@@ -1,6 +1,10 @@
 package process
 
-import "google.golang.org/protobuf/proto"
+import (
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
 
 // Form is a way to ask for a process. The console draws it, and `sluice start` makes flags of it.
 type Form struct {
@@ -12,6 +16,17 @@ type Form struct {
 	Fields []Field
 	// Short and Example are the command's help. A kind without them has no command.
 	Short, Example string
+	// Preview, if set, has the console show a review before it sends the form. It is given a request that has been
+	// checked and not admitted, and the limits in force for the currency of the form's OwnAccount, if it has one.
+	Preview func(s *pb.Status, limits *pb.LimitsInForce) Preview
+}
+
+// Preview is what a person is told before a form is sent.
+type Preview struct {
+	Summary string
+	Facts   Facts
+	// Follows says what happens once it is sent, and promises only what is known by now.
+	Follows string
 }
 
 // Field is one thing to fill in.
@@ -26,8 +41,21 @@ type Field struct {
 	Options []Option
 	// Half puts it beside its neighbour.
 	Required, Half bool
+	// Fold is the heading under which a field that is seldom needed is put away, with its neighbours.
+	Fold string
+	// Rows make it a list or a map.
+	Rows *Rows
 	// Read, if set, puts what was typed into the kind's message, where Path alone cannot say how.
 	Read func(message proto.Message, typed string)
+}
+
+// Rows are the items of a list, or the keys and values of a map.
+type Rows struct {
+	// Columns have a path within the item, and a label with a place for the row's number.
+	Columns []Field
+	Most    int
+	// More is the button that adds rows.
+	More string
 }
 
 // FieldType says how a field is filled in. The zero one is a line of text.
@@ -38,14 +66,34 @@ const (
 	TextArea FieldType = "textarea"
 	Checkbox FieldType = "checkbox"
 	Decimal  FieldType = "decimal"
+	// DecimalOrWord is an amount for which a word may stand.
+	DecimalOrWord FieldType = "decimal-or-word"
 	// File is uploaded. The field gets its hash, and its sibling "name" the file's name.
 	File FieldType = "file"
 	// OwnAccount is one of the org's accounts. An amount with no currency is in this one's.
 	OwnAccount FieldType = "account"
+	// OtherAccount is one of the org's accounts too, or none.
+	OtherAccount FieldType = "other-account"
 )
 
 // Option is one of a field's choices.
 type Option struct{ Value, Text string }
+
+// Folded puts fields away under a heading.
+func Folded(heading string, fields ...Field) []Field {
+	for i := range fields {
+		fields[i].Fold = heading
+	}
+	return fields
+}
+
+// MetadataField is on every form of the console.
+func MetadataField() Field {
+	return Field{
+		Path: "metadata", Label: "Metadata", Fold: "Metadata", Hint: "Notes of your own to find it by, such as an invoice's number. No bank sees them.",
+		Rows: &Rows{Columns: []Field{{Path: "key", Label: "Key %d"}, {Path: "value", Label: "Value %d"}}, Most: MaxMetadataKeys, More: "More keys"},
+	}
+}
 
 // CorrectionFields are those of the correction at a path.
 func CorrectionFields(path string) []Field {

@@ -1,16 +1,39 @@
 package batches
 
-import "github.com/sluice-gateway/sluice/internal/process"
+import (
+	"cmp"
+	"strings"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
+)
 
 // Forms implements process.Kind.
 func (Kind) Forms() []process.Form {
 	return []process.Form{{
 		Name: "batch", Title: "New batch", Submit: "Start batch", Prefix: "batch", Role: process.Maker,
-		About:   "Pays each row of a spreadsheet. If any row is bad, none is paid. A batch that needs no approval and has no day leaves at once.",
+		About:   "Pays each row of a spreadsheet. If any row is bad, none is paid.",
 		Short:   "Pay each row of a spreadsheet",
 		Example: "  sluice start batch payroll-01 --account eur --rows payroll.xlsx --purpose SALA --watch",
-		Fields:  fields,
+		Fields:  fields, Preview: preview,
 	}}
+}
+
+// preview comes before the file is read, so only an expected total tells what the batch will pay.
+func preview(s *pb.Status, limits *pb.LimitsInForce) process.Preview {
+	b := s.GetBatch()
+	p := process.Preview{Summary: "The rows of " + cmp.Or(b.GetName(), "a file") + ", in " + limits.GetCurrency()}
+	p.Facts.Count("Expected rows", int64(b.GetExpectedCount()))
+	p.Facts.Add("Expected total", cmp.Or(display.Amount(b.GetExpectedTotal()), "None given: whatever the file adds up to is paid"))
+	p.Facts.Add("Purpose", b.GetPurpose())
+	if b.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED {
+		p.Facts.Add("Scheme", strings.ToUpper(process.Word(b.GetScheme())))
+	}
+	p.Facts.Add("Pay on", cmp.Or(b.GetExecuteOn(), "The earliest day"))
+	p.Follows = payments.Outlook{Limits: limits, Amount: b.GetExpectedTotal(), Asked: b.GetRequireApproval(), Day: b.GetExecuteOn()}.String()
+	return p
 }
 
 var fields = []process.Field{

@@ -1,10 +1,19 @@
 package cases
 
-import "github.com/sluice-gateway/sluice/internal/process"
+import (
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
+)
 
 // Forms implements process.Kind.
 func (Kind) Forms() []process.Form {
 	title := process.Field{Path: "case.title", Label: "Title", Required: true, Flag: "title", Usage: "what it is about"}
+	// Without any of these, it would be an investigation.
+	correction := process.CorrectionFields("case.correction")
+	for i := range correction {
+		correction[i].Required = true
+	}
 	return []process.Form{{
 		Name: "case", Title: "Open a case", Submit: "Open case", Prefix: "case", Role: process.Compliance,
 		About: "An investigation ends with the account cleared or frozen.",
@@ -20,6 +29,13 @@ func (Kind) Forms() []process.Form {
 	}, {
 		Name: "correction", Title: "Propose a correction", Submit: "Propose correction", Prefix: "fix", Role: process.Operator,
 		About:  "Nothing is booked until a second operator approves it.",
-		Fields: append([]process.Field{title}, process.CorrectionFields("case.correction")...),
+		Fields: append([]process.Field{title}, correction...), Preview: previewCorrection,
 	}}
+}
+
+func previewCorrection(s *pb.Status, _ *pb.LimitsInForce) process.Preview {
+	return process.Preview{
+		Summary: display.Correction(s.GetCase().GetCorrection()), Facts: process.Facts{{Label: "Title", Value: s.GetCase().GetTitle()}},
+		Follows: "A second operator must approve it. Until then nothing is booked.",
+	}
 }

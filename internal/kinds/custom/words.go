@@ -2,8 +2,6 @@ package custom
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -49,19 +47,4 @@ func (k Kind[M]) Choices(*pb.Status) process.Choices {
 		Approve: process.Meaning{Label: "Approve", Effect: cmp.Or(k.Spec.Approved, "The "+word+" goes on.")},
 		Reject:  process.Meaning{Label: "Reject", Effect: "The " + word + " ends as rejected. Any payment that it has started goes on."},
 	}
-}
-
-// Forms implements process.Kind.
-func (k Kind[M]) Forms() []process.Form {
-	word := k.Traits().Word
-	form := process.Form{
-		Name: k.Spec.Name, Title: "New " + word, Submit: "Start " + word, About: k.Spec.About, Prefix: fmt.Sprintf("%.20s", k.Spec.Name), Role: process.Maker,
-		Short: strings.TrimSuffix(k.Spec.About, "."), Example: "  sluice start " + k.Spec.Name + " ID [flags]",
-	}
-	for _, l := range leaves(Message[M](nil).ProtoReflect().Descriptor(), nil) {
-		if !l.isOutput() {
-			form.Fields = append(form.Fields, l.fields(k.Spec.Pays != nil)...)
-		}
-	}
-	return []process.Form{form}
 }

@@ -26,39 +26,36 @@ func (Kind) Forms() []process.Form {
 				Path: "onboarding.holder.birthDate", Label: "Birth date", Hint: "If the holder is a person: 1962-11-23, or only the year.",
 				Flag: "birth-date", Usage: "the holder's birth date, such as 1962-11-23, or only the year",
 			},
-			{Path: "onboarding.owners", Label: "Owners", Hint: "One on each line. A country and a birth date may follow: Ann Lee, GB, born 1962-11-23", Type: process.TextArea, Read: readOwners},
-			{Path: "onboarding.owners.name", Flag: "owner", Usage: `the name of an owner, or "Ann Lee, born 1962-11-23"; give it once for each`, Read: readOwner},
+			{Path: "onboarding.owners", Label: "Owners", Hint: "Those who own or control the holder. A country is two letters, and a birth date 1962-11-23 or only the year.",
+				Rows: &process.Rows{Most: maxOwners, More: "More owners", Columns: []process.Field{
+					{Path: "name", Label: "Owner %d name"}, {Path: "country", Label: "Owner %d country"}, {Path: "birthDate", Label: "Owner %d birth date"},
+				}}},
+			{Path: "onboarding.owners.name", Flag: "owner", Read: readOwner,
+				Usage: `the name of an owner, or "Ann Lee, country=GB, born 1962-11-23"; give it once for each`},
+		},
+		Preview: func(s *pb.Status, _ *pb.LimitsInForce) process.Preview {
+			return process.Preview{
+				Summary: Kind{}.Summary(s), Facts: Kind{}.Facts(s), Follows: "The account is opened once the holder is verified, and all these names are screened.",
+			}
 		},
 	}}
 }
 
 var (
-	withCountry = regexp.MustCompile(`^(.+),\s*([A-Z]{2})$`)
+	// A country needs its word, since a name such as "Siemens, AG" ends as if it had one.
+	withCountry = regexp.MustCompile(`(?i),\s*country\s*=([^,]*)`)
 	// A whole date needs no "born", so that it never becomes part of a name.
 	withBirthDate = regexp.MustCompile(`(?i)^(.+?),\s*(?:born\s+(.*\d.*)|(\d+[-./]\d+[-./]\d+))$`)
 )
 
-func owner(typed string) *pb.Party {
-	if parts := withBirthDate.FindStringSubmatch(strings.TrimSpace(typed)); parts != nil {
-		return &pb.Party{Name: parts[1], BirthDate: parts[2] + parts[3]}
-	}
-	return &pb.Party{Name: strings.TrimSpace(typed)}
-}
-
 func readOwner(message proto.Message, typed string) {
-	o := message.(*pb.Onboarding)
-	o.Owners = append(o.Owners, owner(typed))
-}
-
-func readOwners(message proto.Message, typed string) {
-	o := message.(*pb.Onboarding)
-	for line := range strings.Lines(typed) {
-		party := owner(line)
-		if parts := withCountry.FindStringSubmatch(party.GetName()); parts != nil {
-			party.Name, party.Country = parts[1], parts[2]
-		}
-		if party.GetName() != "" {
-			o.Owners = append(o.Owners, party)
-		}
+	owner := &pb.Party{Name: strings.TrimSpace(typed)}
+	if parts := withCountry.FindStringSubmatch(typed); parts != nil {
+		owner.Name, owner.Country = strings.TrimSpace(strings.Replace(typed, parts[0], "", 1)), parts[1]
 	}
+	if parts := withBirthDate.FindStringSubmatch(owner.GetName()); parts != nil {
+		owner.Name, owner.BirthDate = parts[1], parts[2]+parts[3]
+	}
+	o := message.(*pb.Onboarding)
+	o.Owners = append(o.Owners, owner)
 }

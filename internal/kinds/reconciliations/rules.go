@@ -35,10 +35,11 @@ func (Kind) Normalise(s *pb.Status, problems *process.Problems) {
 	}
 }
 
+const maxBankAccounts = 100
+
 func checkBankAccounts(problems *process.Problems, field string, accounts []string) {
-	const most = 100
-	if len(accounts) > most {
-		problems.Add(field, "has %d accounts, and the limit is %d", len(accounts), most)
+	if len(accounts) > maxBankAccounts {
+		problems.Add(field, "has %d accounts, and the limit is %d", len(accounts), maxBankAccounts)
 		return
 	}
 	for i, account := range accounts {

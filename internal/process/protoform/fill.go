@@ -20,6 +20,8 @@ import (
 type Typed struct {
 	process.Field
 	Values []string
+	// Cells are for a field that has Rows: each row's text, by column.
+	Cells [][]string
 }
 
 // Request makes the request that a kind's filled form asks for. currencyOf gives the currency of one of the org's accounts.
@@ -28,15 +30,17 @@ func Request(kind process.Kind, typed []Typed, currencyOf func(account string) (
 	var problems process.Problems
 	var account string
 	for _, t := range typed {
+		message, path := locatePath(req, content, t.Path)
+		for _, row := range t.Cells {
+			problems.Check(t.Path, addRow(message, path, t.Rows.Columns, row))
+		}
 		for _, value := range t.Values {
-			switch _, within, ok := strings.Cut(t.Path, "."); {
+			switch {
 			case value == "":
 			case t.Read != nil:
 				t.Read(content.Interface(), value)
-			case ok:
-				problems.Check(t.Path, set(content, within, value))
 			default:
-				problems.Check(t.Path, set(req.ProtoReflect(), t.Path, value))
+				problems.Check(t.Path, set(message, path, value))
 			}
 			if t.Type == process.OwnAccount {
 				account = value
@@ -55,6 +59,39 @@ func Request(kind process.Kind, typed []Typed, currencyOf func(account string) (
 		}
 	}
 	return req, process.SetContent(req, content.Interface())
+}
+
+// locatePath says whether a path is in the kind's message or around it, and where.
+func locatePath(around proto.Message, content protoreflect.Message, path string) (protoreflect.Message, string) {
+	if _, within, ok := strings.Cut(path, "."); ok {
+		return content, within
+	}
+	return around.ProtoReflect(), path
+}
+
+// addRow adds an item to the list at a path, or a key and its value to the map.
+func addRow(m protoreflect.Message, path string, columns []process.Field, row []string) error {
+	name, rest, deeper := strings.Cut(path, ".")
+	switch field := Field(m.Descriptor(), name); {
+	case deeper:
+		return addRow(m.Mutable(field).Message(), rest, columns, row)
+	case field.IsMap():
+		pairs, key := m.Mutable(field).Map(), protoreflect.ValueOfString(row[0]).MapKey()
+		if pairs.Has(key) {
+			return fmt.Errorf("%.70q is given more than once", row[0])
+		}
+		pairs.Set(key, protoreflect.ValueOfString(row[1]))
+	case field.Message() == nil:
+		return set(m, name, row[0])
+	default:
+		item := m.Mutable(field).List().AppendMutable().Message()
+		for i, column := range columns {
+			if err := set(item, column.Path, row[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func amountsIn(m protoreflect.Message) (amounts []*pb.Money) {
@@ -85,9 +122,7 @@ func set(m protoreflect.Message, path, text string) error {
 	literal, err := json.Marshal(text)
 	switch {
 	case field.Enum() != nil:
-		// People leave out the prefix that all its values have.
-		prefix := strings.TrimSuffix(string(field.Enum().Values().Get(0).Name()), "UNSPECIFIED")
-		literal, err = json.Marshal(prefix + strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(text, "-", "_")), prefix))
+		literal, err = json.Marshal(enumName(field.Enum(), text))
 	case field.Kind() == protoreflect.BoolKind:
 		literal = strconv.AppendBool(nil, text != "false")
 	case field.Message() != nil && field.Message().Name() == "Duration":
@@ -109,8 +144,16 @@ func set(m protoreflect.Message, path, text string) error {
 	return nil
 }
 
+// enumName adds the prefix that all of an enum's values have, which people leave out.
+func enumName(enum protoreflect.EnumDescriptor, text string) protoreflect.Name {
+	prefix := strings.TrimSuffix(string(enum.Values().Get(0).Name()), "UNSPECIFIED")
+	return protoreflect.Name(prefix + strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(text, "-", "_")), prefix))
+}
+
+// Sibling is the path of another field of the same message.
+func Sibling(path, name string) string { return path[:strings.LastIndex(path, ".")+1] + name }
+
 // Uploaded is what a stored file fills in: its field, and the sibling "name".
 func Uploaded(field process.Field, hash, name string) []Typed {
-	sibling := process.Field{Path: field.Path[:strings.LastIndex(field.Path, ".")] + ".name"}
-	return []Typed{{field, []string{hash}}, {sibling, []string{name}}}
+	return []Typed{{Field: field, Values: []string{hash}}, {Field: process.Field{Path: Sibling(field.Path, "name")}, Values: []string{name}}}
 }
