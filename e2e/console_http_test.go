@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"encoding/csv"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -29,7 +32,19 @@ func TestConsolePaysOnceAndOnlyForItsOwnPages(t *testing.T) {
 	assert.Equal(t, http.StatusMisdirectedRequest, code)
 	code, _ = w.VisitAs("demo-viewer").Send("/new/payment", form)
 	assert.Equal(t, http.StatusForbidden, code)
+	form.Del("step")
+	_, page := maker.Send("/new/payment", form)
+	assert.Contains(t, page, "Nothing has been sent yet")
+	// A draft that no cookie can hold is reviewed all the same.
+	large := maps.Clone(form)
+	for i := range process.MaxMetadataKeys {
+		large.Set(fmt.Sprintf("metadata[%d].key", i), rand.Text()+rand.Text())
+		large.Set(fmt.Sprintf("metadata[%d].value", i), rand.Text()+rand.Text())
+	}
+	_, page = maker.Send("/new/payment", large)
+	assert.Contains(t, page, large.Get("metadata[49].key")+"="+large.Get("metadata[49].value"))
 	assert.Empty(t, w.Maker.List(&pb.ListRequest{}))
+	form.Set("step", "send")
 
 	var clicks sync.WaitGroup
 	for range 2 {

@@ -67,13 +67,13 @@ func (v *Visitor) Get(path string) string {
 	return body
 }
 
-// PaymentForm is the form for a new payment, filled in.
+// PaymentForm is what the review of a new payment posts.
 func (v *Visitor) PaymentForm() url.Values {
 	v.t.Helper()
 	id := regexp.MustCompile(`name="id" value="(.+?)"`).FindStringSubmatch(v.Get("/new/payment"))
 	require.NotNil(v.t, id)
 	return url.Values{
-		"id": {id[1]}, "payment.account": {"eur"}, "payment.amount.value": {"100"}, "payment.memo": {"=1+1"},
+		"id": {id[1]}, "step": {"send"}, "payment.account": {"eur"}, "payment.amount.value": {"100"}, "payment.memo": {"=1+1"},
 		"payment.beneficiary.name": {"@SUM(A1) Ltd"}, "payment.beneficiary.iban": {"DE89370400440532013000"},
 	}
 }
