@@ -34,7 +34,7 @@ func TestConsolePaysOnceAndOnlyForItsOwnPages(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, code)
 	form.Del("step")
 	_, page := maker.Send("/new/payment", form)
-	assert.Contains(t, page, "Nothing has been sent yet")
+	assert.Contains(t, page, "Check this before you send it")
 	// A draft that no cookie can hold is reviewed all the same.
 	large := maps.Clone(form)
 	for i := range process.MaxMetadataKeys {
