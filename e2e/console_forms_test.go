@@ -71,7 +71,7 @@ func TestConsoleSendsOnlyThePaymentThatWasReviewed(t *testing.T) {
 	b.Fill("Amount", "125,50")
 	b.pressEnterIn("Amount")
 	b.leave(func() { b.Eval("location.reload()") })
-	for _, fact := range []string{"125.50 EUR to Ada Tiles GmbH", "eur · ", "DE89370400440532013000", "The earliest day", "invoice=1042", "leaves at once", "may still ask"} {
+	for _, fact := range []string{"125.50 EUR to Ada Tiles GmbH", "eur · ", "DE89370400440532013000", "The earliest day", "invoice=1042", "leaves at once", "may still need approval"} {
 		assert.Contains(t, b.Text(), fact)
 	}
 	assert.Regexp(t, `^\?id=pay-\w+&review=on$`, b.Eval("location.search"))
@@ -109,7 +109,7 @@ func TestConsoleSendsOnlyThePaymentThatWasReviewed(t *testing.T) {
 	assert.Equal(t, "sepa", b.valueOf("Scheme"))
 	b.Press("Review")
 	b.Press("Send payment")
-	second := w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 2)[0])
+	second := w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 2)[1])
 	require.NotEqual(t, id, second.GetId())
 	assert.True(t, process.SameRequest(first, second), "%v", second)
 
@@ -183,7 +183,7 @@ func TestConsoleFormsHaveAFieldForEachThing(t *testing.T) {
 	b.Open(w.ConsoleURL + "/new/reconciliation?from=" + unread.GetId())
 	b.See("march.csv is uploaded")
 	b.Fill("Encoding", "windows-1252", "Decimal mark", ",", "Currency", "EUR", "Bank account", "DE02120300000000202051", "Our account 1", "DE02120300000000202051",
-		"Column 1 holds", "date", "Column 1 heading", "Wann", "Column 2 holds", "amount", "Column 2 heading", "Wieviel")
+		"Meaning 1", "date", "Heading 1", "Wann", "Meaning 2", "amount", "Heading 2", "Wieviel")
 	b.Press("More columns")
 	b.Look("statement-form")
 	b.Press("Reconcile")

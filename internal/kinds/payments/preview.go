@@ -43,7 +43,7 @@ func (o Outlook) String() string {
 	if o.Day != "" {
 		leaves = "leaves for " + o.Day + " with no further word from you"
 	}
-	const controls = " Only the controls may still ask for an approval, as for a repeat or a day's sum."
+	const controls = " It may still need approval, if it repeats another or takes a day's sum past a limit."
 	switch needed := Approvals(policy, amount, o.Asked); {
 	case !o.Own && most != nil && amount.Minor > money.Of(most).Minor:
 		return "It will be rejected: your org may pay " + display.Amount(most) + " in 24 hours."

@@ -17,7 +17,7 @@ func TestAnOutlookPromisesOnlyWhatIsKnown(t *testing.T) {
 		outlook payments.Outlook
 		want    string
 	}{
-		{payments.Outlook{Limits: limits, Amount: eur("99.99")}, `^It is below the approval threshold of 100.00 EUR, so it leaves at once.* controls may`},
+		{payments.Outlook{Limits: limits, Amount: eur("99.99")}, `^It is below the approval threshold of 100.00 EUR, so it leaves at once.* may still need approval`},
 		{payments.Outlook{Limits: limits, Amount: eur("99.99"), Own: true}, `called back\.$`},
 		{payments.Outlook{Limits: limits, Amount: eur("1"), Day: "2027-01-28"}, `leaves for 2027-01-28`},
 		{payments.Outlook{Limits: limits, Amount: eur("1"), Asked: true}, `^An approver must`},

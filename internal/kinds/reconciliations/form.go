@@ -27,7 +27,7 @@ var fields = slices.Concat(
 		{Path: "reconciliation.options.encoding", Label: "Encoding", Hint: "If it is not UTF-8. Such as windows-1252."},
 		{Path: "reconciliation.options.columns", Label: "Columns", Hint: "For headings that Sluice does not know. With no heading, the file is read as having no such column.",
 			Rows: &process.Rows{Most: len(columnRoles), More: "More columns", Columns: []process.Field{
-				{Path: "role", Label: "Column %d holds", Options: columnChoices()}, {Path: "heading", Label: "Column %d heading"},
+				{Path: "role", Label: "Meaning %d", Options: columnChoices()}, {Path: "heading", Label: "Heading %d"},
 			}}},
 	}...),
 	process.Folded("Whose bank accounts they are",
