@@ -23,7 +23,20 @@ func (l *Ledger) Freeze(ctx context.Context, by process.Reference, account ledge
 	return l.DB.Write(ctx, func(tx store.Tx) error { return ledger.Freeze(ctx, tx, by, account) })
 }
 
-// Unfreeze lifts the freezes made before a time.
-func (l *Ledger) Unfreeze(ctx context.Context, by process.Reference, account ledger.Key, before time.Time) error {
-	return l.DB.Write(ctx, func(tx store.Tx) error { return ledger.Unfreeze(ctx, tx, by, account, before) })
+// Freezes are those in force on an account, by the references of their cases.
+type Freezes struct{ By []string }
+
+// Unfreeze lifts the freezes made before a time, and returns those that are left.
+func (l *Ledger) Unfreeze(ctx context.Context, by process.Reference, account ledger.Key, before time.Time) (left Freezes, err error) {
+	var cases []process.Reference
+	err = l.DB.Write(ctx, func(tx store.Tx) (err error) {
+		if err = ledger.Unfreeze(ctx, tx, by, account, before); err == nil {
+			cases, err = ledger.FrozenBy(ctx, tx, account)
+		}
+		return err
+	})
+	for _, reference := range cases {
+		left.By = append(left.By, string(reference))
+	}
+	return left, err
 }

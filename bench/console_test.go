@@ -65,7 +65,7 @@ func BenchmarkConsoleChange(b *testing.B) {
 		page.See("Waiting for approval")
 		began := time.Now()
 		w.Approver.Decide(id, pb.Wait_WAIT_APPROVAL, process.Reject)
-		page.See("Rejected: approval rejected")
+		page.See("Rejected at approval")
 		times = append(times, time.Since(began))
 	}
 	reportTimes(b, times)

@@ -9,7 +9,7 @@ import (
 func stateOf(s *pb.Status) string { return capital(display.State(s)) }
 
 func factsOf(s *pb.Status) process.Facts {
-	f := display.FactsOf(s)
+	f := display.FactsOf(display.ForScreen(s))
 	f.Add("Id", s.GetId())
 	f.Add("Reference", s.GetReference())
 	f.Add("Started by", process.StarterOf(s).String())
@@ -17,7 +17,7 @@ func factsOf(s *pb.Status) process.Facts {
 }
 
 func historyOf(s *pb.Status) []display.Event {
-	events := display.History(s)
+	events := display.History(display.ForScreen(s))
 	for i := range events {
 		events[i].What = capital(events[i].What)
 	}

@@ -6,6 +6,8 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 // problem is an error as a person is told it.
@@ -18,7 +20,7 @@ type problem struct {
 
 func explain(err error) problem {
 	s := status.Convert(err)
-	said := sentence(s.Message())
+	said := sentence(display.Plain(s.Message()))
 	switch s.Code() {
 	case codes.InvalidArgument:
 		return problem{Code: http.StatusUnprocessableEntity, Title: "That was not accepted", Text: said, Fields: violations(s)}
@@ -45,7 +47,7 @@ func violations(s *status.Status) map[string]string {
 	for _, detail := range s.Details() {
 		bad, _ := detail.(*errdetails.BadRequest)
 		for _, violation := range bad.GetFieldViolations() {
-			fields[violation.GetField()] = violation.GetDescription()
+			fields[violation.GetField()] = display.Plain(violation.GetDescription())
 		}
 	}
 	return fields

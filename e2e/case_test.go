@@ -120,6 +120,7 @@ func TestAFrozenAccountPaysNothing(t *testing.T) {
 	assert.Contains(t, out, "second person", "whoever opened it cannot unfreeze")
 	assert.Regexp(t, `eur .* frozen`, w.MustSluice("accounts"))
 	thawed := closeCase(w, "thaw", approve)
+	assert.Empty(t, thawed.GetCase().GetStillFrozenBy())
 	w.KeepHistory("unfrozen", thawed)
 	w.KeepHistory("unfrozen-by-another", thawed)
 	w.Operator.Resolve(arrived, approve)
@@ -133,9 +134,9 @@ func TestOnlyACaseThatKnewOfAFreezeLiftsIt(t *testing.T) {
 	openCase(w, "unrelated", false)
 	openCase(w, "earlier", true)
 	openCase(w, "freezing", false)
-	closeCase(w, "freezing", reject)
+	freezing := closeCase(w, "freezing", reject)
 	closeCase(w, "unrelated", approve)
-	closeCase(w, "earlier", approve)
+	assert.Equal(t, []string{freezing.GetReference()}, closeCase(w, "earlier", approve).GetCase().GetStillFrozenBy())
 	w.Maker.AwaitEnd(w.Maker.Pay("p").GetId(), accountFrozen)
 }
 
@@ -156,10 +157,13 @@ func TestAContradictionOpensOneCaseAndChangesNothing(t *testing.T) {
 	second := w.User("otto", "platform", process.Operator)
 	w.Operator.Outcome(proposal(s, "platform/rail-eur", "demo/eur", "1000"))
 	second.Resolve(second.AwaitWait(id, resolution), reject)
-	w.Operator.Outcome(proposal(w.Operator.AwaitWait(id, resolution), "platform/rail-eur", "demo/usd", "100"))
+	s = w.Operator.AwaitWait(id, resolution)
+	assert.Equal(t, `correction.from: org platform has no account "rail-eurr"; correction.to: demo/usd holds USD, and the amount is in EUR`,
+		w.Operator.Refusal(proposal(s, "platform/rail-eurr", "demo/usd", "100"), codes.InvalidArgument, "INVALID_REQUEST"))
+	w.Operator.Outcome(proposal(s, "platform/suspense-eur", "demo/eur", "100"))
 	second.Resolve(second.AwaitWait(id, resolution), approve)
 	s = w.Operator.AwaitWait(id, resolution)
-	assert.Equal(t, "the account holds another currency", s.GetCase().GetCorrectionRefused())
+	assert.Equal(t, "insufficient funds", s.GetCase().GetCorrectionRefused())
 
 	w.Operator.Outcome(proposal(s, "platform/rail-eur", "demo/eur", "100"))
 	s = w.Operator.AwaitWait(id, resolution)

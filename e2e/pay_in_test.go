@@ -84,9 +84,18 @@ func TestAnOperatorDirectsWhatNoAccountCanTake(t *testing.T) {
 	assert.Equal(t, "insufficient funds", correct(w, "twice", "platform/suspense-eur", "demo/eur").GetCase().GetCorrectionRefused(),
 		"what is left belongs to open pay-ins")
 
-	w.Operator.Outcome(directTo(first, "demo/jpy"))
-	w.Operator.Outcome(directTo(w.Operator.AwaitFailure(unknown, pb.Reason_REASON_CURRENCY_MISMATCH), "platform/capital-eur"))
-	w.Operator.Outcome(directTo(w.Operator.AwaitFailure(unknown, pb.Reason_REASON_ACCOUNT_UNKNOWN), "demo/eur"))
+	for account, why := range map[string]string{
+		"demo/jpy": "demo/jpy holds JPY, and the amount is in EUR", "platform/capital-eur": "must be a customer's account",
+		"demo/eurr": `org demo has no account "eurr"`, "": `org demo has no account "nope"`,
+	} {
+		assert.Equal(t, "account: "+why, w.Operator.Refusal(directTo(first, account), codes.InvalidArgument, "INVALID_REQUEST"))
+	}
+	assert.Empty(t, w.Operator.Status(unknown).GetDecisions())
+	directing := directTo(first, "demo/eur")
+	directing.DecisionId = "once"
+	for range 2 {
+		assert.Equal(t, process.Applied, w.Operator.Outcome(directing))
+	}
 	w.MustSluice("decide", stray.GetId(), "approve", "--org", "platform", "--wait-id", "1", "--account", "demo/eur", "--comment", "theirs")
 
 	w.KeepHistory("directed", w.Maker.AwaitEnd(unknown, process.Completed))

@@ -28,7 +28,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	if !caller.MaySend(record.Status, d.GetWait(), d.GetVerdict()) {
 		return nil, fail(codes.PermissionDenied, roleRequired, "the token's roles do not allow this decision")
 	}
-	if err := cmp.Or(process.CheckOperatorDecision(record.Status, d), s.checkBreaks(ctx, record, d)); err != nil {
+	if err := cmp.Or(process.CheckOperatorDecision(record.Status, d), s.admitDecision(ctx, record, d)); err != nil {
 		return nil, err
 	}
 	if record, err = s.accept(ctx, process.ReferenceOf(record.Status), d); err != nil {
@@ -48,6 +48,14 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 		return nil, refused(judged.GetRefusal())
 	}
 	return &pb.DecideResponse{Outcome: judged.GetOutcome(), Status: process.Show(status, caller, time.Now())}, nil
+}
+
+// admitDecision holds a new decision against the world. A repeat gets its first answer, whatever has changed since.
+func (s *Server) admitDecision(ctx context.Context, record store.Record, d *pb.Decision) error {
+	if process.Find(record.Status, d) != nil {
+		return nil
+	}
+	return cmp.Or(s.checkBreaks(ctx, record, d), process.KindOf(record.Status).AdmitDecision(ctx, record.Status, d, s.world))
 }
 
 // onceJudged returns the current status, and waits a little for one that has the decision. A payment

@@ -39,7 +39,7 @@ func (s *Server) ListReportLines(ctx context.Context, req *pb.ListReportLinesReq
 
 // checkBreaks tells an operator of a mistyped number, which the workflow could not: it does not hold the lines.
 func (s *Server) checkBreaks(ctx context.Context, record store.Record, d *pb.Decision) error {
-	if len(d.GetBreaks()) == 0 || process.Find(record.Status, d) != nil {
+	if len(d.GetBreaks()) == 0 {
 		return nil
 	}
 	number, err := reconcile.Run{DB: s.db, Reference: process.ReferenceOf(record.Status)}.FirstNotOpen(ctx, d.GetBreaks())

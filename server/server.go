@@ -106,7 +106,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 	}
 	s.world = process.World{
 		Rules: c.Rules(), AccountCurrency: ledger.Currencies(s.db), OnboardedHolder: ledger.Holders(s.db), HasFile: s.db.KeepFile, CheckReadOptions: checkReadOptions,
-		OrgLimits: orglimits.Reader(s.db), OrgCurrencies: ledger.OrgCurrencies(s.db),
+		OrgLimits: orglimits.Reader(s.db), OrgCurrencies: ledger.OrgCurrencies(s.db), IsBook: ledger.Books(s.db),
 	}
 	s.itemDecided = make(chan struct{}, 1)
 	s.changes, s.admission = newChanges(s.db), newAdmission(c.MaxBacklog, s.db.Backlog)

@@ -47,7 +47,8 @@ func (c staffCase) investigation() process.Ending {
 		return c.freeze()
 	}
 	if c.file.GetUnfreeze() {
-		c.write(pb.Step_STEP_UNFREEZE, ledgerSteps.Unfreeze, reference, account, c.status.GetStartedAt().AsTime())
+		unfreeze := step{name: pb.Step_STEP_UNFREEZE, options: untilWritten}
+		c.file.StillFrozenBy = must(do[activities.Freezes](c.run, unfreeze, ledgerSteps.Unfreeze, reference, account, c.status.GetStartedAt().AsTime())).By
 	}
 	return process.Completed
 }

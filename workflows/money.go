@@ -18,6 +18,9 @@ func (r *run) closeWith(s step, c activities.Closing, activity any, args ...any)
 	receipt, err := await[ledger.Receipt](r, s, false, activity, append(args, c, r.unsaved())...)
 	r.note(receipt)
 	if receipt.Result != c.Expect {
+		if receipt.Result.IsRefusal() {
+			r.status.Timeline[len(r.status.GetTimeline())-1].LastError = "the ledger refused: " + string(receipt.Result)
+		}
 		process.CloseCurrent(r.status, r.now())
 		return receipt.Result, err
 	}

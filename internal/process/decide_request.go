@@ -18,7 +18,7 @@ func DecisionFrom(req *pb.DecideRequest, by Caller) (*pb.Decision, error) {
 		} else if len(strings.Join(req.GetClears(), "")) > rest {
 			field = "clears"
 		}
-		return nil, Invalid(field, "makes the decision %d bytes, and the limit is %d", size, MaxDecisionBytes)
+		return nil, Invalid(field, "is too long: shorten it by %d characters", size-MaxDecisionBytes)
 	}
 	var problems Problems
 	d := &pb.Decision{
@@ -42,6 +42,9 @@ func DecisionFrom(req *pb.DecideRequest, by Caller) (*pb.Decision, error) {
 	return d, problems.Err()
 }
 
+// commentIs has the verdicts that say nothing without a comment.
+var commentIs = map[pb.Verdict]string{Note: "the note", Answer: "the answer", Block: "why the money is blocked"}
+
 // checkVerdict holds each verdict to the fields that go with it.
 func checkVerdict(d *pb.Decision, problems *Problems) {
 	verdict := d.GetVerdict()
@@ -53,14 +56,14 @@ func checkVerdict(d *pb.Decision, problems *Problems) {
 	case !unasked && !namesWait:
 		problems.Add("wait", "is required")
 	}
-	if (verdict == Note || verdict == Answer || verdict == Block) && d.GetComment() == "" {
-		problems.Add("comment", "is required for %s", verdict)
+	if what, needed := commentIs[verdict]; needed && d.GetComment() == "" {
+		problems.Add("comment", "is required: write %s", what)
 	}
 	if (verdict == Ask) != (d.GetQuestion() != "") {
-		problems.Add("question", "is required for VERDICT_ASK, and for nothing else")
+		problems.Add("question", "is required to ask the applicant, and goes with no other verdict")
 	}
 	if (verdict == Propose) != (d.GetCorrection() != nil) {
-		problems.Add("correction", "is required for VERDICT_PROPOSE, and for nothing else")
+		problems.Add("correction", "is required to propose one, and goes with no other verdict")
 	}
 	if len(d.GetBreaks()) > 0 && d.GetBreaks()[0] < 1 {
 		problems.Add("breaks", "are numbered from 1")
@@ -85,7 +88,7 @@ func CheckOperatorDecision(s *pb.Status, d *pb.Decision) error {
 	resolves := d.GetWait() == pb.Wait_WAIT_RESOLUTION
 	releases := d.GetWait() == pb.Wait_WAIT_SETTLEMENT && d.GetVerdict() == Reject
 	if (resolves || releases) && !IsName(d.GetComment()) {
-		problems.Add("comment", "is required for this %s: say what you found", d.GetWait())
+		problems.Add("comment", "is required: say what you found")
 	}
 	if d.GetAccount() != "" {
 		_, err := ParseAccountKey(d.GetAccount())

@@ -28,7 +28,7 @@ func Events(s *pb.Status, known []string, now time.Time) (events []*pb.Event) {
 				&pb.Event{Type: "wait.opened", Timestamp: item.GetStartedAt(), Data: &pb.EventData{Wait: item.GetWait(), WaitId: item.GetWaitId()}})
 		}
 	}
-	if i := slices.IndexFunc(s.GetTimeline(), isForFunds); i >= 0 {
+	if i := slices.IndexFunc(s.GetTimeline(), IsForFunds); i >= 0 {
 		add("funds_short", &pb.Event{Type: "funds.short", Timestamp: s.GetTimeline()[i].GetStartedAt(), Data: &pb.EventData{}})
 	}
 	if Ended(s) {

@@ -40,7 +40,8 @@ func lookOf(subject string) string {
 	return norm.NFKD.String(cases.Fold().String(visible))
 }
 
-func approvers(s *pb.Status) (all []Person) {
+// Approvers lists those who have approved a process.
+func Approvers(s *pb.Status) (all []Person) {
 	for _, d := range s.GetDecisions() {
 		if d.GetWait() == pb.Wait_WAIT_APPROVAL && d.GetVerdict() == Approve && d.GetOutcome() == Applied {
 			all = append(all, PersonOf(d.GetActor()))
@@ -61,7 +62,7 @@ func starterBarred(s *pb.Status, wait pb.Wait) Person {
 func saidFirst(s *pb.Status, verdict pb.Verdict) Person {
 	// Where one approval is enough, any earlier one was for an earlier wait.
 	if verdict == Approve && s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL && s.GetPolicy().GetApprovals() > 1 {
-		return slices.Concat(approvers(s)...)
+		return slices.Concat(Approvers(s)...)
 	}
 	if proposal := KindOf(s).Proposal(s); verdict == proposal.Seconded {
 		return proposal.By

@@ -17,8 +17,9 @@ func AwaitFunds(s *pb.Status, now time.Time) {
 }
 
 // AwaitsFunds reports whether that wait is open.
-func AwaitsFunds(s *pb.Status) bool { return isForFunds(Current(s)) }
+func AwaitsFunds(s *pb.Status) bool { return IsForFunds(Current(s)) }
 
-func isForFunds(item *pb.TimelineItem) bool {
+// IsForFunds reports whether an item on the timeline is that wait.
+func IsForFunds(item *pb.TimelineItem) bool {
 	return item.GetWait() == pb.Wait_WAIT_SCHEDULE && item.GetName() == forFunds
 }

@@ -100,7 +100,7 @@ func judgeClearing(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 // Closes reports whether an applied decision ends the open wait. A note does not, nor the first of two approvals.
 func Closes(s *pb.Status, d *pb.Decision) bool {
 	if d.GetWait() == pb.Wait_WAIT_APPROVAL && d.GetVerdict() == Approve {
-		return len(approvers(s)) >= int(s.GetPolicy().GetApprovals())
+		return len(Approvers(s)) >= int(s.GetPolicy().GetApprovals())
 	}
 	return s.GetWait() != nil && d.GetVerdict() != Note
 }
@@ -117,10 +117,8 @@ func refuseLate(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 		}
 	}
 	switch {
-	case Ended(s) && s.GetReason() != pb.Reason_REASON_UNSPECIFIED:
-		return refuse(pb.RefusalCause_REFUSAL_CAUSE_PROCESS_ENDED, "the process has ended: %s, %s", Word(s.GetState()), Word(s.GetReason()))
 	case Ended(s):
-		return refuse(pb.RefusalCause_REFUSAL_CAUSE_PROCESS_ENDED, "the process has ended: %s", Word(s.GetState()))
+		return refuse(pb.RefusalCause_REFUSAL_CAUSE_PROCESS_ENDED, "the process has ended (%s)", StateWords(s))
 	case d.GetVerdict() == Cancel:
 		return refuse(pb.RefusalCause_REFUSAL_CAUSE_NOT_CANCELLABLE, "the process cannot be cancelled: it has gone too far, or has stopped")
 	case d.GetVerdict() == Note:

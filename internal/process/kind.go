@@ -59,6 +59,8 @@ type KindRules interface {
 	Normalise(s *pb.Status, problems *Problems)
 	// Admit checks a new request against the world, and fixes its policy.
 	Admit(ctx context.Context, s *pb.Status, world World) error
+	// AdmitDecision checks a new decision against the world, before it is stored.
+	AdmitDecision(ctx context.Context, s *pb.Status, d *pb.Decision, world World) error
 	// Early reports whether a decision's wait is still to come, so that the decision is held.
 	Early(s *pb.Status, d *pb.Decision) bool
 	// Proposal is what one operator has asked for, and a second must agree to.
@@ -131,6 +133,9 @@ func (NoRules) Normalise(*pb.Status, *Problems) {}
 
 // Admit implements KindRules.
 func (NoRules) Admit(context.Context, *pb.Status, World) error { return nil }
+
+// AdmitDecision implements KindRules.
+func (NoRules) AdmitDecision(context.Context, *pb.Status, *pb.Decision, World) error { return nil }
 
 // Early implements KindRules.
 func (NoRules) Early(*pb.Status, *pb.Decision) bool { return false }

@@ -73,6 +73,8 @@ type World struct {
 	Rules
 	// AccountCurrency is empty if there is no such account.
 	AccountCurrency func(context.Context, AccountKey) (money.Currency, error)
+	// IsBook reports whether a key is one of the platform's own accounts in a currency, used yet or not.
+	IsBook func(context.Context, AccountKey, money.Currency) (bool, error)
 	// OnboardedHolder is empty for an account that no onboarding opened. It may be nil if none has.
 	OnboardedHolder func(context.Context, AccountKey) (string, error)
 	// OrgLimits has what changes have set for an org. It may be nil if none has.
@@ -91,6 +93,15 @@ func (w World) ExistingAccount(ctx context.Context, field string, key AccountKey
 		err = Invalid(field, "org %s has no account %q", key.Org, key.ID)
 	}
 	return currency, err
+}
+
+// AccountIn checks that the account which a request names in field exists, and holds a currency.
+func (w World) AccountIn(ctx context.Context, field string, key AccountKey, currency money.Currency) error {
+	holds, err := w.ExistingAccount(ctx, field, key)
+	if err == nil && holds != currency {
+		err = Invalid(field, "%s holds %s, and the amount is in %s", key, holds, currency)
+	}
+	return err
 }
 
 // Limits returns those in force for an org.

@@ -45,7 +45,9 @@ type Case struct {
 	Hits        []*Hit `protobuf:"bytes,25,rep,name=hits,proto3" json:"hits,omitempty"`
 	ListVersion string `protobuf:"bytes,26,opt,name=list_version,json=listVersion,proto3" json:"list_version,omitempty"`
 	// Output only. The bank account that the payment in about was to pay.
-	PayeeAccount  string `protobuf:"bytes,27,opt,name=payee_account,json=payeeAccount,proto3" json:"payee_account,omitempty"`
+	PayeeAccount string `protobuf:"bytes,27,opt,name=payee_account,json=payeeAccount,proto3" json:"payee_account,omitempty"`
+	// Output only. The references of the later cases whose freezes stayed in force when this one was cleared.
+	StillFrozenBy []string `protobuf:"bytes,28,rep,name=still_frozen_by,json=stillFrozenBy,proto3" json:"still_frozen_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +166,13 @@ func (x *Case) GetPayeeAccount() string {
 	return ""
 }
 
+func (x *Case) GetStillFrozenBy() []string {
+	if x != nil {
+		return x.StillFrozenBy
+	}
+	return nil
+}
+
 // A ledger entry that puts a discrepancy right.
 type Correction struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -230,7 +239,7 @@ var File_sluice_v1_case_proto protoreflect.FileDescriptor
 
 const file_sluice_v1_case_proto_rawDesc = "" +
 	"\n" +
-	"\x14sluice/v1/case.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\xe7\x03\n" +
+	"\x14sluice/v1/case.proto\x12\tsluice.v1\x1a\x15sluice/v1/money.proto\x1a\x17sluice/v1/options.proto\x1a\x19sluice/v1/screening.proto\"\x95\x04\n" +
 	"\x04Case\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x1a\n" +
@@ -246,7 +255,8 @@ const file_sluice_v1_case_proto_rawDesc = "" +
 	"\x0fabout_reference\x18\x18 \x01(\tB\x04\x88\xb5\x18\x01R\x0eaboutReference\x12(\n" +
 	"\x04hits\x18\x19 \x03(\v2\x0e.sluice.v1.HitB\x04\x88\xb5\x18\x01R\x04hits\x12'\n" +
 	"\flist_version\x18\x1a \x01(\tB\x04\x88\xb5\x18\x01R\vlistVersion\x12)\n" +
-	"\rpayee_account\x18\x1b \x01(\tB\x04\x88\xb5\x18\x01R\fpayeeAccount\"Z\n" +
+	"\rpayee_account\x18\x1b \x01(\tB\x04\x88\xb5\x18\x01R\fpayeeAccount\x12,\n" +
+	"\x0fstill_frozen_by\x18\x1c \x03(\tB\x04\x88\xb5\x18\x01R\rstillFrozenBy\"Z\n" +
 	"\n" +
 	"Correction\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +

@@ -100,7 +100,7 @@ func (r *reader) take(l *line) error {
 	}
 	for _, column := range r.columns.all[roleDate] {
 		if l.at(column).text != "" {
-			return faultf("the column %s may say when to pay, and a batch is paid on one day: give that day as executeOn, "+
+			return faultf("the column %s may say when to pay, and a batch is paid on one day: give that day when you start the batch, "+
 				"and remove the column, or rename it if it means something else", r.columns.heading(column))
 		}
 	}

@@ -150,7 +150,7 @@ func TestFaults(t *testing.T) {
 		"name,iban,amount_usd\nA,@,5":      "plain amounts in EUR",
 		"Currency: USD\n" + head + "A,@,5": "the title says",
 		"A,@,5\n" + head + "B,@,5":         "above the headings",
-		"iban,amount,Pay date\n@,5,28 Jan": "executeOn",
+		"iban,amount,Pay date\n@,5,28 Jan": "give that day when you start the batch",
 		head + "A,@,5\nB,@,5\nTotal,,11":   "row 4 gives a total of 11.00 EUR, but the rows add up to 10.00 EUR",
 		head + "Total,,11\nA,@,5":          "row 2 gives a total",
 		head + "A,@,5\niban,name,net":      "other headings",

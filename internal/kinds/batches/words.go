@@ -59,6 +59,8 @@ func (Kind) Money(s *pb.Status) string {
 	b := s.GetBatch()
 	account := " account " + b.GetAccount()
 	switch reserved := process.Reached(s, process.Stage{Step: pb.Step_STEP_RESERVE}); {
+	case process.Ended(s) && (!reserved || len(b.GetStates()) == 0 || s.GetReason() == pb.Reason_REASON_INSUFFICIENT_FUNDS):
+		return "Nothing has left" + account
 	case !reserved || len(b.GetStates()) == 0 || b.GetPhase() == pb.Phase_PHASE_SCHEDULED && s.GetWait() != nil:
 		return "Still available in" + account
 	case process.Current(s).GetStep() == pb.Step_STEP_RESERVE:
@@ -77,7 +79,21 @@ func (Kind) Money(s *pb.Status) string {
 
 var whereIs = map[pb.State]string{
 	pb.State_STATE_RUNNING: "is held, and not sent", pb.State_STATE_WAITING: "waits for the bank or a person", pb.State_STATE_FAILED: "waits for an operator",
-	pb.State_STATE_COMPLETED: "is paid", pb.State_STATE_REJECTED: "was rejected", pb.State_STATE_CANCELLED: "was cancelled", pb.State_STATE_RETURNED: "came back",
+	pb.State_STATE_COMPLETED: "is paid", pb.State_STATE_REJECTED: "was rejected", pb.State_STATE_CANCELLED: "was cancelled", pb.State_STATE_RETURNED: "came back, in whole or in part",
+}
+
+// Conclusion implements process.Concluder. A batch is complete once it has done with its rows, paid or not.
+func (Kind) Conclusion(s *pb.Status) process.Conclusion {
+	var unpaid int32
+	for _, t := range s.GetBatch().GetStates() {
+		if t.GetState() != pb.State_STATE_COMPLETED && t.GetState() != pb.State_STATE_RETURNED {
+			unpaid += t.GetCount()
+		}
+	}
+	if s.GetState() != pb.State_STATE_COMPLETED || unpaid == 0 {
+		return process.Conclusion{}
+	}
+	return process.Conclusion{Detail: display.Count(unpaid, "row") + " not paid"}
 }
 
 // Stages implements process.Kind.

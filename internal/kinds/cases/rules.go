@@ -50,12 +50,14 @@ func (Kind) Normalise(s *pb.Status, problems *process.Problems) {
 }
 
 // Admit implements process.Kind.
-func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) (err error) {
+func (Kind) Admit(ctx context.Context, s *pb.Status, world process.World) error {
 	s.Policy = &pb.Policy{CaseTimeout: durationpb.New(world.Case)}
 	if account := s.GetCase().GetAccount(); account != "" {
-		_, err = world.ExistingAccount(ctx, "case.account", process.AccountOf(s, account))
+		if _, err := world.ExistingAccount(ctx, "case.account", process.AccountOf(s, account)); err != nil {
+			return err
+		}
 	}
-	return err
+	return checkAccounts(ctx, world, "case.correction", s.GetCase().GetCorrection())
 }
 
 // Proposal implements process.Kind.

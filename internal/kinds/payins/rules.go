@@ -2,9 +2,13 @@
 package payins
 
 import (
+	"context"
+	"slices"
+
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -16,6 +20,25 @@ func (Kind) Traits() process.Traits {
 	return process.Traits{
 		Enum: pb.Kind_KIND_PAY_IN, Message: &pb.PayIn{}, Word: "pay-in", Workflow: "pay_in", TakesAccount: true,
 	}
+}
+
+// AdmitDecision implements process.Kind.
+func (Kind) AdmitDecision(ctx context.Context, s *pb.Status, d *pb.Decision, world process.World) error {
+	if d.GetVerdict() != process.Approve || d.GetWait() != pb.Wait_WAIT_RESOLUTION || process.Ended(s) {
+		return nil
+	}
+	to, err := process.ParseAccountKey(d.GetAccount())
+	if err != nil {
+		// To say that money is no duplicate is to say nothing of whose it is.
+		if !process.Answers(s, d) || !slices.Contains(s.GetWait().GetAllowedVerdicts(), process.Approve) || s.GetReason() == pb.Reason_REASON_POSSIBLE_DUPLICATE {
+			return nil
+		}
+		to = process.AccountOf(s, s.GetPayIn().GetAccount())
+	}
+	if to.Org == process.Platform {
+		return process.Invalid("account", "must be a customer's account")
+	}
+	return world.AccountIn(ctx, "account", to, money.Of(s.GetPayIn().GetAmount()).Currency)
 }
 
 // Review implements process.Kind.

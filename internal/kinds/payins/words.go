@@ -2,7 +2,6 @@ package payins
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -31,7 +30,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Remittance", strings.Join(details.GetRemittance(), " "))
 	f.Add("Sender's reference", details.GetSenderReference())
 	for _, doubt := range details.GetDoubts() {
-		f.Add("In doubt", display.Joined(": it may read ", doubt.GetField()+" "+doubt.GetWhy(), doubt.GetShown()))
+		f.Add("In doubt", display.Joined(": it may read ", display.FieldWords(doubt.GetField())+" "+doubt.GetWhy(), doubt.GetShown()))
 	}
 	f.Add("Addressed to", in.GetOrg()+"/"+in.GetAccount())
 	f.Add("Transfer", strings.TrimSpace(in.GetRail()+" "+in.GetTransferId()))
@@ -44,11 +43,9 @@ func describe(p *pb.PayInParty) string {
 	return display.Joined(", ", p.GetName(), p.GetAddress(), p.GetCountry(), p.GetResidence(), p.GetIban(), p.GetBic())
 }
 
-var capital = regexp.MustCompile(`[A-Z]`)
-
 // label makes "Ultimate debtor" of "ultimateDebtor".
 func label(role string) string {
-	words := strings.ToLower(capital.ReplaceAllString(cmp.Or(role, "party"), " $0"))
+	words := display.FieldWords(cmp.Or(role, "party"))
 	return strings.ToUpper(words[:1]) + words[1:]
 }
 
@@ -69,6 +66,18 @@ func (Kind) Money(s *pb.Status) string {
 		return "Given to an account of another organisation"
 	default:
 		return "Left in suspense"
+	}
+}
+
+// Conclusion implements process.Concluder.
+func (Kind) Conclusion(s *pb.Status) process.Conclusion {
+	switch reason := s.GetReason(); reason {
+	case pb.Reason_REASON_DIRECTED_ELSEWHERE, pb.Reason_REASON_BOOKED_ELSEWHERE:
+		return process.Conclusion{Word: process.Word(reason), Achieved: true}
+	case pb.Reason_REASON_LEFT_IN_SUSPENSE:
+		return process.Conclusion{Word: process.Word(reason)}
+	default:
+		return process.Conclusion{}
 	}
 }
 

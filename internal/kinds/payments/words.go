@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
 )
@@ -69,6 +70,8 @@ func (Kind) Money(s *pb.Status) string {
 	p := s.GetPayment()
 	held := display.Amount(p.GetAmount()) + " is held in account " + p.GetAccount()
 	switch {
+	case partlyReturned(s):
+		return display.Amount(p.GetReturnedAmount()) + " of " + display.Amount(p.GetAmount()) + " came back to account " + p.GetAccount()
 	case s.GetState() == pb.State_STATE_RETURNED:
 		return display.Amount(p.GetReturnedAmount()) + " came back to account " + p.GetAccount()
 	case Paid(s):
@@ -79,6 +82,8 @@ func (Kind) Money(s *pb.Status) string {
 		return "Nothing is held: account " + p.GetAccount() + " has less than " + display.Amount(p.GetAmount()) + " available"
 	case len(s.GetEntries()) == 0 && scheduled(s) && s.GetCancellable():
 		return "Still available in account " + p.GetAccount() + ", until the payment is due"
+	case len(s.GetEntries()) == 0 && process.Ended(s):
+		return "Nothing has left account " + p.GetAccount()
 	case len(s.GetEntries()) == 0:
 		return "Still available in account " + p.GetAccount()
 	case process.Ended(s):
@@ -89,6 +94,23 @@ func (Kind) Money(s *pb.Status) string {
 		return held + ", and may have left the bank"
 	default:
 		return held
+	}
+}
+
+func partlyReturned(s *pb.Status) bool {
+	p := s.GetPayment()
+	return s.GetState() == pb.State_STATE_RETURNED && p.GetReturnedAmount() != nil && money.Of(p.GetReturnedAmount()).Minor < money.Of(p.GetAmount()).Minor
+}
+
+// Conclusion implements process.Concluder.
+func (Kind) Conclusion(s *pb.Status) process.Conclusion {
+	switch back := s.GetPayment().GetReturnedAmount(); {
+	case !partlyReturned(s):
+		return process.Conclusion{}
+	case money.Of(back).Minor == 0:
+		return process.Conclusion{Detail: "nothing credited"}
+	default:
+		return process.Conclusion{Word: "partly returned", Detail: display.Amount(back)}
 	}
 }
 
@@ -130,8 +152,12 @@ func (Kind) Choices(s *pb.Status) process.Choices {
 			Reject:  process.Meaning{Label: "Reject", Effect: "The payment ends as rejected. No money is held for it."},
 		}
 	default:
+		goesOn := "The payment goes on. Once it is sent to the bank, it cannot be called back."
+		if s.GetPayment().GetScheme() == pb.Scheme_SCHEME_BOOK {
+			goesOn = "The money moves to " + payee(s.GetPayment()) + "."
+		}
 		return process.Choices{
-			Approve: process.Meaning{Label: "Approve", Effect: "The payment goes on. Once it is sent to the bank, it cannot be called back."},
+			Approve: process.Meaning{Label: "Approve", Effect: goesOn},
 			Reject:  process.Meaning{Label: "Reject", Effect: "The payment ends as rejected, and the held money is released."},
 		}
 	}

@@ -3,6 +3,7 @@ package watchruns
 import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 // Summary implements process.Kind.
@@ -33,6 +34,24 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 
 // Money implements process.Kind.
 func (Kind) Money(*pb.Status) string { return process.NoMoney }
+
+// Conclusion implements process.Concluder. A run goes on to judge the facts, and to alert, without its planner.
+func (Kind) Conclusion(s *pb.Status) (c process.Conclusion) {
+	if s.GetWatcher().GetProblem() != "" {
+		c.FellShort = append(c.FellShort, pb.Step_STEP_THINK)
+	}
+	if s.GetWatcher().GetAlert() == pb.Alert_ALERT_UNDELIVERED {
+		c.Detail, c.FellShort = "alert not delivered", append(c.FellShort, pb.Step_STEP_ALERT)
+	}
+	switch s.GetReason() {
+	case pb.Reason_REASON_PLANNER_FAILED:
+		c.Word, c.Detail = "ended", display.Joined(", ", "planner failed", c.Detail)
+	case pb.Reason_REASON_PLANNER_LIMIT:
+		c.Word, c.Detail = "ended", display.Joined(", ", "planner reached its limit", c.Detail)
+	default:
+	}
+	return c
+}
 
 // Stages implements process.Kind.
 func (Kind) Stages(*pb.Status) []process.Stage { return nil }

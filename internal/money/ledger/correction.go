@@ -76,18 +76,26 @@ func blockedFrom(ctx context.Context, q store.Querier, account Key, currency mon
 
 // lockAny is usable, for the platform's books too.
 func lockAny(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (Account, Result, error) {
-	if !isBook(key, currency) {
-		books, err := RailBooks(ctx, tx)
-		if err != nil {
-			return Account{}, "", err
-		}
-		if key.Org != process.Platform || !slices.ContainsFunc(books, func(b RailBook) bool { return b.ID == key.ID && b.Currency == currency }) {
-			return usable(ctx, tx, key, currency)
-		}
+	switch book, err := Books(tx)(ctx, key, currency); {
+	case err != nil:
+		return Account{}, "", err
+	case !book:
+		return usable(ctx, tx, key, currency)
 	}
 	if _, err := create(ctx, tx, key, currency); err != nil {
 		return Account{}, "", err
 	}
 	account, err := Lock(ctx, tx, key)
 	return account, "", err
+}
+
+// Books returns a function that reports whether a key is one of the platform's books in a currency, used yet or not.
+func Books(q store.Querier) func(context.Context, Key, money.Currency) (bool, error) {
+	return func(ctx context.Context, key Key, currency money.Currency) (bool, error) {
+		if common := isBook(key, currency); common || key.Org != process.Platform {
+			return common, nil
+		}
+		books, err := RailBooks(ctx, q)
+		return slices.ContainsFunc(books, func(b RailBook) bool { return b.ID == key.ID && b.Currency == currency }), err
+	}
 }

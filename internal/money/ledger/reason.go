@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"slices"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
@@ -25,4 +27,9 @@ func (r Result) Reason() pb.Reason {
 		// A workflow that was terminated had put the money in suspense, for a reason that has gone.
 		return pb.Reason_REASON_TERMINATED
 	}
+}
+
+// IsRefusal reports whether the ledger would not do what it was asked.
+func (r Result) IsRefusal() bool {
+	return slices.Contains([]Result{InsufficientFunds, Blocked, OtherCorrection, Frozen, NoSuchAccount, OtherCurrency, Taken, MoreThanIsLeft, AllReturned}, r)
 }

@@ -19,6 +19,12 @@ func decisions(s *pb.Status) (events []Event) {
 	proposal := s.GetCase().GetCorrection()
 	for _, d := range s.GetDecisions() {
 		e := decisionEvent(d)
+		if own := process.ConclusionOf(s); own.Achieved && own.Detail != "" && d.GetVerdict() == process.Reject && d.GetOutcome() == process.Applied {
+			e.What = process.Word(d.GetWait()) + ": " + own.Detail
+		}
+		if cameToNothing(s, d) {
+			e.What += ", but not carried out"
+		}
 		resolves := d.GetWait() == pb.Wait_WAIT_RESOLUTION && (d.GetVerdict() == process.Approve || d.GetVerdict() == process.Reject)
 		if resolves {
 			e.Detail = Joined(" · ", e.Detail, labelled("the correction of ", Correction(proposal)))

@@ -32,6 +32,8 @@ func WhoMustAct(s *pb.Status) string {
 		return "An operator other than " + s.GetStartedBy()
 	case wait == pb.Wait_WAIT_APPROVAL && process.OperatorApproves(s):
 		return "An operator"
+	case wait == pb.Wait_WAIT_APPROVAL && s.GetPolicy().GetApprovals() > 1 && len(process.Approvers(s)) > 0:
+		return "One more approver, neither " + s.GetStartedBy() + " nor " + process.Approvers(s)[0][0]
 	case wait == pb.Wait_WAIT_APPROVAL && s.GetPolicy().GetApprovals() > 1:
 		return "Two approvers, neither of them " + s.GetStartedBy()
 	case wait == pb.Wait_WAIT_APPROVAL:

@@ -21,6 +21,8 @@ type Event struct {
 	// Item is set for a step or a wait, and Decision for a decision.
 	Item     *pb.TimelineItem
 	Decision *pb.Decision
+	// notBefore is when the wait opened that a decision answers. One that came early keeps its time, and follows its wait.
+	notBefore time.Time
 }
 
 // History puts all that is known of a process in the order in which it happened. Give a batch the items that were dropped from it.
@@ -30,12 +32,21 @@ func History(s *pb.Status, dropped ...*pb.Status) []Event {
 	if screened < 0 {
 		events = append(events, hits(s, s.GetStartedAt().AsTime())...)
 	}
+	answers := map[int][]Event{}
+	for _, e := range decisions(s) {
+		wait := WaitOf(s, e.Decision)
+		if wait >= 0 {
+			e.notBefore = s.GetTimeline()[wait].GetStartedAt().AsTime()
+		}
+		answers[wait] = append(answers[wait], e)
+	}
 	for i, item := range s.GetTimeline() {
 		if events = append(events, stage(item)); i == screened {
 			events = append(events, hits(s, item.GetStartedAt().AsTime())...)
 		}
+		events = append(events, answers[i]...)
 	}
-	events = slices.Concat(events, decisions(s), clearances(s))
+	events = slices.Concat(events, answers[-1], clearances(s))
 	for _, item := range dropped {
 		events = append(events, drops(item)...)
 	}
@@ -46,8 +57,15 @@ func History(s *pb.Status, dropped ...*pb.Status) []Event {
 		})
 	}
 	events = append(events, endings(s)...)
-	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(events, func(a, b Event) int { return a.tookEffect().Compare(b.tookEffect()) })
 	return events
+}
+
+func (e Event) tookEffect() time.Time {
+	if e.Time.Before(e.notBefore) {
+		return e.notBefore
+	}
+	return e.Time
 }
 
 // start tells what was asked for, as far as the summary does not.
@@ -84,6 +102,12 @@ func stage(item *pb.TimelineItem) Event {
 	if item.GetWaitId() != "" {
 		e.Type, e.What = "wait", "wait for "+process.Word(item.GetWait())
 	}
+	if process.IsForFunds(item) {
+		e.What, e.Detail = "wait for "+item.GetName(), ""
+	}
+	if Failed(item) {
+		e.What += ": failed"
+	}
 	if item.GetLastError() != "" {
 		e.Detail = item.GetLastError()
 	}
@@ -99,13 +123,18 @@ func endings(s *pb.Status) []Event {
 		return nil
 	}
 	events := []Event{{Time: s.GetEndedAt().AsTime(), Type: "end", What: State(s)}}
-	for _, back := range process.KindOf(s).Returns(s) {
+	returns := process.KindOf(s).Returns(s)
+	for i, back := range returns {
 		events[0].What = process.Word(pb.State_STATE_COMPLETED)
 		if back.At == nil {
 			events[0].Detail = Joined(" ", events[0].Detail, "Returned later: see "+string(back.ID)+".")
-		} else {
-			events = append(events, Event{Time: back.At.AsTime(), Type: "end", What: process.Word(pb.State_STATE_RETURNED), Detail: string(back.ID)})
+			continue
 		}
+		e := Event{Time: back.At.AsTime(), Type: "end", What: "partly returned", Detail: string(back.ID)}
+		if i == len(returns)-1 {
+			e.What = State(s)
+		}
+		events = append(events, e)
 	}
 	return events
 }

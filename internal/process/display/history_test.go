@@ -48,3 +48,23 @@ func TestAReturnFollowsItsPaymentsCompletionAtItsOwnTime(t *testing.T) {
 	s.Org = "demo"
 	assert.Equal(t, back, process.Events(s, nil, time.Now())[0].GetTimestamp().AsTime())
 }
+
+func TestAnEarlyVerdictKeepsItsTimeAndFollowsItsWait(t *testing.T) {
+	t.Parallel()
+	at := func(ms int64) *timestamppb.Timestamp { return timestamppb.New(time.UnixMilli(ms)) }
+	const settlement = pb.Wait_WAIT_SETTLEMENT
+	events := display.History(&pb.Status{
+		StartedAt: at(0),
+		Timeline: []*pb.TimelineItem{
+			{Step: pb.Step_STEP_SUBMIT, StartedAt: at(1), EndedAt: at(5)}, {Wait: settlement, WaitId: "1", StartedAt: at(5), EndedAt: at(5)},
+			{Step: pb.Step_STEP_RECORD, StartedAt: at(5)},
+		},
+		Decisions: []*pb.Decision{{Time: at(3), Wait: settlement, Verdict: process.Approve, Outcome: process.Applied}},
+	})
+	var lines []string
+	for _, e := range events {
+		lines = append(lines, e.What)
+	}
+	assert.Equal(t, []string{"started", "submit", "wait for settlement", "settlement: settled", "record"}, lines)
+	assert.Equal(t, at(3).AsTime(), events[3].Time)
+}

@@ -55,7 +55,7 @@ var itemWarnings = map[pb.Warning]string{
 
 // ItemNote is all that is amiss with an item.
 func ItemNote(item *pb.Item) string {
-	notes := []string{item.GetProblem()}
+	notes := []string{Plain(item.GetProblem())}
 	if reason := item.GetReason(); reason != pb.Reason_REASON_UNSPECIFIED && reason != pb.Reason_REASON_BATCH_INVALID {
 		notes = append(notes, process.Word(reason))
 	}

@@ -14,16 +14,7 @@ import (
 func Summary(s *pb.Status) string { return process.KindOf(s).Summary(s) }
 
 // State says where a process is, in lower case.
-func State(s *pb.Status) string {
-	switch {
-	case s.GetState() == pb.State_STATE_WAITING:
-		return "waiting for " + process.Word(s.GetWait().GetKind())
-	case s.GetReason() != pb.Reason_REASON_UNSPECIFIED:
-		return process.Word(s.GetState()) + ": " + process.Word(s.GetReason())
-	default:
-		return process.Word(s.GetState())
-	}
-}
+func State(s *pb.Status) string { return process.StateWords(s) }
 
 // Number groups the digits of an amount, which never passes through a float.
 func Number(m *pb.Money) string {
