@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"slices"
-	"time"
 
 	spb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc/status"
@@ -15,7 +14,6 @@ import (
 
 const (
 	draftsCookie = "drafts"
-	draftLife    = 12 * time.Hour
 	maxDrafts    = 8
 	// maxDraftBytes keeps them all in one cookie, once they are sealed.
 	maxDraftBytes = 2000
@@ -46,7 +44,7 @@ func (d *draft) refusal() error {
 }
 
 func (v *visit) newDraft(id string) draft {
-	return draft{ID: id, Owner: string(v.Caller.Org) + "/" + v.Caller.Subject}
+	return draft{ID: id, Owner: user(v.Caller)}
 }
 
 func (d *draft) is(other draft) bool { return d.ID == other.ID && d.Owner == other.Owner }
@@ -77,7 +75,7 @@ func (v *visit) keepDraft(d draft) (kept bool) {
 	for len(all) > maxDrafts || len(packDrafts(all)) > maxDraftBytes {
 		all = all[:len(all)-1]
 	}
-	return v.cookies.put(v.w, draftsCookie, packDrafts(all), draftLife) == nil && kept
+	return v.cookies.putSmall(v.w, draftsCookie, packDrafts(all), sessionLife) == nil && kept
 }
 
 // packDrafts cannot fail: it writes strings to memory.

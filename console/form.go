@@ -19,6 +19,8 @@ type field struct {
 	Required, Half    bool
 	Value, Error      string
 	Fold              string
+	// path is set if the request has the field under another name.
+	path string
 	// Columns is how many cells its row has, if it is in one.
 	Columns int
 	Focus   bool
@@ -81,7 +83,7 @@ func (f *form) blame(err error) {
 // find returns the field that a complaint is about, or -1.
 func (f *form) find(path string) int {
 	for _, fits := range []func(field) bool{
-		func(f field) bool { return f.Name == path },
+		func(f field) bool { return cmp.Or(f.path, f.Name) == path },
 		func(f field) bool { return strings.HasPrefix(path, f.Name+"[") },
 		func(f field) bool { return strings.HasPrefix(f.Name, path+".") && f.Value != "" },
 		func(f field) bool { return strings.HasPrefix(f.Name, path+".") },

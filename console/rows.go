@@ -3,11 +3,11 @@ package console
 import (
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/protoform"
 )
 
 // The controls above and below a field's rows.
@@ -26,33 +26,39 @@ func cellName(f process.Field, row int, column process.Field) string {
 // countName is the field that says how many rows are shown.
 func countName(f process.Field) string { return "rows:" + f.Path }
 
-// cellsOf leaves out blank rows, so that a row has the number that the API gives it.
+// cellsOf goes as far as the last row that has anything in it. Blank ones stay, so that no row moves under its user.
 func cellsOf(f process.Field, typed url.Values) (rows [][]string) {
+	used := 0
 	for i := range f.Rows.Most {
 		var row []string
 		for _, column := range f.Rows.Columns {
 			row = append(row, strings.TrimSpace(typed.Get(cellName(f, i, column))))
 		}
-		if slices.Max(row) != "" {
-			rows = append(rows, row)
+		if rows = append(rows, row); !protoform.Blank(row) {
+			used = len(rows)
 		}
 	}
-	return rows
+	return rows[:used]
 }
 
-// rowControls adds rows if more is set, and gives the first blank one the focus.
+// rowControls gives the first free row the focus, if more have just been asked for.
 func rowControls(f process.Field, typed url.Values, more bool) []field {
-	filled := len(cellsOf(f, typed))
+	rows := cellsOf(f, typed)
 	count, _ := strconv.Atoi(typed.Get(countName(f)))
-	count = min(max(count, filled, rowsAtOnce), f.Rows.Most)
+	count = min(max(count, len(rows), rowsAtOnce), f.Rows.Most)
 	heading := controlOf(f)
 	heading.Type = rowsHeading
-	shown := []field{heading}
+	shown, filled := []field{heading}, 0
 	for i := range count {
+		// The API is not sent the blank rows, so it numbers the others without them.
+		item := -1
+		if i < len(rows) && !protoform.Blank(rows[i]) {
+			item, filled = filled, filled+1
+		}
 		for j, column := range f.Rows.Columns {
 			shown = append(shown, field{
-				Name: cellName(f, i, column), Label: fmt.Sprintf(column.Label, i+1), Options: column.Options,
-				Fold: f.Fold, Columns: len(f.Rows.Columns), Focus: more && i == filled && j == 0,
+				Name: cellName(f, i, column), path: cellName(f, item, column), Label: fmt.Sprintf(column.Label, i+1), Options: column.Options,
+				Fold: f.Fold, Columns: len(f.Rows.Columns), Focus: more && i == len(rows) && j == 0,
 			})
 		}
 	}

@@ -26,6 +26,13 @@ func (v *visit) formPage() error {
 		return err
 	}
 	query := v.r.URL.Query()
+	if v.resumed != nil {
+		d := v.postedDraft(s)
+		if earlier, _ := v.findDraft(d.ID); earlier.Started == "" {
+			v.keepDraft(d)
+			return v.showDraft(s, d, query.Has("review"))
+		}
+	}
 	if process.CheckName(query.Get("id")) != nil {
 		return v.redirect(v.withQuery("id", newID(s.Prefix)))
 	}

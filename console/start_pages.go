@@ -98,7 +98,9 @@ func (v *visit) showReview(s starter, d draft) error {
 	preview := s.Preview(a.checked, limits)
 	preview.Facts = append(facts, preview.Facts...)
 	for _, pair := range cellsOf(process.MetadataField(), d.Typed) {
-		preview.Facts.Add("Metadata", pair[0]+"="+pair[1])
+		if !protoform.Blank(pair) {
+			preview.Facts.Add("Metadata", pair[0]+"="+pair[1])
+		}
 	}
 	return v.show("review", screen{Title: "Review: " + strings.ToLower(s.Title), Body: struct {
 		process.Preview

@@ -18,23 +18,6 @@ type formUser struct {
 	t *testing.T
 }
 
-func (b formUser) leave(act func()) {
-	b.t.Helper()
-	b.Eval("window.left = true")
-	act()
-	testbed.Eventually(b.t, "the next page", func() bool { return b.Eval("!window.left && document.readyState") == "complete" })
-}
-
-func (b formUser) goBack() { b.t.Helper(); b.leave(func() { b.Eval("history.back()") }) }
-
-func (b formUser) pressEnterIn(label string) {
-	b.t.Helper()
-	b.Eval(testbed.Labelled(label) + ".focus()")
-	b.leave(func() { b.Do(chromedp.KeyEvent("\r")) })
-}
-
-func (b formUser) valueOf(label string) string { return b.Eval(testbed.Labelled(label) + ".value") }
-
 func (b formUser) textAround(label string) string {
 	return b.Eval(testbed.Labelled(label) + ".parentElement.innerText")
 }
@@ -56,7 +39,7 @@ func TestConsoleSendsOnlyThePaymentThatWasReviewed(t *testing.T) {
 
 	b.Fill("Amount", "1,250", "Beneficiary name", "Ada Tiles GmbH", "IBAN", "DE89370400440532013000", "BIC", "nonsense!", "Town", "Köln", "Country", "DE",
 		"Memo", "Invoice 1042", "Creditor's reference", "RF18539007547034", "Purpose", "SUPP", "Scheme", "sepa", "Key 2", "invoice", "Value 2", "1042")
-	b.pressEnterIn("Amount")
+	b.Enter("Amount")
 	assert.Contains(t, b.textAround("Amount"), "may mean 1250.00 or 1.25")
 	assert.Equal(t, "true", b.Eval(testbed.Labelled("BIC")+".checkVisibility() && "+testbed.Labelled("BIC")+".ariaInvalid"))
 	b.Look("payment-refused")
@@ -66,19 +49,19 @@ func TestConsoleSendsOnlyThePaymentThatWasReviewed(t *testing.T) {
 		b.Press("Review")
 		b.See("1,250.00 EUR to Ada Tiles GmbH")
 		b.Press("Go back")
-		assert.Equal(t, typed, b.valueOf("Amount"))
+		assert.Equal(t, typed, b.Value("Amount"))
 	}
 	b.Fill("Amount", "125,50")
-	b.pressEnterIn("Amount")
-	b.leave(func() { b.Eval("location.reload()") })
+	b.Enter("Amount")
+	b.Reload()
 	for _, fact := range []string{"125.50 EUR to Ada Tiles GmbH", "eur · ", "DE89370400440532013000", "The earliest day", "invoice=1042", "leaves at once", "may still need approval"} {
 		assert.Contains(t, b.Text(), fact)
 	}
 	assert.Regexp(t, `^\?id=pay-\w+&review=on$`, b.Eval("location.search"))
 	b.Look("payment-review")
-	b.goBack()
-	assert.Equal(t, "125,50", b.valueOf("Amount"))
-	assert.Equal(t, "Köln", b.valueOf("Town"))
+	b.Back()
+	assert.Equal(t, "125,50", b.Value("Amount"))
+	assert.Equal(t, "Köln", b.Value("Town"))
 	assert.Empty(t, w.Maker.List(&pb.ListRequest{}))
 
 	b.Fill("Amount", "12.500,00")
@@ -90,11 +73,13 @@ func TestConsoleSendsOnlyThePaymentThatWasReviewed(t *testing.T) {
 	b.See("An approver must approve it first")
 	b.Press("Send payment")
 	b.See("Waiting for approval")
-	b.goBack()
+	b.Back()
 	b.See("sent already")
+	assert.NotContains(t, b.Text(), "You typed this")
 	b.Look("payment-sent")
-	b.goBack()
+	b.Back()
 	b.See("sent already")
+	assert.NotContains(t, b.Text(), "You typed this")
 	id := w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 1)[0]
 
 	b.Open(w.ConsoleURL + "/new/payment?from=" + id)
@@ -106,7 +91,7 @@ func TestConsoleSendsOnlyThePaymentThatWasReviewed(t *testing.T) {
 	assert.Equal(t, map[string]string{"invoice": "1042"}, first.GetMetadata())
 	b.Open(w.ConsoleURL + "/new/payment?from=" + id)
 	b.See("Filled in from " + id)
-	assert.Equal(t, "sepa", b.valueOf("Scheme"))
+	assert.Equal(t, "sepa", b.Value("Scheme"))
 	b.Press("Review")
 	b.Press("Send payment")
 	second := w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 2)[1])
@@ -132,10 +117,12 @@ func TestConsoleFormsHaveAFieldForEachThing(t *testing.T) {
 	b.Fill("Account id", "chf", "Currency", "CHF", "Holder name", "Acme Ltd", "Country", "GB", "Owner 1 name", "Siemens, AG")
 	b.Press("More owners")
 	b.Fill("Owner 4 name", "Ann Lee", "Owner 4 country", "Russia", "Owner 4 birth date", "1962")
-	b.pressEnterIn("Owner 4 name")
-	assert.Contains(t, b.textAround("Owner 2 country"), "Russia")
+	b.Enter("Owner 4 name")
+	assert.Contains(t, b.textAround("Owner 4 country"), "Russia")
 	b.Look("owners")
-	b.Fill("Owner 2 country", "GB")
+	b.Fill("Owner 4 country", "GB")
+	b.Press("Review")
+	b.Back()
 	b.Press("Review")
 	b.Press("Start onboarding")
 	var owners [][]string
@@ -166,7 +153,7 @@ func TestConsoleFormsHaveAFieldForEachThing(t *testing.T) {
 
 	b.Open(w.ConsoleURL + "/new/correction")
 	b.Fill("Title", "Bank fee", "From account", "platform/capital-eur", "To account", "platform/suspense-eur", "Amount", "0,01", "Currency", "EUR")
-	b.pressEnterIn("Amount")
+	b.Enter("Amount")
 	b.See("0.01 EUR from platform/capital-eur to platform/suspense-eur")
 	b.See("Check this before you send it")
 

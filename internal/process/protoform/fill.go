@@ -32,7 +32,9 @@ func Request(kind process.Kind, typed []Typed, currencyOf func(account string) (
 	for _, t := range typed {
 		message, path := locatePath(req, content, t.Path)
 		for _, row := range t.Cells {
-			problems.Check(t.Path, addRow(message, path, t.Rows.Columns, row))
+			if !Blank(row) {
+				problems.Check(t.Path, addRow(message, path, t.Rows.Columns, row))
+			}
 		}
 		for _, value := range t.Values {
 			switch {
@@ -68,6 +70,9 @@ func locatePath(around proto.Message, content protoreflect.Message, path string)
 	}
 	return around.ProtoReflect(), path
 }
+
+// Blank reports whether a row is one that a request leaves out.
+func Blank(row []string) bool { return strings.Join(row, "") == "" }
 
 // addRow adds an item to the list at a path, or a key and its value to the map.
 func addRow(m protoreflect.Message, path string, columns []process.Field, row []string) error {
