@@ -43,7 +43,7 @@ func TestABatchOnTheCommandLine(t *testing.T) {
 	}
 
 	out = w.MustSluice("start", "batch", "bad", "--account", "eur", "--rows", testbed.PutFile(t, t.TempDir(), "bad.csv", rowsWithABadOne))
-	assert.Regexp(t, `The bad rows:\n.*\n3 +row-3 +Bo Lind .* bad +iban: `, out)
+	assert.Regexp(t, `The bad rows:\n.*\n3 +row-3 +Bo Lind .* bad +IBAN: `, out)
 	assert.Contains(t, w.MustSluice("items", "bad", "--csv"), ",'=1+1 ")
 }
 

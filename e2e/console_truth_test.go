@@ -56,7 +56,7 @@ func TestConsoleSaysOnlyWhatHappenedInPlainWords(t *testing.T) {
 	_, err := w.Operator.TryStart(testbed.CaseOf("typo", &pb.Case{Correction: proposal(nil, "platform/rail-eur", "demo/eurr", "5").GetCorrection()}))
 	assert.Equal(t, `case.correction.to: org demo has no account "eurr"`, testbed.RequireError(t, err, codes.InvalidArgument, "INVALID_REQUEST"))
 	correct(w, "short", "platform/suspense-eur", "demo/eur")
-	assert.Contains(t, open("demo/short", "approved, but not carried out", "insufficient funds"), "Correct: failed")
+	assert.Contains(t, open("demo/short", "approved (not carried out)", "insufficient funds"), "Correct: failed")
 	b.Look("failed-step")
 
 	openCase(w, "thaw", true)

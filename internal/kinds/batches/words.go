@@ -86,7 +86,7 @@ var whereIs = map[pb.State]string{
 func (Kind) Conclusion(s *pb.Status) process.Conclusion {
 	var unpaid int32
 	for _, t := range s.GetBatch().GetStates() {
-		if t.GetState() != pb.State_STATE_COMPLETED && t.GetState() != pb.State_STATE_RETURNED {
+		if t.GetState() == pb.State_STATE_REJECTED || t.GetState() == pb.State_STATE_CANCELLED {
 			unpaid += t.GetCount()
 		}
 	}

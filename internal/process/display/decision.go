@@ -23,7 +23,7 @@ func decisions(s *pb.Status) (events []Event) {
 			e.What = process.Word(d.GetWait()) + ": " + own.Detail
 		}
 		if cameToNothing(s, d) {
-			e.What += ", but not carried out"
+			e.What += " (not carried out)"
 		}
 		resolves := d.GetWait() == pb.Wait_WAIT_RESOLUTION && (d.GetVerdict() == process.Approve || d.GetVerdict() == process.Reject)
 		if resolves {
