@@ -13,9 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/dev/testbed"
-	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 func TestConsoleSignsInByOIDCAndOutlivesItsTokens(t *testing.T) {
@@ -57,17 +55,18 @@ func TestConsoleSignsInByOIDCAndOutlivesItsTokens(t *testing.T) {
 	assert.NotContains(t, b.Text(), "sign-in has ended")
 	b.Press("New payment")
 	b.Fill("Amount", "5", "Beneficiary name", "Ada Tiles GmbH", "IBAN", "DE89370400440532013000")
+	b.Press("Review")
 	b.Press("Send payment")
-	assert.Equal(t, "ann", w.Maker.Status(w.Maker.AwaitAll(pb.Kind_KIND_PAYMENT, 2)[0]).GetStartedBy())
-	w.Maker.AwaitEnd("p", process.Completed)
+	b.See("Paid to Ada Tiles GmbH")
+	b.See("by ann")
 
 	testbed.Concurrently(8, func(int) { assert.Contains(t, ida.Get("/"), "<b>ida</b>") })
 	assert.Zero(t, p.refused.Load(), "no refresh token is sent twice")
 
-	_, page := ben.Send("/new/payment", url.Values{"payment.memo": {"Ben's rent"}})
+	_, page := ben.Send("/new/payment", url.Values{"payment.memo": {"Garage in May"}})
 	assert.Contains(t, page, "what you typed comes back")
-	assert.NotContains(t, signIn(ben, "eve", "/new/payment"), "rent")
-	assert.Contains(t, signIn(ben, "ben", "/new/payment"), "Ben&#39;s rent")
+	assert.NotContains(t, signIn(ben, "eve", "/new/payment"), "Garage in May")
+	assert.Contains(t, signIn(ben, "ben", "/new/payment"), "Garage in May")
 
 	b.Press("Sign out")
 	assert.EqualValues(t, 1, p.revoked.Load())

@@ -55,10 +55,13 @@ func TestConsoleLosesNothingThatWasTyped(t *testing.T) {
 	b.Look("resumed")
 	assert.Equal(t, "Invoice 7", b.Value("Memo"))
 	assert.Empty(t, w.Maker.List(&pb.ListRequest{}), "nothing is sent by itself")
+	b.Press("Review")
 	b.Press("Send payment")
 	b.See("Paid to Ada Tiles GmbH")
-	b.Back()
-	assert.NotEqual(t, "Invoice 7", b.Value("Memo"), "what was sent does not come back")
+	for range 2 {
+		b.Back()
+		assert.NotContains(t, b.Eval(`[...document.querySelectorAll("input, textarea")].map(e => e.value)`), "Invoice 7", "what was sent does not come back")
+	}
 
 	w.Maker.Pay("p", testbed.Amount("100000"))
 	w.Maker.AwaitWait("p", approval)
