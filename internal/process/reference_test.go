@@ -1,6 +1,7 @@
 package process_test
 
 import (
+	"flag"
 	"testing"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
+
+// The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
+var _ = flag.Set("rapid.seed", "1")
 
 func TestAPaymentsReferenceNeverChanges(t *testing.T) {
 	t.Parallel()

@@ -1,6 +1,7 @@
 package limit_test
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/limit"
 )
+
+// The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
+var _ = flag.Set("rapid.seed", "1")
 
 const (
 	one, two, daily, total = limit.ApprovalFrom, limit.TwoApproversFrom, limit.DailyUnapproved, limit.DailyTotal

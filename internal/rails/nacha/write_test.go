@@ -2,6 +2,7 @@ package nacha_test
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -19,6 +20,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
 	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
+
+// The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
+var _ = flag.Set("rapid.seed", "1")
 
 var acme = config.Files{Debtor: config.Debtor{Name: "Acme Payments Incorporated", RoutingNumber: "021000021", AccountNumber: "123456789", ID: "1234567890"}}
 

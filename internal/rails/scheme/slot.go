@@ -127,8 +127,6 @@ func (t timetable) clock(day time.Time, sinceMidnight time.Duration) time.Time {
 	shown := day.Add(sinceMidnight)
 	at := time.Date(shown.Year(), shown.Month(), shown.Day(), shown.Hour(), shown.Minute(), 0, 0, t.zone)
 	// Where summer time skips midnight, time.Date may answer with the evening before.
-	if _, offset := at.Zone(); at.Unix()+int64(offset) < shown.Unix() {
-		_, at = at.ZoneBounds()
-	}
-	return at
+	_, offset := at.Zone()
+	return at.Add(time.Duration(max(0, shown.Unix()-at.Unix()-int64(offset))) * time.Second)
 }

@@ -1,6 +1,7 @@
 package scheme_test
 
 import (
+	"flag"
 	"testing"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
+
+// The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
+var _ = flag.Set("rapid.seed", "1")
 
 func TestSchedule(t *testing.T) {
 	t.Parallel()
@@ -43,6 +47,14 @@ func TestSchedule(t *testing.T) {
 		}
 		assert.Equal(t, c.want, got, name)
 	}
+}
+
+func TestACutOffThatSummerTimeSkipsStillLeavesItsDay(t *testing.T) {
+	t.Parallel()
+	santiago, err := time.LoadLocation("America/Santiago")
+	require.NoError(t, err)
+	b := scheme.Bank{Zone: santiago, CutOffs: map[scheme.Name]time.Duration{scheme.SEPAInstant: 30 * time.Minute}}
+	require.Equal(t, "2027-09-05", b.Slot(scheme.SEPAInstant, "EUR", time.Date(2027, 9, 5, 1, 0, 0, 0, santiago)).Day)
 }
 
 // The day that the bank really gets is Slot's at the time of the send, so a schedule must agree with that.

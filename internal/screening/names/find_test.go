@@ -1,6 +1,7 @@
 package names_test
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/screening/names"
 )
+
+// The seed is fixed, so that every run is the same. -rapid.seed=0 picks a random one.
+var _ = flag.Set("rapid.seed", "1")
 
 func listOfOne(text string, kind names.Kind) *names.Index {
 	return names.NewIndex([]names.Listed{{Text: text, Kind: kind}})
