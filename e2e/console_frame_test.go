@@ -32,6 +32,10 @@ func TestConsoleFrameFitsEveryScreen(t *testing.T) {
 	b.Open(w.ConsoleURL + "/nowhere")
 	b.Look("error")
 	b.SeeOnAPhone("Go to the overview")
+	b.Eval(testbed.ByText("button", "Menu") + ".click()")
+	b.SeeOnAPhone("Inbox")
+	b.Look("menu")
+	b.Reload()
 
 	b.Eval(`document.querySelector("h1").style.width = "1em"`)
 	b.Eval(`document.querySelector("main p").style = "width: 500px; color: #888; background: #999"`)

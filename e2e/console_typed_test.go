@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -62,6 +63,17 @@ func TestConsoleLosesNothingThatWasTyped(t *testing.T) {
 		b.Back()
 		assert.NotContains(t, b.Eval(`[...document.querySelectorAll("input, textarea")].map(e => e.value)`), "Invoice 7", "what was sent does not come back")
 	}
+
+	b.Open(w.ConsoleURL + "/new/batch")
+	b.Fill("From account", "usd")
+	b.Do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{testbed.PutFile(t, t.TempDir(), "may.csv", string(testbed.Payroll(1, 5000)))}))
+	endSignIn(w, b, "demo-maker", process.Maker)
+	b.Press(b.Eval(`document.querySelector("main .primary").textContent`))
+	// As if there were no script.
+	b.Eval("sessionStorage.clear()")
+	b.Press("Maker")
+	b.See("choose any file again")
+	assert.Equal(t, "usd", b.Value("From account"))
 
 	w.Maker.Pay("p", testbed.Amount("100000"))
 	w.Maker.AwaitWait("p", approval)
