@@ -16,7 +16,9 @@ type pager struct{ First, Previous, Next string }
 func (v *visit) pageToken() string { return v.asked("page") }
 
 // pager takes the API's nextPageToken. The rest of the query stays as it is.
-func (v *visit) pager(next string) pager { return pagerAt(v.r.URL.EscapedPath(), v.r.URL.Query(), next) }
+func (v *visit) pager(next string) pager {
+	return pagerAt(v.r.URL.EscapedPath(), v.r.URL.Query(), next)
+}
 
 func pagerAt(path string, query url.Values, next string) (p pager) {
 	current, before := query.Get("page"), query["back"]

@@ -13,6 +13,8 @@ http:
       get: /v1/orgs/{org}/workflows/{id}
     - selector: sluice.v1.WorkflowService.List
       get: /v1/orgs/{org}/workflows
+    - selector: sluice.v1.AccountService.ListOrgs
+      get: /v1/orgs
     - selector: sluice.v1.AccountService.ListAccounts
       get: /v1/orgs/{org}/accounts
     - selector: sluice.v1.AccountService.GetAccount

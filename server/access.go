@@ -39,7 +39,9 @@ func (s *Server) authenticate(ctx context.Context, req any, info *grpc.UnaryServ
 	}
 
 	var org process.Org
-	if scoped, ok := req.(interface{ GetOrg() string }); ok {
+	if _, unscoped := req.(*pb.ListOrgsRequest); unscoped {
+		org = caller.Org
+	} else if scoped, ok := req.(interface{ GetOrg() string }); ok {
 		org = process.Org(scoped.GetOrg())
 	}
 	if err := process.CheckName(string(org)); err != nil {

@@ -32,12 +32,16 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 	}
 	query, errQuery := search.Parse(req)
 	filter, err := listFilter(req, caller, now)
+	if query != nil && filter.OldestFirst {
+		errQuery = process.Invalid("oldestFirst", "cannot go with a search, whose results come newest first")
+	}
 	res := &pb.ListResponse{}
 	if err = cmp.Or(err, errQuery); err != nil || req.GetDecidable() && len(filter.Waits) == 0 {
 		return res, err
 	}
 
-	bytes := 0
+	var bytes int
+	var last process.Position
 	for range maxRounds {
 		records, next, err := s.find(ctx, filter, query, size+1)
 		if err != nil {
@@ -45,10 +49,10 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 		}
 		for _, record := range records {
 			if len(res.GetStatuses()) == size || bytes > maxPageBytes {
-				res.NextPageToken = string(filter.Before)
+				res.NextPageToken = string(last)
 				return res, nil
 			}
-			if filter.Before = record.Position; record.Damage != nil {
+			if last = record.Position; record.Damage != nil {
 				s.log.ErrorContext(ctx, "a list passes over a process", "error", record.Damage)
 			} else if !req.GetDecidable() || caller.MayDecide(record.Status) {
 				res.Statuses = append(res.Statuses, process.Show(record.Status, caller, now))
@@ -59,8 +63,9 @@ func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListRespons
 			res.NextPageToken = string(next)
 			return res, nil
 		}
+		filter = filter.Past(last)
 	}
-	res.NextPageToken = string(filter.Before)
+	res.NextPageToken = string(last)
 	return res, nil
 }
 
@@ -95,10 +100,10 @@ var pageTokenPattern = regexp.MustCompile("^" + process.ReferencePattern + "$")
 
 func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (store.Filter, error) {
 	f := store.Filter{
-		State:      req.GetState(),
-		WithHidden: caller.IsStaff(),
-		Reference:  process.Reference(strings.ToUpper(process.Tidy(req.GetReference(), process.MaxName))),
-		Before:     process.Position(req.GetPageToken()),
+		State:       req.GetState(),
+		WithHidden:  caller.IsStaff(),
+		Reference:   process.Reference(strings.ToUpper(process.Tidy(req.GetReference(), process.MaxName))),
+		OldestFirst: req.GetOldestFirst(),
 	}
 	if org := process.Org(req.GetOrg()); org != process.AllOrgs {
 		f.Org = org
@@ -116,19 +121,23 @@ func listFilter(req *pb.ListRequest, caller process.Caller, now time.Time) (stor
 		f.Waits = []pb.Wait{wait}
 	}
 
+	token := req.GetPageToken()
 	switch older, newer := req.GetOlderThan().AsDuration(), req.GetNewerThan().AsDuration(); {
-	case f.Before != "" && !pageTokenPattern.MatchString(string(f.Before)):
+	case token != "" && !pageTokenPattern.MatchString(token):
 		return f, errPageToken
 	case older < 0:
 		return f, process.Invalid("olderThan", "must not be negative")
 	case newer < 0:
 		return f, process.Invalid("newerThan", "must not be negative")
 	default:
-		if older > 0 && f.Before == "" {
+		if older > 0 {
 			f.Before = process.FirstPositionAt(now.Add(-older))
 		}
 		if newer > 0 {
 			f.From = process.FirstPositionAt(now.Add(-newer))
+		}
+		if token != "" {
+			f = f.Past(process.Position(token))
 		}
 		return f, nil
 	}

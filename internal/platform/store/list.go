@@ -22,6 +22,26 @@ type Filter struct {
 	WithHidden bool
 	// From and Before bound the positions, and so the ages.
 	From, Before process.Position
+	// OldestFirst turns a List round, and After is then the last position of the page before. Search takes neither.
+	OldestFirst bool
+	After       process.Position
+}
+
+// Past is the filter for what follows a position, in its order.
+func (f Filter) Past(last process.Position) Filter {
+	if f.OldestFirst {
+		f.After = last
+	} else if f.Before == "" || last < f.Before {
+		f.Before = last
+	}
+	return f
+}
+
+func (f Filter) order() string {
+	if f.OldestFirst {
+		return ` ORDER BY position`
+	}
+	return ` ORDER BY position DESC`
 }
 
 // sorts splits a filter by kind or state into one for each kind and state that it passes. Each of those is one range
@@ -86,25 +106,29 @@ func (f Filter) where(args *arguments) string {
 	if f.Before != "" {
 		where = append(where, "position < "+args.add(f.Before))
 	}
+	if f.OldestFirst {
+		// Even an empty bound counts: rows that have no position yet would fill the first page.
+		where = append(where, "position > "+args.add(f.After))
+	}
 	return strings.Join(where, " AND ")
 }
 
-// newest is a query for the positions and references of a page.
-func (f Filter) newest(args *arguments, limit int) string {
+// page is a query for the positions and references of a page.
+func (f Filter) page(args *arguments, limit int) string {
 	var ranges []string
-	newest := ` ORDER BY position DESC LIMIT ` + args.add(limit)
+	first := f.order() + ` LIMIT ` + args.add(limit)
 	for _, sort := range f.sorts() {
-		ranges = append(ranges, `SELECT * FROM (SELECT position, reference FROM processes WHERE `+sort.where(args)+newest+`) AS sort`)
+		ranges = append(ranges, `SELECT * FROM (SELECT position, reference FROM processes WHERE `+sort.where(args)+first+`) AS sort`)
 	}
-	return strings.Join(ranges, ` UNION ALL `) + newest
+	return strings.Join(ranges, ` UNION ALL `) + first
 }
 
-// List returns records, newest first.
+// List returns records, in the filter's order.
 func (db *DB) List(ctx context.Context, f Filter, limit int) ([]Entry, error) {
 	var args arguments
 	// No page could follow a row that has no position yet.
 	query := `SELECT ` + recordColumns + `, position FROM processes
-		WHERE reference IN (SELECT reference FROM (` + f.newest(&args, limit) + `) AS page) AND position || '' <> '' ORDER BY position DESC`
+		WHERE reference IN (SELECT reference FROM (` + f.page(&args, limit) + `) AS page) AND position || '' <> ''` + f.order()
 	entries, err := All(ctx, db, func(row Row) (Entry, error) {
 		var position process.Position
 		e, err := scanEntryAnd(row, &position)

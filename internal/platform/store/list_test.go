@@ -15,7 +15,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-func TestAListByKindOrStateIsTheNewestThatFit(t *testing.T) {
+func TestAListByKindOrStateIsTheNewestOrOldestThatFit(t *testing.T) {
 	t.Parallel()
 	db, random, kinds, states := storetest.Open(t), rand.New(rand.NewPCG(1, 2)), process.KindEnums(), process.States()
 	var newestFirst []*pb.Status
@@ -35,13 +35,20 @@ func TestAListByKindOrStateIsTheNewestThatFit(t *testing.T) {
 	})
 
 	const limit = 8
-	for range 100 {
+	for range 200 {
 		f := store.Filter{
 			Org: []process.Org{"", "acme"}[random.IntN(2)], State: pb.State(random.IntN(2) * random.IntN(len(states)+1)),
 			Kinds: kinds[2:][:random.IntN(3)], WithHidden: random.IntN(2) == 0, Before: process.PositionOf(newestFirst[random.IntN(200)]),
 		}
+		inOrder := slices.Clone(newestFirst)
+		if f.OldestFirst = random.IntN(2) == 0; f.OldestFirst {
+			slices.Reverse(inOrder)
+		}
+		if last := random.IntN(200); last < 100 {
+			f, inOrder = f.Past(process.PositionOf(inOrder[last])), inOrder[last+1:]
+		}
 		var want, got []string
-		for _, s := range newestFirst {
+		for _, s := range inOrder {
 			if len(want) < limit && (f.Org == "" || s.GetOrg() == string(f.Org)) && (f.State == 0 || s.GetState() == f.State) &&
 				(len(f.Kinds) == 0 || slices.Contains(f.Kinds, s.GetKind())) && (f.WithHidden || !process.KeyOf(s).Hidden) && process.PositionOf(s) < f.Before {
 				want = append(want, s.GetId())

@@ -18,7 +18,7 @@ func scanHit(row Row) (hit search.Hit, err error) {
 // walk finds the newest records that pass a filter, carried items among them, without the search index.
 func (db *DB) walk(ctx context.Context, f Filter, found *search.Newest) error {
 	var args arguments
-	hits, err := All(ctx, db, scanHit, f.newest(&args, found.Limit), args...)
+	hits, err := All(ctx, db, scanHit, f.page(&args, found.Limit), args...)
 	found.Add(slices.DeleteFunc(hits, func(hit search.Hit) bool { return hit.Position == "" })...)
 	// A carried item is a payment, and waits for nobody but the bank.
 	if err != nil || f.Reference != "" || !allows(f.Kinds, pb.Kind_KIND_PAYMENT) || !allows(f.Waits, pb.Wait_WAIT_SETTLEMENT) {
