@@ -380,6 +380,112 @@ func (x *Entry) GetProcessOrg() string {
 	return ""
 }
 
+type ListOrgsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 50 if unset, and at most 500.
+	PageSize      int32  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOrgsRequest) Reset() {
+	*x = ListOrgsRequest{}
+	mi := &file_sluice_v1_account_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOrgsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOrgsRequest) ProtoMessage() {}
+
+func (x *ListOrgsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_account_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOrgsRequest.ProtoReflect.Descriptor instead.
+func (*ListOrgsRequest) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ListOrgsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListOrgsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListOrgsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Orgs  []string               `protobuf:"bytes,1,rep,name=orgs,proto3" json:"orgs,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOrgsResponse) Reset() {
+	*x = ListOrgsResponse{}
+	mi := &file_sluice_v1_account_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOrgsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOrgsResponse) ProtoMessage() {}
+
+func (x *ListOrgsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_sluice_v1_account_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOrgsResponse.ProtoReflect.Descriptor instead.
+func (*ListOrgsResponse) Descriptor() ([]byte, []int) {
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ListOrgsResponse) GetOrgs() []string {
+	if x != nil {
+		return x.Orgs
+	}
+	return nil
+}
+
+func (x *ListOrgsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 type ListAccountsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Org   string                 `protobuf:"bytes,1,opt,name=org,proto3" json:"org,omitempty"`
@@ -392,7 +498,7 @@ type ListAccountsRequest struct {
 
 func (x *ListAccountsRequest) Reset() {
 	*x = ListAccountsRequest{}
-	mi := &file_sluice_v1_account_proto_msgTypes[2]
+	mi := &file_sluice_v1_account_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +510,7 @@ func (x *ListAccountsRequest) String() string {
 func (*ListAccountsRequest) ProtoMessage() {}
 
 func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[2]
+	mi := &file_sluice_v1_account_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +523,7 @@ func (x *ListAccountsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAccountsRequest.ProtoReflect.Descriptor instead.
 func (*ListAccountsRequest) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{2}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListAccountsRequest) GetOrg() string {
@@ -452,7 +558,7 @@ type ListAccountsResponse struct {
 
 func (x *ListAccountsResponse) Reset() {
 	*x = ListAccountsResponse{}
-	mi := &file_sluice_v1_account_proto_msgTypes[3]
+	mi := &file_sluice_v1_account_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -464,7 +570,7 @@ func (x *ListAccountsResponse) String() string {
 func (*ListAccountsResponse) ProtoMessage() {}
 
 func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[3]
+	mi := &file_sluice_v1_account_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -477,7 +583,7 @@ func (x *ListAccountsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAccountsResponse.ProtoReflect.Descriptor instead.
 func (*ListAccountsResponse) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{3}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListAccountsResponse) GetAccounts() []*Account {
@@ -504,7 +610,7 @@ type GetAccountRequest struct {
 
 func (x *GetAccountRequest) Reset() {
 	*x = GetAccountRequest{}
-	mi := &file_sluice_v1_account_proto_msgTypes[4]
+	mi := &file_sluice_v1_account_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +622,7 @@ func (x *GetAccountRequest) String() string {
 func (*GetAccountRequest) ProtoMessage() {}
 
 func (x *GetAccountRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[4]
+	mi := &file_sluice_v1_account_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +635,7 @@ func (x *GetAccountRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAccountRequest.ProtoReflect.Descriptor instead.
 func (*GetAccountRequest) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{4}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetAccountRequest) GetOrg() string {
@@ -555,7 +661,7 @@ type GetAccountResponse struct {
 
 func (x *GetAccountResponse) Reset() {
 	*x = GetAccountResponse{}
-	mi := &file_sluice_v1_account_proto_msgTypes[5]
+	mi := &file_sluice_v1_account_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -567,7 +673,7 @@ func (x *GetAccountResponse) String() string {
 func (*GetAccountResponse) ProtoMessage() {}
 
 func (x *GetAccountResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[5]
+	mi := &file_sluice_v1_account_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -580,7 +686,7 @@ func (x *GetAccountResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAccountResponse.ProtoReflect.Descriptor instead.
 func (*GetAccountResponse) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{5}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetAccountResponse) GetAccount() *Account {
@@ -606,7 +712,7 @@ type ListEntriesRequest struct {
 
 func (x *ListEntriesRequest) Reset() {
 	*x = ListEntriesRequest{}
-	mi := &file_sluice_v1_account_proto_msgTypes[6]
+	mi := &file_sluice_v1_account_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -618,7 +724,7 @@ func (x *ListEntriesRequest) String() string {
 func (*ListEntriesRequest) ProtoMessage() {}
 
 func (x *ListEntriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[6]
+	mi := &file_sluice_v1_account_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -631,7 +737,7 @@ func (x *ListEntriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEntriesRequest.ProtoReflect.Descriptor instead.
 func (*ListEntriesRequest) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{6}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListEntriesRequest) GetOrg() string {
@@ -687,7 +793,7 @@ type ListEntriesResponse struct {
 
 func (x *ListEntriesResponse) Reset() {
 	*x = ListEntriesResponse{}
-	mi := &file_sluice_v1_account_proto_msgTypes[7]
+	mi := &file_sluice_v1_account_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -699,7 +805,7 @@ func (x *ListEntriesResponse) String() string {
 func (*ListEntriesResponse) ProtoMessage() {}
 
 func (x *ListEntriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[7]
+	mi := &file_sluice_v1_account_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -712,7 +818,7 @@ func (x *ListEntriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListEntriesResponse.ProtoReflect.Descriptor instead.
 func (*ListEntriesResponse) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{7}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListEntriesResponse) GetEntries() []*Entry {
@@ -746,7 +852,7 @@ type GetStatementRequest struct {
 
 func (x *GetStatementRequest) Reset() {
 	*x = GetStatementRequest{}
-	mi := &file_sluice_v1_account_proto_msgTypes[8]
+	mi := &file_sluice_v1_account_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +864,7 @@ func (x *GetStatementRequest) String() string {
 func (*GetStatementRequest) ProtoMessage() {}
 
 func (x *GetStatementRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[8]
+	mi := &file_sluice_v1_account_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +877,7 @@ func (x *GetStatementRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatementRequest.ProtoReflect.Descriptor instead.
 func (*GetStatementRequest) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{8}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetStatementRequest) GetOrg() string {
@@ -830,7 +936,7 @@ type GetStatementResponse struct {
 
 func (x *GetStatementResponse) Reset() {
 	*x = GetStatementResponse{}
-	mi := &file_sluice_v1_account_proto_msgTypes[9]
+	mi := &file_sluice_v1_account_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -842,7 +948,7 @@ func (x *GetStatementResponse) String() string {
 func (*GetStatementResponse) ProtoMessage() {}
 
 func (x *GetStatementResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[9]
+	mi := &file_sluice_v1_account_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -855,7 +961,7 @@ func (x *GetStatementResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatementResponse.ProtoReflect.Descriptor instead.
 func (*GetStatementResponse) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{9}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetStatementResponse) GetStatement() *AccountStatement {
@@ -898,7 +1004,7 @@ type AccountStatement struct {
 
 func (x *AccountStatement) Reset() {
 	*x = AccountStatement{}
-	mi := &file_sluice_v1_account_proto_msgTypes[10]
+	mi := &file_sluice_v1_account_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -910,7 +1016,7 @@ func (x *AccountStatement) String() string {
 func (*AccountStatement) ProtoMessage() {}
 
 func (x *AccountStatement) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[10]
+	mi := &file_sluice_v1_account_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -923,7 +1029,7 @@ func (x *AccountStatement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AccountStatement.ProtoReflect.Descriptor instead.
 func (*AccountStatement) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{10}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AccountStatement) GetOrg() string {
@@ -1003,7 +1109,7 @@ type StatementLine struct {
 
 func (x *StatementLine) Reset() {
 	*x = StatementLine{}
-	mi := &file_sluice_v1_account_proto_msgTypes[11]
+	mi := &file_sluice_v1_account_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1121,7 @@ func (x *StatementLine) String() string {
 func (*StatementLine) ProtoMessage() {}
 
 func (x *StatementLine) ProtoReflect() protoreflect.Message {
-	mi := &file_sluice_v1_account_proto_msgTypes[11]
+	mi := &file_sluice_v1_account_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1134,7 @@ func (x *StatementLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatementLine.ProtoReflect.Descriptor instead.
 func (*StatementLine) Descriptor() ([]byte, []int) {
-	return file_sluice_v1_account_proto_rawDescGZIP(), []int{11}
+	return file_sluice_v1_account_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StatementLine) GetNumber() int64 {
@@ -1128,7 +1234,14 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"\n" +
 	"process_id\x18\x0f \x01(\tR\tprocessId\x12\x1f\n" +
 	"\vprocess_org\x18\x10 \x01(\tR\n" +
-	"processOrg\"c\n" +
+	"processOrg\"M\n" +
+	"\x0fListOrgsRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"N\n" +
+	"\x10ListOrgsResponse\x12\x12\n" +
+	"\x04orgs\x18\x01 \x03(\tR\x04orgs\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"c\n" +
 	"\x13ListAccountsRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -1196,8 +1309,9 @@ const file_sluice_v1_account_proto_rawDesc = "" +
 	"\x11ENTRY_KIND_RETURN\x10\x06\x12\x19\n" +
 	"\x15ENTRY_KIND_CORRECTION\x10\a\x12\x14\n" +
 	"\x10ENTRY_KIND_BLOCK\x10\b\x12\x17\n" +
-	"\x13ENTRY_KIND_TRANSFER\x10\t2\xcb\x02\n" +
-	"\x0eAccountService\x12O\n" +
+	"\x13ENTRY_KIND_TRANSFER\x10\t2\x90\x03\n" +
+	"\x0eAccountService\x12C\n" +
+	"\bListOrgs\x12\x1a.sluice.v1.ListOrgsRequest\x1a\x1b.sluice.v1.ListOrgsResponse\x12O\n" +
 	"\fListAccounts\x12\x1e.sluice.v1.ListAccountsRequest\x1a\x1f.sluice.v1.ListAccountsResponse\x12I\n" +
 	"\n" +
 	"GetAccount\x12\x1c.sluice.v1.GetAccountRequest\x1a\x1d.sluice.v1.GetAccountResponse\x12L\n" +
@@ -1217,54 +1331,58 @@ func file_sluice_v1_account_proto_rawDescGZIP() []byte {
 }
 
 var file_sluice_v1_account_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_sluice_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_sluice_v1_account_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_sluice_v1_account_proto_goTypes = []any{
 	(EntryKind)(0),                // 0: sluice.v1.EntryKind
 	(*Account)(nil),               // 1: sluice.v1.Account
 	(*Entry)(nil),                 // 2: sluice.v1.Entry
-	(*ListAccountsRequest)(nil),   // 3: sluice.v1.ListAccountsRequest
-	(*ListAccountsResponse)(nil),  // 4: sluice.v1.ListAccountsResponse
-	(*GetAccountRequest)(nil),     // 5: sluice.v1.GetAccountRequest
-	(*GetAccountResponse)(nil),    // 6: sluice.v1.GetAccountResponse
-	(*ListEntriesRequest)(nil),    // 7: sluice.v1.ListEntriesRequest
-	(*ListEntriesResponse)(nil),   // 8: sluice.v1.ListEntriesResponse
-	(*GetStatementRequest)(nil),   // 9: sluice.v1.GetStatementRequest
-	(*GetStatementResponse)(nil),  // 10: sluice.v1.GetStatementResponse
-	(*AccountStatement)(nil),      // 11: sluice.v1.AccountStatement
-	(*StatementLine)(nil),         // 12: sluice.v1.StatementLine
-	(*Money)(nil),                 // 13: sluice.v1.Money
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*ListOrgsRequest)(nil),       // 3: sluice.v1.ListOrgsRequest
+	(*ListOrgsResponse)(nil),      // 4: sluice.v1.ListOrgsResponse
+	(*ListAccountsRequest)(nil),   // 5: sluice.v1.ListAccountsRequest
+	(*ListAccountsResponse)(nil),  // 6: sluice.v1.ListAccountsResponse
+	(*GetAccountRequest)(nil),     // 7: sluice.v1.GetAccountRequest
+	(*GetAccountResponse)(nil),    // 8: sluice.v1.GetAccountResponse
+	(*ListEntriesRequest)(nil),    // 9: sluice.v1.ListEntriesRequest
+	(*ListEntriesResponse)(nil),   // 10: sluice.v1.ListEntriesResponse
+	(*GetStatementRequest)(nil),   // 11: sluice.v1.GetStatementRequest
+	(*GetStatementResponse)(nil),  // 12: sluice.v1.GetStatementResponse
+	(*AccountStatement)(nil),      // 13: sluice.v1.AccountStatement
+	(*StatementLine)(nil),         // 14: sluice.v1.StatementLine
+	(*Money)(nil),                 // 15: sluice.v1.Money
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
 }
 var file_sluice_v1_account_proto_depIdxs = []int32{
-	13, // 0: sluice.v1.Account.available:type_name -> sluice.v1.Money
-	13, // 1: sluice.v1.Account.held:type_name -> sluice.v1.Money
+	15, // 0: sluice.v1.Account.available:type_name -> sluice.v1.Money
+	15, // 1: sluice.v1.Account.held:type_name -> sluice.v1.Money
 	0,  // 2: sluice.v1.Entry.kind:type_name -> sluice.v1.EntryKind
-	13, // 3: sluice.v1.Entry.available_change:type_name -> sluice.v1.Money
-	13, // 4: sluice.v1.Entry.held_change:type_name -> sluice.v1.Money
-	13, // 5: sluice.v1.Entry.available:type_name -> sluice.v1.Money
-	13, // 6: sluice.v1.Entry.held:type_name -> sluice.v1.Money
-	14, // 7: sluice.v1.Entry.time:type_name -> google.protobuf.Timestamp
+	15, // 3: sluice.v1.Entry.available_change:type_name -> sluice.v1.Money
+	15, // 4: sluice.v1.Entry.held_change:type_name -> sluice.v1.Money
+	15, // 5: sluice.v1.Entry.available:type_name -> sluice.v1.Money
+	15, // 6: sluice.v1.Entry.held:type_name -> sluice.v1.Money
+	16, // 7: sluice.v1.Entry.time:type_name -> google.protobuf.Timestamp
 	1,  // 8: sluice.v1.ListAccountsResponse.accounts:type_name -> sluice.v1.Account
 	1,  // 9: sluice.v1.GetAccountResponse.account:type_name -> sluice.v1.Account
 	2,  // 10: sluice.v1.ListEntriesResponse.entries:type_name -> sluice.v1.Entry
-	11, // 11: sluice.v1.GetStatementResponse.statement:type_name -> sluice.v1.AccountStatement
-	12, // 12: sluice.v1.GetStatementResponse.lines:type_name -> sluice.v1.StatementLine
-	13, // 13: sluice.v1.AccountStatement.opening_balance:type_name -> sluice.v1.Money
-	13, // 14: sluice.v1.AccountStatement.closing_balance:type_name -> sluice.v1.Money
-	14, // 15: sluice.v1.AccountStatement.created_at:type_name -> google.protobuf.Timestamp
-	14, // 16: sluice.v1.StatementLine.time:type_name -> google.protobuf.Timestamp
+	13, // 11: sluice.v1.GetStatementResponse.statement:type_name -> sluice.v1.AccountStatement
+	14, // 12: sluice.v1.GetStatementResponse.lines:type_name -> sluice.v1.StatementLine
+	15, // 13: sluice.v1.AccountStatement.opening_balance:type_name -> sluice.v1.Money
+	15, // 14: sluice.v1.AccountStatement.closing_balance:type_name -> sluice.v1.Money
+	16, // 15: sluice.v1.AccountStatement.created_at:type_name -> google.protobuf.Timestamp
+	16, // 16: sluice.v1.StatementLine.time:type_name -> google.protobuf.Timestamp
 	0,  // 17: sluice.v1.StatementLine.kind:type_name -> sluice.v1.EntryKind
-	13, // 18: sluice.v1.StatementLine.amount:type_name -> sluice.v1.Money
-	3,  // 19: sluice.v1.AccountService.ListAccounts:input_type -> sluice.v1.ListAccountsRequest
-	5,  // 20: sluice.v1.AccountService.GetAccount:input_type -> sluice.v1.GetAccountRequest
-	7,  // 21: sluice.v1.AccountService.ListEntries:input_type -> sluice.v1.ListEntriesRequest
-	9,  // 22: sluice.v1.AccountService.GetStatement:input_type -> sluice.v1.GetStatementRequest
-	4,  // 23: sluice.v1.AccountService.ListAccounts:output_type -> sluice.v1.ListAccountsResponse
-	6,  // 24: sluice.v1.AccountService.GetAccount:output_type -> sluice.v1.GetAccountResponse
-	8,  // 25: sluice.v1.AccountService.ListEntries:output_type -> sluice.v1.ListEntriesResponse
-	10, // 26: sluice.v1.AccountService.GetStatement:output_type -> sluice.v1.GetStatementResponse
-	23, // [23:27] is the sub-list for method output_type
-	19, // [19:23] is the sub-list for method input_type
+	15, // 18: sluice.v1.StatementLine.amount:type_name -> sluice.v1.Money
+	3,  // 19: sluice.v1.AccountService.ListOrgs:input_type -> sluice.v1.ListOrgsRequest
+	5,  // 20: sluice.v1.AccountService.ListAccounts:input_type -> sluice.v1.ListAccountsRequest
+	7,  // 21: sluice.v1.AccountService.GetAccount:input_type -> sluice.v1.GetAccountRequest
+	9,  // 22: sluice.v1.AccountService.ListEntries:input_type -> sluice.v1.ListEntriesRequest
+	11, // 23: sluice.v1.AccountService.GetStatement:input_type -> sluice.v1.GetStatementRequest
+	4,  // 24: sluice.v1.AccountService.ListOrgs:output_type -> sluice.v1.ListOrgsResponse
+	6,  // 25: sluice.v1.AccountService.ListAccounts:output_type -> sluice.v1.ListAccountsResponse
+	8,  // 26: sluice.v1.AccountService.GetAccount:output_type -> sluice.v1.GetAccountResponse
+	10, // 27: sluice.v1.AccountService.ListEntries:output_type -> sluice.v1.ListEntriesResponse
+	12, // 28: sluice.v1.AccountService.GetStatement:output_type -> sluice.v1.GetStatementResponse
+	24, // [24:29] is the sub-list for method output_type
+	19, // [19:24] is the sub-list for method input_type
 	19, // [19:19] is the sub-list for extension type_name
 	19, // [19:19] is the sub-list for extension extendee
 	0,  // [0:19] is the sub-list for field type_name
@@ -1282,7 +1400,7 @@ func file_sluice_v1_account_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sluice_v1_account_proto_rawDesc), len(file_sluice_v1_account_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

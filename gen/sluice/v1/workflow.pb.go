@@ -629,7 +629,9 @@ type ListRequest struct {
 	// Each key must have exactly this value. A batch's items have their batch's.
 	Metadata map[string]string `protobuf:"bytes,17,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Lists the items of batches too. Any of the seven fields above does that by itself.
-	WithItems     bool `protobuf:"varint,18,opt,name=with_items,json=withItems,proto3" json:"with_items,omitempty"`
+	WithItems bool `protobuf:"varint,18,opt,name=with_items,json=withItems,proto3" json:"with_items,omitempty"`
+	// Begins with the oldest, as a queue does. It cannot go with any of the eight fields above.
+	OldestFirst   bool `protobuf:"varint,19,opt,name=oldest_first,json=oldestFirst,proto3" json:"oldest_first,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -786,6 +788,13 @@ func (x *ListRequest) GetMetadata() map[string]string {
 func (x *ListRequest) GetWithItems() bool {
 	if x != nil {
 		return x.WithItems
+	}
+	return false
+}
+
+func (x *ListRequest) GetOldestFirst() bool {
+	if x != nil {
+		return x.OldestFirst
 	}
 	return false
 }
@@ -1096,7 +1105,7 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeoutB\x10\n" +
 	"\x0e_after_version\">\n" +
 	"\x11GetStatusResponse\x12)\n" +
-	"\x06status\x18\x01 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xd3\x05\n" +
+	"\x06status\x18\x01 \x01(\v2\x11.sluice.v1.StatusR\x06status\"\xf6\x05\n" +
 	"\vListRequest\x12\x10\n" +
 	"\x03org\x18\x01 \x01(\tR\x03org\x12#\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x0f.sluice.v1.KindR\x04kind\x12&\n" +
@@ -1122,7 +1131,8 @@ const file_sluice_v1_workflow_proto_rawDesc = "" +
 	"\x0estarted_before\x18\x10 \x01(\tR\rstartedBefore\x12@\n" +
 	"\bmetadata\x18\x11 \x03(\v2$.sluice.v1.ListRequest.MetadataEntryR\bmetadata\x12\x1d\n" +
 	"\n" +
-	"with_items\x18\x12 \x01(\bR\twithItems\x1a;\n" +
+	"with_items\x18\x12 \x01(\bR\twithItems\x12!\n" +
+	"\foldest_first\x18\x13 \x01(\bR\voldestFirst\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"e\n" +

@@ -38,7 +38,7 @@ type WorkflowServiceClient interface {
 	Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error)
 	// Reads a process, at once or when it next changes.
 	GetStatus(ctx context.Context, in *GetStatusRequest, opts ...grpc.CallOption) (*GetStatusResponse, error)
-	// Lists processes from their records, newest first.
+	// Lists processes from their records, newest first unless asked otherwise.
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	// Counts the open waits, by their sort and age.
 	CountWaits(ctx context.Context, in *CountWaitsRequest, opts ...grpc.CallOption) (*CountWaitsResponse, error)
@@ -114,7 +114,7 @@ type WorkflowServiceServer interface {
 	Decide(context.Context, *DecideRequest) (*DecideResponse, error)
 	// Reads a process, at once or when it next changes.
 	GetStatus(context.Context, *GetStatusRequest) (*GetStatusResponse, error)
-	// Lists processes from their records, newest first.
+	// Lists processes from their records, newest first unless asked otherwise.
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	// Counts the open waits, by their sort and age.
 	CountWaits(context.Context, *CountWaitsRequest) (*CountWaitsResponse, error)

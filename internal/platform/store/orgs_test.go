@@ -26,8 +26,9 @@ func TestOrgsAreThoseWithAnAccountOrAProcess(t *testing.T) {
 				return err
 			}
 		}
-		return store.Exec(t.Context(), tx, `INSERT INTO accounts (org, id, currency, available, held, entries, frozen)
+		_, err := tx.Changed(t.Context(), `INSERT INTO accounts (org, id, currency, available, held, entries, frozen)
 			VALUES ('busy', 'eur', 'EUR', 0, 0, 0, FALSE), ('idle', 'eur', 'EUR', 0, 0, 0, FALSE)`)
+		return err
 	})
 	assert.Equal(t, []string{"applying", "busy", "idle", "new"}, orgs("", 9))
 	assert.Equal(t, []string{"busy", "idle"}, orgs("applying", 2))
