@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 // field is one control. Its name is its path in the API's request, which is how an error finds it.
@@ -67,32 +68,31 @@ func fill(fields []field, typed url.Values) {
 // blame puts each of an error's complaints beside its field, and the rest above the form.
 func (f *form) blame(err error) {
 	p := explain(err)
-	if len(p.Fields) > 0 {
-		p.Text = "Nothing was done. Correct what is marked, and send it again."
-	}
+	var marked, rest string
 	for _, path := range slices.Sorted(maps.Keys(p.Fields)) {
 		if i := f.find(path); i >= 0 {
-			f.Fields[i].Error = sentence(p.Fields[path])
+			f.Fields[i].Error, marked = sentence(p.Fields[path]), " Correct what is marked, and send it again."
 		} else {
-			p.Text += " " + sentence(path+": "+p.Fields[path])
+			rest += " " + sentence(display.FieldWords(path)+": "+p.Fields[path])
 		}
+	}
+	if len(p.Fields) > 0 {
+		p.Text = "Nothing was done." + marked + rest
 	}
 	f.Problem = &p
 }
 
-// find returns the field that a complaint is about, or -1.
+// find returns the field that a complaint is about, or -1. One about a group goes to its first field only if the whole
+// group is empty, since it may be about any of them.
 func (f *form) find(path string) int {
-	for _, fits := range []func(field) bool{
-		func(f field) bool { return cmp.Or(f.path, f.Name) == path },
-		func(f field) bool { return strings.HasPrefix(path, f.Name+"[") },
-		func(f field) bool { return strings.HasPrefix(f.Name, path+".") && f.Value != "" },
-		func(f field) bool { return strings.HasPrefix(f.Name, path+".") },
-	} {
-		if i := slices.IndexFunc(f.Fields, fits); i >= 0 {
-			return i
-		}
+	inGroup := func(f field) bool { return strings.HasPrefix(f.Name, path+".") }
+	if i := slices.IndexFunc(f.Fields, func(f field) bool { return cmp.Or(f.path, f.Name) == path }); i >= 0 {
+		return i
 	}
-	return -1
+	if slices.ContainsFunc(f.Fields, func(f field) bool { return inGroup(f) && f.Value != "" }) {
+		return -1
+	}
+	return slices.IndexFunc(f.Fields, func(f field) bool { return inGroup(f) || strings.HasPrefix(path, f.Name+"[") })
 }
 
 // fold is a run of fields. One with a title is closed, unless there is something in it to see.

@@ -161,7 +161,7 @@ func TestConsoleFormsHaveAFieldForEachThing(t *testing.T) {
 	b.choose("march.csv", "Wann;Wieviel;Text\n2026-03-01;-1.234;Geb\xfchr\n")
 	b.Fill("Encoding", "klingon")
 	b.Press("Reconcile")
-	b.See("not a known encoding")
+	b.See(`“Encoding”: "klingon" is not a known encoding`)
 	b.Fill("Encoding", "")
 	b.Press("Reconcile")
 	platform := w.Operator.In("platform")

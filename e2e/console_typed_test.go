@@ -57,6 +57,10 @@ func TestConsoleLosesNothingThatWasTyped(t *testing.T) {
 	assert.Equal(t, "Invoice 7", b.Value("Memo"))
 	assert.Empty(t, w.Maker.List(&pb.ListRequest{}), "nothing is sent by itself")
 	b.Press("Review")
+	endSignIn(w, b, "demo-maker", process.Maker)
+	b.Press("Send payment")
+	b.Press("Maker")
+	b.See("5.00 EUR to Ada Tiles GmbH")
 	b.Press("Send payment")
 	b.See("Paid to Ada Tiles GmbH")
 	for range 2 {

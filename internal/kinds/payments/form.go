@@ -53,8 +53,8 @@ var fields = slices.Concat(
 		{Path: "payment.beneficiary.address.country", Label: "Country", Hint: "Two letters, such as CH.", Half: true, Flag: "country", Usage: "the country, such as CH"},
 	}...),
 	process.Folded("Reference, purpose, scheme and deadline", []process.Field{
-		{Path: "payment.creditorReference", Label: "Creditor's reference", Hint: "Begins with RF.", Half: true, Flag: "creditor-reference", Usage: "the payee's RF reference"},
-		{Path: "payment.purpose", Label: "Purpose", Hint: "Such as SALA for a salary.", Half: true, Flag: "purpose", Usage: "an ISO 20022 purpose code, such as SALA"},
+		{Path: "payment.creditorReference", Label: "Creditor's reference", Hint: "Begins with RF.", Flag: "creditor-reference", Usage: "the payee's RF reference"},
+		{Path: "payment.purpose", Label: "Purpose", Hint: "Such as SALA for a salary.", Flag: "purpose", Usage: "an ISO 20022 purpose code, such as SALA"},
 		process.SchemeField("payment.scheme"),
 		{Path: "payment.approvalTimeout", Label: "Approve within", Hint: "A shorter deadline for approval, such as 1h.",
 			Flag: "approval-timeout", Usage: "a shorter deadline for approval, such as 1h"},
