@@ -2,61 +2,59 @@ package console
 
 import (
 	"cmp"
-	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
+type accountsView struct {
+	Accounts []*pb.Account
+	// Orgs is set on the page where staff begin, whose accounts are the platform's books.
+	Orgs      []string
+	MoreBooks bool
+	Pager     pager
+	Actions   []link
+}
+
 func (v *visit) accountsPage() error {
-	org := cmp.Or(strings.TrimSpace(v.r.FormValue("org")), string(v.options.Sandbox.Org), string(v.Caller.Org))
-	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: org, PageToken: v.r.FormValue("page")})
+	org, title := string(v.Caller.Org), "Accounts"
+	if v.Caller.IsStaff() {
+		if org = v.asked("org"); org == "" {
+			return v.orgsPage()
+		}
+		title += " of " + org
+	}
+	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: org, PageToken: v.pageToken()})
 	if err != nil {
 		return err
 	}
-	return v.show("accounts", screen{Title: "Accounts", Follow: v.refreshed(), Body: struct {
-		Org      field
-		Accounts []*pb.Account
-		More     string
-		Actions  []link
-	}{
-		field{Name: "org", Label: "Organisation", Value: org}, res.GetAccounts(),
-		v.withQuery("page", res.GetNextPageToken()), v.formLinks("onboarding"),
+	return v.show("accounts", screen{Title: title, Follow: v.refreshed(), Body: accountsView{
+		Accounts: res.GetAccounts(), Pager: v.pager(res.GetNextPageToken()), Actions: v.formLinks("onboarding"),
 	}})
 }
 
-func (v *visit) accountPage() error {
-	org, id := v.r.PathValue("org"), v.r.PathValue("id")
-	account, err := v.accounts.GetAccount(v.ctx, &pb.GetAccountRequest{Org: org, Id: id})
-	if err != nil {
+func (v *visit) orgsPage() error {
+	orgs, errOrgs := v.accounts.ListOrgs(v.ctx, &pb.ListOrgsRequest{PageToken: v.pageToken()})
+	books, errBooks := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: string(v.Caller.Org)})
+	if err := cmp.Or(errOrgs, errBooks); err != nil {
 		return err
 	}
-	entries, err := v.accounts.ListEntries(v.ctx, &pb.ListEntriesRequest{Org: org, Id: id, PageToken: v.r.FormValue("page")})
-	if err != nil {
-		return err
-	}
-	actions := v.formLinks("payment", "case")
-	for i := range actions {
-		actions[i].URL += "?org=" + org + "&payment.account=" + id + "&case.account=" + id
-	}
-	return v.show("account", screen{Title: "Account " + id, Follow: v.refreshed(), Body: struct {
-		Account *pb.Account
-		Entries []*pb.Entry
-		Older   string
-		Actions []link
-	}{account.GetAccount(), entries.GetEntries(), v.withQuery("page", entries.GetNextPageToken()), actions}})
+	return v.show("orgs", screen{Title: "Accounts", Follow: v.refreshed(), Body: accountsView{
+		Orgs: orgs.GetOrgs(), Pager: v.pager(orgs.GetNextPageToken()), Accounts: books.GetAccounts(), MoreBooks: books.GetNextPageToken() != "",
+	}})
 }
 
-// maxChoices bounds the accounts that a form offers.
-const maxChoices = 500
-
-// ownAccounts is a choice of the user's accounts, or a box to type in if there are too many.
-func (v *visit) ownAccounts() (options []option, err error) {
-	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: string(v.Caller.Org), PageSize: maxChoices})
-	if res.GetNextPageToken() == "" {
-		for _, a := range res.GetAccounts() {
-			options = append(options, option{Value: a.GetId(), Text: a.GetId() + " · " + display.Amount(a.GetAvailable()) + " available"})
+// orgFilter is a choice of the orgs, or a box to type in if they are too many or cannot be listed.
+func (v *visit) orgFilter() field {
+	f := field{Name: "org", Label: "Organisation"}
+	res, _ := v.accounts.ListOrgs(v.ctx, &pb.ListOrgsRequest{PageSize: maxChoices})
+	if orgs := res.GetOrgs(); len(orgs) > 0 && res.GetNextPageToken() == "" {
+		f.Options = []option{{Text: "Any"}}
+		for _, org := range orgs {
+			f.Options = append(f.Options, option{Value: org, Text: org})
 		}
 	}
-	return options, err
+	return f
 }
+
+// maxChoices bounds the accounts or orgs that a field offers.
+const maxChoices = 500

@@ -54,7 +54,7 @@ func (v *visit) overview() error {
 		Inbox, Recent listing
 		Actions       []link
 	}{Bars: chart(counts.GetCounts()), Ages: ages, Actions: v.formLinks("payment")}
-	if body.Inbox, err = v.fetch(&pb.ListRequest{Decidable: true, PageSize: 5}, ""); err != nil {
+	if body.Inbox, err = v.fetch(&pb.ListRequest{Decidable: true, OldestFirst: true, PageSize: 5}, ""); err != nil {
 		return err
 	}
 	if body.Recent, err = v.fetch(&pb.ListRequest{PageSize: 8}, "Nothing has happened yet."); err != nil {

@@ -115,6 +115,9 @@ func TestListFiltersAndPages(t *testing.T) {
 	assert.Equal(t, []string{"compliance"}, w.Analyst.In("-").List(&pb.ListRequest{Decidable: true}))
 	assert.Empty(t, w.Analyst.List(&pb.ListRequest{Decidable: true, Wait: approval}))
 	assert.Empty(t, w.Maker.List(&pb.ListRequest{Decidable: true}))
+	assertOldestFirst(t, w.Maker, "done", "approval", "compliance")
+	assert.Equal(t, []string{"demo"}, orgsOf(t, w.Maker))
+	assert.Equal(t, []string{"demo", "other", "platform"}, orgsOf(t, w.Operator))
 
 	type page struct {
 		Statuses      []struct{ ID string }
