@@ -2,6 +2,8 @@ package console
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -9,77 +11,66 @@ import (
 
 // action is a verdict in the words of the process that it decides.
 type action struct {
-	Verdict pb.Verdict
-	Label   string
-	// Effect is set for what cannot be undone, and must be confirmed.
-	Effect string
+	process.Offer
+	process.Meaning
 }
 
 func actionsOf(s *pb.Status, caller process.Caller) (actions []action) {
-	verdicts := slices.Clone(s.GetWait().GetAllowedVerdicts())
-	if s.GetCancellable() && caller.MaySend(s, pb.Wait_WAIT_UNSPECIFIED, process.Cancel) {
-		verdicts = append(verdicts, process.Cancel)
-	}
-	if process.TraitsOf(s).TakesNotes && !process.Ended(s) && caller.MaySend(s, pb.Wait_WAIT_UNSPECIFIED, process.Note) {
-		verdicts = append(verdicts, process.Note)
-	}
-	for _, verdict := range verdicts {
-		actions = append(actions, actionOf(s, verdict))
+	for _, offer := range caller.Offers(s, time.Now()) {
+		a := action{offer, meaningOf(s, offer)}
+		if what, ok := strings.CutPrefix(a.Label, "Reject "); ok && caller.Proposed(s) {
+			a.Label = "Withdraw " + what
+		}
+		actions = append(actions, a)
 	}
 	return actions
 }
 
-func actionOf(s *pb.Status, verdict pb.Verdict) action {
-	switch choices := process.KindOf(s).Choices(s); verdict {
+func actionFor(actions []action, verdict pb.Verdict) (action, bool) {
+	if i := slices.IndexFunc(actions, func(a action) bool { return a.Verdict == verdict }); i >= 0 {
+		return actions[i], true
+	}
+	return action{}, false
+}
+
+func meaningOf(s *pb.Status, offer process.Offer) process.Meaning {
+	switch offer.Verdict {
 	case process.Approve:
-		return action{verdict, choices.Approve.Label, choices.Approve.Effect}
+		return process.KindOf(s).Choices(s).Approve
 	case process.Reject:
-		return action{verdict, choices.Reject.Label, choices.Reject.Effect}
+		// The kind's words are for its open wait.
+		if offer.WaitID == "" {
+			return process.Meaning{Label: "Reject", Effect: stopped(s, "rejected")}
+		}
+		return process.KindOf(s).Choices(s).Reject
 	case process.Cancel:
 		if process.Carrier(s) != "" {
-			return action{verdict, "Drop this row", "It is not paid, and its money is released. The rest of the batch goes on."}
+			return process.Meaning{Label: "Drop this row", Effect: stopped(s, "cancelled")}
 		}
-		effect := "It ends as cancelled, and any held money is released."
-		if process.TraitsOf(s).HoldsNothing {
-			effect = "It ends as cancelled, and starts no more payments. Any that it has started go on."
-		}
-		return action{verdict, "Cancel " + process.TraitsOf(s).Word, effect}
+		return process.Meaning{Label: "Cancel " + process.TraitsOf(s).Word, Effect: stopped(s, "cancelled")}
 	case process.Block:
-		return action{verdict, "Block the money", "The payment ends, and the customer does not get the money back. Only two operators can move it."}
+		return process.Meaning{Label: "Block the money", Effect: "The payment ends, and the customer does not get the money back. Only two operators can move it."}
 	case process.Ask:
-		return action{Verdict: verdict, Label: "Ask the applicant"}
+		return process.Meaning{Label: "Ask the applicant"}
 	case process.Answer:
-		return action{Verdict: verdict, Label: "Send answer"}
+		return process.Meaning{Label: "Send answer"}
 	case process.Note:
-		return action{Verdict: verdict, Label: "Add note"}
+		return process.Meaning{Label: "Add note"}
 	case process.Propose:
-		return action{Verdict: verdict, Label: "Propose correction"}
+		return process.Meaning{Label: "Propose correction"}
 	default:
-		return action{Verdict: verdict, Label: label(verdict)}
+		return process.Meaning{Label: label(offer.Verdict)}
 	}
 }
 
-func decisionFields(s *pb.Status, actions []action) (fields []field) {
-	comment := field{Name: "comment", Label: "Comment", Type: "textarea"}
-	resolving := s.GetWait().GetKind() == pb.Wait_WAIT_RESOLUTION
-	if resolving || s.GetWait().GetKind() == pb.Wait_WAIT_SETTLEMENT {
-		comment.Required, comment.Hint = true, "Say what you found. It stays in the audit trail."
+// stopped is the effect of ending a process before its time.
+func stopped(s *pb.Status, as string) string {
+	switch {
+	case process.Carrier(s) != "":
+		return "It is not paid, and its money is released. The rest of the batch goes on."
+	case process.TraitsOf(s).HoldsNothing:
+		return "It ends as " + as + ", and starts no more payments. Any that it has started go on."
+	default:
+		return "It ends as " + as + ", and any held money is released."
 	}
-	for _, a := range actions {
-		switch a.Verdict {
-		case process.Answer:
-			comment.Label = "Answer"
-		case process.Ask:
-			fields = append(fields, field{Name: "question", Label: "Question", Hint: "Only to ask. The applicant reads this, and never the comment."})
-		case process.Propose:
-			fields = append(fields, controls(process.CorrectionFields("correction"))...)
-		case process.Approve:
-			fields = append(fields, controls(process.KindOf(s).Choices(s).Fields)...)
-			if s.GetWait().GetKind() == pb.Wait_WAIT_COMPLIANCE && len(process.OpenHits(s)) > 0 {
-				comment.Hint = "An approval with a reason is remembered, and the same hit does not wait again."
-				fields = append(fields, field{Name: "once", Label: "Clear this once, and do not remember it", Type: process.Checkbox})
-			}
-		}
-	}
-	return append(fields, comment)
 }

@@ -1,10 +1,6 @@
 package console
 
 import (
-	"net/url"
-	"strconv"
-	"strings"
-
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -12,89 +8,96 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// decide takes the decision form, and then the page that confirms it.
+var errMovedOn = status.Error(codes.FailedPrecondition, "it has moved on since you opened the page. The timeline says who decided")
+
+// decide takes a decision's form, and then the page that confirms it.
 func (v *visit) decide() error {
+	step := v.typed("step")
+	v.r.PostForm.Del("step")
 	s, err := v.status()
-	if err != nil {
+	switch {
+	case inDoubt(err):
+		return v.carry(v.r.URL.EscapedPath(), v.answerAt(v.r.URL.EscapedPath(), v.listQuery()), err, func() error { return err })
+	case err != nil:
 		return err
+	case step == "back":
+		return v.backToForm(s, nil)
 	}
-	if v.typed("step") == "back" {
-		return v.showProcess(s, nil)
-	}
-	req, err := v.decision(s)
+	a, req, err := v.decision(s)
 	if err != nil {
-		return v.showProcess(s, err)
+		return v.backToForm(s, err)
 	}
-	if a := actionOf(s, req.GetVerdict()); v.typed("step") != "confirmed" {
-		// Another wait gives the verdict another meaning, which must not be put up for confirming.
-		if !process.Unasked(a.Verdict) && req.GetWaitId() != s.GetWait().GetId() {
-			return v.showProcess(s, status.Error(codes.FailedPrecondition, "it has moved on since you opened the page. The timeline says who decided"))
-		}
-		if a.Effect != "" {
-			return v.confirm(s, a)
-		}
+	if a.Effect != "" && step != "confirmed" {
+		return v.carry(pathOf(s), v.answerAt(pathOf(s)+"/confirm", v.listQuery()), nil, func() error { return v.confirm(s, a, req) })
 	}
-	_, refusal := v.processes.Decide(v.ctx, req)
-	switch status.Code(refusal) {
-	case codes.OK:
-		if batch := process.Carrier(s); batch != "" && req.GetVerdict() == process.Cancel {
-			return v.redirect(pathOf(&pb.Status{Org: s.GetOrg(), Reference: string(batch)}))
-		}
-		return v.redirect(pathOf(s))
-	case codes.InvalidArgument, codes.FailedPrecondition, codes.PermissionDenied, codes.AlreadyExists:
-		return v.showProcess(s, refusal)
-	default:
-		// It may have been taken. Reloading the error page sends the same decision id.
+	if _, err := v.processes.Decide(v.ctx, req); err != nil {
+		return v.backToForm(s, err)
+	}
+	v.cookies.drop(v.w, carriedCookie)
+	if batch := process.Carrier(s); batch != "" {
+		s = &pb.Status{Org: s.GetOrg(), Reference: string(batch)}
+	}
+	return v.redirect(withValues(pathOf(s), v.listQuery()))
+}
+
+func (v *visit) backToForm(s *pb.Status, refusal error) error {
+	if refusal != nil && !belongsOnForm(refusal) {
 		return refusal
+	}
+	return v.carry(pathOf(s), v.answerAt(pathOf(s), v.listQuery()), refusal, func() error { return v.showProcess(s, refusal) })
+}
+
+// inDoubt reports whether a call may have taken effect, though it failed.
+func inDoubt(err error) bool {
+	code := status.Code(err)
+	return code == codes.Unavailable || code == codes.DeadlineExceeded
+}
+
+// ownDecision is what the user has sent under a decision id, or nil.
+func (v *visit) ownDecision(s *pb.Status, id string) *pb.Decision {
+	return process.Find(s, &pb.Decision{DecisionId: id, Actor: v.Caller.Actor()})
+}
+
+// chosen is the action that the form asks for. Another wait would give its verdict another meaning.
+func (v *visit) chosen(s *pb.Status) (action, error) {
+	verdict := pb.Verdict(pb.Verdict_value[v.typed("verdict")])
+	a, offered := actionFor(actionsOf(s, v.Caller), verdict)
+	switch {
+	case !process.Unasked(verdict) && v.typed("waitId") != s.GetWait().GetId():
+		return a, errMovedOn
+	case !offered:
+		return a, status.Error(codes.FailedPrecondition, "that is no longer open to you. The timeline says what has happened")
+	default:
+		return a, nil
 	}
 }
 
-// decision gives each verdict only the fields that go with it, since all share one form.
-func (v *visit) decision(s *pb.Status) (*pb.DecideRequest, error) {
+// decision reads the form, and refuses all that can be known to be wrong before it is sent.
+func (v *visit) decision(s *pb.Status) (action, *pb.DecideRequest, error) {
+	a, err := v.chosen(s)
+	sent := v.ownDecision(s, v.typed("decisionId"))
+	if sent != nil {
+		// It goes as it did the first time, and the API says what became of it.
+		a, err = action{Offer: process.Offer{Verdict: pb.Verdict(pb.Verdict_value[v.typed("verdict")]), Wait: sent.GetWait(), WaitID: sent.GetWaitId()}}, nil
+	}
+	if err != nil {
+		return a, nil, err
+	}
 	req := &pb.DecideRequest{
 		Org: s.GetOrg(), Id: s.GetReference(), DecisionId: v.typed("decisionId"),
-		Verdict: pb.Verdict(pb.Verdict_value[v.typed("verdict")]), Comment: strings.ReplaceAll(v.typed("comment"), "\r\n", "\n"),
+		Verdict: a.Verdict, Wait: a.Wait, WaitId: a.WaitID, Comment: v.comment(commentName(a.Verdict)),
 	}
-	if !process.Unasked(req.GetVerdict()) {
-		req.Wait, req.WaitId = pb.Wait(pb.Wait_value[v.typed("wait")]), v.typed("waitId")
-	}
-	switch req.GetVerdict() {
+	switch a.Verdict {
 	case process.Ask:
 		req.Question = v.typed("question")
 	case process.Propose:
-		req.Correction = v.correction("correction")
+		req.Correction, err = v.correction()
 	case process.Approve:
 		req.Account, req.Once = v.typed("account"), v.typed("once") != ""
-		for word := range strings.FieldsSeq(strings.ReplaceAll(v.typed("breaks"), ",", " ")) {
-			n, err := strconv.ParseInt(word, 10, 64)
-			if err != nil {
-				return nil, status.Errorf(codes.InvalidArgument, "%.20q is not the number of a break", word)
-			}
-			req.Breaks = append(req.Breaks, n)
-		}
+		req.Breaks, err = v.tickedBreaks(s)
 	}
-	return req, nil
-}
-
-func (v *visit) confirm(s *pb.Status, a action) error {
-	fields := decisionFields(s, []action{a})
-	fill(fields, v.r.PostForm)
-	shown := factsOf(s)
-	for _, f := range fields {
-		shown.Add(f.Label, f.Value)
+	if err == nil && sent == nil {
+		err = v.admit(s, req)
 	}
-	v.r.PostForm.Del("step")
-	return v.show("confirm", screen{Title: "Confirm your decision", Body: struct {
-		Status *pb.Status
-		Action action
-		Facts  process.Facts
-		Typed  url.Values
-	}{s, a, shown, v.r.PostForm}})
-}
-
-func (v *visit) correction(path string) *pb.Correction {
-	return &pb.Correction{
-		From: v.typed(path + ".from"), To: v.typed(path + ".to"),
-		Amount: &pb.Money{Value: v.typed(path + ".amount.value"), Currency: v.typed(path + ".amount.currency")},
-	}
+	return a, req, asRefusal(err)
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -14,8 +15,7 @@ import (
 type itemsView struct {
 	Rows    []itemRow
 	Filters []link
-	// First and Next are the addresses of other pages, if there are any.
-	First, Next string
+	Pages pager
 	// Ended counts the rows that need nothing more.
 	Ended int32
 }
@@ -33,34 +33,39 @@ const (
 	flaggedRows = "flagged"
 )
 
-// itemQuery is the part of the address that chooses rows. It stays while the page follows changes.
-func (v *visit) itemQuery() url.Values {
-	query := url.Values{}
-	for _, name := range []string{"rows", "page"} {
-		if value := v.r.URL.Query().Get(name); value != "" {
-			query.Set(name, value)
-		}
-	}
+// listQuery is the part of the address that chooses rows or breaks. It stays through changes and decisions.
+func (v *visit) listQuery() url.Values {
+	query := v.r.URL.Query()
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return name != "rows" && name != "page" && name != "back" })
 	return query
 }
 
+// listPager pages the list that has an id on a process's page.
+func (v *visit) listPager(s *pb.Status, next, id string) pager {
+	p := pagerAt(pathOf(s), v.listQuery(), next)
+	for _, address := range []*string{&p.First, &p.Previous, &p.Next} {
+		if *address != "" {
+			*address += "#" + id
+		}
+	}
+	return p
+}
+
 func (v *visit) items(s *pb.Status) (*itemsView, error) {
-	b, query := s.GetBatch(), v.itemQuery()
-	chosen := query.Get("rows")
+	b, chosen := s.GetBatch(), v.asked("rows")
 	if chosen == "" && b.GetBadRows() > 0 {
 		chosen = pb.State_STATE_REJECTED.String()
 	}
 	chosen = cmp.Or(chosen, allRows)
 	res, err := v.batches.ListItems(v.ctx, &pb.ListItemsRequest{
-		Org: s.GetOrg(), Id: s.GetReference(), State: pb.State(pb.State_value[chosen]), Flagged: chosen == flaggedRows, PageToken: query.Get("page"),
+		Org: s.GetOrg(), Id: s.GetReference(), State: pb.State(pb.State_value[chosen]), Flagged: chosen == flaggedRows, PageToken: v.pageToken(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	address := func(query url.Values) string { return pathOf(s) + "?" + query.Encode() + "#items" }
-	view := &itemsView{}
+	view := &itemsView{Pages: v.listPager(s, res.GetNextPageToken(), "items")}
 	filter := func(text, rows string) {
-		view.Filters = append(view.Filters, link{Text: text, URL: address(url.Values{"rows": {rows}}), Current: rows == chosen})
+		view.Filters = append(view.Filters, link{Text: text, URL: withValues(pathOf(s), url.Values{"rows": {rows}}) + "#items", Current: rows == chosen})
 	}
 	filter("All rows", allRows)
 	if b.GetBadRows() > 0 {
@@ -76,12 +81,6 @@ func (v *visit) items(s *pb.Status) (*itemsView, error) {
 	}
 	if len(b.GetFlagged()) > 0 {
 		filter("With a warning", flaggedRows)
-	}
-	if query.Has("page") {
-		view.First = address(url.Values{"rows": {chosen}})
-	}
-	if token := res.GetNextPageToken(); token != "" {
-		view.Next = address(url.Values{"rows": {chosen}, "page": {token}})
 	}
 	mayDrop := v.Caller.MaySend(s, pb.Wait_WAIT_UNSPECIFIED, process.Cancel)
 	for _, item := range res.GetItems() {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +18,10 @@ func processPages() pages {
 	return pages{
 		"GET /processes/{org}/{id}":            (*visit).processPage,
 		"POST /processes/{org}/{id}":           (*visit).decide,
+		"GET /processes/{org}/{id}/confirm": (*visit).confirmPage,
+		"GET /decide": (*visit).severalPage,
+		"POST /decide": (*visit).decideSeveral,
+		"GET /decide/result": (*visit).severalResultPage,
 		"GET /processes/{org}/{id}/audit.csv":  (*visit).exportProcess,
 		"GET /processes/{org}/{id}/report.csv": (*visit).exportReport,
 		"GET /processes/{org}/{id}/items.csv":  (*visit).exportItems,
@@ -31,11 +36,18 @@ type processView struct {
 	Facts      process.Facts
 	Hits       []*pb.Hit
 	History    []display.Event
-	Actions    []action
-	Form       form
+	Warnings []string
+	Ballots []ballot
+	// To is where they are posted.
+	To string
+	Problem *problem
+	// Unsent is what was typed into a form that has gone.
+	Unsent string
+	// Again is the address of a form that is filled in from this process.
+	Again string
 	// FormKey changes only when the form must, so that an update leaves alone what is being typed.
 	FormKey    string
-	Breaks     []*pb.ReportLine
+	Breaks *breaksView
 	Transcript []*pb.Message
 	Items      *itemsView
 }
@@ -63,7 +75,15 @@ func (v *visit) processPage() error {
 	if err != nil {
 		return err
 	}
-	return v.showProcess(res.GetStatus(), nil)
+	s := res.GetStatus()
+	// What was typed comes back after the browser's Back too, as long as it is for the open wait.
+	_, refusal := v.takeUp(pathOf(s), func(typed url.Values) bool {
+		return v.addressed(typed) || !isFollowing(v.r) && typed.Get("waitId") == s.GetWait().GetId()
+	})
+	if !v.addressed(v.r.PostForm) {
+		refusal = nil
+	}
+	return v.showProcess(s, refusal)
 }
 
 func followOf(s *pb.Status) follow {
@@ -82,16 +102,19 @@ func followOf(s *pb.Status) follow {
 	}
 }
 
-func (v *visit) showProcess(s *pb.Status, refusal error) error {
+func (v *visit) showProcess(s *pb.Status, refusal error) (err error) {
+	actions, query := actionsOf(s, v.Caller), v.listQuery()
 	view := processView{
 		Status: s, Money: process.KindOf(s).Money(s), Who: display.WhoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
-		Hits: process.Hits(s), Actions: actionsOf(s, v.Caller), Breaks: s.GetReconciliation().GetTally().GetBreaks(),
+		Hits: process.Hits(s), To: withValues(pathOf(s), query), Again: v.againOf(s), FormKey: fmt.Sprint(s.GetWait().GetId(), actions),
 	}
-	view.Form = form{ID: newID("console"), Fields: decisionFields(s, view.Actions)}
-	view.FormKey = fmt.Sprint(s.GetWait().GetId(), s.GetWait().GetAllowedVerdicts(), len(view.Actions))
-	fill(view.Form.Fields, v.r.PostForm)
-	if refusal != nil {
-		view.Form.blame(refusal)
+	v.fillBallots(&view, ballotsOf(s, actions), refusal)
+	_, approves := actionFor(actions, process.Approve)
+	if approves {
+		view.Warnings = process.BriefOf(s).Warnings
+	}
+	if view.Breaks, err = v.breaks(s, approves); err != nil {
+		return err
 	}
 	if process.TraitsOf(s).HasTranscript {
 		res, err := v.watchers.GetTranscript(v.ctx, &pb.GetTranscriptRequest{Org: s.GetOrg(), Id: s.GetReference()})
@@ -100,17 +123,30 @@ func (v *visit) showProcess(s *pb.Status, refusal error) error {
 		}
 		view.Transcript = res.GetMessages()
 	}
-	next := followOf(s)
 	if process.TraitsOf(s).HasItems {
-		var err error
 		if view.Items, err = v.items(s); err != nil {
 			return err
 		}
-		if query := v.itemQuery().Encode(); query != "" {
-			next.URL = strings.Replace(next.URL, "?", "?"+query+"&", 1)
+	}
+	next := followOf(s)
+	if len(query) > 0 {
+		next.URL = strings.Replace(next.URL, "?", "?"+query.Encode()+"&", 1)
+	}
+	return v.show("process", screen{Title: display.Summary(s), Code: form{Problem: view.Problem}.code(), Body: view, Follow: next})
+}
+
+// againOf is empty unless the process came to nothing, and the user could ask for it again.
+func (v *visit) againOf(s *pb.Status) string {
+	cameToNothing := s.GetState() == pb.State_STATE_CANCELLED || s.GetState() == pb.State_STATE_REJECTED && s.GetReason() != pb.Reason_REASON_BLOCKED
+	if !cameToNothing || !v.Caller.MayStart(s) || process.TraitsOf(s).Hidden || process.Org(s.GetOrg()) != v.Caller.Org {
+		return ""
+	}
+	for _, f := range process.KindOf(s).Forms() {
+		if v.Caller.Is(f.Role) && !(starter{Form: f}).uploads() {
+			return withValues("/new/"+f.Name, url.Values{"from": {s.GetId()}})
 		}
 	}
-	return v.show("process", screen{Title: display.Summary(s), Code: view.Form.code(), Body: view, Follow: next})
+	return ""
 }
 
 // toolOf names the tool whose call a message answers.

@@ -15,10 +15,10 @@ func Judged(ctx context.Context, tx store.Tx, org process.Org, reference process
 	if err := judgeFlags(ctx, tx, org, payee, hits, d); err != nil {
 		return err
 	}
-	reason := process.Tidy(d.GetComment(), process.MaxMemo)
-	if d.GetVerdict() != process.Approve || d.GetOnce() || !process.IsName(reason) {
+	if !process.Remembered(d) {
 		return nil
 	}
+	reason := process.Tidy(d.GetComment(), process.MaxMemo)
 	for i, hit := range hits {
 		id := fmt.Sprintf("%s-%d", reference, i+1)
 		// A process may be reviewed more than once. The release's hits have no field, and keep the ids that it
