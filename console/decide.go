@@ -34,7 +34,7 @@ func (v *visit) decide() error {
 		return v.backToForm(s, err)
 	}
 	v.cookies.drop(v.w, carriedCookie)
-	if batch := process.Carrier(s); batch != "" {
+	if batch := process.Carrier(s); batch != "" && a.WaitID == "" {
 		s = &pb.Status{Org: s.GetOrg(), Reference: string(batch)}
 	}
 	return v.redirect(withValues(pathOf(s), v.listQuery()))
