@@ -16,8 +16,8 @@ const carriedCookie = "decision"
 type carried struct {
 	// About is the path of the page that the form is on.
 	User, About string
-	Typed          url.Values
-	Refusal        []byte
+	Typed       url.Values
+	Refusal     []byte
 }
 
 // carry sends the browser to an address, with what it posted. A post that is too long for that is answered here.

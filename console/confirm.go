@@ -4,8 +4,11 @@ import (
 	"net/url"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
+	"github.com/sluice-gateway/sluice/internal/process/display"
 )
 
 // confirmation is all that bears on a decision that cannot be undone.
@@ -21,6 +24,11 @@ type confirmation struct {
 	Memory string
 	Breaks *breaksView
 	Facts  process.Facts
+}
+
+// LeavesOne reports whether the effect waits for a second approver.
+func (c confirmation) LeavesOne() bool {
+	return c.Action.Verdict == process.Approve && leavesOne(c.Status)
 }
 
 // confirmPage leads to the process once there is nothing left to confirm, as after going back to it.
@@ -45,7 +53,7 @@ func (v *visit) confirmPage() error {
 func (v *visit) confirm(s *pb.Status, a action, req *pb.DecideRequest) (err error) {
 	c := confirmation{Status: s, Action: a, To: withValues(pathOf(s), v.listQuery()), Typed: v.r.PostForm, Warnings: process.BriefOf(s).Warnings}
 	if a.Wait == pb.Wait_WAIT_COMPLIANCE {
-		c.Hits = process.OpenHits(s)
+		c.Hits = inWords(process.OpenHits(s))
 	}
 	if clearsHits(s, a) {
 		c.Memory = memoryOf(s, req)
@@ -67,7 +75,7 @@ func memoryOf(s *pb.Status, req *pb.DecideRequest) string {
 	case process.Remembered(&pb.Decision{Verdict: req.GetVerdict(), Once: req.GetOnce(), Comment: req.GetComment()}):
 		where := ""
 		if account := process.KindOf(s).Review(s).Account; account != "" {
-			where = ", at the bank account " + account
+			where = " at the bank account " + account
 		}
 		return "This will be remembered, with your comment as the reason. For " + s.GetOrg() + ", the same match" + where +
 			" will not wait for compliance again, until the list's entry changes or the clearance is revoked."
@@ -76,6 +84,20 @@ func memoryOf(s *pb.Status, req *pb.DecideRequest) string {
 	default:
 		return "This will not be remembered, since you gave no reason. It clears this " + process.TraitsOf(s).Word + " alone."
 	}
+}
+
+// inWords names the hits' fields as a person would.
+func inWords(hits []*pb.Hit) []*pb.Hit {
+	for i, hit := range hits {
+		hits[i] = proto.CloneOf(hit)
+		hits[i].Field = display.FieldWords(hit.GetField())
+	}
+	return hits
+}
+
+// leavesOne reports whether another approval must follow the next.
+func leavesOne(s *pb.Status) bool {
+	return s.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL && len(process.Approvers(s))+1 < int(s.GetPolicy().GetApprovals())
 }
 
 // without leaves out the facts that a page says elsewhere.

@@ -97,7 +97,7 @@ func (v *visit) decision(s *pb.Status) (action, *pb.DecideRequest, error) {
 		req.Breaks, err = v.tickedBreaks(s)
 	}
 	if err == nil && sent == nil {
-		err = v.admit(s, req)
+		err = v.foresee(s, req)
 	}
 	return a, req, asRefusal(err)
 }

@@ -21,8 +21,8 @@ func (v *visit) correction() (*pb.Correction, error) {
 	return &pb.Correction{From: v.typed("correction.from"), To: v.typed("correction.to"), Amount: &pb.Money{Value: value, Currency: currency}}, err
 }
 
-// admit puts a decision to the checks that the API will make, so that nobody is asked to confirm what must fail.
-func (v *visit) admit(s *pb.Status, req *pb.DecideRequest) error {
+// foresee puts a decision to the checks that the API will make, so that nobody is asked to confirm what must fail.
+func (v *visit) foresee(s *pb.Status, req *pb.DecideRequest) error {
 	d, err := process.DecisionFrom(req, v.Caller)
 	if err != nil {
 		return err

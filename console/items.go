@@ -15,7 +15,7 @@ import (
 type itemsView struct {
 	Rows    []itemRow
 	Filters []link
-	Pages pager
+	Pages   pager
 	// Ended counts the rows that need nothing more.
 	Ended int32
 }

@@ -38,9 +38,7 @@ func (p pick) Warnings() []string { return process.BriefOf(p.Status).Warnings }
 func (p pick) Maker() string { return process.StarterOf(p.Status).String() }
 
 // LeavesOne reports whether another approver must follow this one.
-func (p pick) LeavesOne() bool {
-	return len(process.Approvers(p.Status))+1 < int(p.Status.GetPolicy().GetApprovals())
-}
+func (p pick) LeavesOne() bool { return leavesOne(p.Status) }
 
 func picksOf(names []string) (picks []*pick, err error) {
 	for _, name := range names {

@@ -18,10 +18,10 @@ func processPages() pages {
 	return pages{
 		"GET /processes/{org}/{id}":            (*visit).processPage,
 		"POST /processes/{org}/{id}":           (*visit).decide,
-		"GET /processes/{org}/{id}/confirm": (*visit).confirmPage,
-		"GET /decide": (*visit).severalPage,
-		"POST /decide": (*visit).decideSeveral,
-		"GET /decide/result": (*visit).severalResultPage,
+		"GET /processes/{org}/{id}/confirm":    (*visit).confirmPage,
+		"GET /decide":                          (*visit).severalPage,
+		"POST /decide":                         (*visit).decideSeveral,
+		"GET /decide/result":                   (*visit).severalResultPage,
 		"GET /processes/{org}/{id}/audit.csv":  (*visit).exportProcess,
 		"GET /processes/{org}/{id}/report.csv": (*visit).exportReport,
 		"GET /processes/{org}/{id}/items.csv":  (*visit).exportItems,
@@ -36,10 +36,10 @@ type processView struct {
 	Facts      process.Facts
 	Hits       []*pb.Hit
 	History    []display.Event
-	Warnings []string
-	Ballots []ballot
+	Warnings   []string
+	Ballots    []ballot
 	// To is where they are posted.
-	To string
+	To      string
 	Problem *problem
 	// Unsent is what was typed into a form that has gone.
 	Unsent string
@@ -47,7 +47,7 @@ type processView struct {
 	Again string
 	// FormKey changes only when the form must, so that an update leaves alone what is being typed.
 	FormKey    string
-	Breaks *breaksView
+	Breaks     *breaksView
 	Transcript []*pb.Message
 	Items      *itemsView
 }
@@ -106,7 +106,7 @@ func (v *visit) showProcess(s *pb.Status, refusal error) (err error) {
 	actions, query := actionsOf(s, v.Caller), v.listQuery()
 	view := processView{
 		Status: s, Money: process.KindOf(s).Money(s), Who: display.WhoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
-		Hits: process.Hits(s), To: withValues(pathOf(s), query), Again: v.againOf(s), FormKey: fmt.Sprint(s.GetWait().GetId(), actions),
+		Hits: inWords(process.Hits(s)), To: withValues(pathOf(s), query), Again: v.againOf(s), FormKey: fmt.Sprint(s.GetWait().GetId(), actions),
 	}
 	v.fillBallots(&view, ballotsOf(s, actions), refusal)
 	_, approves := actionFor(actions, process.Approve)

@@ -24,7 +24,9 @@ type deciding struct {
 
 func (d deciding) openAs(role, page string) { d.w.T.Helper(); d.Press(role); d.Open(page) }
 
-func (d deciding) offers(button string) bool { return d.Eval(testbed.ByText("main button, main a", button)) != "undefined" }
+func (d deciding) offers(button string) bool {
+	return d.Eval(testbed.ByText("main button, main a", button)) != "undefined"
+}
 
 func (d deciding) noteOf(label string) string {
 	return d.Eval(testbed.Labelled(label) + ".closest('.field').innerText")
@@ -66,6 +68,7 @@ func (d deciding) aHitIsShownAndRemembered(t *testing.T) {
 	d.Open(d.w.PageOf("hit"))
 	d.Press("Approve")
 	d.See("Listed as")
+	assert.NotContains(t, d.Text(), "beneficiary.name")
 	d.See("This will not be remembered, since you gave no reason")
 	d.Back()
 
@@ -222,7 +225,7 @@ func (d deciding) severalAreDecided(t *testing.T) {
 	d.openAs("Approver", d.w.ConsoleURL+"/queues/inbox")
 	testbed.Eventually(t, "the inbox has all four", func() bool { return d.Eval("document.querySelectorAll('[name=process]').length") == "4" })
 	d.Eval("document.querySelectorAll('[name=process]').forEach(e => e.click())")
-	d.Press(d.Eval("document.querySelector('form[action=\"/decide\"] button').textContent.trim()"))
+	d.Press("Review the ticked")
 	for _, want := range []string{"alice", "Invoice 7", "new bank details", "A second approver must follow", "61,203.50 EUR in 3 payments", "100.00 USD in 1 payment", "Up to 50"} {
 		assert.Contains(t, d.Text(), want)
 	}

@@ -25,13 +25,13 @@ func TestACallerIsOfferedWhatWouldTakeEffect(t *testing.T) {
 		at     time.Time
 		want   []process.Offer
 	}{
-		"the second approver":  {of("bea", "demo", process.Approver), now, []process.Offer{yes, no}},
-		"the first approver":   {first, now, []process.Offer{no}},
-		"after the deadline":   {of("bea", "demo", process.Approver), now.Add(2 * time.Hour), nil},
-		"the starter":          {of("alice", "demo", process.Approver), now, nil},
-		"a maker":              {of("alice", "demo", process.Maker), now, []process.Offer{{Verdict: process.Cancel}}},
-		"a viewer":             {of("vic", "demo", process.Viewer), now, nil},
-		"an operator":          {of("olga", process.Platform, process.Operator), now, nil},
+		"the second approver":               {of("bea", "demo", process.Approver), now, []process.Offer{yes, no}},
+		"the first approver":                {first, now, []process.Offer{no}},
+		"after the deadline":                {of("bea", "demo", process.Approver), now.Add(2 * time.Hour), nil},
+		"the starter":                       {of("alice", "demo", process.Approver), now, nil},
+		"a maker":                           {of("alice", "demo", process.Maker), now, []process.Offer{{Verdict: process.Cancel}}},
+		"a viewer":                          {of("vic", "demo", process.Viewer), now, nil},
+		"an operator":                       {of("olga", process.Platform, process.Operator), now, nil},
 		"an analyst, who may stop it early": {of("carol", process.Platform, process.Compliance), now, []process.Offer{{Verdict: process.Reject, Wait: compliance}}},
 	} {
 		s := &pb.Status{
