@@ -65,7 +65,7 @@ func (v *visit) severalResultPage() error {
 		case d == nil:
 			p.Said, p.Tone = "Not decided. "+v.obstacle(p), "error"
 		case d.GetOutcome() == process.Refused:
-			p.Said, p.Tone = "Refused: "+d.GetRefusal().GetMessage()+".", "error"
+			p.Said, p.Tone = "Refused: "+display.Plain(d.GetRefusal().GetMessage())+".", "error"
 		case d.GetOutcome() != process.Applied:
 			p.Said, p.Tone = "Your decision is stored, and is judged when a worker answers.", "amiss"
 		default:
