@@ -179,6 +179,7 @@ func TestConsoleDecidesPaymentsAloneAndTogether(t *testing.T) {
 	d.aPaymentIsShownInFull(t)
 	d.severalAreDecided(t)
 	d.rowsPageBothWays(t)
+	d.aCommentOutlastsBackWithNoScript(t)
 }
 
 func (d deciding) aPaymentIsShownInFull(t *testing.T) {
@@ -267,8 +268,34 @@ func (d deciding) rowsPageBothWays(t *testing.T) {
 	d.w.Maker.StartBatch("payroll", testbed.Payroll(1, 101), func(b *pb.Batch) { b.RequireApproval = true })
 	d.w.Maker.AwaitWait("payroll", approval)
 	d.Open(d.w.PageOf("payroll"))
-	for _, step := range [][2]string{{"Next page", "Row 51 "}, {"Next page", "Row 101 "}, {"Previous page", "Row 51 "}, {"Previous page", "Row 1 "}} {
+	for _, step := range [][2]string{{"Next page", "· e51 ·"}, {"Next page", "· e101 ·"}, {"Previous page", "· e51 ·"}, {"Previous page", "· e1 ·"}} {
 		d.Press(step[0])
 		assert.Contains(t, d.Eval("document.querySelector('#items tbody tr').innerText"), step[1])
 	}
+}
+
+func (d deciding) aCommentOutlastsBackWithNoScript(t *testing.T) {
+	s := d.w.Maker.AwaitWait("payroll", approval)
+	path, approver := "/processes/demo/"+s.GetReference(), d.w.VisitAs("demo-approver")
+	form := url.Values{"decisionId": {"once"}, "waitId": {s.GetWait().GetId()}, "verdict": {reject.String()}, "comment": {"Last month again"}}
+	approver.Send(path, form)
+	assert.Contains(t, approver.Get(path+"/confirm?decision=once"), "Confirm your decision")
+	assert.Contains(t, approver.Get(path), "Last month again</textarea>")
+
+	long := strings.Repeat("x", 3500)
+	form.Set("comment", long)
+	_, page := approver.Send(path, form)
+	assert.Contains(t, page, long, "what no cookie holds is answered at once")
+	form.Set("step", "confirmed")
+	for range 2 {
+		code, _ := approver.Send(path, form)
+		assert.Equal(t, http.StatusOK, code)
+	}
+	assert.Len(t, d.w.Maker.AwaitEnd("payroll", process.Rejected(pb.Reason_REASON_APPROVAL_REJECTED)).GetDecisions(), 1)
+
+	form.Set("decisionId", "late")
+	form.Set("comment", "Too late")
+	code, page := approver.Send(path, form)
+	assert.Equal(t, http.StatusConflict, code)
+	assert.Contains(t, page, "This was not sent: <b>Too late</b>")
 }
