@@ -15,9 +15,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
 )
 
-// maxAccountChoices bounds the accounts that a form offers. An org with more types the id.
-const maxAccountChoices = 500
-
 func (v *visit) showForm(s starter, d draft, notice string) error {
 	f := form{ID: d.ID}
 	for _, one := range s.Fields {
@@ -50,11 +47,12 @@ func (v *visit) showForm(s starter, d draft, notice string) error {
 	}{f, s.Path(), s.About, notice, submit, s.uploads()}})
 }
 
+// offerAccounts leaves a box to type in if there are too many.
 func (v *visit) offerAccounts(fields []field) error {
 	if !slices.ContainsFunc(fields, func(f field) bool { return f.Type == process.OwnAccount }) {
 		return nil
 	}
-	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: string(v.Caller.Org), PageSize: maxAccountChoices})
+	res, err := v.accounts.ListAccounts(v.ctx, &pb.ListAccountsRequest{Org: string(v.Caller.Org), PageSize: maxChoices})
 	if err != nil || res.GetNextPageToken() != "" {
 		return err
 	}
@@ -64,9 +62,10 @@ func (v *visit) offerAccounts(fields []field) error {
 		options, currencies[a.GetId()] = append(options, option{Value: a.GetId(), Text: accountLine(a)}), a.GetCurrency()
 	}
 	for i, f := range fields {
-		if f.Type == process.OwnAccount {
+		switch f.Type {
+		case process.OwnAccount:
 			fields[i].Options, fields[i].Currencies = options, currencies
-		} else if f.Type == process.OtherAccount {
+		case process.OtherAccount:
 			fields[i].Options = append([]option{{Text: "None"}}, options...)
 		}
 	}
