@@ -114,6 +114,7 @@ func filledIn(form *html.Node, typed map[string]string) (values url.Values, file
 }
 
 func (m move) request(t testing.TB) *http.Request {
+	t.Helper()
 	to, method, sort := *m.to, http.MethodPost, "application/x-www-form-urlencoded"
 	var body bytes.Buffer
 	switch {
