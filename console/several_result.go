@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -78,7 +79,11 @@ func (v *visit) severalResultPage() error {
 		query.Set("decision", id)
 		result.Again = withValues(severalPath, query)
 	}
-	return v.show("several_result", screen{Title: "What became of each", Body: result, Follow: v.refreshed(), Here: "/"})
+	page := screen{Title: "What became of each", Body: result, Here: "/"}
+	if slices.ContainsFunc(picks, func(p *pick) bool { return p.Status.GetState() == pb.State_STATE_RUNNING || p.Status.GetStale() }) {
+		page.Follow = v.refreshed()
+	}
+	return v.show("several_result", page)
 }
 
 func appliedWords(p *pick, d *pb.Decision) string {

@@ -220,12 +220,13 @@ func (d deciding) severalAreDecided(t *testing.T) {
 	d.w.Maker.Pay("dollars", testbed.NeedsApproval, func(p *pb.Payment) {
 		p.Account, p.Amount.Currency, p.Beneficiary = "usd", "USD", &pb.Beneficiary{Name: "Bo Inc", RoutingNumber: "021000021", AccountNumber: "12345678"}
 	})
-	ticked := url.Values{}
 	for _, id := range []string{"warned", "large", "overtaken", "dollars"} {
-		s := d.w.Maker.AwaitWait(id, approval)
-		ticked.Add("process", "demo/"+s.GetReference()+"/"+s.GetWait().GetId())
+		d.w.Maker.AwaitWait(id, approval)
 	}
-	d.openAs("Approver", d.w.ConsoleURL+"/decide?"+ticked.Encode())
+	d.openAs("Approver", d.w.ConsoleURL+"/queues/inbox")
+	testbed.Eventually(t, "the inbox has all four", func() bool { return d.Eval("document.querySelectorAll('[name=process]').length") == "4" })
+	d.Eval("document.querySelectorAll('[name=process]').forEach(e => e.click())")
+	d.Press("Review the ticked")
 	for _, want := range []string{"alice", "Invoice 7", "new bank details", "A second approver must follow", "61,203.50 EUR in 3 payments", "100.00 USD in 1 payment", "Up to 50"} {
 		assert.Contains(t, d.Text(), want)
 	}
