@@ -122,6 +122,8 @@ func TestConsoleShowsAccountsToWhomTheyConcern(t *testing.T) {
 	analyst.Resolve(analyst.AwaitWait("odd", compliance), reject)
 	analyst.Await("odd", "it ends", process.Ended)
 
+	w.Operator.AwaitWait(w.PayIn("typo", "euro", "Ann Lee"), resolution)
+
 	b := w.BrowseAs("Compliance")
 	b.Press("Cases")
 	b.See("Many small payments")
