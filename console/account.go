@@ -60,14 +60,15 @@ func (v *visit) showAccount(refusal error) error {
 }
 
 func (v *visit) accountLinks(a *pb.Account) (actions []link, unfreeze string) {
-	query := url.Values{"org": {a.GetOrg()}, "payment.account": {a.GetId()}, "case.account": {a.GetId()}}
-	for _, form := range v.formLinks("payment", "case") {
-		actions = append(actions, link{Text: form.Text, URL: withValues(form.URL, query)})
+	for _, form := range v.formLinks("payment") {
+		actions = append(actions, link{Text: form.Text, URL: withValues(form.URL, url.Values{"payment.account": {a.GetId()}})})
 	}
-	if forms := v.formLinks("case"); len(forms) > 0 {
-		unfreeze = withValues(forms[0].URL, url.Values{
-			"org": {a.GetOrg()}, "case.account": {a.GetId()}, "case.unfreeze": {"on"}, "case.title": {"Unfreeze account " + a.GetId()},
-		})
+	for _, form := range v.formLinks("case") {
+		query := url.Values{"org": {a.GetOrg()}, "case.account": {a.GetId()}}
+		actions = append(actions, link{Text: form.Text, URL: withValues(form.URL, query)})
+		query.Set("case.unfreeze", "on")
+		query.Set("case.title", "Unfreeze account "+a.GetId())
+		unfreeze = withValues(form.URL, query)
 	}
 	return actions, unfreeze
 }

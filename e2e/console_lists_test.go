@@ -48,6 +48,9 @@ func TestConsoleListsSearchesAndExports(t *testing.T) {
 	for _, text := range []string{"by alice", "Blue tiles", "has the same payee, amount and memo", twin.GetStartedAt().AsTime().Format("2 Jan 2006")} {
 		b.See(text)
 	}
+	b.Eval(`document.querySelector("#list input").click()`)
+	b.Press("Tick none")
+	assert.Equal(t, "00", tickedBoxes(b))
 	b.Press("Tick all on this page")
 	b.Look("inbox")
 	b.Eval(`document.querySelector("#list input").click()`)
@@ -174,7 +177,7 @@ func TestConsoleShowsAccountsToWhomTheyConcern(t *testing.T) {
 	b.See("400.00 EUR")
 	b.Open(page)
 	b.See("This account is frozen")
-	assert.NotRegexp(t, `Unfreeze|odd|case`, b.Eval("document.querySelector('main').innerHTML.replaceAll('case.account', '')"))
+	assert.NotRegexp(t, `Unfreeze|odd|case`, b.Eval("document.querySelector('main').innerHTML"))
 	b.Press("Ada Tiles GmbH")
 	b.See("Paid to Ada Tiles GmbH")
 	signInWith(w.User("nia", "newcomer", process.Maker))
