@@ -94,7 +94,7 @@ func (v *visit) obstacle(p *pick) string {
 	switch {
 	case s == nil:
 		return "There is no such payment, or it is not yours to see."
-	case s.GetPayment() == nil:
+	case !process.TraitsOf(s).Transfers:
 		return "This is no single payment, so it is decided on its own page."
 	case s.GetWait().GetKind() != pb.Wait_WAIT_APPROVAL || s.GetWait().GetId() != p.waitID:
 		return "It no longer waits for approval."

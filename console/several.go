@@ -34,7 +34,7 @@ func (r severalReview) Warned() (n int32) {
 func (r severalReview) Totals() (totals []string) {
 	sums, counts := map[money.Currency]int64{}, map[money.Currency]int32{}
 	for _, p := range r.Open {
-		amount := money.Of(p.Status.GetPayment().GetAmount())
+		amount := money.Of(process.KindOf(p.Status).Sought(p.Status).Amount)
 		// Each account can hold the largest amount, so a sum may be larger than any.
 		sums[amount.Currency] = min(sums[amount.Currency]+amount.Minor, money.MaxMinor+1)
 		counts[amount.Currency]++
