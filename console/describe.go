@@ -16,10 +16,14 @@ func factsOf(s *pb.Status) process.Facts {
 	return f
 }
 
-func historyOf(s *pb.Status) []display.Event {
-	events := display.History(display.ForScreen(s))
+// mostDrops bounds the calls that a batch's timeline costs. The audit trail has every dropped row.
+const mostDrops = 20
+
+func (v *visit) history(s *pb.Status) ([]display.Event, error) {
+	dropped, err := v.trail().Dropped(v.ctx, s, mostDrops)
+	events := display.History(display.ForScreen(s), dropped...)
 	for i := range events {
 		events[i].What = capital(events[i].What)
 	}
-	return events
+	return events, err
 }

@@ -105,13 +105,16 @@ func followOf(s *pb.Status) follow {
 func (v *visit) showProcess(s *pb.Status, refusal error) (err error) {
 	actions, query := actionsOf(s, v.Caller), v.listQuery()
 	view := processView{
-		Status: s, Money: process.KindOf(s).Money(s), Who: display.WhoMustAct(s), Flow: flowOf(s), Facts: factsOf(s), History: historyOf(s),
+		Status: s, Money: process.KindOf(s).Money(s), Who: display.WhoMustAct(s), Flow: flowOf(s), Facts: factsOf(s),
 		Hits: inWords(process.Hits(s)), To: withValues(pathOf(s), query), Again: v.againOf(s), FormKey: fmt.Sprint(s.GetWait().GetId(), actions),
 	}
 	v.fillBallots(&view, ballotsOf(s, actions), refusal)
 	_, approves := actionFor(actions, process.Approve)
 	if approves {
 		view.Warnings = process.BriefOf(s).Warnings
+	}
+	if view.History, err = v.history(s); err != nil {
+		return err
 	}
 	if view.Breaks, err = v.breaks(s, approves); err != nil {
 		return err

@@ -53,6 +53,11 @@ func TestConsoleSaysOnlyWhatHappenedInPlainWords(t *testing.T) {
 	w.Maker.StartBatch("rows", []byte("name,amount,routing number,account number\nAda,5,123,1\n"))
 	open("demo/rows", "Rejected: batch invalid", "routing number")
 
+	w.Maker.StartBatch("payroll", testbed.Payroll(1, 3), func(b *pb.Batch) { b.RequireApproval = true })
+	w.Maker.AwaitWait("payroll", approval)
+	w.Maker.Outcome(&pb.DecideRequest{Id: w.Maker.Items("payroll", pb.State_STATE_UNSPECIFIED)[1].GetReference(), Verdict: cancel, Comment: "has left"})
+	open("demo/payroll", "Row dropped by alice", "has left")
+
 	_, err := w.Operator.TryStart(testbed.CaseOf("typo", &pb.Case{Correction: proposal(nil, "platform/rail-eur", "demo/eurr", "5").GetCorrection()}))
 	assert.Equal(t, `case.correction.to: org demo has no account "eurr"`, testbed.RequireError(t, err, codes.InvalidArgument, "INVALID_REQUEST"))
 	correct(w, "short", "platform/suspense-eur", "demo/eur")
@@ -87,6 +92,7 @@ func TestConsoleSaysOnlyWhatHappenedInPlainWords(t *testing.T) {
 	open("platform/march", "give “Currency”")
 
 	sweepRefusals(w)
+	open("demo/gbp", "Screened: holder name")
 }
 
 // sweepRefusals sends every verdict bare and with too much to say, and reads each refusal as the console words it.

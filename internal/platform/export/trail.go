@@ -3,7 +3,9 @@ package export
 import (
 	"context"
 	"encoding/csv"
+	"errors"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -58,7 +60,7 @@ func newTrail(out io.Writer) *csv.Writer {
 
 func (t Trail) write(ctx context.Context, w *csv.Writer, statuses ...*pb.Status) error {
 	for _, s := range statuses {
-		dropped, err := t.dropped(ctx, s)
+		dropped, err := t.Dropped(ctx, s, math.MaxInt)
 		if err != nil {
 			return err
 		}
@@ -77,8 +79,8 @@ func (t Trail) status(ctx context.Context, org, id string) (*pb.Status, error) {
 	return res.GetStatus(), err
 }
 
-// dropped reads a batch's cancelled items, unless all of them were cancelled with it.
-func (t Trail) dropped(ctx context.Context, s *pb.Status) (items []*pb.Status, err error) {
+// Dropped reads the first of a batch's cancelled items, unless all of them were cancelled with it.
+func (t Trail) Dropped(ctx context.Context, s *pb.Status, most int) (items []*pb.Status, err error) {
 	cancels := func(d *pb.Decision) bool {
 		return d.GetVerdict() == process.Cancel && d.GetOutcome() == process.Applied
 	}
@@ -92,12 +94,19 @@ func (t Trail) dropped(ctx context.Context, s *pb.Status) (items []*pb.Status, e
 			if err != nil {
 				return err
 			}
-			items = append(items, status)
+			if items = append(items, status); len(items) == most {
+				return errEnough
+			}
 		}
 		return nil
 	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
 	return items, err
 }
+
+var errEnough = errors.New("enough items have been read")
 
 func trailRow(s *pb.Status, e display.Event) []string {
 	actorOrg := e.Decision.GetActor().GetOrg()

@@ -18,7 +18,7 @@ func Hit(hit *pb.Hit) string {
 		born = fmt.Sprintf("born %s, and listed as born %s", cmp.Or(hit.GetBirthDate(), "on a date not given"), strings.Join(listed, " or "))
 	}
 	return Joined("; ", fmt.Sprintf("%s resembles %s (%.2f): %s", hit.GetScreened(), hit.GetName(), hit.GetScore(), hit.GetWhy()),
-		labelled("in ", hit.GetField()), labelled("on the list ", hit.GetList()), born, labelled("from the payment ", hit.GetEarlierPayment()))
+		labelled("in ", FieldWords(hit.GetField())), labelled("on the list ", hit.GetList()), born, labelled("from the payment ", hit.GetEarlierPayment()))
 }
 
 // hitsFoundAt is the place on the timeline of the screening whose hits the process has, or -1 if it began with them.
