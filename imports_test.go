@@ -67,7 +67,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	// What the kinds and internal/process may use is listed, so that a new import needs a reason.
 	pure := []string{
 		"bytes", "cmp", "context", "crypto/sha256", "encoding", "errors", "fmt", "iter", "maps", "math", "regexp", "slices",
-		"strconv", "strings", "time", "unicode",
+		"strconv", "strings", "sync", "time", "unicode",
 		"github.com/bojanz/currency", "github.com/google/uuid", "golang.org/x/text", "google.golang.org/protobuf",
 	}
 	dirs := reach(t, "internal/kinds")

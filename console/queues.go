@@ -62,7 +62,7 @@ func (v *visit) queue() (err error) {
 		return errNoPage
 	}
 	view := queueView{About: q.about, Actions: v.formLinks(q.forms...)}
-	if kind := q.filter.GetKind(); kind != pb.Kind_KIND_UNSPECIFIED {
+	if kind := q.filter.GetKind(); kind != 0 {
 		// A kind's list keeps what has ended, so only its waiting part is worked through from the oldest.
 		path, waiting := "/queues/"+q.name, v.asked("only") == "waiting"
 		view.Parts = []link{

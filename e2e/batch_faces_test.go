@@ -88,6 +88,7 @@ func TestConsoleTakesABatchFromUploadToItsEnd(t *testing.T) {
 		b.Fill("From account", "eur")
 		require.Equal(t, "true", b.Eval("("+testbed.Labelled("Ask for approval, even below the threshold")+").checked = true"))
 		b.Do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{testbed.PutFile(t, t.TempDir(), name, rows)}))
+		b.Press("Review")
 		b.Press("Start batch")
 	}
 	b.Press("Batches")

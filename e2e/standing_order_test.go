@@ -154,6 +154,7 @@ func TestTheStandingOrderRunsFromOutsideTheCheckout(t *testing.T) {
 		b.Open(w.ConsoleURL + "/new/standing-order")
 		b.Fill("Amount", "12.50", "Beneficiary name", "Ada Tiles GmbH", "Beneficiary iban", "DE89370400440532013000", "Every", "24h")
 		b.Look("standing-order-form")
+		b.Press("Review")
 		b.Press("Start standing order")
 		b.See("In its payments, of which 1 have been started")
 		b.Look("standing-order")

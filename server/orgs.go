@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -13,7 +14,7 @@ func (s *Server) ListOrgs(ctx context.Context, req *pb.ListOrgsRequest) (*pb.Lis
 	orgs, next, err := pageByID(req, func(org string) string { return org }, func(after string, limit int) ([]string, error) {
 		switch {
 		case caller.IsStaff():
-			return s.db.Orgs(ctx, process.Org(after), limit)
+			return ledger.Orgs(ctx, s.db, process.Org(after), limit)
 		case after == "":
 			return []string{string(caller.Org)}, nil
 		default:

@@ -104,6 +104,11 @@ func Accounts(ctx context.Context, q store.Querier, org process.Org, after proce
 	return store.All(ctx, q, scanAccount, selectAccounts+`WHERE org = $1 AND id > $2 ORDER BY id LIMIT $3`, org, after, limit)
 }
 
+// Orgs names the orgs that have an account or a process, and sort after one.
+func Orgs(ctx context.Context, db *store.DB, after process.Org, limit int) ([]string, error) {
+	return db.Orgs(ctx, "accounts", after, limit)
+}
+
 // Lock reads an account, and keeps it as it is until the transaction ends.
 func Lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
 	account, err := store.One(ctx, tx, scanAccount, `UPDATE accounts SET held = held WHERE org = $1 AND id = $2 RETURNING `+accountColumns,

@@ -15,7 +15,7 @@ func TestOrgsAreThoseWithAnAccountOrAProcess(t *testing.T) {
 	t.Parallel()
 	db := storetest.Open(t)
 	orgs := func(after process.Org, limit int) []string {
-		names, err := db.Orgs(t.Context(), after, limit)
+		names, err := ledger.Orgs(t.Context(), db, after, limit)
 		require.NoError(t, err)
 		return names
 	}

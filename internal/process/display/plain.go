@@ -2,6 +2,7 @@ package display
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -95,7 +96,7 @@ func isField(text string) bool {
 func optionWords(flag string) string {
 	name, value, _ := strings.Cut(strings.TrimPrefix(flag, "--"), " ")
 	name, value = strings.ReplaceAll(name, "-", " "), strings.Trim(value, `"`)
-	for _, f := range process.KindOf(&pb.Status{Kind: pb.Kind_KIND_RECONCILIATION}).Forms()[0].Fields {
+	for _, f := range uploadFields() {
 		if f.Label == "" || strings.TrimSuffix(FieldWords(f.Path[strings.LastIndex(f.Path, ".")+1:]), "s") != strings.TrimSuffix(name, "s") {
 			continue
 		}
@@ -107,4 +108,16 @@ func optionWords(flag string) string {
 		return "“" + Joined(": ", f.Label, value) + "”"
 	}
 	return "“" + Joined(": ", name, value) + "”"
+}
+
+// uploadFields are those of the forms that take a file. Only a file's reader asks for a flag.
+func uploadFields() (fields []process.Field) {
+	for _, kind := range process.Kinds() {
+		for _, form := range kind.Forms() {
+			if slices.ContainsFunc(form.Fields, func(f process.Field) bool { return f.Type == process.File }) {
+				fields = append(fields, form.Fields...)
+			}
+		}
+	}
+	return fields
 }
