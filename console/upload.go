@@ -60,7 +60,11 @@ func fileNameOf(path string) string { return protoform.Sibling(path, "name") }
 func (f field) NameField() string { return fileNameOf(f.Name) }
 
 func (v *visit) upload(file io.Reader) (hash string, err error) {
-	hash, err = upload.Send(v.ctx, v.uploads, v.Caller.Org, file)
+	if v.Caller.Org == process.Platform {
+		hash, err = upload.SendStatement(v.ctx, v.reconciliations, file)
+	} else {
+		hash, err = upload.Send(v.ctx, v.uploads, v.Caller.Org, file)
+	}
 	if _, fromServer := status.FromError(err); !fromServer {
 		err = status.Error(codes.InvalidArgument, "the file broke off, or is too large")
 	}
