@@ -90,7 +90,7 @@ func (v *visit) queue() (err error) {
 // offerTicks lets the approvals be decided together, and returns their boxes' values. Each names the wait that was seen.
 func (l *listing) offerTicks(ticked []string) (all []string) {
 	for i, row := range l.Rows {
-		if row.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL {
+		if row.GetWait().GetKind() == pb.Wait_WAIT_APPROVAL && process.TraitsOf(row.Status).Transfers {
 			value := strings.Join([]string{row.GetOrg(), row.GetReference(), row.GetWait().GetId()}, "/")
 			l.Rows[i].Tick, l.Rows[i].Ticked = value, slices.Contains(ticked, value)
 			l.Ticks, all = true, append(all, value)

@@ -122,7 +122,7 @@ func TestConsoleTakesABatchFromUploadToItsEnd(t *testing.T) {
 	b.Press("Confirm")
 	b.See("51 completed, 1 cancelled")
 	b.Press("Completed: 51 rows")
-	b.Press("Next rows")
+	b.Press("Next page")
 	assert.Equal(t, "1", b.Eval("document.querySelectorAll('#items tbody tr').length"))
 	b.Press("Ada Tiles GmbH")
 	b.See("Paid to Ada Tiles GmbH")

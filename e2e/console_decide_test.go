@@ -48,6 +48,7 @@ func TestConsoleDecidesForStaffOnlyWhatIsMeant(t *testing.T) {
 }
 
 func (d deciding) aQuestionIsAskedAndTheApplicantRejected(t *testing.T) {
+	t.Helper()
 	d.w.Maker.Start(testbed.Application("gbp", "Review Ltd"))
 	d.w.Maker.AwaitWait("gbp", compliance)
 	d.Open(d.w.PageOf("gbp"))
@@ -62,6 +63,7 @@ func (d deciding) aQuestionIsAskedAndTheApplicantRejected(t *testing.T) {
 }
 
 func (d deciding) aHitIsShownAndRemembered(t *testing.T) {
+	t.Helper()
 	const once, reason = "Clear this once, and do not remember it", "Another company\nSee the register"
 	d.w.Maker.Pay("hit", testbed.Sanctioned)
 	d.w.Maker.AwaitWait("hit", compliance)
@@ -98,6 +100,7 @@ func (d deciding) aHitIsShownAndRemembered(t *testing.T) {
 }
 
 func (d deciding) aPayInIsDirected(t *testing.T) {
+	t.Helper()
 	lost := d.w.PayIn("typo", "euro", "Ann Lee")
 	d.w.Operator.AwaitWait(lost, resolution)
 	d.openAs("Operator", d.w.PageOf(lost))
@@ -117,6 +120,7 @@ func (d deciding) aPayInIsDirected(t *testing.T) {
 }
 
 func (d deciding) aCorrectionIsProposedAndWithdrawn(t *testing.T) {
+	t.Helper()
 	require.Equal(t, http.StatusOK, d.w.CallBack(testbed.Declined(d.w.Maker.Status("hit"))))
 	id := d.w.Operator.AwaitAll(pb.Kind_KIND_CASE, 1)[0]
 	d.w.Operator.AwaitWait(id, resolution)
@@ -141,6 +145,7 @@ func (d deciding) aCorrectionIsProposedAndWithdrawn(t *testing.T) {
 }
 
 func (d deciding) breaksAreTicked(t *testing.T) {
+	t.Helper()
 	var fees []string
 	for i := range 55 {
 		fees = append(fees, testbed.CamtEntry("-0.01", fmt.Sprint("fee-", i+1)))
@@ -183,6 +188,7 @@ func TestConsoleDecidesPaymentsAloneAndTogether(t *testing.T) {
 }
 
 func (d deciding) aPaymentIsShownInFull(t *testing.T) {
+	t.Helper()
 	d.w.Maker.AwaitEnd(d.w.Maker.Pay("known").GetId(), process.Completed)
 	p := testbed.Payment(testbed.NeedsApproval, testbed.ToAccountOf("moved"))
 	p.Purpose, p.CreditorReference, p.Scheme = "SUPP", "RF18539007547034", pb.Scheme_SCHEME_SEPA
@@ -214,6 +220,7 @@ func (d deciding) aPaymentIsShownInFull(t *testing.T) {
 }
 
 func (d deciding) severalAreDecided(t *testing.T) {
+	t.Helper()
 	d.w.Maker.Pay("warned", testbed.NeedsApproval, testbed.Amount("1200.50"), testbed.ToAccountOf("new"), testbed.Memo("Invoice 7"))
 	d.w.Maker.Pay("large", testbed.Amount("60000"))
 	d.w.Maker.Pay("overtaken", testbed.NeedsApproval, testbed.Amount("3"))
@@ -266,6 +273,7 @@ func (d deciding) severalAreDecided(t *testing.T) {
 }
 
 func (d deciding) rowsPageBothWays(t *testing.T) {
+	t.Helper()
 	d.w.Maker.StartBatch("payroll", testbed.Payroll(1, 101), func(b *pb.Batch) { b.RequireApproval = true })
 	d.w.Maker.AwaitWait("payroll", approval)
 	d.Open(d.w.PageOf("payroll"))
@@ -276,6 +284,7 @@ func (d deciding) rowsPageBothWays(t *testing.T) {
 }
 
 func (d deciding) aCommentOutlastsBackWithNoScript(t *testing.T) {
+	t.Helper()
 	s := d.w.Maker.AwaitWait("payroll", approval)
 	path, approver := "/processes/demo/"+s.GetReference(), d.w.VisitAs("demo-approver")
 	form := url.Values{"decisionId": {"once"}, "waitId": {s.GetWait().GetId()}, "verdict": {reject.String()}, "comment": {"Last month again"}}

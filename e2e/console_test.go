@@ -132,6 +132,7 @@ func TestConsoleRunsTheBackOffice(t *testing.T) {
 	b.See("Bank only")
 	b.Look("breaks")
 	b.Fill("Comment", "A bank fee")
+	require.Equal(t, "true", b.Eval("("+testbed.Labelled("Resolve every open break, ticked or not")+").checked = true"))
 	b.Confirm("Resolve breaks")
 	b.See("No break is open")
 

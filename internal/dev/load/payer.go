@@ -35,10 +35,10 @@ type Payer struct {
 func (p *Payer) Pay(ctx context.Context, id string) error {
 	s, err := p.Start(ctx, id)
 	for err == nil && !process.Ended(s) {
-		switch wait := s.GetWait().GetKind(); {
-		case wait == pb.Wait_WAIT_UNSPECIFIED || wait == pb.Wait_WAIT_SETTLEMENT:
+		switch wait := s.GetWait().GetKind(); wait {
+		case pb.Wait_WAIT_UNSPECIFIED, pb.Wait_WAIT_SETTLEMENT:
 			s, err = p.Next(ctx, s)
-		case wait == pb.Wait_WAIT_APPROVAL:
+		case pb.Wait_WAIT_APPROVAL:
 			s, err = p.answer(ctx, s)
 		default:
 			err = fmt.Errorf("payment %s waits for %s", id, process.Word(wait))
