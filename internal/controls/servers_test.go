@@ -98,12 +98,11 @@ func (c *customer) admit(o *order, fromOutside bool) {
 	}
 }
 
-func (c *customer) claim(s *pb.Status) (created bool) {
+func (c *customer) claim(s *pb.Status) {
 	assert.NoError(c.t, c.any().Write(c.ctx, func(tx store.Tx) (err error) {
-		created, err = controls.Claim(c.ctx, tx, s)
+		_, err = controls.Claim(c.ctx, tx, s)
 		return err
 	}))
-	return created
 }
 
 // start has an order weighed. It may be called twice at once, as by a client that repeats itself, or by two attempts of a step.
