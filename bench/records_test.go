@@ -34,9 +34,13 @@ const (
 // recordsBegin is when the first of the records started. The others are spread over a year.
 var recordsBegin = time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// withRecords runs a benchmark on each database, against programs that have -records ended payments. server is a process id.
-func withRecords(b *testing.B, run func(b *testing.B, w *testbed.World, server int)) {
-	b.Helper()
+// BenchmarkRecords searches and exports -records ended payments, on each database. server is a process id.
+func BenchmarkRecords(b *testing.B) {
+	run := func(b *testing.B, w *testbed.World, server int) {
+		b.Helper()
+		b.Run("search", func(b *testing.B) { measureSearch(b, w, server) })
+		b.Run("statement", func(b *testing.B) { measureStatement(b, w, server) })
+	}
 	b.Run("sqlite", func(b *testing.B) {
 		w := testbed.NewWorld(b)
 		fillRecords(b, w.File("sluice.db"), *recordCount)

@@ -81,25 +81,23 @@ func countLines(b *testing.B, u *testbed.User, path string) (lines int) {
 	return lines
 }
 
-// BenchmarkSearch times pages of searches among a million payments, and exports them all.
-func BenchmarkSearch(b *testing.B) {
-	withRecords(b, func(b *testing.B, w *testbed.World, server int) {
-		b.Helper()
-		var slowest float64
-		for _, s := range searches(w) {
-			took := slowestPage(b, w.Maker, s)
-			fmt.Printf("%-28s %5.1f ms\n", s.name, took)
-			slowest = max(slowest, took)
-		}
-		before, began := peakMB(b, server), time.Now()
-		require.Equal(b, 1+*recordCount, countLines(b, w.Maker, "/v1/orgs/demo/payments.csv"))
-		b.ReportMetric(float64(*recordCount)/time.Since(began).Seconds(), "export-rows/s")
-		// A benchmark that misses its target shows no metrics.
-		fmt.Printf("export: %s, and the server's peak went from %.0f to %.0f MB\n", time.Since(began).Round(time.Second), before, peakMB(b, server))
-		b.ReportMetric(before, "server-MB-before-export")
-		b.ReportMetric(peakMB(b, server), "server-MB-after-export")
-		b.ReportMetric(slowest, "slowest-page-ms")
-		b.ReportMetric(0, "ns/op")
-		assert.Less(b, slowest, float64(searchTargetMS))
-	})
+// measureSearch times pages of searches among a million payments, and exports them all.
+func measureSearch(b *testing.B, w *testbed.World, server int) {
+	b.Helper()
+	var slowest float64
+	for _, s := range searches(w) {
+		took := slowestPage(b, w.Maker, s)
+		fmt.Printf("%-28s %5.1f ms\n", s.name, took)
+		slowest = max(slowest, took)
+	}
+	before, began := peakMB(b, server), time.Now()
+	require.Equal(b, 1+*recordCount, countLines(b, w.Maker, "/v1/orgs/demo/payments.csv"))
+	b.ReportMetric(float64(*recordCount)/time.Since(began).Seconds(), "export-rows/s")
+	// A benchmark that misses its target shows no metrics.
+	fmt.Printf("export: %s, and the server's peak went from %.0f to %.0f MB\n", time.Since(began).Round(time.Second), before, peakMB(b, server))
+	b.ReportMetric(before, "server-MB-before-export")
+	b.ReportMetric(peakMB(b, server), "server-MB-after-export")
+	b.ReportMetric(slowest, "slowest-page-ms")
+	b.ReportMetric(0, "ns/op")
+	assert.Less(b, slowest, float64(searchTargetMS))
 }

@@ -96,7 +96,7 @@ func TestConsoleTakesABatchFromUploadToItsEnd(t *testing.T) {
 	b.Look("batch-form")
 	upload("bad.csv", rowsWithABadOne)
 	b.See("1 of its 2 rows cannot be paid")
-	assert.Contains(t, b.Eval("document.querySelector('#items .error').textContent"), "iban")
+	assert.Contains(t, b.Eval("document.querySelector('#items .error').textContent"), "IBAN")
 	b.Look("batch-invalid")
 	b.Press("All rows")
 	b.See("<b id=planted>Ada</b>")
