@@ -15,6 +15,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/dev/testenv"
 )
 
+// Tests read a command's two streams as one, and on a busy machine any command may be slow enough to show progress.
+var _ = os.Setenv("SLUICE_PROGRESS", "off")
+
 // output collects what a process prints.
 type output struct {
 	mu  sync.Mutex
