@@ -17,14 +17,19 @@ func CheckStored(s *pb.Status) error {
 		return errors.New("its status is of no known kind")
 	}
 	for _, d := range s.GetDecisions() {
-		if d.GetActor() == nil {
-			return errors.New("a decision has no actor")
-		}
-		if err := checkAmounts(d.ProtoReflect()); err != nil {
+		if err := CheckStoredDecision(d); err != nil {
 			return err
 		}
 	}
 	return checkAmounts(s.ProtoReflect().Get(chosen(s.ProtoReflect())).Message())
+}
+
+// CheckStoredDecision is CheckStored for one decision.
+func CheckStoredDecision(d *pb.Decision) error {
+	if d.GetActor() == nil {
+		return errors.New("a decision has no actor")
+	}
+	return checkAmounts(d.ProtoReflect())
 }
 
 func checkAmounts(m protoreflect.Message) (err error) {

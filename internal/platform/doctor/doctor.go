@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -39,13 +39,7 @@ const (
 	Undelivered  Check = "undelivered"
 )
 
-const (
-	workerPatience = 5 * time.Second
-	// By now any server's sweep would have started it.
-	startPatience = 30 * time.Second
-	// A step has been failing for about a minute and a half.
-	manyAttempts = 10
-)
+const workerPatience = 5 * time.Second
 
 // Finding is one thing that is wrong.
 type Finding struct {
@@ -63,7 +57,16 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 }
 
+// Options change how much is examined.
+type Options struct {
+	// AskEach takes no list's word for a process that waits quietly.
+	AskEach bool
+	// OpenOnly leaves out the records of ended processes and of batches' items.
+	OpenOnly bool
+}
+
 type examination struct {
+	Options
 	db       *store.DB
 	temporal *temporalclient.Client
 
@@ -73,13 +76,22 @@ type examination struct {
 
 // Examine runs every check. An error means that some could not be run.
 func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
-	e := &examination{db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
+	return Options{}.Examine(ctx, db, temporal)
+}
+
+// Examine runs the checks with these options.
+func (o Options) Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
+	e := &examination{Options: o, db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
-	for _, check := range []func(context.Context) error{e.workers, e.stores, e.processes, e.items, e.records, e.balances, e.lists, e.files} {
+	for _, check := range []func(context.Context) error{e.workers, e.stores, e.items, e.records, e.balances, e.lists, e.files} {
 		checks.Go(func() error { return check(ctx) })
 	}
 	err := checks.Wait()
-	slices.SortFunc(e.report.Findings, func(a, b Finding) int { return strings.Compare(string(a.Check)+a.Subject, string(b.Check)+b.Subject) })
+	slices.SortFunc(e.report.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(string(a.Check)+a.Subject, string(b.Check)+b.Subject), cmp.Compare(a.Reference, b.Reference))
+	})
+	// A damaged record that is open has been met twice.
+	e.report.Findings = slices.Compact(e.report.Findings)
 	return e.report, err
 }
 
@@ -90,6 +102,7 @@ func (e *examination) found(check Check, subject string, reference process.Refer
 }
 
 func (e *examination) workers(ctx context.Context) error {
+	defer progress.Begin(ctx, "Waiting for a worker").End()
 	err := e.temporal.Ping(ctx)
 	if err == nil {
 		err = e.temporal.PingWorker(ctx, workerPatience)
@@ -101,47 +114,18 @@ func (e *examination) workers(ctx context.Context) error {
 	return err
 }
 
+// stores goes on to the processes, since a record from another moment says nothing of its workflow.
 func (e *examination) stores(ctx context.Context) error {
 	marked, err := e.db.HasMarks(ctx)
 	if marked {
 		err = e.temporal.Survey(ctx, e.db)
 	}
+	inStep := err == nil
 	if errors.Is(err, store.ErrStopped) {
 		e.found(StoresDiffer, "all", "", "%s", err)
-		return nil
+		err = nil
 	}
-	return err
-}
-
-func (e *examination) processes(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	err := e.db.EachOpen(ctx, func(entry store.Entry) {
-		if e.report.Open++; entry.Damage == nil {
-			group.Go(func() error { return e.process(ctx, entry.Record) })
-		}
-	})
-	return cmp.Or(group.Wait(), err)
-}
-
-func (e *examination) process(ctx context.Context, record store.Record) error {
-	name, reference := record.GetOrg()+"/"+record.GetId(), process.ReferenceOf(record.Status)
-	health, err := e.temporal.Inspect(ctx, record.Status)
-	switch {
-	case health.Stuck != "":
-		e.found(Stuck, name, reference, "%s", health.Stuck)
-	case health.Attempt >= manyAttempts:
-		e.found(Retrying, name, reference, "attempt %d of a step; the last failed with: %s", health.Attempt, health.LastError)
-	case errors.Is(err, temporalclient.ErrGone):
-		// It may have ended, or been taken up again, since it was listed.
-		young := !record.Started && !errors.Is(err, temporalclient.ErrClosed) && time.Since(record.GetStartedAt().AsTime()) < startPatience
-		now, err := e.db.Record(ctx, process.KeyOf(record.Status))
-		if err == nil && !process.Ended(now.Status) && now.GetRecoveries() == record.GetRecoveries() && !young {
-			e.found(NoWorkflow, name, reference, "it has not ended, and no workflow runs it; any money that it holds stays held. `sluice status` hands it to an operator")
-		}
-		return err
-	}
-	return err
+	return cmp.Or(e.processes(ctx, e.AskEach || !inStep), err)
 }
 
 // items need no check while their batch is open: it is a process as any other.
@@ -154,14 +138,22 @@ func (e *examination) items(ctx context.Context) error {
 }
 
 func (e *examination) records(ctx context.Context) error {
-	damaged, err := e.db.Damaged(ctx)
-	for _, d := range damaged {
-		e.found(Damaged, fmt.Sprintf("%s/%s", d.Key.Org, d.Key.ID), d.Reference, "%s; its reference is %s", d.Cause, d.Reference)
+	if e.OpenOnly {
+		return nil
+	}
+	all, err := e.db.Damaged(ctx)
+	for _, d := range all {
+		e.damaged(d)
 	}
 	return err
 }
 
+func (e *examination) damaged(d *store.DamageError) {
+	e.found(Damaged, fmt.Sprintf("%s/%s", d.Key.Org, d.Key.ID), d.Reference, "%s; its reference is %s", d.Cause, d.Reference)
+}
+
 func (e *examination) balances(ctx context.Context) error {
+	defer progress.Begin(ctx, "Adding up the ledger").End()
 	movements, errMovements := ledger.UnbalancedMovements(ctx, e.db)
 	for _, key := range movements {
 		e.found(OutOfBalance, key, "", "the movement's entries do not add up to zero")

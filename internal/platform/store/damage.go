@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -42,12 +41,16 @@ func scanEntryAnd(row Row, more ...any) (Entry, error) {
 	if err := row.Scan(append([]any{&name.Key.Org, &name.Key.ID, &name.Key.Hidden, &name.Reference, &blob, &e.Started}, more...)...); err != nil {
 		return Entry{}, err
 	}
+	e.parse(name, blob)
+	return e, nil
+}
+
+func (e *Entry) parse(name DamageError, blob []byte) {
 	if proto.Unmarshal(blob, e.Status) != nil {
 		e.damaged(name, "its status does not parse")
 	} else if process.KeyOf(e.Status) != name.Key || process.ReferenceOf(e.Status) != name.Reference {
 		e.damaged(name, "its status is not that of this process")
 	}
-	return e, nil
 }
 
 func (e *Entry) damaged(name DamageError, cause string) {
@@ -91,36 +94,4 @@ func allEntries(ctx context.Context, q Querier, query string, args ...any) ([]En
 		return nil, err
 	}
 	return entries, complete(ctx, q, entries)
-}
-
-// EachOpen visits every record that has not ended. It runs before a deploy too, so it reads no new column.
-func (db *DB) EachOpen(ctx context.Context, visit func(Entry)) error {
-	references, err := db.OpenReferences(ctx)
-	for chunk := range slices.Chunk(references, 200) {
-		entries, err := db.Entries(ctx, chunk)
-		if err != nil {
-			return err
-		}
-		for _, e := range entries {
-			if !process.Ended(e.Status) {
-				visit(e)
-			}
-		}
-	}
-	return err
-}
-
-// Damaged reads every record, and lists those that are damaged.
-func (db *DB) Damaged(ctx context.Context) (all []*DamageError, err error) {
-	for after := ""; ; {
-		entries, err := db.entriesAfter(ctx, after, 100)
-		if err != nil || len(entries) == 0 {
-			return all, err
-		}
-		for _, e := range entries {
-			if after = e.GetReference(); e.Damage != nil {
-				all = append(all, e.Damage)
-			}
-		}
-	}
 }

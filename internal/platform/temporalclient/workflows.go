@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/api/workflow/v1"
 	api "go.temporal.io/api/workflowservice/v1"
 
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -78,6 +79,28 @@ func (e *Client) Aborted(ctx context.Context, since time.Time) (ids []string, er
 		ids = append(ids, w.ID)
 	}
 	return ids, err
+}
+
+// Untroubled is the set of running workflows in which the engine's list shows nothing odd. The list lags, and tells of
+// failing tasks only after several in a row. One that was reset is left out, as it may be at steps that its record is past.
+func (e *Client) Untroubled(ctx context.Context) (map[string]bool, error) {
+	defer progress.Begin(ctx, "Listing workflows").End()
+	running, err := e.list(ctx, `ExecutionStatus = 'Running' AND TemporalReportedProblems IS NULL`, 0)
+	if err != nil {
+		return nil, err
+	}
+	aborted, err := e.Aborted(ctx, time.Unix(0, 0))
+	if err != nil {
+		return nil, err
+	}
+	ids := make(map[string]bool, len(running))
+	for _, w := range running {
+		ids[w.ID] = true
+	}
+	for _, id := range aborted {
+		delete(ids, id)
+	}
+	return ids, nil
 }
 
 // ActiveSince lists the processes' workflows that are running, or have closed since a time.

@@ -24,8 +24,8 @@ type examination struct {
 	Findings []doctor.Finding
 }
 
-// examine reuses the run's examination while it is fresh, since one reads every entry and asks the engine
-// about every open process. With no run, it always examines.
+// examine reuses the run's examination while it is fresh, since one reads every entry and every record.
+// With no run, it always examines.
 func (w *Watcher) examine(ctx context.Context, run string) (e examination, err error) {
 	kept, err := store.One(ctx, w.DB, store.Value[[]byte], `SELECT found FROM examinations WHERE workflow = $1 AND made_at > $2`,
 		run, time.Now().Add(-examinationLife).UnixMicro())
