@@ -1,12 +1,15 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -23,7 +26,11 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-var fullWaiting = flag.Int("full.waiting", 20_000, "how many payments wait in BenchmarkFullSystem")
+var (
+	fullWaiting = flag.Int("full.waiting", 20_000, "how many payments wait in a full system")
+	fullEnded   = flag.Int("full.ended", 1_000_000, "how many records have ended in a full system")
+	fullDir     = flag.String("full.dir", "", "a folder in which BenchmarkSurveys keeps its full system, to fill it only once")
+)
 
 // copyRecords stores copies of real records and their decisions, older than any of them.
 // which is an SQL expression for the id to copy, given the copy's number i.
@@ -41,12 +48,12 @@ func copyRecords(w *testbed.World, count int, which string) {
 			FROM (`+originals+`) CROSS JOIN decisions d USING (reference)`)
 }
 
-// fill makes a million ended records by copying, and real payments that wait for approval. It returns those, oldest first.
+// fill makes ended records by copying, and real payments that wait for approval. It returns those, oldest first.
 func fill(b *testing.B, w *testbed.World) (waiting []*pb.Status) {
 	b.Helper()
 	w.Maker.Pay("paid")
 	w.Maker.AwaitEnd("paid", process.Completed)
-	copyRecords(w, 1_000_000, "'paid'")
+	copyRecords(w, *fullEnded, "'paid'")
 
 	var mu sync.Mutex
 	payer := payer(w, w.Maker.API(), testbed.NeedsApproval)
@@ -122,12 +129,31 @@ func slowestList(b *testing.B, w *testbed.World) (worst float64) {
 	return worst
 }
 
+// BenchmarkSurveys times only the commands that look at all of a full system. With -v it logs the time of each part.
+func BenchmarkSurveys(b *testing.B) {
+	w := &testbed.World{T: b, Dir: testbed.Dir(cmp.Or(*fullDir, b.TempDir()))}
+	_, unfilled := os.Stat(w.File("sluice.db"))
+	w.Boot(testbed.SluicePath(b))
+	if w.MeetUsers(); unfilled != nil {
+		fill(b, w)
+	}
+	letTimeOutsPass()
+	w.Env = []string{"SLUICE_PROGRESS=timed"}
+	watch := stopwatch{}
+	for _, command := range []string{"doctor", "doctor --open-only", "watch", "replay"} {
+		watch.time("sluice-"+strings.ReplaceAll(command, " -", ""), func() { b.Log(w.MustSluice(strings.Fields(command)...)) })
+	}
+	watch.report(b, "full", nil, "")
+}
+
+// letTimeOutsPass waits for those of the last steps, which cost the engine a look each.
+func letTimeOutsPass() { time.Sleep(15 * time.Second) }
+
 // BenchmarkFullSystem holds a system with 20,000 waiting payments and a million ended records against an empty one.
 func BenchmarkFullSystem(b *testing.B) {
 	full := testbed.NewWorld(b)
 	waiting := fill(b, full)
-	// The time-outs of the last steps pass, and cost the engine a look each.
-	time.Sleep(15 * time.Second)
+	letTimeOutsPass()
 	idle := percentOfACore(b, full)
 
 	callsBefore, stop := engineCalls(full), holdLongPolls(full, waiting[len(waiting)-1000:])

@@ -19,7 +19,9 @@ func TestBenchLoadsASandbox(t *testing.T) {
 	assert.Len(t, w.Transfers(), 10)
 	w.Maker.AssertBalance("eur", "999999.90", "0.00")
 
-	assert.Contains(t, w.MustSluice("bench", "--duration", "1500ms", "-c", "1"), "completed, ", "it shows its progress")
+	w.Env = []string{"SLUICE_PROGRESS="}
+	assert.Contains(t, w.MustSluice("bench", "--duration", "2500ms", "-c", "1"), "s] Making payments", "it shows its progress")
+	w.Env = nil
 	out, err := w.Sluice("bench", "--account", "usd", "--via", "json")
 	require.Error(t, err)
 	assert.Contains(t, out, `account "usd" holds USD`)

@@ -75,6 +75,7 @@ func exportTrailCommand() *cobra.Command {
 		Example: "  sluice export trail inv-1042\n  sluice export trail --started-after 2027-01-01 > trail.csv",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: c.run(func(ctx context.Context, args []string) error {
+			c.countLines()
 			trail := export.Trail{Processes: c.WorkflowServiceClient, Batches: c.BatchServiceClient}
 			switch {
 			case len(args) == 0:

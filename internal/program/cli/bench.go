@@ -6,9 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,7 +42,7 @@ func benchCommand() *cobra.Command {
 		if b.plan.Duration != 0 && !cmd.Flags().Changed("payments") {
 			b.plan.Count = 1
 		}
-		return b.load(ctx, cmd.ErrOrStderr())
+		return b.load(ctx)
 	})
 	flags := cmd.Flags()
 	flags.IntVarP(&b.plan.Count, "payments", "n", 500, "how many payments to make")
@@ -57,19 +54,14 @@ func benchCommand() *cobra.Command {
 	return cmd
 }
 
-func (b *bench) load(ctx context.Context, progress io.Writer) error {
+func (b *bench) load(ctx context.Context) error {
 	payer, err := b.payer(ctx)
 	if err != nil {
 		return err
 	}
-	var done atomic.Int64
-	stopTelling := every(time.Second, func(elapsed time.Duration) {
-		goal := fmt.Sprint(" of ", b.plan.Count)
-		if b.plan.Duration > 0 {
-			goal = ""
-		}
-		fmt.Fprintf(progress, "%4.0f s  %d%s completed, %.1f a second\n", elapsed.Seconds(), done.Load(), goal, float64(done.Load())/elapsed.Seconds())
-	})
+	if b.doing.Turn("Making payments", 0, 0); b.plan.Duration == 0 {
+		b.doing.Expect(b.plan.Count)
+	}
 	// After Ctrl-C, the payments under way get a while to finish. One left waiting for its approval would hold money for days.
 	finishing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
@@ -78,10 +70,9 @@ func (b *bench) load(ctx context.Context, progress io.Writer) error {
 		if err := running.Err(); err != nil {
 			return err
 		}
-		defer done.Add(1)
+		defer b.doing.Add(1)
 		return payer.Pay(finishing, id)
 	})
-	stopTelling()
 	// Ctrl-C ends the run early, and what was finished still counts.
 	if err != nil && (ctx.Err() == nil || len(result.Times) == 0) {
 		return err
@@ -150,21 +141,4 @@ func (b *bench) report(r load.Result, refusals, stopped int64) error {
 		fmt.Fprintf(b.out, "The org's limits made %d payments wait for an approval, which is in their time\n", stopped)
 	}
 	return nil
-}
-
-// every calls tick with the time since now, until it is stopped.
-func every(period time.Duration, tick func(elapsed time.Duration)) (stop func()) {
-	var ticking sync.WaitGroup
-	stopped, began := make(chan struct{}), time.Now()
-	ticking.Go(func() {
-		for ticker := time.Tick(period); ; {
-			select {
-			case <-ticker:
-				tick(time.Since(began))
-			case <-stopped:
-				return
-			}
-		}
-	})
-	return func() { close(stopped); ticking.Wait() }
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sluice-gateway/sluice/internal/platform/doctor"
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
@@ -33,6 +34,8 @@ func checkCommand[Report any](
 			if err := c.CheckStorage(); err != nil {
 				return fmt.Errorf("config: %w", err)
 			}
+			connecting := progress.Begin(cmd.Context(), "Connecting")
+			defer connecting.End()
 			db, err := store.OpenAsFound(cmd.Context(), string(c.Database))
 			if err != nil {
 				return err
@@ -46,6 +49,7 @@ func checkCommand[Report any](
 			if err := temporal.Bind(cmd.Context(), db); err != nil {
 				return err
 			}
+			connecting.End()
 
 			report, err := check(cmd.Context(), db, temporal)
 			if err != nil {
@@ -63,7 +67,11 @@ func checkCommand[Report any](
 }
 
 func doctorCommand() *cobra.Command {
-	return checkCommand("doctor", "Find stuck processes, missing workers, stray holds, stale lists and a ledger out of balance", &configSource{}, doctor.Examine,
+	var options doctor.Options
+	cmd := checkCommand("doctor", "Find stuck processes, missing workers, stray holds, stale lists and a ledger out of balance", &configSource{},
+		func(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (doctor.Report, error) {
+			return options.Examine(ctx, db, temporal)
+		},
 		func(out io.Writer, report doctor.Report) error {
 			for _, f := range report.Findings {
 				fmt.Fprintf(out, "%s: %s: %s\n", f.Check, f.Subject, f.Cause)
@@ -74,6 +82,9 @@ func doctorCommand() *cobra.Command {
 			fmt.Fprintf(out, "All is well: a worker answers, the ledger balances, and no open process is stuck (%d checked).\n", report.Open)
 			return nil
 		})
+	cmd.Flags().BoolVar(&options.OpenOnly, "open-only", false, "do not read ended records and batches' items in search of damage")
+	cmd.Flags().BoolVar(&options.AskEach, "ask-each", false, "ask Temporal about every open process, also those that wait quietly")
+	return cmd
 }
 
 func replayCommand() *cobra.Command {

@@ -24,6 +24,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/auth"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/protoform"
 	"github.com/sluice-gateway/sluice/internal/program/stack"
@@ -49,6 +50,8 @@ type client struct {
 	plaintext        bool
 	orgFromToken     bool
 	out              io.Writer
+	// doing is what a slow command shows.
+	doing *progress.Task
 	// sandbox signs a token for whichever role a command needs. It is empty anywhere else.
 	sandbox auth.Secret
 	subject string
@@ -87,6 +90,8 @@ func (c *client) run(command func(ctx context.Context, args []string) error) fun
 		c.WatcherServiceClient, c.WebhookServiceClient = pb.NewWatcherServiceClient(conn), pb.NewWebhookServiceClient(conn)
 		c.AuditServiceClient = pb.NewAuditServiceClient(conn)
 
+		c.doing = progress.Begin(cmd.Context(), "Waiting for the server")
+		defer c.doing.End()
 		err = command(cmd.Context(), args)
 		switch s := status.Convert(err); {
 		case s.Code() == codes.Unavailable && len(s.Details()) == 0:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/worker/mend"
@@ -24,6 +25,7 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return mend.Report{}, err
 			}
+			defer progress.Begin(ctx, "Comparing the stores").End()
 			return mend.Run(ctx, c, db, temporal, options)
 		},
 		func(out io.Writer, report mend.Report) error {

@@ -22,6 +22,7 @@ func entriesCommand() *cobra.Command {
 		Args:    exactly("ID"),
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			req.Org, req.Id = c.org, args[0]
+			c.countLines()
 			// A table for each page, so that a million entries take no more memory than a few.
 			for more := true; more; more = req.GetPageToken() != "" {
 				page, err := export.Patiently(ctx, func() (*pb.ListEntriesResponse, error) { return c.ListEntries(c.as(ctx, process.Auditor), req) })
@@ -65,6 +66,7 @@ func accountStatementCommand() *cobra.Command {
 			if asXML {
 				format = export.StatementXML
 			}
+			c.countLines()
 			return export.Statement(c.as(ctx, process.Auditor), c.out, format, c.AccountServiceClient, req)
 		}),
 	})

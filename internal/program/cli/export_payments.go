@@ -18,6 +18,7 @@ func exportCommand() *cobra.Command {
 		Example: "  sluice export payments --started-after 2027-01-01 --started-before 2027-02-01 > january.csv",
 		Args:    cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
+			c.countLines()
 			req := f.request(&c)
 			return export.Payments(c.as(ctx, process.Auditor), c.out, c.WorkflowServiceClient, req)
 		}),

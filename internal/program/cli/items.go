@@ -30,6 +30,7 @@ func itemsCommand() *cobra.Command {
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			req.Org, req.Id = c.org, args[0]
 			if asCSV {
+				c.countLines()
 				return export.Items(c.as(ctx, process.Auditor), c.out, c.BatchServiceClient, req)
 			}
 			s, err := c.status(ctx, args[0], nil, 0)
@@ -47,6 +48,7 @@ func itemsCommand() *cobra.Command {
 
 // printItems prints a table for each page, so that a million rows take no more memory than a few.
 func (c *client) printItems(ctx context.Context, s *pb.Status, req *pb.ListItemsRequest) error {
+	c.countLines()
 	return export.EachPage(c.as(ctx, process.Auditor), c, req, func(page *pb.ListItemsResponse) error {
 		return c.print(page, func() {
 			if len(page.GetItems()) == 0 {
@@ -102,6 +104,7 @@ func (c *client) awaitVerdictOnRows(ctx context.Context, s *pb.Status) (err erro
 			fmt.Fprintln(c.out, "No worker answers, so its rows have not been checked yet.")
 			return nil
 		}
+		c.doing.Turn("Checking the rows", 0, 0)
 		if s, err = c.status(ctx, s.GetReference(), s, time.Second); err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ var version = "devel"
 // Main runs the command that the arguments name, and exits.
 func Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := rootCommand().ExecuteContext(ctx)
+	err := runShowingProgress(ctx, rootCommand())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "sluice:", status.Convert(err).Message())

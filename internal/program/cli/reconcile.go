@@ -43,7 +43,7 @@ func reconcileCommand() *cobra.Command {
 		}}); err != nil {
 			return err
 		}
-		return c.awaitReport(ctx, id, cmd.ErrOrStderr())
+		return c.awaitReport(ctx, id)
 	})
 	return cmd
 }

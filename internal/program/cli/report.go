@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"time"
 
@@ -29,12 +28,13 @@ func reportCommand() *cobra.Command {
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			c.org = string(process.Platform)
 			if !asCSV {
-				return c.awaitReport(ctx, args[0], os.Stderr)
+				return c.awaitReport(ctx, args[0])
 			}
 			// A report that is still being made, or was cut short, must not pass for a whole one.
-			if s, err := c.settledReport(ctx, args[0], os.Stderr); err != nil || reportFault(s) != nil {
+			if s, err := c.settledReport(ctx, args[0]); err != nil || reportFault(s) != nil {
 				return cmp.Or(err, reportFault(s))
 			}
+			c.countLines()
 			return export.Report(c.out, func(token string) (*pb.ListReportLinesResponse, error) {
 				return c.ListReportLines(c.as(ctx, process.Auditor),
 					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: largestPage, PageToken: token})
@@ -47,7 +47,7 @@ func reportCommand() *cobra.Command {
 }
 
 // settledReport waits until a reconciliation has stopped running.
-func (c *client) settledReport(ctx context.Context, id string, progress io.Writer) (s *pb.Status, err error) {
+func (c *client) settledReport(ctx context.Context, id string) (s *pb.Status, err error) {
 	for s == nil || s.GetState() == pb.State_STATE_RUNNING {
 		if s, err = c.status(ctx, id, s, 5*time.Second); err != nil {
 			return nil, err
@@ -57,18 +57,18 @@ func (c *client) settledReport(ctx context.Context, id string, progress io.Write
 			return nil, fmt.Errorf("%s is a %s, and only a reconciliation has a report", id, process.TraitsOf(s).Word)
 		case s.GetState() != pb.State_STATE_RUNNING:
 		case s.GetStale() || process.Current(s).GetLastError() != "":
-			fmt.Fprintln(progress, id, "is", stateText(s))
+			c.doing.Turn(process.Tidy(id+" is "+stateText(s), 200), 0, 0)
 		case r.GetLines() == 0:
-			fmt.Fprintln(progress, "Reading", r.GetName())
+			c.doing.Turn("Reading the statement", 0, 0)
 		default:
-			fmt.Fprintf(progress, "Checked %d of %d lines\n", r.GetChecked(), r.GetLines())
+			c.doing.Turn("Checking lines", r.GetChecked(), r.GetLines())
 		}
 	}
 	return s, nil
 }
 
-func (c *client) awaitReport(ctx context.Context, id string, progress io.Writer) error {
-	s, err := c.settledReport(ctx, id, progress)
+func (c *client) awaitReport(ctx context.Context, id string) error {
+	s, err := c.settledReport(ctx, id)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/screening"
 )
@@ -26,6 +27,8 @@ func screenCommand() *cobra.Command {
 		Example: "  echo 'Banco Nacional de Cuba' | sluice screen --sanctions-dir ofac",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			task := progress.Begin(cmd.Context(), "Reading the lists")
+			defer task.End()
 			list, err := screening.OpenList(dir)
 			if err != nil {
 				return err
@@ -39,12 +42,16 @@ func screenCommand() *cobra.Command {
 				defer file.Close()
 				in = file
 			}
+			// Whoever types names sets the pace and sees each answer.
+			if task.Turn("Screening names", 0, 0); isTerminal(in) {
+				task.End()
+			}
 			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			list.LogFaults(log)
 			go list.Watch(cmd.Context(), log)
 			// A read from a terminal or a pipe cannot be cancelled, so Ctrl-C must not wait for it.
 			done := make(chan error, 1)
-			go func() { done <- screenLines(cmd.Context(), list, in, cmd.OutOrStdout()) }()
+			go func() { done <- screenLines(cmd.Context(), list, in, lineCounter{cmd.OutOrStdout(), task}) }()
 			select {
 			case err := <-done:
 				return err

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
 	"github.com/sluice-gateway/sluice/internal/program/stack"
 	"github.com/sluice-gateway/sluice/server"
@@ -62,7 +63,9 @@ func serverCommand() *cobra.Command {
 	d := newDaemon("server", "Serve gRPC, JSON and partner callbacks", func(ctx context.Context, d *daemon) error {
 		listen := &d.config.Listen
 		listen.GRPC, listen.HTTP = cmp.Or(grpcAddr, listen.GRPC), cmp.Or(httpAddr, listen.HTTP)
+		starting := progress.Begin(ctx, startingLabel)
 		api, err := server.Open(ctx, d.config, d.telemetry)
+		starting.End()
 		if err != nil {
 			return err
 		}
@@ -89,10 +92,14 @@ func serverCommand() *cobra.Command {
 func workerCommand() *cobra.Command {
 	var supervised bool
 	d := newDaemon("worker", "Run the processes", func(ctx context.Context, d *daemon) error {
+		starting := progress.Begin(ctx, startingLabel)
 		if supervised {
+			// sluice up tells of the start.
+			starting.End()
 			stack.ExitWithParent()
 		}
 		w, err := worker.Open(ctx, d.config, d.telemetry)
+		starting.End()
 		if err != nil {
 			return err
 		}

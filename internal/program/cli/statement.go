@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
 
@@ -87,7 +88,9 @@ func printStatements(ctx context.Context, to io.Writer, source statement.Source,
 	if asJSON {
 		printer = encoder
 	}
-	if err := statement.Read(source, o, untilCancelled{printer, ctx}); err != nil {
+	task := progress.Begin(ctx, "Reading lines")
+	defer task.End()
+	if err := statement.Read(source, o, untilCancelled{printer, ctx, task}); err != nil {
 		return err
 	}
 	if asJSON {
@@ -98,16 +101,18 @@ func printStatements(ctx context.Context, to io.Writer, source statement.Source,
 	return out.Flush()
 }
 
-// untilCancelled lets Ctrl-C stop a long file.
+// untilCancelled lets Ctrl-C stop a long file, and counts its lines.
 type untilCancelled struct {
 	statement.Visitor
-	ctx context.Context
+	ctx  context.Context
+	task *progress.Task
 }
 
 func (u untilCancelled) Line(s statement.Statement, l statement.Line) error {
 	if err := context.Cause(u.ctx); err != nil {
 		return err
 	}
+	u.task.Add(1)
 	return u.Visitor.Line(s, l)
 }
 

@@ -59,6 +59,7 @@ func (c *client) atRest(ctx context.Context, id string) (*pb.Status, error) {
 
 // follow prints a line for each change, and the whole status at the end. It outlasts a restart of the server.
 func (c *client) follow(ctx context.Context, id string) error {
+	c.doing.End()
 	var last *pb.Status
 	for !process.Ended(last) {
 		s, err := c.status(ctx, id, last, 10*time.Second)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
 	"github.com/sluice-gateway/sluice/internal/program/stack"
 )
@@ -24,7 +25,10 @@ func upCommand() *cobra.Command {
 				return err
 			}
 			defer t.Close()
+			starting := progress.Begin(cmd.Context(), startingLabel)
+			defer starting.End()
 			return stack.Up(cmd.Context(), o, t, func(r stack.Runtime) {
+				starting.End()
 				w := welcome{Runtime: r, Dir: o.Dir, Sluice: shellWord(os.Args[0])}
 				if cmd.Flags().Changed("data-dir") || os.Getenv("SLUICE_DATA_DIR") != "" {
 					w.Flags = " --data-dir " + shellWord(string(o.Dir))

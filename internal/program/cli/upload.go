@@ -17,8 +17,13 @@ func (c *client) upload(ctx context.Context, name string) (string, error) {
 	}
 	defer file.Close()
 	org := process.Org(c.org)
-	if info, err := file.Stat(); err == nil && info.Size() > upload.Limit {
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	if info.Size() > upload.Limit {
 		return "", fmt.Errorf("%s is over the limit of %d bytes", name, upload.Limit)
 	}
-	return upload.Send(c.as(ctx, upload.Role(org)), c, org, file)
+	c.doing.Turn("Uploading bytes", 0, info.Size())
+	return upload.Send(c.as(ctx, upload.Role(org)), c, org, c.doing.Reading(file))
 }

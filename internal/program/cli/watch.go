@@ -27,6 +27,7 @@ func watchCommand() *cobra.Command {
 			})
 			s := res.GetStatus()
 			for err == nil && s.GetState() == pb.State_STATE_RUNNING {
+				c.doing.Turn("The watcher is "+stateText(s), 0, 0)
 				s, err = c.status(ctx, id, s, 10*time.Second)
 			}
 			if err != nil {
