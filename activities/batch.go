@@ -154,7 +154,7 @@ func (b *Batches) ReportItemHits(ctx context.Context, s *pb.Status) (Carried, er
 }
 
 func (b *Batches) partners() batch.Partners {
-	return batch.Partners{Screen: b.screen, Sender: b.Rails.sender(), Send: b.Rails.send}
+	return batch.Partners{Screen: b.screen, Sender: b.Rails.sender(), Visit: b.Rails.visit}
 }
 
 func (b *Batches) screen(ctx context.Context, items []*pb.Status) (all []*pb.Findings, err error) {

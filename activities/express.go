@@ -37,7 +37,7 @@ type Progress struct {
 	Committed time.Time
 	// Answer is nil unless the rail gave one.
 	Answer *rail.Answer
-	// Pause is how long a partner has asked to be left alone.
+	// Pause is how long a partner should be left alone.
 	Pause time.Duration
 }
 
@@ -66,21 +66,36 @@ func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order, payee proc
 	pause := partner.Pause(err)
 	asked := transfer.GoAhead{Given: err == nil && len(findings.GetHits()) == 0, ListVersion: findings.GetListVersion(), At: time.Now()}
 
-	// A rail that outlasts one attempt could outlast them all, so a later one leaves the send to the
-	// workflow, whose own tries have a deadline and hear callbacks.
-	sends := activity.GetInfo(ctx).Attempt == 1
-	goAhead, permits, err := e.Rails.sender().AskGoAhead(ctx, o, asked, sends)
+	goAhead, result, err := e.submit(ctx, o, asked)
 	if err != nil || !goAhead.Given {
 		return Progress{Findings: findings, Pause: pause}, err
 	}
 
 	// The screening that counts is that of the attempt which got the go-ahead, and may already have sent.
-	progress := Progress{Findings: &pb.Findings{ListVersion: goAhead.ListVersion}, Committed: goAhead.At}
-	if sends {
-		result := e.Rails.send(ctx, permits)[o.Hold.Reference]
-		if progress.Pause = partner.Pause(result.Err); result.Err == nil {
-			progress.Answer = &result.Answer
-		}
+	progress := Progress{Findings: &pb.Findings{ListVersion: goAhead.ListVersion}, Committed: goAhead.At, Pause: partner.Pause(result.Err)}
+	if result.Err == nil {
+		progress.Answer = &result.Answer
 	}
 	return progress, nil
+}
+
+// submit settles the go-ahead, and sends if that is given. A rail that outlasts one attempt could outlast them all, so a later
+// one leaves the send to the workflow, whose own tries have a deadline and hear callbacks. So does one that is turned away.
+func (e *Express) submit(ctx context.Context, o transfer.Order, asked transfer.GoAhead) (goAhead transfer.GoAhead, _ rail.Result, err error) {
+	sender, unsent := e.Rails.sender(), errHurried
+	if asked.Given && activity.GetInfo(ctx).Attempt == 1 {
+		results, err := e.Rails.visit(ctx, o.Rail, func() (_ transfer.Results, err error) {
+			var permits []transfer.Permit
+			if goAhead, permits, err = sender.AskGoAhead(ctx, o, asked, true); err != nil {
+				return nil, err
+			}
+			return sender.Send(ctx, permits), nil
+		})
+		if !errors.Is(err, partner.ErrTurnedAway) {
+			return goAhead, results[o.Hold.Reference], err
+		}
+		unsent = err
+	}
+	goAhead, _, err = sender.AskGoAhead(ctx, o, asked, false)
+	return goAhead, rail.Result{Err: unsent}, err
 }

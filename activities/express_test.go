@@ -130,7 +130,7 @@ func TestWhatExpressMayHaveSentIsNeverHandedBackAsUnsent(t *testing.T) {
 	assert.Equal(t, first.Committed, second.Committed)
 	assert.Equal(t, clean.ListVersion, second.Findings.GetListVersion())
 	assert.Empty(t, second.Findings.GetHits())
-	assert.Equal(t, rail.Pending, second.Answer.State)
+	assert.Nil(t, second.Answer, "the workflow looks it up")
 	assert.Equal(t, 1, outside.sent)
 }
 

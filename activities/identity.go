@@ -21,7 +21,10 @@ type Identity struct {
 // Verify asks for a verification. The submission is stored first, so that the callback finds it.
 func (i *Identity) Verify(ctx context.Context, name process.Partner, r identity.Request) (err error) {
 	defer heed(&err)
-	defer i.Calls.count(ctx, name, &err)
+	return i.Calls.call(ctx, verifying, name, func() error { return i.verify(ctx, name, r) })
+}
+
+func (i *Identity) verify(ctx context.Context, name process.Partner, r identity.Request) error {
 	verifier, ok := i.Partners[name]
 	if !ok {
 		return fmt.Errorf("this worker's config has no partner named %s", name)

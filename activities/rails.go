@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
@@ -26,21 +27,31 @@ func (r *Rails) sender() transfer.Sender {
 // Submit gets a transfer to the rail at most once, however often it runs.
 func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Hold, t rail.Transfer) (_ rail.Answer, err error) {
 	defer heed(&err)
-	permits, err := r.sender().Begin(ctx, transfer.Order{Rail: name, Hold: hold, Transfer: t})
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	result := r.send(ctx, permits)[hold.Reference]
-	return result.Answer, result.Err
+	results, err := r.visit(ctx, name, func() (transfer.Results, error) {
+		permits, err := r.sender().Begin(ctx, transfer.Order{Rail: name, Hold: hold, Transfer: t})
+		if err != nil {
+			return nil, err
+		}
+		return r.sender().Send(ctx, permits), nil
+	})
+	return results[hold.Reference].Answer, cmp.Or(err, results[hold.Reference].Err)
 }
 
-// send takes permits for one rail.
-func (r *Rails) send(ctx context.Context, permits []transfer.Permit) transfer.Results {
-	results := r.sender().Send(ctx, permits)
-	for _, result := range results {
-		r.Calls.count(ctx, permits[0].Rail, &result.Err)
+// visit does a step at a rail, unless that is turned away. A set of transfers is one step, as it holds one slot.
+func (r *Rails) visit(ctx context.Context, name process.Partner, step func() (transfer.Results, error)) (transfer.Results, error) {
+	leave, err := r.Calls.enter(ctx, carrying, name)
+	if err != nil {
+		return nil, err
 	}
-	return results
+	answered := false
+	defer func() { leave(answered) }()
+	results, err := step()
+	for _, result := range results {
+		r.Calls.count(ctx, name, result.Err)
+		// A recall that timed out has no state, and what is withheld may have needed no call.
+		answered = answered || result.Err == nil && result.State != "" && result.State != rail.Withheld
+	}
+	return results, err
 }
 
 // LookUp asks the rail what became of a transfer.
@@ -57,10 +68,13 @@ func (r *Rails) ask(
 	ctx context.Context, name process.Partner, reference process.Reference, question func(rail.Rail, context.Context, process.Reference) (rail.Answer, error),
 ) (_ rail.Answer, err error) {
 	defer heed(&err)
-	defer r.Calls.count(ctx, name, &err)
-	carrier, err := r.sender().Rail(name)
-	if err != nil {
-		return rail.Answer{}, err
-	}
-	return question(carrier, ctx, reference)
+	results, err := r.visit(ctx, name, func() (transfer.Results, error) {
+		var answer rail.Answer
+		carrier, err := r.sender().Rail(name)
+		if err == nil {
+			answer, err = question(carrier, ctx, reference)
+		}
+		return transfer.Results{reference: {Answer: answer, Err: err}}, err
+	})
+	return results[reference].Answer, err
 }

@@ -1,8 +1,10 @@
 package activities
 
 import (
+	"context"
 	"errors"
 
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
@@ -17,6 +19,27 @@ func heed(err *error) {
 	if errors.Is(*err, rail.ErrRefused) {
 		*err = temporal.NewNonRetryableApplicationError((*err).Error(), RailRefused, nil)
 	} else if pause := partner.Pause(*err); pause > 0 {
-		*err = temporal.NewApplicationErrorWithOptions((*err).Error(), "PartnerBusy", temporal.ApplicationErrorOptions{NextRetryDelay: pause})
+		options := temporal.ApplicationErrorOptions{NextRetryDelay: pause}
+		if errors.Is(*err, partner.ErrTurnedAway) {
+			// The log is left to the calls that really failed.
+			options.Category = temporal.ApplicationErrorCategoryBenign
+		}
+		*err = temporal.NewApplicationErrorWithOptions((*err).Error(), "PartnerBusy", options)
+	}
+}
+
+func triesLeft(ctx context.Context) partner.Tries {
+	if !activity.IsActivity(ctx) {
+		return partner.Endless
+	}
+	info := activity.GetInfo(ctx)
+	switch policy := info.RetryPolicy; {
+	case policy == nil:
+		// An older engine does not say. Five is the only limit that a step at a partner has.
+		return partner.Tries(5 - (info.Attempt-1)%5)
+	case policy.MaximumAttempts == 0:
+		return partner.Endless
+	default:
+		return partner.Tries(policy.MaximumAttempts - info.Attempt + 1)
 	}
 }

@@ -35,9 +35,12 @@ func (s *Screening) Screen(ctx context.Context, org process.Org, reference proce
 }
 
 // checkAll gives the findings of each party. Give it at most atOnce of them.
-func (s *Screening) checkAll(ctx context.Context, org process.Org, subjects []compliance.Subject) (_ []*pb.Findings, err error) {
-	defer s.Calls.count(ctx, "screening", &err)
-	return compliance.Checker{Screener: s.Screener, DB: s.DB, Countries: s.Countries}.CheckAll(ctx, org, subjects)
+func (s *Screening) checkAll(ctx context.Context, org process.Org, subjects []compliance.Subject) (all []*pb.Findings, err error) {
+	err = s.Calls.call(ctx, matching, "screening", func() (err error) {
+		all, err = compliance.Checker{Screener: s.Screener, DB: s.DB, Countries: s.Countries}.CheckAll(ctx, org, subjects)
+		return err
+	})
+	return all, err
 }
 
 func (s *Screening) atOnce() int { return screening.AtOnce(s.Screener) }

@@ -18,6 +18,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -97,7 +98,10 @@ func newRig(t testing.TB, rows int) *rig {
 	require.Empty(t, s.GetBatch().GetProblem())
 
 	sender := transfer.Sender{DB: db, Partners: map[process.Partner]rail.Rail{"bank": r.bank}, Banks: c.Banks()}
-	r.partners = batch.Partners{Sender: sender, Send: sender.Send, Screen: func(_ context.Context, items []*pb.Status) (clean []*pb.Findings, _ error) {
+	visit := func(_ context.Context, _ process.Partner, step func() (transfer.Results, error)) (transfer.Results, error) {
+		return step()
+	}
+	r.partners = batch.Partners{Sender: sender, Visit: visit, Screen: func(_ context.Context, items []*pb.Status) (clean []*pb.Findings, _ error) {
 		for range items {
 			clean = append(clean, &pb.Findings{ListVersion: "1"})
 		}
@@ -139,10 +143,10 @@ func TestEachRowIsPaidOrReleasedWhateverRunsAtOnce(t *testing.T) {
 	})
 	items, sending := r.items(), make(chan struct{})
 	require.Len(t, items, rows)
-	begun, send := sync.OnceFunc(func() { close(sending) }), r.partners.Send
-	r.partners.Send = func(ctx context.Context, permits []transfer.Permit) transfer.Results {
-		begun()
-		return send(ctx, permits)
+	begun := sync.OnceFunc(func() { close(sending) })
+	r.partners.Visit = func(_ context.Context, _ process.Partner, send func() (transfer.Results, error)) (transfer.Results, error) {
+		defer begun()
+		return send()
 	}
 	testbed.Concurrently(4, func(i int) {
 		switch i {
@@ -193,15 +197,36 @@ func TestEachRowIsPaidOrReleasedWhateverRunsAtOnce(t *testing.T) {
 	}
 }
 
+func TestRowsThatArePutOffStayAsTheyAre(t *testing.T) {
+	t.Parallel()
+	r, ctx := newRig(t, 100), t.Context()
+	_, err := r.Open(ctx, true)
+	require.NoError(t, err)
+	full := r.partners
+	full.Visit = func(context.Context, process.Partner, func() (transfer.Results, error)) (transfer.Results, error) {
+		return nil, partner.ErrTurnedAway
+	}
+	before := r.items()
+	_, err = r.Send(ctx, full, time.Now())
+	require.ErrorIs(t, err, partner.ErrTurnedAway)
+	assert.Equal(t, before, r.items())
+
+	_, err = r.Send(ctx, r.partners, time.Now())
+	require.NoError(t, err)
+	assert.Len(t, r.bank.got, 100)
+	before = r.items()
+	require.ErrorIs(t, r.Chase(ctx, full), partner.ErrTurnedAway)
+	assert.Equal(t, before, r.items(), "none is set apart")
+}
+
 func TestAFreezeInMidSendStopsTheRest(t *testing.T) {
 	t.Parallel()
 	r, ctx := newRig(t, 200), t.Context()
 	_, err := r.Open(ctx, true)
 	require.NoError(t, err)
-	send := r.partners.Send
-	r.partners.Send = func(ctx context.Context, permits []transfer.Permit) transfer.Results {
+	r.partners.Visit = func(ctx context.Context, _ process.Partner, send func() (transfer.Results, error)) (transfer.Results, error) {
 		defer r.write(func(tx store.Tx) error { return ledger.Freeze(ctx, tx, "case", account) })
-		return send(ctx, permits)
+		return send()
 	}
 	_, err = r.Send(ctx, r.partners, time.Now())
 	require.NoError(t, err)

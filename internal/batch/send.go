@@ -20,8 +20,8 @@ import (
 type Partners struct {
 	Screen func(ctx context.Context, items []*pb.Status) ([]*pb.Findings, error)
 	Sender transfer.Sender
-	// Send is the Sender's, and may count the calls.
-	Send func(context.Context, []transfer.Permit) transfer.Results
+	// Visit does a step that calls a rail, or fails because the rail has no room for it.
+	Visit func(ctx context.Context, rail process.Partner, step func() (transfer.Results, error)) (transfer.Results, error)
 }
 
 // giveUpAfter is how many sends may fail in a row before the rail is taken to be down.
@@ -55,12 +55,13 @@ func (b Batch) Send(ctx context.Context, p Partners, now time.Time) (next time.T
 	return next, cmp.Or(err, failure)
 }
 
+func railOf(item *pb.Status) process.Partner { return process.Partner(item.GetPayment().GetRail()) }
+
 // eachCall splits items by their rail, into as many as that takes at once. Those for the org's own accounts have none.
 func (p Partners) eachCall(items []*pb.Status, call func([]*pb.Status) error) error {
 	byRail := map[process.Partner][]*pb.Status{}
 	for _, s := range items {
-		name := process.Partner(s.GetPayment().GetRail())
-		byRail[name] = append(byRail[name], s)
+		byRail[railOf(s)] = append(byRail[railOf(s)], s)
 	}
 	for name, items := range byRail {
 		// One at a time, they take their accounts' locks in the ledger's order.
@@ -82,7 +83,7 @@ func (p Partners) eachCall(items []*pb.Status, call func([]*pb.Status) error) er
 }
 
 func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transfer.Results, error) {
-	if items[0].GetPayment().GetRail() == "" {
+	if railOf(items[0]) == "" {
 		return nil, b.moveWithin(ctx, items[0])
 	}
 	findings, err := p.Screen(ctx, items)
@@ -93,11 +94,16 @@ func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transf
 	for i, s := range items {
 		found[s.GetReference()] = findings[i]
 	}
-	permits, err := b.begin(ctx, items, found)
+	var permits []transfer.Permit
+	results, err := p.Visit(ctx, railOf(items[0]), func() (_ transfer.Results, err error) {
+		if permits, err = b.begin(ctx, items, found); err != nil {
+			return nil, err
+		}
+		return p.Sender.Send(ctx, permits), nil
+	})
 	if err != nil || len(permits) == 0 {
 		return nil, err
 	}
-	results := p.Send(ctx, permits)
 	return results, b.afterSend(ctx, permits, results, func(c *change) error {
 		for _, s := range c.items {
 			order := s.GetPayment()
@@ -183,7 +189,12 @@ func (b Batch) moveWithin(ctx context.Context, item *pb.Status) error {
 func (b Batch) Chase(ctx context.Context, p Partners) error {
 	return b.Each(ctx, awaited, func(items []*pb.Status) error {
 		return p.eachCall(items, func(items []*pb.Status) error {
-			results := p.Sender.LookUp(ctx, convert(items, transfer.OrderOf))
+			results, err := p.Visit(ctx, railOf(items[0]), func() (transfer.Results, error) {
+				return p.Sender.LookUp(ctx, convert(items, transfer.OrderOf)), nil
+			})
+			if err != nil {
+				return err
+			}
 			return b.change(ctx, referencesOf(items), func(c *change) error {
 				for _, s := range c.items {
 					if result := results[process.ReferenceOf(s)]; result.Err == nil {

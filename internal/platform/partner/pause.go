@@ -21,15 +21,15 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 	return min(maxPause, time.Duration(seconds)*time.Second)
 }
 
-// pause is an answer that says when to ask again.
+// pause is an error that says when to ask again.
 type pause struct {
-	StatusError
+	error
 	length time.Duration
 }
 
-func (p pause) Unwrap() error { return p.StatusError }
+func (p pause) Unwrap() error { return p.error }
 
-// Pause is how long the partner that caused an error has asked to be left alone, or zero.
+// Pause is how long the partner that caused an error should be left alone, or zero.
 func Pause(err error) time.Duration {
 	p, _ := errors.AsType[pause](err)
 	return p.length
