@@ -137,7 +137,7 @@ func TestWhatExpressMayHaveSentIsNeverHandedBackAsUnsent(t *testing.T) {
 func (p payment) cancelled(t *testing.T) {
 	t.Helper()
 	require.NoError(t, p.db.Write(t.Context(), func(tx store.Tx) error {
-		return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: p.hold.Reference, Decision: &pb.Decision{DecisionId: "d", Verdict: process.Cancel, Outcome: process.Pending}}})
+		return tx.PutDecisions([]store.Addressed{{Reference: p.hold.Reference, Decision: &pb.Decision{DecisionId: "d", Verdict: process.Cancel, Outcome: process.Pending}}})
 	}))
 }
 
@@ -166,7 +166,7 @@ func TestExpressWaitsForADecisionThatIsBeingStored(t *testing.T) {
 	require.NoError(t, p.db.Write(t.Context(), func(tx store.Tx) error {
 		_, err := tx.Lock(t.Context(), p.hold.Reference)
 		require.NoError(t, err)
-		require.NoError(t, tx.PutDecisions(t.Context(), []store.Addressed{{Reference: p.hold.Reference, Decision: &pb.Decision{DecisionId: "d", Verdict: process.Reject, Outcome: process.Pending}}}))
+		require.NoError(t, tx.PutDecisions([]store.Addressed{{Reference: p.hold.Reference, Decision: &pb.Decision{DecisionId: "d", Verdict: process.Reject, Outcome: process.Pending}}}))
 		go func() { done <- p.express(t, outside) }()
 		assert.Never(t, func() bool { return len(done) > 0 }, 300*time.Millisecond, 10*time.Millisecond)
 		return nil

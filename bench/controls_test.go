@@ -109,6 +109,6 @@ func countADay(b *testing.B, db *store.DB) {
 			some[i] = admitted(fmt.Sprint("earlier-", done+i))
 			some[i].Policy.Due = timestamppb.New(now.Add(24 * time.Hour / time.Duration(*controlsCounted) * time.Duration(done+i)))
 		}
-		require.NoError(b, db.Write(b.Context(), func(tx store.Tx) error { return controls.Count(b.Context(), tx, some[0].GetPolicy(), some) }))
+		require.NoError(b, db.Write(b.Context(), func(tx store.Tx) error { controls.Count(tx, some[0].GetPolicy(), some); return nil }))
 	}
 }

@@ -58,7 +58,7 @@ func TestDamagedRecordsAreNamedAndStopNoOther(t *testing.T) {
 	require.NoError(t, err)
 	defer db.Close()
 	require.NoError(t, db.Write(t.Context(), func(tx store.Tx) error {
-		return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: process.ReferenceOf(healthy), Decision: &pb.Decision{
+		return tx.PutDecisions([]store.Addressed{{Reference: process.ReferenceOf(healthy), Decision: &pb.Decision{
 			DecisionId: "d", Reference: healthy.GetReference(), Actor: &pb.Actor{Org: "demo", Subject: "alice"},
 			Verdict: cancel, Outcome: process.Pending, Time: healthy.GetStartedAt(),
 		}}})

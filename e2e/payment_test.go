@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -40,7 +41,9 @@ func TestPaymentGoesStraightThrough(t *testing.T) {
 	assert.LessOrEqual(t, len(s.GetReference()), 35)
 	assert.Equal(t, "sandbox 1", s.GetPayment().GetListVersion())
 	assert.Equal(t, "10000.00", s.GetPolicy().GetApprovalThreshold().GetValue())
-	assert.Len(t, s.GetEntries(), 3)
+	require.Len(t, s.GetEntries(), 3)
+	crossed := s.GetEntries()[2]
+	assert.Equal(t, "rail-eur 1 100.00", fmt.Sprint(crossed.GetAccount(), " ", crossed.GetNumber(), " ", crossed.GetAvailable().GetValue()))
 	assert.Len(t, w.Maker.Status("p").GetEntries(), 2, "a customer sees only its own side")
 	w.AssertPaid()
 	w.AssertBook("rail-eur", "100.00")

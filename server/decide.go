@@ -47,7 +47,7 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 	if judged.GetOutcome() == process.Refused {
 		return nil, refused(judged.GetRefusal())
 	}
-	return &pb.DecideResponse{Outcome: judged.GetOutcome(), Status: process.Show(status, caller, time.Now())}, nil
+	return &pb.DecideResponse{Outcome: judged.GetOutcome(), Status: status}, s.show(ctx, status)
 }
 
 // admitDecision holds a new decision against the world. A repeat gets its first answer, whatever has changed since.

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/search"
@@ -25,6 +26,14 @@ const (
 
 // List reads records, never the engine.
 func (s *Server) List(ctx context.Context, req *pb.ListRequest) (*pb.ListResponse, error) {
+	res, err := s.listPage(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return res, ledger.CompleteEntries(ctx, s.db, res.GetStatuses()...)
+}
+
+func (s *Server) listPage(ctx context.Context, req *pb.ListRequest) (*pb.ListResponse, error) {
 	caller, now := callerOf(ctx), time.Now()
 	size, err := pageSize(req.GetPageSize())
 	if err != nil {

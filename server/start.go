@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -30,7 +29,7 @@ func (s *Server) Start(ctx context.Context, req *pb.StartRequest) (*pb.StartResp
 	if err != nil {
 		return nil, err
 	}
-	return &pb.StartResponse{Created: created, Status: process.Show(record.Status, caller, time.Now())}, nil
+	return &pb.StartResponse{Created: created, Status: record.Status}, s.show(ctx, record.Status)
 }
 
 func (s *Server) start(ctx context.Context, asked *pb.Status) (store.Record, bool, error) {

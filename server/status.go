@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
+	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -49,7 +50,12 @@ func (s *Server) GetStatus(ctx context.Context, req *pb.GetStatusRequest) (*pb.G
 	if err != nil {
 		return nil, err
 	}
-	return &pb.GetStatusResponse{Status: process.Show(status, callerOf(ctx), time.Now())}, nil
+	return &pb.GetStatusResponse{Status: status}, s.show(ctx, status)
+}
+
+// show changes a status into what the caller may see of it now.
+func (s *Server) show(ctx context.Context, status *pb.Status) error {
+	return ledger.CompleteEntries(ctx, s.db, process.Show(status, callerOf(ctx), time.Now()))
 }
 
 func longPoll(req *pb.GetStatusRequest) time.Duration {

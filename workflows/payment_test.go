@@ -269,7 +269,7 @@ func TestAStoredRejectionStopsTheSendThoughItsSignalIsLost(t *testing.T) {
 			d := r.decision("bob", process.Reject)
 			d.Wait, d.Outcome = pb.Wait_WAIT_APPROVAL, process.Pending
 			r.write(func(tx store.Tx) error {
-				return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: r.hold.Reference, Decision: d}})
+				return tx.PutDecisions([]store.Addressed{{Reference: r.hold.Reference, Decision: d}})
 			})
 			if hits != nil {
 				r.on(1, pb.Reason_REASON_UNSPECIFIED, "carol", process.Approve)

@@ -97,9 +97,7 @@ func (b Batch) claim(ctx context.Context, tx store.Tx, policy *pb.Policy, items 
 	case policy.GetPastDailyTotal():
 		return refusal(PastDailyTotal)
 	}
-	if err := controls.Count(ctx, tx, policy, items); err != nil {
-		return err
-	}
+	controls.Count(tx, policy, items)
 	return b.putWarnings(ctx, tx, warnings, flagged)
 }
 

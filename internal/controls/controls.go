@@ -37,7 +37,8 @@ func Claim(ctx context.Context, tx store.Tx, s *pb.Status) (created bool, err er
 	if created, err = tx.Claim(ctx, s); err != nil || !created || policy.GetPastDailyTotal() {
 		return created, err
 	}
-	return true, Count(ctx, tx, policy, one)
+	Count(tx, policy, one)
+	return true, nil
 }
 
 // counts is false for a transfer between an org's own accounts, since that money stays with its owner.

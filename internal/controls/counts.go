@@ -56,16 +56,14 @@ func repeated(ctx context.Context, q store.Querier, all []outgoing) (map[process
 }
 
 // Count counts payments that have been weighed and claimed in this transaction.
-func Count(ctx context.Context, tx store.Tx, policy *pb.Policy, statuses []*pb.Status) error {
+func Count(tx store.Tx, policy *pb.Policy, statuses []*pb.Status) {
 	all, changes := outgoingOf(statuses), changes{}
 	for _, o := range all {
 		changes.add(o, policy.GetApprovals() == 0, +1)
 	}
-	if err := store.Given(all, "likeness, reference, slot", func(o outgoing) []any { return []any{o.likeness, o.reference, o.slot} }).Exec(ctx, tx,
-		`INSERT INTO counted (likeness, reference, slot, unapproved) SELECT likeness, reference, slot, $1 FROM given`, policy.GetApprovals() == 0); err != nil {
-		return err
-	}
-	return changes.store(ctx, tx)
+	tx.Queue(store.Given(all, "likeness, reference, slot", func(o outgoing) []any { return []any{o.likeness, o.reference, o.slot} }).Do(tx,
+		`INSERT INTO counted (likeness, reference, slot, unapproved) SELECT likeness, reference, slot, $1 FROM given`, policy.GetApprovals() == 0))
+	changes.store(tx)
 }
 
 // uncount takes out the payments whose money has gone back to their account.
@@ -88,10 +86,8 @@ func uncount(ctx context.Context, tx store.Tx, ended []*pb.Status) error {
 			changes.add(o, unapproved, -1)
 			return o, err
 		}, `DELETE FROM counted WHERE (likeness, reference) IN (SELECT alike, payment FROM given) RETURNING reference, slot, unapproved`)
-	if err != nil {
-		return err
-	}
-	return changes.store(ctx, tx)
+	changes.store(tx)
+	return err
 }
 
 type place struct {
@@ -116,10 +112,10 @@ func (c changes) add(o outgoing, unapproved bool, sign int64) {
 }
 
 // store takes the rows' locks in one order.
-func (c changes) store(ctx context.Context, tx store.Tx) error {
+func (c changes) store(tx store.Tx) {
 	places := slices.SortedFunc(maps.Keys(c), func(a, b place) int { return cmp.Or(cmp.Compare(a.account, b.account), cmp.Compare(a.slot, b.slot)) })
-	return store.Given(places, "org, currency, account, slot, unapproved, total", func(p place) []any {
+	tx.Queue(store.Given(places, "org, currency, account, slot, unapproved, total", func(p place) []any {
 		return []any{p.org, p.currency, p.account, p.slot, c[p].unapproved, c[p].total}
-	}).Exec(ctx, tx, `INSERT INTO spent (org, currency, account, slot, unapproved, total) SELECT * FROM given WHERE TRUE
-		ON CONFLICT (org, currency, account, slot) DO UPDATE SET unapproved = spent.unapproved + excluded.unapproved, total = spent.total + excluded.total`)
+	}).Do(tx, `INSERT INTO spent (org, currency, account, slot, unapproved, total) SELECT * FROM given WHERE TRUE
+		ON CONFLICT (org, currency, account, slot) DO UPDATE SET unapproved = spent.unapproved + excluded.unapproved, total = spent.total + excluded.total`))
 }

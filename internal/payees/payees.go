@@ -32,7 +32,7 @@ func payeeOf(org process.Org, b *pb.Beneficiary) (payee, bool) {
 }
 
 // learn counts a payment that was returned too: it ended paid first.
-func learn(ctx context.Context, tx store.Tx, records []*pb.Status) error {
+func learn(_ context.Context, tx store.Tx, records []*pb.Status) error {
 	var paid []payee
 	for _, s := range records {
 		if s.GetState() != pb.State_STATE_COMPLETED && s.GetState() != pb.State_STATE_RETURNED {
@@ -46,8 +46,9 @@ func learn(ctx context.Context, tx store.Tx, records []*pb.Status) error {
 	slices.SortFunc(paid, func(a, b payee) int {
 		return cmp.Or(cmp.Compare(a.org, b.org), cmp.Compare(a.name, b.name), cmp.Compare(a.account, b.account))
 	})
-	return store.Given(paid, "org, name, account", func(p payee) []any { return []any{p.org, p.name, p.account} }).Exec(ctx, tx,
-		`INSERT INTO payees (org, name, account) SELECT org, name, account FROM given WHERE TRUE ON CONFLICT DO NOTHING`)
+	tx.Queue(store.Given(paid, "org, name, account", func(p payee) []any { return []any{p.org, p.name, p.account} }).Do(tx,
+		`INSERT INTO payees (org, name, account) SELECT org, name, account FROM given WHERE TRUE ON CONFLICT DO NOTHING`))
+	return nil
 }
 
 // NewDetails is true for each beneficiary whose name the org has paid before, and never at that account.

@@ -82,7 +82,7 @@ func Uncleared(hits []*pb.Hit) []*pb.Hit {
 func AddEntries(s *pb.Status, entries []*pb.Entry) {
 	for _, e := range entries {
 		if !slices.ContainsFunc(s.GetEntries(), func(known *pb.Entry) bool {
-			return known.GetOrg() == e.GetOrg() && known.GetAccount() == e.GetAccount() && known.GetNumber() == e.GetNumber()
+			return known.GetOrg() == e.GetOrg() && known.GetAccount() == e.GetAccount() && known.GetMovement() == e.GetMovement()
 		}) {
 			s.Entries = append(s.Entries, e)
 		}

@@ -111,8 +111,7 @@ func Orgs(ctx context.Context, db *store.DB, after process.Org, limit int) ([]st
 
 // Lock reads an account, and keeps it as it is until the transaction ends.
 func Lock(ctx context.Context, tx store.Tx, key Key) (Account, error) {
-	account, err := store.One(ctx, tx, scanAccount, `UPDATE accounts SET held = held WHERE org = $1 AND id = $2 RETURNING `+accountColumns,
-		key.Org, key.ID)
+	account, err := store.One(ctx, tx, scanAccount, selectAccounts+`WHERE org = $1 AND id = $2`+tx.Locking(), key.Org, key.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		err = fmt.Errorf("%w: %w %s", ErrInvalid, errNoAccount, key)
 	}

@@ -74,13 +74,15 @@ func blockedFrom(ctx context.Context, q store.Querier, account Key, currency mon
 		book.Org, book.ID, account.Org, account.ID)
 }
 
-// lockAny is usable, for the platform's books too.
+// lockAny is usable, for the platform's books too. A rail's is neither read nor locked, since its balance refuses nothing.
 func lockAny(ctx context.Context, tx store.Tx, key Key, currency money.Currency) (Account, Result, error) {
 	switch book, err := Books(tx)(ctx, key, currency); {
 	case err != nil:
 		return Account{}, "", err
 	case !book:
 		return usable(ctx, tx, key, currency)
+	case namesRail(key, currency):
+		return Account{}, "", nil
 	}
 	if _, err := create(ctx, tx, key, currency); err != nil {
 		return Account{}, "", err

@@ -40,12 +40,15 @@ func Protos(entries []Entry) []*pb.Entry {
 // Proto is the entry's form on the wire.
 func (e Entry) Proto() *pb.Entry {
 	amount := func(minor int64) *pb.Money { return money.Amount{Minor: minor, Currency: e.Currency}.Proto() }
-	return &pb.Entry{
+	shown := &pb.Entry{
 		Org: string(e.Account.Org), Account: string(e.Account.ID), Number: e.Number, Movement: e.Movement,
 		Kind: e.Kind, Reference: string(e.Reference), Time: timestamppb.New(e.At),
 		AvailableChange: amount(e.AvailableChange), HeldChange: amount(e.HeldChange),
-		Available: amount(e.Available), Held: amount(e.Held),
 	}
+	if e.Number > 0 {
+		shown.Available, shown.Held = amount(e.Available), amount(e.Held)
+	}
+	return shown
 }
 
 // Booked is what the entry added to the account's booked money, which is what is available plus what is held.
@@ -65,6 +68,10 @@ func scanEntryAnd(row store.Row, more ...any) (e Entry, err error) {
 	}, more...)...)
 	e.At = time.UnixMicro(micros).UTC()
 	return e, err
+}
+
+func entriesOf(ctx context.Context, q store.Querier, movements []string) ([]Entry, error) {
+	return store.AllOf(ctx, q, store.Keys("wanted", movements), scanEntry, `SELECT `+entryColumns+` FROM `+store.Matching(q, "entries", "movement = wanted"))
 }
 
 // Crossing finds the entry by which a process changed a rail's book by an amount, or returns store.ErrNotFound.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -43,8 +44,9 @@ const (
 
 // Receipt answers a request to move money.
 type Receipt struct {
-	Result  Result
-	At      time.Time
+	Result Result
+	At     time.Time
+	// Entries has those in a rail's book without their numbers and balances.
 	Entries []Entry
 }
 
@@ -166,13 +168,17 @@ func net(legs []leg) ([]leg, error) {
 	return slices.DeleteFunc(netted, func(l leg) bool { return l.available == 0 && l.held == 0 }), nil
 }
 
-// lockOrder puts the platform's accounts last. Everyone needs them, so they are held the shortest.
+// lockOrder puts the platform's accounts last, and the rails' books last of those. Everyone needs them, so they are held the shortest.
 func lockOrder(a, b Key) int {
 	rank := func(k Key) int {
-		if k.Org == process.Platform {
+		switch {
+		case k.Org != process.Platform:
+			return 0
+		case !strings.HasPrefix(string(k.ID), string(rail)+"-"):
 			return 1
+		default:
+			return 2
 		}
-		return 0
 	}
 	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Org, b.Org), cmp.Compare(a.ID, b.ID))
 }
@@ -192,12 +198,11 @@ func replayAll(ctx context.Context, q store.Querier, movements []movement) (map[
 	if err != nil {
 		return nil, err
 	}
-	entries, err := store.AllOf(ctx, q, store.Keys("wanted", slices.Collect(maps.Keys(receipts))), scanEntry,
-		`SELECT `+entryColumns+` FROM `+store.Matching(q, "entries", "movement = wanted"))
+	entries, err := entriesOf(ctx, q, slices.Collect(maps.Keys(receipts)))
 	slices.SortFunc(entries, func(a, b Entry) int { return lockOrder(a.Account, b.Account) })
 	for _, e := range entries {
 		receipt := receipts[e.Movement]
-		receipt.Entries = append(receipt.Entries, e)
+		receipt.Entries = append(receipt.Entries, e.asInReceipt())
 		receipts[e.Movement] = receipt
 	}
 	return receipts, err

@@ -23,50 +23,57 @@ func (p posting) compare(other posting) int {
 	return cmp.Or(lockOrder(p.Account, other.Account), cmp.Compare(p.partner, other.partner), cmp.Compare(p.Currency, other.Currency))
 }
 
+const (
+	changeAccount = `UPDATE accounts SET available = available + $1, held = held + $2, entries = entries + $3 WHERE org = $4 AND id = $5 AND currency = $6`
+	insertEntries = `INSERT INTO entries (` + entryColumns + `, known_as) `
+)
+
 // post changes the accounts' balances, and completes and stores the entries.
 func post(ctx context.Context, tx store.Tx, postings []posting) (err error) {
 	slices.SortStableFunc(postings, posting.compare)
+	var applied []posting
 	for rest := postings; len(rest) > 0 && err == nil; {
 		n := 1
 		for n < len(rest) && rest[n].compare(rest[0]) == 0 {
 			n++
 		}
-		err, rest = apply(ctx, tx, rest[:n]), rest[n:]
-	}
-	if err == nil {
-		err = store.Given(postings, entryColumns+", known_as", func(p posting) []any {
-			return []any{
-				p.Account.Org, p.Account.ID, p.Number, p.Movement, p.Kind, p.Reference, p.Currency,
-				p.AvailableChange, p.HeldChange, p.Available, p.Held, p.At.UnixMicro(), p.knownAs,
-			}
-		}).Exec(ctx, tx, `INSERT INTO entries (`+entryColumns+`, known_as) SELECT * FROM given`)
-	}
-	for _, p := range postings {
-		if err == nil && p.Number%spanEntries == 0 {
-			err = sumUp(ctx, tx, p.Account, p.Number)
+		if namesRail(rest[0].Account, rest[0].Currency) {
+			err = cross(ctx, tx, rest[:n])
+		} else {
+			err, applied = apply(ctx, tx, rest[:n]), append(applied, rest[:n]...)
 		}
+		rest = rest[n:]
 	}
 	if store.Refused(err) {
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	tx.Queue(given(applied).Do(tx, insertEntries+`SELECT * FROM given`).RefusedAs(ErrInvalid))
+	for _, p := range applied {
+		if p.Number%spanEntries == 0 {
+			tx.Queue(sumUp(p.Account, p.Number))
+		}
+	}
+	return nil
 }
 
-// apply changes one account by all its postings. A partner's RailBook is looked up by the same statement.
+func given(postings []posting) store.Set {
+	return store.Given(postings, entryColumns+", known_as", func(p posting) []any {
+		return []any{
+			p.Account.Org, p.Account.ID, p.Number, p.Movement, p.Kind, p.Reference, p.Currency,
+			p.AvailableChange, p.HeldChange, p.Available, p.Held, p.At.UnixMicro(), p.knownAs,
+		}
+	})
+}
+
+// apply changes one account by all its postings.
 func apply(ctx context.Context, tx store.Tx, postings []posting) error {
 	first := postings[0]
-	id, name := `$4`, string(first.Account.ID)
-	if first.partner != "" {
-		id, name = `(SELECT book FROM rail_books WHERE partner = $4 AND currency = $5)`, string(first.partner)
-	}
-	var available, held int64
-	for _, p := range postings {
-		available, held = available+p.AvailableChange, held+p.HeldChange
-	}
+	available, held := total(postings)
 	update := func() (Account, error) {
-		return store.One(ctx, tx, scanAccount, `UPDATE accounts SET available = available + $1, held = held + $2, entries = entries + $6
-			WHERE org = $3 AND id = `+id+` AND currency = $5 RETURNING `+accountColumns,
-			available, held, first.Account.Org, name, first.Currency, len(postings))
+		return store.One(ctx, tx, scanAccount, changeAccount+` RETURNING `+accountColumns,
+			available, held, len(postings), first.Account.Org, first.Account.ID, first.Currency)
 	}
 	after, err := update()
 	if errors.Is(err, store.ErrNotFound) && first.Account.Org == process.Platform {
@@ -74,12 +81,28 @@ func apply(ctx context.Context, tx store.Tx, postings []posting) error {
 			after, err = update()
 		}
 	}
-	if errors.Is(err, store.ErrNotFound) {
-		return fmt.Errorf("%w: there is no %s account %s", ErrInvalid, first.Currency, first.Account)
+	countBack(postings, after)
+	return orNoAccount(err, first)
+}
+
+func total(postings []posting) (available, held int64) {
+	for _, p := range postings {
+		available, held = available+p.AvailableChange, held+p.HeldChange
 	}
+	return available, held
+}
+
+// countBack gives the last postings of an account their numbers and balances.
+func countBack(postings []posting, after Account) {
 	for _, p := range slices.Backward(postings) {
-		p.Account.ID, p.Number, p.Available, p.Held = after.ID, after.Entries, after.Available.Minor, after.Held.Minor
+		p.Number, p.Available, p.Held = after.Entries, after.Available.Minor, after.Held.Minor
 		after.Entries, after.Available.Minor, after.Held.Minor = p.Number-1, p.Available-p.AvailableChange, p.Held-p.HeldChange
+	}
+}
+
+func orNoAccount(err error, p posting) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("%w: there is no %s account %s", ErrInvalid, p.Currency, p.Account)
 	}
 	return err
 }

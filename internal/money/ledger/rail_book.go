@@ -93,7 +93,7 @@ func namesRail(key Key, currency money.Currency) bool {
 	return key == rail.in(currency) || key.Org == process.Platform && strings.HasPrefix(string(key.ID), string(FirstRailBook(currency))+"-")
 }
 
-// across is a leg in a partner's book, which grows by what leaves. apply finds out which book that is.
+// across is a leg in a partner's book, which grows by what leaves. cross finds out which book that is.
 func across(partner process.Partner, amount money.Amount) leg {
 	return leg{account: rail.in(amount.Currency), partner: partner, currency: amount.Currency, available: amount.Minor}
 }

@@ -43,7 +43,8 @@ func (b fixture) stamp(id process.AccountID, entries []stamped, summed int64) le
 			`INSERT INTO entries (org, account, number, movement, kind, reference, currency, available_change, held_change, available, held, made_at)
 			SELECT 'acme', $1, n, 'open/acme/eur', 1, '', 'EUR', a, h, 0, 0, at FROM given`, id)
 		require.NoError(b.t, err)
-		return ledger.SumUp(ctx, tx, key, summed)
+		tx.Queue(ledger.SumUp(key, summed))
+		return nil
 	}))
 	return ledger.Account{Key: key, Available: eur(0)}
 }

@@ -16,13 +16,12 @@ const spanEntries = 1000
 
 const selectSummed = `SELECT COALESCE(MAX(upto), 0) FROM entry_spans WHERE org = $1 AND account = $2 AND upto <= $3`
 
-// sumUp stores the span that ends at a number, and any before it that a program of an earlier version left out.
-func sumUp(ctx context.Context, tx store.Tx, account Key, upto int64) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO entry_spans (org, account, upto, earliest, latest, booked, bookings)
+// sumUp stores the span that ends at a number, and any before it that were left out. The account must be locked.
+func sumUp(account Key, upto int64) store.Statement {
+	return store.Do(`INSERT INTO entry_spans (org, account, upto, earliest, latest, booked, bookings)
 		SELECT org, account, MAX(number), MIN(made_at), MAX(made_at), SUM(available_change + held_change), COUNT(NULLIF(available_change + held_change, 0))
 		FROM entries WHERE org = $1 AND account = $2 AND number <= $3 AND number > (`+selectSummed+`)
 		GROUP BY org, account, (number - 1) / $4`, account.Org, account.ID, upto, spanEntries)
-	return err
 }
 
 // summed is the number up to which spans cover an account's first entries.

@@ -112,7 +112,7 @@ func (tx Tx) keepAll(ctx context.Context, all []Acceptance) error {
 	for i, a := range all {
 		addressed[i] = Addressed{process.ReferenceOf(a.Record.Status), a.Decision, process.Carrier(a.Record.Status)}
 	}
-	if err := tx.PutDecisions(ctx, addressed); err != nil {
+	if err := tx.PutDecisions(addressed); err != nil {
 		return err
 	}
 	for _, a := range all {

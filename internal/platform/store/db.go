@@ -27,14 +27,6 @@ type reader interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// Tx is a transaction that writes.
-type Tx struct {
-	*sql.Tx
-	speaks *dialect
-}
-
-func (tx Tx) dialect() *dialect { return tx.speaks }
-
 // DB reads on many connections, and writes through Write.
 type DB struct {
 	reader
@@ -53,35 +45,12 @@ func (db *DB) Reclaim(ctx context.Context, table string) error {
 	return db.speaks.reclaim(ctx, db, table)
 }
 
-// Write runs change in a transaction, and commits it unless change fails. On PostgreSQL it is read committed.
-func (db *DB) Write(ctx context.Context, change func(Tx) error) error {
-	tx, err := db.writers.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := change(Tx{tx, &db.speaks}); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
 // Exec runs one statement in a transaction of its own.
 func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
 	return db.Write(ctx, func(tx Tx) error {
 		_, err := tx.ExecContext(ctx, statement, args...)
 		return err
 	})
-}
-
-// Changed runs a statement, and reports whether it touched a row.
-func (tx Tx) Changed(ctx context.Context, statement string, args ...any) (bool, error) {
-	result, err := tx.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
 }
 
 // Row is one row of a result.

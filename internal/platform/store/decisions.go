@@ -54,7 +54,7 @@ func (db *DB) MarkDelivered(ctx context.Context, s *pb.Status, d *pb.Decision) e
 // HasUnjudged reports whether a decision is yet to be judged, and keeps new ones out until the transaction ends.
 func (tx Tx) HasUnjudged(ctx context.Context, reference process.Reference) (bool, error) {
 	// Accept holds this lock while it stores a decision. Only a statement that begins after the wait sees that one.
-	if _, err := tx.ExecContext(ctx, `UPDATE processes SET turn = turn WHERE reference = $1`, reference); err != nil {
+	if _, err := tx.ExecContext(ctx, `SELECT 1 FROM processes WHERE reference = $1`+tx.Locking(), reference); err != nil {
 		return false, err
 	}
 	return One(ctx, tx, Value[bool], `SELECT EXISTS (SELECT 1 FROM decisions WHERE reference = $1 AND pending)`, reference)

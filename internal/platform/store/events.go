@@ -2,16 +2,23 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// Subscriber hears of events in the transaction that stores them. The set has one column, number.
-type Subscriber func(ctx context.Context, tx Tx, org process.Org, numbers Set, at time.Time) error
+// EventNumber is SQL for the number of an event that is being stored, in the set of them. $1 is their org.
+const EventNumber = `((SELECT last FROM feeds WHERE org = $1) - given.later)`
+
+// Subscriber says what is to be stored together with some new events of an org.
+type Subscriber func(tx Tx, org process.Org, events Set, at time.Time) Statement
 
 var subscribers []Subscriber
 
@@ -19,37 +26,49 @@ var subscribers []Subscriber
 func Subscribe(s Subscriber) { subscribers = append(subscribers, s) }
 
 // announce stores the new events of some records of one org, and hands them to the subscribers. It runs in the
-// transaction that writes the records, so no crash can come between the two.
+// transaction that writes the records, so no crash can come between the two. They are numbered as that commits.
 func (tx Tx) announce(ctx context.Context, statuses ...*pb.Status) error {
 	now := time.Now()
 	events, err := tx.newEvents(ctx, statuses, now)
 	if err != nil || len(events) == 0 {
 		return err
 	}
-	org := process.Org(statuses[0].GetOrg())
-	last, err := One(ctx, tx, Value[int64], `INSERT INTO feeds (org, last) VALUES ($1, $2)
-		ON CONFLICT (org) DO UPDATE SET last = feeds.last + $2 RETURNING last`, org, len(events))
-	if err != nil {
-		return err
-	}
-	blobs := map[*pb.Event][]byte{}
+	blobs, later := map[*pb.Event][]byte{}, map[*pb.Event]int{}
 	for i, e := range events {
-		e.Number = last - int64(len(events)-1-i)
-		if blobs[e], err = proto.Marshal(e); err != nil {
+		later[e] = len(events) - 1 - i
+		if blobs[e], err = upToNumber(e); err != nil {
 			return err
 		}
 	}
-	if err := Given(events, "number, reference, id, event", func(e *pb.Event) []any {
-		return []any{e.GetNumber(), e.GetData().GetStatus().GetReference(), e.GetId(), blobs[e]}
-	}).Exec(ctx, tx, `INSERT INTO events (org, number, reference, id, event) SELECT $1, number, reference, id, event FROM given`, org); err != nil {
-		return err
+	org := process.Org(statuses[0].GetOrg())
+	writes := []Statement{
+		Do(`INSERT INTO feeds (org, last) VALUES ($1, $2) ON CONFLICT (org) DO UPDATE SET last = feeds.last + $2`, org, len(events)),
+		Given(events, "later, reference, id, event", func(e *pb.Event) []any {
+			return []any{later[e], e.GetData().GetStatus().GetReference(), e.GetId(), blobs[e]}
+		}).Do(tx, `INSERT INTO events (org, number, reference, id, event) SELECT $1, number, reference, id, `+tx.speaks.withVarint("event", "number")+`
+			FROM (SELECT `+EventNumber+` AS number, reference, id, event FROM given) AS numbered`, org),
 	}
 	for _, hear := range subscribers {
-		if err := hear(ctx, tx, org, Given(events, "number", func(e *pb.Event) []any { return []any{e.GetNumber()} }), now); err != nil {
-			return err
-		}
+		writes = append(writes, hear(tx, org, Given(events, "later", func(e *pb.Event) []any { return []any{later[e]} }), now))
 	}
+	tx.AtCommit("feed "+string(org), writes...)
 	return nil
+}
+
+// upToNumber encodes an event so that only the value of its number has to follow. Fields may come in any order.
+func upToNumber(e *pb.Event) ([]byte, error) {
+	blob, err := proto.Marshal(e)
+	return protowire.AppendTag(blob, e.ProtoReflect().Descriptor().Fields().ByName("number").Number(), protowire.VarintType), err
+}
+
+// withVarint is SQL that adds a number to some bytes as protobuf writes it: seven bits to a byte, lowest first, and the
+// eighth set in all but the last. This one is always eight bytes long.
+func (d *dialect) withVarint(blob, number string) string {
+	var bytes []string
+	for i := range 8 {
+		bytes = append(bytes, fmt.Sprintf("((((%s >> %d) & 127) | %d) << %d)", number, 7*i, 128*min(1, 7-i), 8*(7-i)))
+	}
+	return fmt.Sprintf("CAST(%s || "+d.bytesOf+" AS %s)", blob, strings.Join(bytes, " | "), d.cast(bytesType))
 }
 
 func (tx Tx) newEvents(ctx context.Context, statuses []*pb.Status, now time.Time) (events []*pb.Event, err error) {
@@ -63,7 +82,9 @@ func (tx Tx) newEvents(ctx context.Context, statuses []*pb.Status, now time.Time
 		return nil, err
 	}
 	for _, s := range statuses {
-		if process.ToldOfChange(known[s.GetReference()]) {
+		reference := s.GetReference()
+		told := slices.Concat(known[reference], tx.events[reference])
+		if process.ToldOfChange(told) {
 			// A workflow saves only its newest decisions, and an event's status needs every notice of change.
 			s = proto.CloneOf(s)
 			s.Decisions = nil
@@ -71,7 +92,9 @@ func (tx Tx) newEvents(ctx context.Context, statuses []*pb.Status, now time.Time
 				return nil, err
 			}
 		}
-		events = append(events, process.Events(s, known[s.GetReference()], now)...)
+		for _, e := range process.Events(s, told, now) {
+			events, tx.events[reference] = append(events, e), append(tx.events[reference], e.GetId())
+		}
 	}
 	return events, nil
 }

@@ -20,7 +20,7 @@ func (tx Tx) SaveItems(ctx context.Context, items []*pb.Status) error {
 			return err
 		}
 	}
-	return tx.PutDecisions(ctx, decisionsOf(items...))
+	return tx.PutDecisions(decisionsOf(items...))
 }
 
 // Items reads a batch's items in a state, after a row and in the rows' order.
@@ -72,7 +72,7 @@ func (tx Tx) itemStates(ctx context.Context, statuses []*pb.Status) (map[string]
 		err = row.Scan(&reference, &state)
 		states[reference] = pb.State(state)
 		return reference, err
-	}, `SELECT reference, state FROM given CROSS JOIN processes WHERE reference = wanted`+tx.speaks.locking)
+	}, `SELECT reference, state FROM given CROSS JOIN processes WHERE reference = wanted`+tx.Locking())
 	return states, err
 }
 

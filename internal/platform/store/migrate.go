@@ -19,8 +19,11 @@ var migrations embed.FS
 type dialect struct {
 	name      goose.Dialect
 	hasArrays bool
-	// locking ends a query that keeps other writers from its rows. SQLite has only one writer.
-	locking string
+	locking   string
+	// bytesOf is a format for SQL that has the eight bytes of a number, highest first.
+	bytesOf string
+	// send runs queued statements. If they are the transaction's last, it may commit it.
+	send func(ctx context.Context, tx *sql.Tx, statements []Statement, last bool) error
 	// alone runs migrate while no other process does.
 	alone func(ctx context.Context, migrate func(*sql.DB) error) error
 	// probe fails unless the database takes a write that needs room.

@@ -45,6 +45,8 @@ func openPostgres(url string) (*DB, error) {
 	return &DB{reader: pool, readers: pool, writers: pool, speaks: dialect{
 		hasArrays: true,
 		locking:   " FOR NO KEY UPDATE",
+		bytesOf:   "int8send(%s)",
+		send:      sendTogether,
 		name:      goose.DialectPostgres,
 		alone:     connector.alone,
 		probe:     probePostgres,

@@ -67,13 +67,8 @@ func (c postgresConn) BeginTx(ctx context.Context, _ driver.TxOptions) (driver.T
 	if err != nil {
 		return nil, err
 	}
-	return ending{commit: func() error { return tx.Commit(ctx) }, rollback: func() error { return tx.Rollback(ctx) }}, nil
+	return ending{c.Conn.Conn(), func() error { return tx.Commit(ctx) }, func() error { return tx.Rollback(ctx) }}, nil
 }
-
-type ending struct{ commit, rollback func() error }
-
-func (e ending) Commit() error   { return e.commit() }
-func (e ending) Rollback() error { return e.rollback() }
 
 // alone runs all migrations in the transaction that holds their lock. The lock then cannot outlive
 // them, nor they the lock, whatever becomes of this process.

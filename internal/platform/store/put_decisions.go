@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"context"
 
 	"google.golang.org/protobuf/proto"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // PutDecisions stores decisions, or their new outcomes. One that is pending is owed to its workflow, unless a batch will fetch it.
-func (tx Tx) PutDecisions(ctx context.Context, all []Addressed) error {
+func (tx Tx) PutDecisions(all []Addressed) error {
 	var unwritable error
 	set := Given(all, "reference, actor, id, stamped_at, pending, batch, decision", func(a Addressed) []any {
 		d := a.Decision
@@ -24,10 +23,11 @@ func (tx Tx) PutDecisions(ctx context.Context, all []Addressed) error {
 	if unwritable != nil {
 		return unwritable
 	}
-	return set.Exec(ctx, tx, `INSERT INTO decisions (reference, actor, id, stamped_at, pending, undelivered, batch, decision)
+	tx.Queue(set.Do(tx, `INSERT INTO decisions (reference, actor, id, stamped_at, pending, undelivered, batch, decision)
 		SELECT reference, actor, id, stamped_at, pending, pending AND batch = '', batch, decision FROM given WHERE TRUE
 		ON CONFLICT (reference, actor, id) DO UPDATE
-		SET pending = excluded.pending, undelivered = excluded.undelivered, batch = excluded.batch, decision = excluded.decision`)
+		SET pending = excluded.pending, undelivered = excluded.undelivered, batch = excluded.batch, decision = excluded.decision`))
+	return nil
 }
 
 func decisionsOf(statuses ...*pb.Status) (all []Addressed) {

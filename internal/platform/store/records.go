@@ -80,7 +80,7 @@ const selectGiven = `SELECT ` + recordColumns + ` FROM given CROSS JOIN processe
 
 // LockAll is Lock for many, in the order of their references. It leaves out any that does not exist.
 func (tx Tx) LockAll(ctx context.Context, references []process.Reference) ([]Record, error) {
-	return sound(entriesOf(ctx, tx, references, selectGiven+tx.speaks.locking))
+	return sound(entriesOf(ctx, tx, references, selectGiven+tx.Locking()))
 }
 
 // Records is LockAll with no lock.

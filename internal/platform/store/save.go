@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	_ "github.com/sluice-gateway/sluice/internal/kinds" // a record's key and events depend on its kind
 	"github.com/sluice-gateway/sluice/internal/kinds/cases"
@@ -19,19 +21,38 @@ type HistoryLength int64
 // been overtaken changes nothing, and nothing changes how a process ended.
 func (tx Tx) Save(ctx context.Context, length HistoryLength, s *pb.Status) error {
 	written, err := tx.write(ctx, length, []*pb.Status{s})
-	saved := len(written) > 0
-	if err == nil && !saved && s.GetState() == pb.State_STATE_COMPLETED {
-		// A return may have amended the record before the payment's very last write, whose decisions still count.
-		saved, err = One(ctx, tx, Value[bool], `SELECT state = $1 AND recoveries = $2 FROM processes WHERE reference = $3`,
-			int32(pb.State_STATE_RETURNED), s.GetRecoveries(), s.GetReference())
-	}
-	if err != nil || !saved {
+	if err != nil {
 		return err
 	}
-	if err := tx.PutDecisions(ctx, decisionsOf(s)); err != nil || !process.Ended(s) {
+	if len(written) == 0 {
+		return tx.saveOvertaken(ctx, s)
+	}
+	if err := tx.PutDecisions(decisionsOf(s)); err != nil || !process.Ended(s) {
 		return err
 	}
 	// The status may carry only some of the decisions.
+	whole := []Entry{{Record: Record{Status: proto.CloneOf(s)}}}
+	whole[0].Decisions = nil
+	record, err := first(sound(whole, complete(ctx, tx, whole)))
+	if err != nil {
+		return err
+	}
+	return tx.ClaimCases(ctx, record.Status)
+}
+
+// saveOvertaken is for a payment whose record a return has amended before its very last write. Its decisions still count.
+func (tx Tx) saveOvertaken(ctx context.Context, s *pb.Status) error {
+	if s.GetState() != pb.State_STATE_COMPLETED {
+		return nil
+	}
+	returned, err := One(ctx, tx, Value[bool], `SELECT state = $1 AND recoveries = $2 FROM processes WHERE reference = $3`,
+		int32(pb.State_STATE_RETURNED), s.GetRecoveries(), s.GetReference())
+	if err != nil || !returned {
+		return err
+	}
+	if err := tx.PutDecisions(decisionsOf(s)); err != nil {
+		return err
+	}
 	record, err := oneRecord(ctx, tx, selectByReference, s.GetReference())
 	if err != nil {
 		return err
@@ -76,6 +97,9 @@ func (tx Tx) follow(ctx context.Context, before map[string]pb.State, written []*
 	if err := tx.tally(ctx, before, written); err != nil {
 		return err
 	}
+	if err := tx.announce(ctx, written...); err != nil {
+		return err
+	}
 	if ended := slices.DeleteFunc(slices.Clone(written), func(s *pb.Status) bool { return !process.Ended(s) }); len(ended) > 0 {
 		for _, hear := range endings {
 			if err := hear(ctx, tx, ended); err != nil {
@@ -83,7 +107,7 @@ func (tx Tx) follow(ctx context.Context, before map[string]pb.State, written []*
 			}
 		}
 	}
-	return tx.announce(ctx, written...)
+	return nil
 }
 
 // ClaimCases claims a case for each word of a partner that contradicts an ended process. It belongs

@@ -31,8 +31,8 @@ func index(ctx context.Context, tx Tx, records []*pb.Status) error {
 	for i, s := range records {
 		documents[i] = search.Describe(s, inherited[s.GetInBatch().GetReference()])
 	}
-	_, err = tx.ExecContext(ctx, `INSERT INTO search_queue (id, records, lines) VALUES ($1, $2, $3)`, process.NewReference(), len(records), search.Lines(documents))
-	return err
+	tx.Queue(Do(`INSERT INTO search_queue (id, records, lines) VALUES ($1, $2, $3)`, process.NewReference(), len(records), search.Lines(documents)))
+	return nil
 }
 
 // KeepIndex indexes the records that are older than the index, and packs the queue, until ctx ends. Any number of programs can share the work.

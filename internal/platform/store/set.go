@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -37,6 +38,15 @@ func Keys[T ~string](column string, keys []T) Set {
 func (s Set) Exec(ctx context.Context, tx Tx, statement string, args ...any) error {
 	_, err := s.Changed(ctx, tx, statement, args...)
 	return err
+}
+
+// Do is Exec as a Statement. PostgreSQL keeps its plan, so it must look nothing up for each row.
+func (s Set) Do(q Querier, statement string, args ...any) Statement {
+	if len(s.rows) == 0 {
+		return Statement{}
+	}
+	statement, args, err := s.before(q, statement, args)
+	return Statement{text: statement, args: slices.DeleteFunc(args, func(arg any) bool { _, is := arg.(pgx.QueryExecMode); return is }), invalid: err}
 }
 
 // Changed is Exec, and counts the rows that it touched.

@@ -45,7 +45,9 @@ func OpenSQLite(file string) (*DB, error) {
 	writers.SetMaxOpenConns(1)
 	folder := disk(filepath.Dir(file))
 	return &DB{reader: readers, readers: readers, writers: writers, speaks: dialect{
-		name: goose.DialectSQLite3,
+		name:    goose.DialectSQLite3,
+		bytesOf: "unhex(printf('%%016x', %s))",
+		send:    sendInTurn,
 		alone: func(ctx context.Context, migrate func(*sql.DB) error) error {
 			lock := flock.New(file + ".lock")
 			if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
@@ -64,6 +66,15 @@ func OpenSQLite(file string) (*DB, error) {
 			return []string{fmt.Sprintf(trigger, table, "update", what), fmt.Sprintf(trigger, table, "delete", what)}
 		},
 	}}, nil
+}
+
+func sendInTurn(ctx context.Context, tx *sql.Tx, statements []Statement, _ bool) error {
+	for _, s := range statements {
+		if _, err := tx.ExecContext(ctx, s.text, s.args...); err != nil {
+			return s.explain(err)
+		}
+	}
+	return nil
 }
 
 // probeSQLite also looks at the disk, since a small write may fit into the log when nothing else does.

@@ -115,7 +115,7 @@ var ErrTerminated = errors.New("the workflow has been terminated")
 // LockToSend locks records. It fails with ErrStopped while a stop is in force, and with ErrTerminated once one has been recovered.
 func (tx Tx) LockToSend(ctx context.Context, references ...process.Reference) error {
 	live, err := AllOf(ctx, tx, Keys("wanted", references), Value[process.Reference], `SELECT reference FROM given CROSS JOIN processes
-		WHERE reference = wanted AND recoveries = 0 AND NOT EXISTS (SELECT 1 FROM stops WHERE in_force) ORDER BY reference`+tx.speaks.locking)
+		WHERE reference = wanted AND recoveries = 0 AND NOT EXISTS (SELECT 1 FROM stops WHERE in_force) ORDER BY reference`+tx.Locking())
 	if err != nil || len(live) == len(references) {
 		return err
 	}

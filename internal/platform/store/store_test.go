@@ -130,7 +130,7 @@ func TestSaveKeepsADecisionThatTheWorkflowHasNotSeen(t *testing.T) {
 	t.Parallel()
 	db, s := claimed(t)
 	write(t, db, func(tx store.Tx) error {
-		return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: process.ReferenceOf(s), Decision: decision("bob", process.Pending)}})
+		return tx.PutDecisions([]store.Addressed{{Reference: process.ReferenceOf(s), Decision: decision("bob", process.Pending)}})
 	})
 	s.Decisions = []*pb.Decision{decision("carol", process.Applied)}
 	save(t, db, 1, s)
@@ -194,7 +194,7 @@ func TestAPendingDecisionIsOwedAgainToARecoveredWorkflow(t *testing.T) {
 		return all
 	}
 	write(t, db, func(tx store.Tx) error {
-		return tx.PutDecisions(t.Context(), []store.Addressed{{Reference: process.ReferenceOf(s), Decision: d}})
+		return tx.PutDecisions([]store.Addressed{{Reference: process.ReferenceOf(s), Decision: d}})
 	})
 	assert.Len(t, undelivered(), 1)
 	require.NoError(t, db.MarkDelivered(t.Context(), s, d))

@@ -25,9 +25,9 @@ const (
 func init() { store.Subscribe(owe) }
 
 // owe queues new events for each of their org's endpoints.
-func owe(ctx context.Context, tx store.Tx, org process.Org, numbers store.Set, at time.Time) error {
-	return numbers.Exec(ctx, tx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
-		SELECT org, id, given.number, $2, $2 FROM endpoints CROSS JOIN given WHERE org = $1`, org, at.UnixMicro())
+func owe(tx store.Tx, org process.Org, events store.Set, at time.Time) store.Statement {
+	return events.Do(tx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
+		SELECT org, id, `+store.EventNumber+`, $2, $2 FROM endpoints CROSS JOIN given WHERE org = $1`, org, at.UnixMicro())
 }
 
 // selectDue hops through the index from one org that is owed something to the next, so its cost grows

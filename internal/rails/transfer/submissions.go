@@ -44,7 +44,7 @@ func firstSent(ctx context.Context, q store.Querier, references []process.Refere
 // NoteSubmission stores the time of a send, unless an earlier one is known. It reports whether it was the first.
 // Only BeginSubmission gives leave to send.
 func NoteSubmission(ctx context.Context, tx store.Tx, reference process.Reference, partner process.Partner, at time.Time) (bool, error) {
-	noted, err := noteSubmissions(ctx, tx, []sending{{reference, partner}}, at)
+	noted, err := sendings([]sending{{reference, partner}}).Changed(ctx, tx, insertSubmissions, at.UnixMicro())
 	return noted > 0, err
 }
 
@@ -53,10 +53,11 @@ type sending struct {
 	partner   process.Partner
 }
 
-func noteSubmissions(ctx context.Context, tx store.Tx, all []sending, at time.Time) (int, error) {
-	return store.Given(all, "reference, partner", func(s sending) []any { return []any{s.reference, s.partner} }).Changed(ctx, tx,
-		`INSERT INTO submissions (reference, partner, first_sent_at) SELECT reference, partner, $1 FROM given WHERE TRUE ON CONFLICT DO NOTHING`, at.UnixMicro())
+func sendings(all []sending) store.Set {
+	return store.Given(all, "reference, partner", func(s sending) []any { return []any{s.reference, s.partner} })
 }
+
+const insertSubmissions = `INSERT INTO submissions (reference, partner, first_sent_at) SELECT reference, partner, $1 FROM given WHERE TRUE ON CONFLICT DO NOTHING`
 
 // Submitted reports whether anything may have been sent to a partner.
 func Submitted(ctx context.Context, q store.Querier, reference process.Reference) (bool, error) {

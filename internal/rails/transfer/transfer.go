@@ -95,8 +95,8 @@ func (s Standing) Begin(ctx context.Context, tx store.Tx, orders ...Order) ([]Pe
 	if err := tx.LockToSend(ctx, going...); err != nil {
 		return nil, err
 	}
-	_, err = noteSubmissions(ctx, tx, first, now)
-	return permits, err
+	tx.Queue(sendings(first).Do(tx, insertSubmissions, now.UnixMicro()))
+	return permits, nil
 }
 
 // TooLate is the result of a Withdraw that found a submission, and moved nothing.
