@@ -58,6 +58,10 @@ var plantedBugs = []plantedBug{
 	{"no idempotency key", checkOnce, []splice{
 		{"internal/rails/rail/http.go", `http.Header{"Idempotency-Key": {string(t.Reference)}}`, `http.Header{}`},
 	}},
+	// This shows only when a workflow task is lost after its local step.
+	{"a local last step that runs again pays again", checkHolds, []splice{
+		{"internal/money/ledger/movement.go", "!fresh[m.key] {", "!fresh[m.key] && m.result != Posted {"},
+	}},
 	{"release on a time-out", checkReleases, []splice{
 		{"workflows/payment_settlement.go", "\t\tanswer = p.lookUp()\n", "\t\treturn false\n"},
 	}},

@@ -50,7 +50,7 @@ func TestPaymentGoesStraightThrough(t *testing.T) {
 	require.Len(t, w.Transfers(), 1)
 	assert.Equal(t, rail.Answer{Reference: process.ReferenceOf(s), Amount: payments.Moved(s.GetPayment()), State: rail.Settled}, w.Transfers()[0])
 	w.AssertStepsRanOnce(s, "ReserveScreenSubmit", "Post")
-	w.KeepHistory("straight-through", s)
+	w.KeepHistory("posted-locally", s)
 }
 
 func TestPaymentWithoutFundsStopsAtOnce(t *testing.T) {
@@ -282,7 +282,7 @@ func TestRecordingFailureWaitsForARetry(t *testing.T) {
 
 	w.Exec("sluice.db", `DROP TRIGGER broken`)
 	w.Operator.Resolve(failed, retry)
-	w.KeepHistory("recording-failed", w.Maker.AwaitEnd("p", process.Completed))
+	w.KeepHistory("local-post-failed", w.Maker.AwaitEnd("p", process.Completed))
 	w.AssertPaid()
 }
 

@@ -11,11 +11,22 @@ import (
 
 // closeWith runs the ledger step that is meant to end the process. If the ledger answers as expected,
 // the process has ended when this returns, and the step has written its final record.
+//
+// A local step moves the money before the history says so, and runs again if its workflow task is lost. So only a
+// movement may be local whose input the history has fixed, and whose key gives a second run the first one's answer.
+// If it fails, it may still have worked, and an ordinary activity finds out.
 func (r *run) closeWith(s step, c activities.Closing, activity any, args ...any) (ledger.Result, error) {
 	process.BeginStep(r.status, s.name, r.now())
-	c.HistoryLength = r.historyLength()
-	sent := r.status.GetVersion()
-	receipt, err := await[ledger.Receipt](r, s, false, activity, append(args, c, r.unsaved())...)
+	var sent int64
+	try := func() (ledger.Receipt, error) {
+		c.HistoryLength, sent = r.historyLength(), r.status.GetVersion()
+		return await[ledger.Receipt](r, s, false, activity, append(args, c, r.unsaved())...)
+	}
+	receipt, err := try()
+	if err != nil && s.local {
+		s.local = false
+		receipt, err = try()
+	}
 	r.note(receipt)
 	if receipt.Result != c.Expect {
 		if receipt.Result.IsRefusal() {

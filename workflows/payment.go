@@ -76,8 +76,8 @@ func (p *payment) conclude(left bool) process.Ending {
 	if !left {
 		return p.release(process.Rejected(pb.Reason_REASON_SETTLEMENT_DECLINED))
 	}
-	// The money has left, and stays held until the ledger says so.
-	return p.record(ledgerSteps.Post, payments.Moved(p.order)) // 7
+	// The money has left, and stays held until the ledger says so. No later decision can change that, so the step may be local.
+	return p.record(p.postsLocally(), ledgerSteps.Post, payments.Moved(p.order)) // 7
 }
 
 // betweenOwnAccounts needs no bank and no screening. The money is held only for an approval, or on its day.
@@ -91,7 +91,8 @@ func (p *payment) betweenOwnAccounts() process.Ending {
 	if !p.approval() || !p.reserveWhenDue() || !p.commit() {
 		return p.release(*p.stop)
 	}
-	return p.record(ledgerSteps.MoveTo, process.AccountOf(p.status, p.order.GetBeneficiary().GetAccount()))
+	// Until the history has the step, a cancellation could yet come first. So it is not local.
+	return p.record(false, ledgerSteps.MoveTo, process.AccountOf(p.status, p.order.GetBeneficiary().GetAccount()))
 }
 
 // afterTermination is the story of a payment whose first workflow was terminated from outside.

@@ -71,9 +71,9 @@ func (p *payment) send(options workflow.ActivityOptions) rail.Answer {
 }
 
 // record ends the hold with a step that pays.
-func (p *payment) record(activity, detail any) process.Ending {
+func (p *payment) record(local bool, activity, detail any) process.Ending {
 	closing := activities.Closing{Expect: ledger.Posted, Ending: process.Completed}
-	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp}, closing, activity, p.hold, detail); result != ledger.Posted {
+	if result := p.mustMove(step{name: pb.Step_STEP_RECORD, options: writeOrGiveUp, local: local}, closing, activity, p.hold, detail); result != ledger.Posted {
 		return process.Rejected(result.Reason())
 	}
 	return process.Completed

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 	"google.golang.org/protobuf/proto"
 
@@ -127,15 +126,11 @@ func (r *run) block(done func() bool, display bool) {
 	}
 }
 
-// refresh writes the display by a local activity, which costs no trip through the engine. That may
-// run again with other input, so it serves for nothing else.
+// refresh writes the display. A local activity may run again with other input, which does no harm here.
 func (r *run) refresh() {
 	before := r.shown
 	r.shown = r.status.GetVersion()
-	ctx := workflow.WithLocalActivityOptions(r.ctx, workflow.LocalActivityOptions{
-		StartToCloseTimeout: time.Second, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
-	})
-	if workflow.ExecuteLocalActivity(ctx, records.Save, r.historyLength(), r.unsaved()).Get(ctx, nil) == nil {
+	if executeLocally(r.ctx, records.Save, r.historyLength(), r.unsaved()).Get(r.ctx, nil) == nil {
 		r.saved = r.shown
 		return
 	}

@@ -61,6 +61,8 @@ type step struct {
 	options workflow.ActivityOptions
 	// unless abandons the step as soon as it holds. The activity may still finish.
 	unless func() bool
+	// local runs it once, inside the workflow task. See closeWith.
+	local bool
 }
 
 // do runs a step, and judges the decisions that arrive meanwhile.
@@ -75,16 +77,27 @@ func do[Result any](r *run, s step, activity any, args ...any) (Result, error) {
 
 func await[Result any](r *run, s step, display bool, activity any, args ...any) (result Result, err error) {
 	ctx, abandon := workflow.WithCancel(workflow.WithActivityOptions(r.ctx, s.options))
-	future := workflow.ExecuteActivity(ctx, activity, args...)
+	execute := workflow.ExecuteActivity
+	if s.local {
+		execute = executeLocally
+	}
+	future := execute(ctx, activity, args...)
 	r.block(func() bool { return future.IsReady() || s.unless != nil && s.unless() }, display)
 	if !future.IsReady() {
 		abandon()
 		return result, errAbandoned
 	}
-	if err = future.Get(ctx, &result); err != nil {
+	if err = future.Get(ctx, &result); err != nil && !s.local {
 		process.Current(r.status).LastError = cause(err)
 	}
 	return result, err
+}
+
+// executeLocally costs no trip through the engine. It makes one short try, since the workflow task waits for it.
+func executeLocally(ctx workflow.Context, activity any, args ...any) workflow.Future {
+	return workflow.ExecuteLocalActivity(workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: time.Second, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
+	}), activity, args...)
 }
 
 // write runs a step that has no result, until it works.

@@ -42,6 +42,10 @@ func (r *run) has(c change) bool {
 	return workflow.GetVersion(r.ctx, string(c), workflow.DefaultVersion, 1) == 1
 }
 
+// postsLocally is the gate of the local last step. To ask has would cost each payment two events, and there is no need:
+// the release made a payment's reference in another way.
+func (r *run) postsLocally() bool { return process.HasPaymentReference(r.status) }
+
 // judgement is process.Judge, but for a first person whom the release let through as the second.
 func (r *run) judgement(d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	outcome, refusal := process.Judge(r.status, d)

@@ -31,6 +31,9 @@ func NewReference() Reference { return referenceFrom(uuid.Must(uuid.NewV7())) }
 // whatever Sluice has forgotten. Banks hold its results: it must never change.
 func PaymentReference(key Key) Reference { return referenceFrom(paymentID(key)) }
 
+// HasPaymentReference reports whether a process's reference is its PaymentReference.
+func HasPaymentReference(s *pb.Status) bool { return PaymentReference(KeyOf(s)) == ReferenceOf(s) }
+
 func paymentID(key Key) uuid.UUID {
 	id := uuid.NewHash(sha256.New(), uuid.Nil, []byte("payment/"+string(key.Org)+"/"+string(key.ID)), 7)
 	id[0] &= 0b111

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/activities"
 	"github.com/sluice-gateway/sluice/internal/batch"
+	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
@@ -85,6 +86,12 @@ func (s stores) again(p *subject, step *temporalclient.Step, steps any) ([]write
 		args[i], pointers = pointer.Elem(), append(pointers, pointer.Interface())
 	}
 	first := ledger.Receipt{At: step.Ended}
+	if step.Local {
+		// Only a payment's Post is, and the replayed status gives its arguments.
+		for i, arg := range []any{ledger.HoldOf(p.live), payments.Moved(p.live.GetPayment()), activities.Closing{}, p.live} {
+			args[i+1].Set(reflect.ValueOf(arg))
+		}
+	}
 	if err := cmp.Or(step.Arguments(pointers...), step.Result(&first)); err != nil {
 		return nil, err
 	}

@@ -87,10 +87,14 @@ func (w *World) Forget(s *pb.Status) {
 // AssertStepsRanOnce checks the history, not the timeline: no step was scheduled twice.
 func (w *World) AssertStepsRanOnce(s *pb.Status, want ...string) {
 	w.T.Helper()
+	w.History(s)
+	story, err := w.Engine().Story(w.T.Context(), process.WorkflowID(s))
+	require.NoError(w.T, err)
 	var steps []string
-	for _, e := range w.History(s).GetEvents() {
-		if name := e.GetActivityTaskScheduledEventAttributes().GetActivityType().GetName(); name != "" && name != "Save" {
-			steps = append(steps, name)
+	for _, step := range story.Steps {
+		// On a busy machine a local step may time out, and an ordinary one then stands in for it.
+		if step.Name != "Save" && (step.Completed || !step.Local) {
+			steps = append(steps, step.Name)
 		}
 	}
 	assert.Equal(w.T, want, steps)

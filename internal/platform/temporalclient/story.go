@@ -8,6 +8,7 @@ import (
 
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
 	"go.temporal.io/sdk/converter"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -32,6 +33,8 @@ type Step struct {
 	Scheduled, Ended time.Time
 	// Completed is false for one that is under way, failed or was abandoned. It may have taken effect all the same.
 	Completed bool
+	// Local is set for one that ran inside a workflow task. The history lacks its arguments.
+	Local bool
 
 	data          converter.DataConverter
 	input, result *common.Payloads
@@ -63,8 +66,29 @@ func (e *Client) Story(ctx context.Context, workflowID string) (Story, error) {
 			done := event.GetActivityTaskCompletedEventAttributes()
 			step := steps[done.GetScheduledEventId()]
 			step.Completed, step.Ended, step.result = true, at, done.GetResult()
+		case enums.EVENT_TYPE_MARKER_RECORDED:
+			step, err := e.localStep(event.GetMarkerRecordedEventAttributes(), at)
+			if err != nil {
+				return story, fmt.Errorf("%w: %w", ErrUnreadable, err)
+			}
+			if step != nil {
+				story.Steps = append(story.Steps, step)
+			}
 		default:
 		}
 	}
 	return story, err
+}
+
+// localStep reads the marker that the Go SDK writes for a local activity. It gives nil for any other.
+func (e *Client) localStep(marker *history.MarkerRecordedEventAttributes, at time.Time) (*Step, error) {
+	if marker.GetMarkerName() != "LocalActivity" {
+		return nil, nil
+	}
+	var about struct{ ActivityType string }
+	err := e.converters.Data.FromPayloads(marker.GetDetails()["data"], &about)
+	return &Step{
+		Name: about.ActivityType, Scheduled: at, Ended: at, Completed: marker.GetFailure() == nil, Local: true,
+		data: e.converters.Data, result: marker.GetDetails()["result"],
+	}, err
 }
