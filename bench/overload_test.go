@@ -37,10 +37,7 @@ func BenchmarkOverload(b *testing.B) {
 		}
 	})
 	offered := 3 * warm.PerSecond()
-	for i, began := 0, time.Now(); time.Since(began) < lasts; i++ {
-		time.Sleep(time.Until(began.Add(time.Duration(float64(i) / offered * float64(time.Second)))))
-		f.Send(fmt.Sprint("p", i))
-	}
+	f.Offer(offered, lasts)
 	settledMeanwhile := len(w.Transfers()) - len(warm.Times)
 	f.Sending.Wait()
 	for i := range approvals {

@@ -9,11 +9,13 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
@@ -68,7 +70,7 @@ func (e peerEngine) plain(b *testing.B, name, database string) *contender {
 	})
 	require.NoError(b, err)
 	b.Cleanup(temporal.Close)
-	return e.paying(b, name, database, temporal, worker.Options{}, plainPayment)
+	return e.paying(b, name, database, temporal, worker.Options{}, plainPayment, false)
 }
 
 // sluiceOptions are those of Sluice's own worker that bear on speed.
@@ -77,11 +79,17 @@ var sluiceOptions = worker.Options{MaxConcurrentWorkflowTaskPollers: sluice.Poll
 // tuned has Sluice's own client and pollers.
 func (e peerEngine) tuned(b *testing.B, database string) *contender {
 	b.Helper()
-	return e.paying(b, "tuned", database, e.SDK, sluiceOptions, tunedPayment)
+	return e.paying(b, "tuned", database, e.SDK, sluiceOptions, tunedPayment, false)
+}
+
+// tunedApproved is tuned with an approval. Its approver hears of the wait at no cost, and reads no outcome back.
+func (e peerEngine) tunedApproved(b *testing.B, database string) *contender {
+	b.Helper()
+	return e.paying(b, "tuned-approved", database, e.SDK, sluiceOptions, tunedPayment, true)
 }
 
 func (e peerEngine) paying(
-	b *testing.B, name, database string, temporal client.Client, options worker.Options, payment func(workflow.Context, *pb.Status) error,
+	b *testing.B, name, database string, temporal client.Client, options worker.Options, payment func(workflow.Context, *pb.Status) error, approved bool,
 ) *contender {
 	b.Helper()
 	steps, err := peer.Open(b.Context(), database, b.TempDir(), func(ctx context.Context, reference process.Reference) error {
@@ -95,16 +103,32 @@ func (e peerEngine) paying(
 
 	w := worker.New(temporal, name, options)
 	w.RegisterWorkflow(payment)
-	for _, activity := range []any{steps.Records, steps.Ledger, steps.Screening, steps.Rails, peer.Notify} {
-		w.RegisterActivity(activity)
+	for _, some := range []any{steps.Records, steps.Ledger, steps.Screening, steps.Rails, peer.Notify} {
+		w.RegisterActivity(some)
 	}
+	var asked sync.Map
+	w.RegisterActivityWithOptions(func(ctx context.Context, s *pb.Status) error {
+		err := steps.Records.Save(ctx, 1, s)
+		if shown, ok := asked.LoadAndDelete(s.GetReference()); ok {
+			close(shown.(chan struct{}))
+		}
+		return err
+	}, activity.RegisterOptions{Name: "AskApproval"})
 	startWorker(b, w)
 	return &contender{name: name, pids: e.pids, temporal: temporal, run: func(ctx context.Context, id string) (string, error) {
 		s, err := steps.Claim(ctx, id)
 		if err != nil {
 			return "", err
 		}
+		shown := make(chan struct{})
+		if s.GetPayment().RequireApproval = approved; approved {
+			asked.Store(s.GetReference(), shown)
+		}
 		run, err := temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: s.GetReference(), TaskQueue: name}, payment, s)
+		if err == nil && approved {
+			<-shown
+			err = temporal.SignalWorkflow(ctx, run.GetID(), "", "approved", nil)
+		}
 		if err != nil {
 			return "", err
 		}

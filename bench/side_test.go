@@ -52,10 +52,15 @@ type heat struct {
 // newHeat holds the first row against the others. A ratio above 1 is in its favour.
 func newHeat(rows []figures) heat {
 	h, ours := heat{rows, map[string]float64{}}, rows[0]
+	rates := map[string]float64{}
 	for _, theirs := range rows {
+		rates[theirs.Name] = theirs.PerSecond
 		if name := map[string]string{"tuned": "Tuned", "plain": "Plain", "floor": "Floor", "plain-on-stock": "Stock", "dbos": "Dbos"}[theirs.Name]; name != "" {
 			h.Ratios["throughputVs"+name], h.Ratios["latencyVs"+name] = ours.PerSecond/theirs.PerSecond, theirs.AloneMS/ours.AloneMS
 		}
+	}
+	if rates["sluice-approved"] > 0 && rates["tuned-approved"] > 0 {
+		h.Ratios["approvedVsTuned"] = rates["sluice-approved"] / rates["tuned-approved"]
 	}
 	return h
 }
@@ -81,7 +86,8 @@ func raceEmbedded(b *testing.B) []figures {
 		return testbed.EngineCommand(b, filepath.Join(dir, "engine.db"), port)
 	})
 	contenders := append(contenders(w, w.Up.Process.Pid),
-		ours.tuned(b, filepath.Join(b.TempDir(), "tuned.db")), ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b))
+		ours.tuned(b, filepath.Join(b.TempDir(), "tuned.db")), ours.tunedApproved(b, filepath.Join(b.TempDir(), "tuned.db")),
+		ours.plain(b, "plain", filepath.Join(b.TempDir(), "plain.db")), ours.floor(b))
 	if _, err := exec.LookPath("temporal"); err != nil {
 		fmt.Println("The stock server is left out:", err)
 	} else if wanted("plain-on-stock") {
@@ -98,7 +104,7 @@ func racePostgres(b *testing.B) []figures {
 	c.Start(testbed.SluicePath(b), server, worker)
 	ours := newPeerEngine(b, func(_, port string) []string { return testbed.EngineCommand(b, c.NewDatabase(), port) }, c.Postgres.PID())
 	contenders := append(contenders(c.World, server.Process.Pid, worker.Process.Pid, c.Engine.Process.Pid, c.Postgres.PID()),
-		ours.tuned(b, c.NewDatabase()), ours.plain(b, "plain", c.NewDatabase()), ours.floor(b))
+		ours.tuned(b, c.NewDatabase()), ours.tunedApproved(b, c.NewDatabase()), ours.plain(b, "plain", c.NewDatabase()), ours.floor(b))
 	if wanted("dbos") {
 		contenders = append(contenders, dbos(b, c))
 	}

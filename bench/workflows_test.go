@@ -47,6 +47,14 @@ func tunedPayment(ctx workflow.Context, s *pb.Status) error {
 	if err := workflow.ExecuteActivity(ctx, "Reserve", hold).Get(ctx, nil); err != nil {
 		return err
 	}
+	if s.GetPayment().GetRequireApproval() {
+		process.OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_APPROVAL}, pb.Reason_REASON_UNSPECIFIED, workflow.Now(ctx))
+		if err := workflow.ExecuteLocalActivity(ctx, "AskApproval", s).Get(ctx, nil); err != nil {
+			return err
+		}
+		workflow.GetSignalChannel(ctx, "approved").Receive(ctx, nil)
+		process.CloseCurrent(s, workflow.Now(ctx))
+	}
 	if err := workflow.ExecuteActivity(ctx, "Screen", s.GetOrg(), s.GetReference(), peer.Payee).Get(ctx, nil); err != nil {
 		return err
 	}

@@ -29,6 +29,24 @@ func TestAFloodOfStartsIsRefusedAndLosesNothing(t *testing.T) {
 	f.AssertNothingLost(1)
 }
 
+func TestOneOrgsFloodRefusesNoOtherOrgsStart(t *testing.T) {
+	w := testbed.Up(t, testbed.WithConfig(t, "maxBacklog: 8\n"+testbed.OtherOrg))
+	other := w.User("otto", "other", process.Maker)
+	other.Org = "other"
+	w.Maker.Pay("first", testbed.Amount("1"))
+	w.Maker.AwaitEnd("first", process.Completed)
+	f := &testbed.Flood{World: w}
+	for round := range 5 {
+		for i := range 100 {
+			f.Send(fmt.Sprint("p", round, "-", i))
+		}
+		other.Pay(fmt.Sprint("o", round), testbed.Amount("1"))
+	}
+	f.Sending.Wait()
+	assert.NotEmpty(t, f.Refused)
+	other.AwaitEnd("o4", process.Completed)
+}
+
 func TestWhatAFullBacklogStillTakes(t *testing.T) {
 	w := testbed.Up(t, testbed.WithConfig(t, "maxBacklog: 1"))
 	resume := w.WithoutWorker()

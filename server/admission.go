@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
+
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 const (
@@ -18,37 +20,49 @@ const (
 	maxWaitInLine = 3 * time.Second
 	// Workers that have taken up nothing for this long are down, not busy. The engine then keeps any number of processes.
 	workersDownAfter = 3 * time.Second
+	// anyAge allows for a server whose clock is ahead.
+	anyAge = -time.Hour
 )
 
 // admission keeps customers from starting processes faster than the workers take them up, so that what
-// has been accepted still gets its decisions and callbacks.
+// has been accepted still gets its decisions and callbacks. Each org has a line of its own, and the lines take turns.
 type admission struct {
 	limit   int
-	backlog func(ctx context.Context, since time.Time, limit int) (int, error)
+	backlog func(ctx context.Context, takenSince, startedBefore time.Time, limit int) (int, error)
+	shares  shares
 
-	inLine atomic.Int64
-	// fullAt is when the backlog last had no room, in milliseconds since 1970.
-	fullAt atomic.Int64
-	// room is how many may start before the backlog is counted again. Whoever is first in line holds it.
+	// room is how many may start before the backlog is counted again. Whoever has the turn holds it.
 	room     chan int
 	starting chan struct{}
+	// fullAt is when the backlog last had no room, in milliseconds since 1970.
+	fullAt atomic.Int64
 }
 
-func newAdmission(limit int, backlog func(context.Context, time.Time, int) (int, error)) *admission {
+func newAdmission(limit int, backlog func(context.Context, time.Time, time.Time, int) (int, error)) *admission {
 	a := &admission{limit: limit, backlog: backlog, room: make(chan int, 1), starting: make(chan struct{}, maxStarting)}
 	a.room <- 0
 	return a
 }
 
 // admit waits a short while for a Start's turn. The caller calls done when the engine has answered.
-func (a *admission) admit(ctx context.Context) (done func(), err error) {
-	defer a.inLine.Add(-1)
-	if a.inLine.Add(1) > maxInLine && time.Since(time.UnixMilli(a.fullAt.Load())) < time.Second {
+func (a *admission) admit(ctx context.Context, org process.Org) (done func(), err error) {
+	l, paced := a.shares.join(org, time.Now())
+	defer l.waiting.Add(-1)
+	if l.waiting.Load() > maxInLine && (paced || time.Since(time.UnixMilli(a.fullAt.Load())) < time.Second) {
 		return nil, errOverloaded()
 	}
 	waiting, cancel := context.WithTimeoutCause(ctx, maxWaitInLine, errOverloaded())
 	defer cancel()
 
+	select {
+	case l.first <- struct{}{}:
+		defer func() { <-l.first }()
+	case <-waiting.Done():
+		return nil, context.Cause(waiting)
+	}
+	if err := pause(waiting, a.shares.delay(l, time.Now())); err != nil {
+		return nil, err
+	}
 	var room int
 	select {
 	case room = <-a.room:
@@ -56,26 +70,44 @@ func (a *admission) admit(ctx context.Context) (done func(), err error) {
 	case <-waiting.Done():
 		return nil, context.Cause(waiting)
 	}
+	if err := a.shares.review(time.Now(), func(age time.Duration) (int, error) { return a.count(ctx, age) }); err != nil {
+		return nil, err
+	}
 	for room == 0 {
-		backlog, err := a.backlog(ctx, time.Now().Add(-workersDownAfter), a.limit)
-		if err != nil {
-			return nil, err
-		}
-		if room = a.limit - backlog; room == 0 {
+		backlog, err := a.count(ctx, anyAge)
+		if room = a.limit - backlog; err == nil && room == 0 {
 			a.fullAt.Store(time.Now().UnixMilli())
-			select {
-			case <-time.After(50 * time.Millisecond):
-			case <-waiting.Done():
-				return nil, context.Cause(waiting)
-			}
+			err = pause(waiting, 50*time.Millisecond)
+		}
+		if err != nil {
+			room = 0
+			return nil, err
 		}
 	}
 	select {
 	case a.starting <- struct{}{}:
 		room--
+		a.shares.admitted(l, time.Now())
 		return func() { <-a.starting }, nil
 	case <-waiting.Done():
 		return nil, context.Cause(waiting)
+	}
+}
+
+// count is the part of the backlog that has at least this age.
+func (a *admission) count(ctx context.Context, age time.Duration) (int, error) {
+	return a.backlog(ctx, time.Now().Add(-workersDownAfter), time.Now().Add(-age), a.limit)
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 }
 

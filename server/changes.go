@@ -76,7 +76,7 @@ func (c *changes) run(ctx context.Context) {
 			// Changes mostly come soon after a caller begins to watch.
 			next = time.After(min(longest, max(shortest, time.Since(lastAdded)/20)))
 			// The more there are to read, the less often, which keeps the cost to a few percent of a core.
-			time.Sleep(min(2*longest, time.Duration(watched)*500*time.Microsecond))
+			time.Sleep(min(2*longest, time.Duration(watched)*time.Millisecond))
 		}
 		select {
 		case <-next:

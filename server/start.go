@@ -40,7 +40,7 @@ func (s *Server) start(ctx context.Context, asked *pb.Status) (store.Record, boo
 		if err := process.KindOf(asked).Admit(ctx, asked, s.world); err != nil || process.Origin(asked) != "" || callerOf(ctx).IsStaff() {
 			return err
 		}
-		leave, err := s.admission.admit(ctx)
+		leave, err := s.admission.admit(ctx, process.Org(asked.GetOrg()))
 		if err == nil {
 			done = leave
 		}

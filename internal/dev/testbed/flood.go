@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -37,6 +38,14 @@ func (f *Flood) Send(id string) {
 	})
 }
 
+// Offer sends Starts at a steady rate for some time.
+func (f *Flood) Offer(perSecond float64, lasts time.Duration) {
+	for i, began := 0, time.Now(); time.Since(began) < lasts; i++ {
+		time.Sleep(time.Until(began.Add(time.Duration(float64(i) / perSecond * float64(time.Second)))))
+		f.Send(fmt.Sprint("p", i))
+	}
+}
+
 // AssertNothingLost checks that what was accepted is paid once, with this many others, and that what was refused left no trace.
 func (f *Flood) AssertNothingLost(others int) {
 	f.World.T.Helper()
@@ -51,3 +60,6 @@ func (f *Flood) AssertNothingLost(others int) {
 	assert.Len(f.World.T, f.World.Transfers(), paid)
 	f.World.Maker.AssertBalance("eur", money.Amount{Minor: int64(1_000_000-paid) * 100, Currency: "EUR"}.Proto().GetValue(), "0.00")
 }
+
+// OtherOrg is the config of a sandbox whose orgs demo and other each have a million euros.
+const OtherOrg = `accounts: [{org: demo, id: eur, currency: EUR, opening: "1000000"}, {org: other, id: eur, currency: EUR, opening: "1000000"}]`
