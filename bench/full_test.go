@@ -138,6 +138,7 @@ func BenchmarkSurveys(b *testing.B) {
 		fill(b, w)
 	}
 	letTimeOutsPass()
+	require.Contains(b, w.MustSluice("doctor", "--open-only"), fmt.Sprintf("(%d checked)", *fullWaiting), "the folder was filled otherwise")
 	w.Env = []string{"SLUICE_PROGRESS=timed"}
 	watch := stopwatch{}
 	for _, command := range []string{"doctor", "doctor --open-only", "watch", "replay"} {
