@@ -76,12 +76,12 @@ type examination struct {
 
 // Examine runs every check. An error means that some could not be run.
 func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
-	return Options{}.Examine(ctx, db, temporal)
+	return new(Options).Examine(ctx, db, temporal)
 }
 
 // Examine runs the checks with these options.
-func (o Options) Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
-	e := &examination{Options: o, db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
+func (o *Options) Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
+	e := &examination{Options: *o, db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
 	for _, check := range []func(context.Context) error{e.workers, e.stores, e.items, e.records, e.balances, e.lists, e.files} {
 		checks.Go(func() error { return check(ctx) })

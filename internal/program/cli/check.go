@@ -69,9 +69,7 @@ func checkCommand[Report any](
 func doctorCommand() *cobra.Command {
 	var options doctor.Options
 	cmd := checkCommand("doctor", "Find stuck processes, missing workers, stray holds, stale lists and a ledger out of balance", &configSource{},
-		func(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (doctor.Report, error) {
-			return options.Examine(ctx, db, temporal)
-		},
+		options.Examine,
 		func(out io.Writer, report doctor.Report) error {
 			for _, f := range report.Findings {
 				fmt.Fprintf(out, "%s: %s: %s\n", f.Check, f.Subject, f.Cause)
