@@ -6,7 +6,6 @@ import (
 	"go/build"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -21,12 +20,9 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// buildStandingOrder builds a copy of the example, as its README says, and returns the program.
-func buildStandingOrder(t *testing.T) string {
-	t.Helper()
-	root, dir := testenv.Root(t), t.TempDir()
-	require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples", "standing-order"))))
-
+func TestTheStandingOrderIsShortAndImportsNothingInternal(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(testenv.Root(t), "examples", "standing-order")
 	pkg, err := build.ImportDir(dir, 0)
 	require.NoError(t, err)
 	for _, imported := range pkg.Imports {
@@ -39,15 +35,6 @@ func buildStandingOrder(t *testing.T) string {
 		lines += bytes.Count(source, []byte("\n"))
 	}
 	assert.Less(t, lines, 200)
-
-	for _, args := range [][]string{{"mod", "edit", "-replace", "github.com/sluice-gateway/sluice=" + root}, {"build", "-o", "program", "."}} {
-		cmd := exec.CommandContext(t.Context(), "go", args...)
-		cmd.Dir = dir
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", out)
-	}
-	require.NoError(t, os.Symlink(testbed.SluicePath(t)+"-engine", filepath.Join(dir, "sluice-engine")))
-	return filepath.Join(dir, "program")
 }
 
 func standingOrder(id, value, name, every string, times int) string {
@@ -58,7 +45,7 @@ func standingOrder(id, value, name, every string, times int) string {
 
 func TestTheStandingOrderRunsFromOutsideTheCheckout(t *testing.T) {
 	t.Parallel()
-	program := buildStandingOrder(t)
+	program := testbed.BuildStandingOrder(t)
 	w := &testbed.World{T: t, Dir: testbed.Dir(t.TempDir()), Args: []string{testbed.WithConfig(t, allowLoopback)}}
 	w.Boot(program)
 	w.MeetUsers()
