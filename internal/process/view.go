@@ -4,10 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/known/anypb"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
@@ -54,44 +50,4 @@ func nameFor(d *pb.Decision, org Org) string {
 		return string(Compliance)
 	}
 	return d.GetActor().GetSubject()
-}
-
-// clearMarked empties every field, at any depth, that has the boolean option, and returns their JSON names.
-func clearMarked(m protoreflect.Message, option protoreflect.ExtensionType) (cleared []string) {
-	if custom, ok := m.Interface().(*anypb.Any); ok {
-		// Which fields of an unknown message have the option is not known either.
-		content, err := custom.UnmarshalNew()
-		if custom.Value = nil; err == nil {
-			cleared = clearMarked(content.ProtoReflect(), option)
-			custom.Value, _ = proto.MarshalOptions{Deterministic: true}.Marshal(content)
-		}
-		return cleared
-	}
-	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case Marked(field, option):
-			m.Clear(field)
-			cleared = append(cleared, field.JSONName())
-		case field.Message() == nil || field.IsMap() && field.MapValue().Message() == nil:
-		case field.IsMap():
-			for _, item := range value.Map().Range {
-				cleared = append(cleared, clearMarked(item.Message(), option)...)
-			}
-		case field.IsList():
-			for i := range value.List().Len() {
-				cleared = append(cleared, clearMarked(value.List().Get(i).Message(), option)...)
-			}
-		default:
-			cleared = append(cleared, clearMarked(value.Message(), option)...)
-		}
-		return true
-	})
-	return cleared
-}
-
-// Marked reports whether a field has one of the options of options.proto.
-func Marked(field protoreflect.FieldDescriptor, option protoreflect.ExtensionType) bool {
-	// Most fields have no options, and every event asks about all of its own.
-	options := field.Options()
-	return options.ProtoReflect().IsValid() && proto.GetExtension(options, option) == true
 }
