@@ -15,20 +15,13 @@ import (
 // EachPage visits every page of the items that a request asks for.
 func EachPage(ctx context.Context, api pb.BatchServiceClient, req *pb.ListItemsRequest, visit func(*pb.ListItemsResponse) error) error {
 	req = proto.CloneOf(req)
-	req.PageSize = 500
-	for {
-		page, err := Patiently(ctx, func() (*pb.ListItemsResponse, error) { return api.ListItems(ctx, req) })
-		if err != nil {
-			return err
-		}
-		if err := visit(page); err != nil || page.GetNextPageToken() == "" {
-			return err
-		}
-		req.PageToken = page.GetNextPageToken()
-	}
+	return pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.ListItemsResponse, error) {
+		req.PageSize, req.PageToken = largestPage, token
+		return api.ListItems(ctx, req)
+	}, visit)
 }
 
-// Items writes the items that a request asks for, holding one page at a time.
+// Items writes the items that a request asks for.
 func Items(ctx context.Context, out io.Writer, api pb.BatchServiceClient, req *pb.ListItemsRequest) error {
 	w := csv.NewWriter(out)
 	// The writer keeps its first error, and holds this row back until a page has come.

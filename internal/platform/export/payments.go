@@ -18,33 +18,26 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// Payments writes a row for each payment that a request's filters pass, batch items included. It holds one page at a time.
+// Payments writes a row for each payment that a request's filters pass, batch items included.
 func Payments(ctx context.Context, out io.Writer, api pb.WorkflowServiceClient, req *pb.ListRequest) error {
 	if kind := req.GetKind(); kind != pb.Kind_KIND_UNSPECIFIED && kind != pb.Kind_KIND_PAYMENT {
 		return process.Invalid("kind", "must be left out: this file has only payments")
 	}
 	req = proto.CloneOf(req)
-	req.Kind, req.WithItems, req.PageSize = pb.Kind_KIND_PAYMENT, true, 500
+	req.Kind, req.WithItems = pb.Kind_KIND_PAYMENT, true
 	w := csv.NewWriter(out)
 	// The writer keeps its first error, and holds this row back until a page has come. Excel needs the mark to read UTF-8.
 	_ = w.Write([]string{
 		"\ufeffid", "reference", "started", "ended", "execution date", "amount", "currency", "account", "payee", "payee account",
 		"memo", "state", "reason", "bank reason", "batch", "metadata", "org",
 	})
-	for more := true; more; more = req.GetPageToken() != "" {
-		page, err := Patiently(ctx, func() (*pb.ListResponse, error) { return api.List(ctx, req) })
-		if err != nil {
-			return err
-		}
+	return listed(ctx, api, req, func(page *pb.ListResponse) error {
 		for _, s := range page.GetStatuses() {
 			_ = w.Write(paymentRow(s))
 		}
-		if w.Flush(); w.Error() != nil {
-			return w.Error()
-		}
-		req.PageToken = page.GetNextPageToken()
-	}
-	return nil
+		w.Flush()
+		return w.Error()
+	})
 }
 
 func paymentRow(s *pb.Status) []string {

@@ -21,37 +21,31 @@ type StatementFile interface {
 	end() error
 }
 
-// Statement writes the statement that a request asks for, holding one page at a time. A file gets its end only
-// once its lines have led to its closing balance.
+// Statement writes the statement that a request asks for. A file gets its end only once its lines have led to its closing balance.
 func Statement(ctx context.Context, to io.Writer, format StatementFormat, api pb.AccountServiceClient, req *pb.GetStatementRequest) error {
 	req = proto.CloneOf(req)
-	req.PageSize = 500
-	next := func() (*pb.GetStatementResponse, error) {
-		return Patiently(ctx, func() (*pb.GetStatementResponse, error) { return api.GetStatement(ctx, req) })
-	}
-	page, err := next()
-	if err != nil {
-		return err
-	}
 	out := bufio.NewWriterSize(to, 64<<10)
-	file, err := format(out, page.GetStatement())
-	if err != nil {
-		return err
-	}
-	balance, closing := money.Of(page.GetStatement().GetOpeningBalance()), money.Of(page.GetStatement().GetClosingBalance())
-	for {
+	var file StatementFile
+	var balance, closing money.Amount
+	if err := pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.GetStatementResponse, error) {
+		req.PageSize, req.PageToken = largestPage, token
+		return api.GetStatement(ctx, req)
+	}, func(page *pb.GetStatementResponse) (err error) {
+		if heading := page.GetStatement(); file == nil {
+			balance, closing = money.Of(heading.GetOpeningBalance()), money.Of(heading.GetClosingBalance())
+			if file, err = format(out, heading); err != nil {
+				return err
+			}
+		}
 		for _, l := range page.GetLines() {
 			balance.Minor += money.Of(l.GetAmount()).Minor
 			if err := file.line(l, balance); err != nil {
 				return err
 			}
 		}
-		if req.PageToken = page.GetNextPageToken(); req.PageToken == "" {
-			break
-		}
-		if page, err = next(); err != nil {
-			return err
-		}
+		return nil
+	}); err != nil {
+		return err
 	}
 	if balance != closing {
 		return fmt.Errorf("the statement's lines lead to %s, and not to its closing balance of %s", balance, closing)

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/process/display"
@@ -31,21 +29,10 @@ func (t Trail) OfOne(ctx context.Context, out io.Writer, org, id string) error {
 	return t.write(ctx, newTrail(out), s)
 }
 
-// OfList writes all the processes that a request asks for, holding one page at a time.
+// OfList writes all the processes that a request asks for.
 func (t Trail) OfList(ctx context.Context, out io.Writer, req *pb.ListRequest) error {
 	w := newTrail(out)
-	req = proto.CloneOf(req)
-	req.PageSize = 500
-	for {
-		page, err := Patiently(ctx, func() (*pb.ListResponse, error) { return t.Processes.List(ctx, req) })
-		if err != nil {
-			return err
-		}
-		if err := t.write(ctx, w, page.GetStatuses()...); err != nil || page.GetNextPageToken() == "" {
-			return err
-		}
-		req.PageToken = page.GetNextPageToken()
-	}
+	return listed(ctx, t.Processes, req, func(page *pb.ListResponse) error { return t.write(ctx, w, page.GetStatuses()...) })
 }
 
 func newTrail(out io.Writer) *csv.Writer {

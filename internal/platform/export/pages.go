@@ -1,0 +1,85 @@
+package export
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+)
+
+// largestPage is the most that the API gives at once.
+const largestPage = 500
+
+// pages visits each page of a list from a token on. The server makes the next page while one is visited, so ask is
+// called beside visit, though never beside itself, and not after pages has returned.
+func pages[Page interface{ GetNextPageToken() string }](
+	ctx context.Context, token string, ask func(ctx context.Context, token string) (Page, error), visit func(Page) error,
+) error {
+	type answer struct {
+		page Page
+		err  error
+	}
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	next := make(chan answer, 1)
+	begin := func(token string) {
+		asking.Go(func() {
+			page, err := Patiently(ctx, func() (Page, error) { return ask(ctx, token) })
+			next <- answer{page, err}
+		})
+	}
+	for begin(token); ; {
+		got := <-next
+		if got.err != nil {
+			return got.err
+		}
+		token := got.page.GetNextPageToken()
+		if token != "" {
+			begin(token)
+		}
+		if err := visit(got.page); err != nil || token == "" {
+			return err
+		}
+	}
+}
+
+// listed visits each page of the processes that a request asks for.
+func listed(ctx context.Context, api pb.WorkflowServiceClient, req *pb.ListRequest, visit func(*pb.ListResponse) error) error {
+	req = proto.CloneOf(req)
+	return pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.ListResponse, error) {
+		req.PageSize, req.PageToken = largestPage, token
+		return api.List(ctx, req)
+	}, visit)
+}
+
+// Patiently asks for a page. A long list has more than a caller's rate allows at once, so it waits when it is told to.
+func Patiently[Page any](ctx context.Context, ask func() (Page, error)) (Page, error) {
+	for {
+		page, err := ask()
+		pause := retryDelay(err)
+		if pause <= 0 {
+			return page, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return page, err
+		}
+	}
+}
+
+func retryDelay(err error) time.Duration {
+	for _, detail := range status.Convert(err).Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			return retry.GetRetryDelay().AsDuration()
+		}
+	}
+	return 0
+}
