@@ -34,7 +34,7 @@ func cross(ctx context.Context, tx store.Tx, postings []posting) error {
 	for _, p := range postings {
 		p.Account = book.Key
 	}
-	// These have their numbers and balances less those that the book ends up with.
+	// Counted back from zero, these copies say what to add to the book's last number and balances.
 	relative := each(postings, func(p posting) posting { p.Entry = new(*p.Entry); return p })
 	countBack(relative, Account{})
 	available, held := total(postings)

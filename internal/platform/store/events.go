@@ -14,8 +14,8 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// EventNumber is SQL for the number of an event that is being stored, in the set of them. $1 is their org.
-const EventNumber = `((SELECT last FROM feeds WHERE org = $1) - given.later)`
+// Numbered is a subquery that gives a set of new events the column number. $1 is their org.
+const Numbered = `(SELECT given.*, last - later AS number FROM given CROSS JOIN feeds WHERE org = $1) AS numbered`
 
 // Subscriber says what is to be stored together with some new events of an org.
 type Subscriber func(tx Tx, org process.Org, events Set, at time.Time) Statement
@@ -45,8 +45,8 @@ func (tx Tx) announce(ctx context.Context, statuses ...*pb.Status) error {
 		Do(`INSERT INTO feeds (org, last) VALUES ($1, $2) ON CONFLICT (org) DO UPDATE SET last = feeds.last + $2`, org, len(events)),
 		Given(events, "later, reference, id, event", func(e *pb.Event) []any {
 			return []any{later[e], e.GetData().GetStatus().GetReference(), e.GetId(), blobs[e]}
-		}).Do(tx, `INSERT INTO events (org, number, reference, id, event) SELECT $1, number, reference, id, `+tx.speaks.withVarint("event", "number")+`
-			FROM (SELECT `+EventNumber+` AS number, reference, id, event FROM given) AS numbered`, org),
+		}).Do(tx, `INSERT INTO events (org, number, reference, id, event)
+			SELECT $1, number, reference, id, `+tx.speaks.withVarint("event", "number")+` FROM `+Numbered, org),
 	}
 	for _, hear := range subscribers {
 		writes = append(writes, hear(tx, org, Given(events, "later", func(e *pb.Event) []any { return []any{later[e]} }), now))

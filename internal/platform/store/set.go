@@ -46,7 +46,11 @@ func (s Set) Do(q Querier, statement string, args ...any) Statement {
 		return Statement{}
 	}
 	statement, args, err := s.before(q, statement, args)
-	return Statement{text: statement, args: slices.DeleteFunc(args, func(arg any) bool { _, is := arg.(pgx.QueryExecMode); return is }), invalid: err}
+	args = slices.DeleteFunc(args, func(arg any) bool {
+		_, isOption := arg.(pgx.QueryExecMode)
+		return isOption
+	})
+	return Statement{text: statement, args: args, invalid: err}
 }
 
 // Changed is Exec, and counts the rows that it touched.

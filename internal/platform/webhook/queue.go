@@ -27,7 +27,7 @@ func init() { store.Subscribe(owe) }
 // owe queues new events for each of their org's endpoints.
 func owe(tx store.Tx, org process.Org, events store.Set, at time.Time) store.Statement {
 	return events.Do(tx, `INSERT INTO deliveries (org, endpoint, number, owed_since, due_at)
-		SELECT org, id, `+store.EventNumber+`, $2, $2 FROM endpoints CROSS JOIN given WHERE org = $1`, org, at.UnixMicro())
+		SELECT org, id, number, $2, $2 FROM endpoints CROSS JOIN `+store.Numbered+` WHERE org = $1`, org, at.UnixMicro())
 }
 
 // selectDue hops through the index from one org that is owed something to the next, so its cost grows
