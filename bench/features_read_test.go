@@ -22,14 +22,14 @@ const ofRecords = "/demo/accounts/" + recordsAccount
 
 // The rows that a reading must give at least. One payment in 500 is cancelled, and so on no statement.
 func everyRow(n int) int { return n }
-func booked(n int) int { return n - (n+499)/500 }
-func aPage(n int) int  { return min(n, 500) }
-func aRow(int) int      { return 1 }
+func booked(n int) int   { return n - (n+499)/500 }
+func aPage(n int) int    { return min(n, 500) }
+func aRow(int) int       { return 1 }
 
 var readings = []feature{
 	reading{"WorkflowService.List", "/demo/workflows?text=INV/0000007", "list --text INV/0000007", aRow}.as("search, a rare word"),
 	reading{"WorkflowService.List", "/demo/workflows?text=invoice", "list --text invoice --limit 500", aPage}.as("search, a page of 500"),
-	reading{"WorkflowService.List", "/demo/workflows?oldestFirst=true", "", aRow}.as("list, oldest first"),
+	reading{"WorkflowService.List", "/demo/workflows?oldestFirst=true&pageSize=1", "", aRow}.as("the oldest process"),
 	reading{"WorkflowService.List", "/demo/workflows?kind=KIND_PAYMENT&withItems=true", "", everyRow}.as("all payments, in pages"),
 	reading{"", "/demo/payments.csv", "export payments", everyRow}.as("payments.csv"),
 	reading{"", "/demo/trail.csv?withItems=true", "export trail --with-items", everyRow}.as("trail.csv"),
@@ -83,7 +83,7 @@ func (s *site) pages(over face, rpc protoreflect.FullName, path string, want int
 	address, err := url.Parse(path)
 	require.NoError(s.T, err)
 	query := address.Query()
-	if method.Input().Fields().ByName("page_size") != nil {
+	if method.Input().Fields().ByName("page_size") != nil && !query.Has("pageSize") {
 		query.Set("pageSize", "500")
 	}
 	for more := true; more && rows < want; more = query.Get("pageToken") != "" {

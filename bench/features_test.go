@@ -92,9 +92,10 @@ func BenchmarkFeatures(b *testing.B) {
 	features = slices.DeleteFunc(features, func(f feature) bool { return !regexp.MustCompile(*featureOnly).MatchString(f.name) })
 	withKind := sync.OnceValue(func() string { return buildOutsideKind(b) })
 	sizes, ms := []int{10, *featureRows / 10, *featureRows}, make([][3][3]float64, len(features))
-	for size, n := range sizes {
-		s := newSite(b, n)
-		for i, f := range features {
+	sites := []*site{newSite(b, sizes[0]), newSite(b, sizes[1]), newSite(b, sizes[2])}
+	// A feature's sizes follow each other, so that a change in the machine's speed does not pass for growth.
+	for i, f := range features {
+		for size, s := range sites {
 			if f.name == outsideKind.name {
 				s.Up.Stop()
 				s.program = withKind()
@@ -102,7 +103,6 @@ func BenchmarkFeatures(b *testing.B) {
 			}
 			ms[i][size] = s.time(f)
 		}
-		s.Up.Stop()
 	}
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
