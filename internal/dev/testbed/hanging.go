@@ -59,6 +59,7 @@ func (h *HangingRail) Paid() map[process.Reference]int {
 }
 
 func (h *HangingRail) serve(t testing.TB) (url string) {
+	t.Helper()
 	h.dropped, h.paid, h.moved = make(chan struct{}), map[process.Reference]int{}, map[process.Reference]rail.Answer{}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /transfers", h.send)
