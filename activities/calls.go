@@ -28,16 +28,16 @@ const (
 )
 
 // enter comes before anything is stored about the call, so that a step which is turned away leaves no trace.
-func (c *Calls) enter(ctx context.Context, s service, name process.Partner) (leave func(answered bool), err error) {
+func (c *Calls) enter(s service, name process.Partner, left partner.Tries) (leave func(answered bool), err error) {
 	if c == nil {
 		return func(bool) {}, nil
 	}
-	return c.gates.Enter(string(s)+"/"+string(name), triesLeft(ctx))
+	return c.gates.Enter(string(s)+"/"+string(name), left)
 }
 
 // call is a step with one call, unless that is turned away.
 func (c *Calls) call(ctx context.Context, s service, name process.Partner, do func() error) (err error) {
-	leave, err := c.enter(ctx, s, name)
+	leave, err := c.enter(s, name, triesLeft(ctx))
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func TestAPaymentThatIsPutOffLeavesNoSubmission(t *testing.T) {
 	require.NoError(t, value.Get(&progress))
 	assert.NotZero(t, progress.Committed)
 	assert.Nil(t, progress.Answer)
-	assert.Positive(t, progress.Pause)
+	assert.Zero(t, progress.Pause, "a timer in the workflow would cost more than a try that is put off")
 
 	_, err = rails.Submit(t.Context(), "bank", p.hold, order.Transfer)
 	failure, ok := errors.AsType[*temporal.ApplicationError](err)

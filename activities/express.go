@@ -82,9 +82,9 @@ func (e *Express) ScreenSubmit(ctx context.Context, o transfer.Order, payee proc
 // submit settles the go-ahead, and sends if that is given. A rail that outlasts one attempt could outlast them all, so a later
 // one leaves the send to the workflow, whose own tries have a deadline and hear callbacks. So does one that is turned away.
 func (e *Express) submit(ctx context.Context, o transfer.Order, asked transfer.GoAhead) (goAhead transfer.GoAhead, _ rail.Result, err error) {
-	sender, unsent := e.Rails.sender(), errHurried
+	sender := e.Rails.sender()
 	if asked.Given && activity.GetInfo(ctx).Attempt == 1 {
-		results, err := e.Rails.visit(ctx, o.Rail, func() (_ transfer.Results, err error) {
+		results, err := e.Rails.visitWith(ctx, o.Rail, partner.InPassing, func() (_ transfer.Results, err error) {
 			var permits []transfer.Permit
 			if goAhead, permits, err = sender.AskGoAhead(ctx, o, asked, true); err != nil {
 				return nil, err
@@ -94,8 +94,7 @@ func (e *Express) submit(ctx context.Context, o transfer.Order, asked transfer.G
 		if !errors.Is(err, partner.ErrTurnedAway) {
 			return goAhead, results[o.Hold.Reference], err
 		}
-		unsent = err
 	}
 	goAhead, _, err = sender.AskGoAhead(ctx, o, asked, false)
-	return goAhead, rail.Result{Err: unsent}, err
+	return goAhead, rail.Result{Err: errHurried}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/sluice-gateway/sluice/internal/money/ledger"
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -39,7 +40,11 @@ func (r *Rails) Submit(ctx context.Context, name process.Partner, hold ledger.Ho
 
 // visit does a step at a rail, unless that is turned away. A set of transfers is one step, as it holds one slot.
 func (r *Rails) visit(ctx context.Context, name process.Partner, step func() (transfer.Results, error)) (transfer.Results, error) {
-	leave, err := r.Calls.enter(ctx, carrying, name)
+	return r.visitWith(ctx, name, triesLeft(ctx), step)
+}
+
+func (r *Rails) visitWith(ctx context.Context, name process.Partner, left partner.Tries, step func() (transfer.Results, error)) (transfer.Results, error) {
+	leave, err := r.Calls.enter(carrying, name, left)
 	if err != nil {
 		return nil, err
 	}

@@ -52,8 +52,12 @@ type gate struct {
 // Tries is how many a step has left, this one included.
 type Tries int32
 
-// Endless is for a step that is tried until it works, or until a deadline.
-const Endless Tries = 0
+const (
+	// Endless is for a step that is tried until it works, or until a deadline.
+	Endless Tries = 0
+	// InPassing is for a step that does not come back, and so gets no pause.
+	InPassing Tries = -1
+)
 
 // Enter lets a step go to a partner, or fails at once with ErrTurnedAway. The step calls leave when it is done.
 // A last try always gets in: no step gives up on a partner that it has not asked.
@@ -100,6 +104,9 @@ func (g *gate) leave(entered time.Time, answered bool) {
 }
 
 func (gs *Gates) pause(g *gate, now time.Time, left Tries) time.Duration {
+	if left == InPassing {
+		return 0
+	}
 	length := g.comers.join(now, shortestPause, comeBackEvery)
 	if length > longestPause {
 		g.comers.end = now.Add(longestPause)
