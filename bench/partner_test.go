@@ -32,6 +32,8 @@ func BenchmarkHangingRail(b *testing.B) {
 			assert.Equal(t, amount.Proto().GetValue(), res.GetAccount().GetHeld().GetValue())
 		}, 3*time.Minute, 200*time.Millisecond)
 	}
+	// A payment after a rest is slower than one of a row, whatever else goes on.
+	b.ReportMetric(other.paysDuring(b, func() { time.Sleep(5 * time.Second) }).MeanwhileMS, "quiet-rested-ms")
 	follow(b, load.Plan{Callers: 8, Count: *hangPayments}, func(ctx context.Context, id string) error {
 		_, err := stuck.Start(ctx, id)
 		return err
@@ -48,6 +50,7 @@ func BenchmarkHangingRail(b *testing.B) {
 	b.ReportMetric(100*(cpuMS(b, w.Up.Process.Pid)-cpuBefore)/testbed.Millis(*hangLasts), "%core")
 	b.ReportMetric(float64(held), "slots-held")
 	b.ReportMetric(hanging.QuietMS, "quiet-ms")
+	b.ReportMetric(hanging.MeanwhileMS, "meanwhile-ms")
 	b.ReportMetric(hanging.SlowestMS, "slowest-ms")
 	b.ReportMetric(hanging.MeanwhileMS/hanging.QuietMS, "othersBesideHang")
 	b.ReportMetric(float64(other.payer.Refusals.Load()), "others-refused")
