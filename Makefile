@@ -26,7 +26,7 @@ test: build ## e2e/ and chaos/ each need the whole of a small machine, so they r
 	$(TEST) ./e2e
 	$(TEST) ./chaos
 
-BENCH ?= SideBySide|Calls
+BENCH ?= SideBySide|Calls|FairShare|HangingRail|Ledger$$|Controls|Surveys|Features
 bench: build ## Sluice beside its peers, and its calls. BENCH=. runs every benchmark, and BENCH=Overload one.
 	PATH="$$PATH:$(CI_TOOLS)" go test -run '^$$' -bench '$(BENCH)' -timeout 90m -p 1 $(if $(filter file,$(origin BENCH)),./bench,./...)
 

@@ -46,6 +46,8 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 4000,
 	// One write gets ready while another waits for the disk.
 	dynamicconfig.ShardIOConcurrency.Key(): 4,
+	// At the default of 10, the doctor waits between the pages of its list.
+	dynamicconfig.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): 100,
 	// At the default of 1, two callers reading a busy workflow push each other away.
 	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
 }

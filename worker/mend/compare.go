@@ -16,6 +16,7 @@ import (
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -72,6 +73,9 @@ func (s stores) subjects(ctx context.Context, since time.Time) ([]*subject, erro
 		return nil, err
 	}
 
+	task := progress.Begin(ctx, "processes compared")
+	defer task.End()
+	task.Expect(len(byKey))
 	var all []*subject
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(8)
@@ -79,6 +83,7 @@ func (s stores) subjects(ctx context.Context, since time.Time) ([]*subject, erro
 		p := &subject{key: key}
 		all = append(all, p)
 		group.Go(func() error {
+			defer task.Add(1)
 			err := s.compare(ctx, p, listed)
 			_, damaged := errors.AsType[*store.DamageError](err)
 			if _, stuck := errors.AsType[temporalclient.QueryFailure](err); damaged || stuck || errors.Is(err, temporalclient.ErrUnreadable) {

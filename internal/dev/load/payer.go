@@ -8,12 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -95,7 +94,7 @@ func call[Req any, Res interface{ GetStatus() *pb.Status }](
 ) (*pb.Status, error) {
 	for {
 		res, err := rpc(ctx, req)
-		pause := RetryHint(err)
+		pause := export.RetryHint(err)
 		if pause == 0 {
 			return res.GetStatus(), err
 		}
@@ -106,14 +105,4 @@ func call[Req any, Res interface{ GetStatus() *pb.Status }](
 			return nil, ctx.Err()
 		}
 	}
-}
-
-// RetryHint is how long the server asked a caller to wait, or zero.
-func RetryHint(err error) time.Duration {
-	for _, detail := range status.Convert(err).Details() {
-		if hint, ok := detail.(*errdetails.RetryInfo); ok {
-			return hint.GetRetryDelay().AsDuration()
-		}
-	}
-	return 0
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"google.golang.org/grpc/codes"
 
-	"github.com/sluice-gateway/sluice/internal/dev/load"
 	"github.com/sluice-gateway/sluice/internal/money"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -32,7 +32,7 @@ func (f *Flood) Send(id string) {
 		defer f.mu.Unlock()
 		if err == nil {
 			f.Accepted = append(f.Accepted, id)
-		} else if assert.Positive(f.World.T, load.RetryHint(err), "%v", err) {
+		} else if assert.Positive(f.World.T, export.RetryHint(err), "%v", err) {
 			f.Refused, f.RefusalMS = append(f.Refused, id), append(f.RefusalMS, Millis(time.Since(began)))
 		}
 	})

@@ -14,11 +14,6 @@ import (
 // Holds are of one account. Their methods do for all what a Hold's do for one, and answer in their order.
 type Holds []Hold
 
-// References are those of the holds.
-func (all Holds) References() []process.Reference {
-	return each(all, func(h Hold) process.Reference { return h.Reference })
-}
-
 func each[From, To any](all []From, convert func(From) To) []To {
 	converted := make([]To, len(all))
 	for i, one := range all {

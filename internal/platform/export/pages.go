@@ -63,7 +63,7 @@ func listed(ctx context.Context, api pb.WorkflowServiceClient, req *pb.ListReque
 func Patiently[Page any](ctx context.Context, ask func() (Page, error)) (Page, error) {
 	for {
 		page, err := ask()
-		pause := retryDelay(err)
+		pause := RetryHint(err)
 		if pause <= 0 {
 			return page, err
 		}
@@ -75,7 +75,8 @@ func Patiently[Page any](ctx context.Context, ask func() (Page, error)) (Page, e
 	}
 }
 
-func retryDelay(err error) time.Duration {
+// RetryHint is how long the server asked a caller to wait, or zero.
+func RetryHint(err error) time.Duration {
 	for _, detail := range status.Convert(err).Details() {
 		if retry, ok := detail.(*errdetails.RetryInfo); ok {
 			return retry.GetRetryDelay().AsDuration()

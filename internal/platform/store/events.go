@@ -2,12 +2,9 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -36,7 +33,7 @@ func (tx Tx) announce(ctx context.Context, statuses ...*pb.Status) error {
 	blobs, later := map[*pb.Event][]byte{}, map[*pb.Event]int{}
 	for i, e := range events {
 		later[e] = len(events) - 1 - i
-		if blobs[e], err = upToNumber(e); err != nil {
+		if blobs[e], err = proto.Marshal(e); err != nil {
 			return err
 		}
 	}
@@ -45,30 +42,13 @@ func (tx Tx) announce(ctx context.Context, statuses ...*pb.Status) error {
 		Do(`INSERT INTO feeds (org, last) VALUES ($1, $2) ON CONFLICT (org) DO UPDATE SET last = feeds.last + $2`, org, len(events)),
 		Given(events, "later, reference, id, event", func(e *pb.Event) []any {
 			return []any{later[e], e.GetData().GetStatus().GetReference(), e.GetId(), blobs[e]}
-		}).Do(tx, `INSERT INTO events (org, number, reference, id, event)
-			SELECT $1, number, reference, id, `+tx.speaks.withVarint("event", "number")+` FROM `+Numbered, org),
+		}).Do(tx, `INSERT INTO events (org, number, reference, id, event) SELECT $1, number, reference, id, event FROM `+Numbered, org),
 	}
 	for _, hear := range subscribers {
 		writes = append(writes, hear(tx, org, Given(events, "later", func(e *pb.Event) []any { return []any{later[e]} }), now))
 	}
 	tx.AtCommit("feed "+string(org), writes...)
 	return nil
-}
-
-// upToNumber encodes an event so that only the value of its number has to follow. Fields may come in any order.
-func upToNumber(e *pb.Event) ([]byte, error) {
-	blob, err := proto.Marshal(e)
-	return protowire.AppendTag(blob, e.ProtoReflect().Descriptor().Fields().ByName("number").Number(), protowire.VarintType), err
-}
-
-// withVarint is SQL that adds a number to some bytes as protobuf writes it: seven bits to a byte, lowest first, and the
-// eighth set in all but the last. This one is always eight bytes long.
-func (d *dialect) withVarint(blob, number string) string {
-	var bytes []string
-	for i := range 8 {
-		bytes = append(bytes, fmt.Sprintf("((((%s >> %d) & 127) | %d) << %d)", number, 7*i, 128*min(1, 7-i), 8*(7-i)))
-	}
-	return fmt.Sprintf("CAST(%s || "+d.bytesOf+" AS %s)", blob, strings.Join(bytes, " | "), d.cast(bytesType))
 }
 
 func (tx Tx) newEvents(ctx context.Context, statuses []*pb.Status, now time.Time) (events []*pb.Event, err error) {
@@ -104,14 +84,23 @@ func referencesOf(statuses []*pb.Status) Set {
 	return Given(statuses, "wanted", func(s *pb.Status) []any { return []any{s.GetReference()} })
 }
 
+func scanEvent(row Row) (*pb.Event, error) {
+	var blob []byte
+	e := &pb.Event{}
+	if err := row.Scan(&e.Number, &blob); err != nil {
+		return nil, err
+	}
+	return e, proto.UnmarshalOptions{Merge: true}.Unmarshal(blob, e)
+}
+
 // Events lists an org's events after a number.
 func (db *DB) Events(ctx context.Context, org process.Org, after int64, limit int) ([]*pb.Event, error) {
-	return All(ctx, db, Proto[pb.Event], `SELECT event FROM events WHERE org = $1 AND number > $2 ORDER BY number LIMIT $3`, org, after, limit)
+	return All(ctx, db, scanEvent, `SELECT number, event FROM events WHERE org = $1 AND number > $2 ORDER BY number LIMIT $3`, org, after, limit)
 }
 
 // Event reads one of an org's events, or returns ErrNotFound.
 func (db *DB) Event(ctx context.Context, org process.Org, number int64) (*pb.Event, error) {
-	return One(ctx, db, Proto[pb.Event], `SELECT event FROM events WHERE org = $1 AND number = $2`, org, number)
+	return One(ctx, db, scanEvent, `SELECT number, event FROM events WHERE org = $1 AND number = $2`, org, number)
 }
 
 // EventID is Event for the id alone.

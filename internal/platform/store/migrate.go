@@ -20,8 +20,6 @@ type dialect struct {
 	name      goose.Dialect
 	hasArrays bool
 	locking   string
-	// bytesOf is a format for SQL that has the eight bytes of a number, highest first.
-	bytesOf string
 	// send runs queued statements. If they are the transaction's last, it may commit it.
 	send func(ctx context.Context, tx *sql.Tx, statements []Statement, last bool) error
 	// alone runs migrate while no other process does.

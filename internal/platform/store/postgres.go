@@ -45,7 +45,6 @@ func openPostgres(url string) (*DB, error) {
 	return &DB{reader: pool, readers: pool, writers: pool, speaks: dialect{
 		hasArrays: true,
 		locking:   " FOR NO KEY UPDATE",
-		bytesOf:   "int8send(%s)",
 		send:      sendTogether,
 		name:      goose.DialectPostgres,
 		alone:     connector.alone,

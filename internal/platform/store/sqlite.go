@@ -45,9 +45,8 @@ func OpenSQLite(file string) (*DB, error) {
 	writers.SetMaxOpenConns(1)
 	folder := disk(filepath.Dir(file))
 	return &DB{reader: readers, readers: readers, writers: writers, speaks: dialect{
-		name:    goose.DialectSQLite3,
-		bytesOf: "unhex(printf('%%016x', %s))",
-		send:    sendInTurn,
+		name: goose.DialectSQLite3,
+		send: sendInTurn,
 		alone: func(ctx context.Context, migrate func(*sql.DB) error) error {
 			lock := flock.New(file + ".lock")
 			if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {

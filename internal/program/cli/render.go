@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -16,7 +17,9 @@ import (
 
 // table prints aligned rows. Whatever is in a cell stays one line of plain text.
 func table(out io.Writer, rows ...[]string) {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	// A tabwriter writes each cell by itself.
+	buffer := bufio.NewWriterSize(out, 64<<10)
+	w := tabwriter.NewWriter(buffer, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -24,7 +27,7 @@ func table(out io.Writer, rows ...[]string) {
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
-	_ = w.Flush()
+	_, _ = w.Flush(), buffer.Flush()
 }
 
 func localTime(t *timestamppb.Timestamp) string { return t.AsTime().Local().Format(time.DateTime) }
