@@ -135,8 +135,9 @@ func TestPlantedBugsCompile(t *testing.T) {
 	all.build(t, packages...)
 }
 
-// The three share one build, and fail different checks.
-func TestPlantedBugsThatShowAtOnceAreCaught(t *testing.T) {
+// catchTheQuickest has three bugs share one build, since they fail different checks.
+func catchTheQuickest(t *testing.T) {
+	t.Helper()
 	c := plantedBug{splices: slices.Concat(ignoredHit.splices, failedSendDeclines.splices, unweighed.splices)}.campaign(t)
 	c.mix = []errandSort{{1, paying(testbed.Sanctioned)}, {1, (*errand).payInParts}, {1, func(e *errand) {
 		s := e.sandboxSheet(6)
@@ -150,8 +151,9 @@ func TestPlantedBugsThatShowAtOnceAreCaught(t *testing.T) {
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
+	t.Run("those that show at once", catchTheQuickest)
 	if !*chaosBugs {
-		t.Skip("it takes a campaign for each: run `make chaos-bugs`")
+		return // Each of the others takes a campaign of its own.
 	}
 	bugs := plantedBugs
 	if withHouseBanks() {

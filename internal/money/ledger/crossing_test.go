@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"context"
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,17 +70,18 @@ func TestARailsBookRunsTrueWhileSetsArrivalsAndCorrectionsMeetInIt(t *testing.T)
 
 func TestAPostThatHasNotCommittedKeepsNobodyFromTheRailsBook(t *testing.T) {
 	t.Parallel()
-	if storetest.Server() == nil {
-		t.Skip("SQLite has one writer")
-	}
 	b, slow := newFixture(t), hold("slow", 10)
 	other := ledger.Hold{Reference: "quick", Account: ledger.Key{Org: "other", ID: "eur"}, Amount: eur(5)}
 	require.NoError(t, b.open(other.Account, eur(5)))
 	b.pay(hold("first", 1), "bank")
 	b.must(slow.Reserve, ledger.Reserved)
+	quick := sync.OnceFunc(func() { b.pay(other, "bank") })
+	if storetest.Server() == nil {
+		quick() // SQLite has one writer, so there it cannot come in between.
+	}
 	b.must(func(ctx context.Context, tx store.Tx) (ledger.Receipt, error) {
 		receipt, err := slow.Post(ctx, tx, "bank", slow.Amount)
-		b.pay(other, "bank")
+		quick()
 		return receipt, err
 	}, ledger.Posted)
 	assert.Equal(t, slow.Reference, b.railEntries()[2].Reference)
