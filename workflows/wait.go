@@ -176,7 +176,8 @@ func (r *run) stopped() bool { return r.stop != nil }
 func (r *run) commit() bool {
 	// Its signal may be late, as when the server died after storing it.
 	if r.readDecisions(); !r.stopped() && r.has(storedDecisions) {
-		stored := must(await[*pb.Status](r, step{options: untilWritten}, false, records.Unjudged, process.ReferenceOf(r.status)))
+		// The record is refreshed meanwhile: were the workflow terminated, an approval that it lacks would be lost.
+		stored := must(await[*pb.Status](r, step{options: untilWritten}, true, records.Unjudged, process.ReferenceOf(r.status)))
 		for _, d := range stored.GetDecisions() {
 			r.take(d)
 		}
