@@ -75,13 +75,14 @@ func (a *admission) admit(ctx context.Context, org process.Org) (done func(), er
 	}
 	for room == 0 {
 		backlog, err := a.count(ctx, anyAge)
-		if room = a.limit - backlog; err == nil && room == 0 {
-			a.fullAt.Store(time.Now().UnixMilli())
-			err = pause(waiting, 50*time.Millisecond)
-		}
 		if err != nil {
-			room = 0
 			return nil, err
+		}
+		if room = a.limit - backlog; room == 0 {
+			a.fullAt.Store(time.Now().UnixMilli())
+			if err := pause(waiting, 50*time.Millisecond); err != nil {
+				return nil, err
+			}
 		}
 	}
 	select {
