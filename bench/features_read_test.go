@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -14,8 +13,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
-
-	"github.com/sluice-gateway/sluice/internal/dev/testbed"
 )
 
 const ofRecords = "/demo/accounts/" + recordsAccount
@@ -65,7 +62,7 @@ func (r reading) as(name string) feature {
 				return strings.Count(s.sluice(strings.Fields(strings.Replace(r.command, "BATCH", s.batch, 1)+" --token "+s.Maker.Token)...), "\n")
 			}
 		case over == viaJSON && r.rpc == "":
-			read = func() int { return strings.Count(string(s.fetch(s.Maker, http.MethodGet, path, nil)), "\n") }
+			read = func() int { return strings.Count(string(s.PlainCall(s.Maker, http.MethodGet, path, nil)), "\n") }
 		case over != viaCommand && r.rpc != "":
 			read = func() int { return s.pages(over, r.rpc, path, want) }
 		default:
@@ -89,7 +86,7 @@ func (s *site) pages(over face, rpc protoreflect.FullName, path string, want int
 	for more := true; more && rows < want; more = query.Get("pageToken") != "" {
 		page := s.message(method.Output())
 		if over == viaJSON {
-			require.NoError(s.T, protojson.Unmarshal(s.fetch(s.Maker, http.MethodGet, address.Path+"?"+query.Encode(), nil), page))
+			require.NoError(s.T, protojson.Unmarshal(s.PlainCall(s.Maker, http.MethodGet, address.Path+"?"+query.Encode(), nil), page))
 		} else {
 			name := "/" + string(method.Parent().FullName()) + "/" + string(method.Name())
 			require.NoError(s.T, s.Conn.Invoke(s.Maker.Ctx(), name, s.request(method, address.Path, query), page))
@@ -122,18 +119,4 @@ func (s *site) message(of protoreflect.MessageDescriptor) proto.Message {
 	sort, err := protoregistry.GlobalTypes.FindMessageByName(of.FullName())
 	require.NoError(s.T, err)
 	return sort.New().Interface()
-}
-
-// fetch is testbed.Fetch without its check against the OpenAPI document, which takes longer than the call.
-func (s *site) fetch(by *testbed.User, method, path string, body io.Reader) []byte {
-	req, err := http.NewRequestWithContext(s.T.Context(), method, s.HTTPURL+path, body)
-	require.NoError(s.T, err)
-	req.Header.Set("Authorization", "Bearer "+by.Token)
-	res, err := http.DefaultClient.Do(req)
-	require.NoError(s.T, err)
-	defer res.Body.Close()
-	answer, err := io.ReadAll(res.Body)
-	require.NoError(s.T, err)
-	require.Equal(s.T, http.StatusOK, res.StatusCode, "%s: %.2000s", path, answer)
-	return answer
 }

@@ -114,7 +114,7 @@ func (s *site) upload(over face, by *testbed.User, content []byte) string {
 	case content == nil:
 		return ""
 	case over == viaJSON:
-		return testbed.DecodeJSON[struct{ File string }](s.T, string(s.fetch(by, http.MethodPost, "/v1/orgs/"+by.Org+"/files", bytes.NewReader(content)))).File
+		return testbed.DecodeJSON[struct{ File string }](s.T, string(s.PlainCall(by, http.MethodPost, "/v1/orgs/"+by.Org+"/files", bytes.NewReader(content)))).File
 	}
 	hash, err := upload.Send(by.Ctx(), pb.NewFileServiceClient(s.Conn), process.Org(by.Org), bytes.NewReader(content))
 	require.NoError(s.T, err)

@@ -147,14 +147,5 @@ func (u *upgrade) hire() {
 
 // call returns the JSON API's answer as it is. The release's do not fit today's OpenAPI document.
 func (u *upgrade) call(by *testbed.User, method, path, body string) string {
-	req, err := http.NewRequestWithContext(u.T.Context(), method, u.HTTPURL+path, strings.NewReader(body))
-	require.NoError(u.T, err)
-	req.Header.Set("Authorization", "Bearer "+by.Token)
-	res, err := http.DefaultClient.Do(req)
-	require.NoError(u.T, err)
-	defer res.Body.Close()
-	answer, err := io.ReadAll(res.Body)
-	require.NoError(u.T, err)
-	require.Equal(u.T, http.StatusOK, res.StatusCode, "%s: %s", path, answer)
-	return string(answer)
+	return string(u.PlainCall(by, method, path, strings.NewReader(body)))
 }
