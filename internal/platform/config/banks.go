@@ -96,6 +96,27 @@ func (p Partner) bank(problems *process.Problems, field string) scheme.Bank {
 	return b
 }
 
+// MaxNACHAName is the room for the debtor's name in a file's header.
+const MaxNACHAName = 23
+
+// checkDebtorFits refuses a name or an address that the partner's files would cut short or lose.
+func (p Partner) checkDebtorFits(problems *process.Problems, field string) {
+	b, debtor := p.bank(new(process.Problems), ""), p.Files.Debtor
+	bySEPA := slices.Contains(b.Schemes, scheme.SEPA) || slices.Contains(b.Schemes, scheme.SEPAInstant)
+	limit, carrier := process.MaxName, "a pain.001"
+	switch {
+	case p.Files.Format == NACHA:
+		problems.Check(field+".name", b.Letters.Fit(debtor.Name, MaxNACHAName, "a NACHA file"))
+		return // It has no address.
+	case bySEPA && (b.AnyCurrency || slices.Contains(b.Currencies, scheme.SEPA.Currency())):
+		limit, carrier = scheme.MaxSEPAName, "SEPA"
+	}
+	problems.Check(field+".name", b.Letters.Fit(debtor.Name, limit, carrier))
+	for _, part := range process.AddressParts(debtor.address()) {
+		problems.Check(field+".address."+part.Field, b.Letters.Fit(*part.Text, part.Limit, "a pain.001"))
+	}
+}
+
 // zoneNamed takes a name such as Europe/Berlin, or a fixed offset from UTC.
 func zoneNamed(written string) (*time.Location, error) {
 	for _, layout := range []string{"-07:00", "-07:00:00"} {

@@ -73,6 +73,7 @@ func (p Partner) check(problems *process.Problems, field string) {
 			problems.Add(field, "has files, so it takes no url, secrets or identity")
 		}
 		p.Files.check(problems, field+".files")
+		p.checkDebtorFits(problems, field+".files.debtor")
 		return
 	}
 	if len(p.Secrets) < 1 || len(p.Secrets) > 2 {

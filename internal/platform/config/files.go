@@ -1,13 +1,12 @@
 package config
 
 import (
-	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
-
 	"cmp"
 	"path/filepath"
 	"regexp"
 	"time"
 
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/bank"
 	"github.com/sluice-gateway/sluice/internal/rails/rail"
@@ -67,6 +66,11 @@ type Debtor struct {
 // At is where the account is.
 func (d Debtor) At() scheme.Account {
 	return scheme.Account{IBAN: d.IBAN, RoutingNumber: d.RoutingNumber, SortCode: d.SortCode}
+}
+
+func (d Debtor) address() *pb.Address {
+	a := d.Address
+	return &pb.Address{Street: a.Street, Building: a.Building, PostalCode: a.PostalCode, Town: a.Town, Region: a.Region, Country: a.Country}
 }
 
 // Letters are those that the files may hold.
@@ -146,9 +150,7 @@ func (d *Debtor) check(problems *process.Problems, field string) {
 	d.RoutingNumber = problems.Optional(field+".routingNumber", d.RoutingNumber, bank.ParseRoutingNumber)
 	d.SortCode = problems.Optional(field+".sortCode", d.SortCode, bank.ParseSortCode)
 	d.ID = problems.Line(field+".id", d.ID, 35)
-	a := d.Address
-	d.Address = rail.AddressOf(problems.Address(field+".address",
-		&pb.Address{Street: a.Street, Building: a.Building, PostalCode: a.PostalCode, Town: a.Town, Region: a.Region, Country: a.Country}))
+	d.Address = rail.AddressOf(problems.Address(field+".address", d.address()))
 	if d.BIC != "" && !bicPattern.MatchString(d.BIC) {
 		problems.Add(field+".bic", "must be 8 or 11 capitals and digits, such as COBADEFFXXX")
 	}

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,5 +40,34 @@ func TestAFilePartnersWrongKeyIsNamed(t *testing.T) {
 	} {
 		_, err := config.Load(write(t, "partners: {bank: {files: {"+files+"}}}"))
 		require.ErrorContains(t, err, want, files)
+	}
+}
+
+func TestADebtorThatAFileWouldCutIsRefused(t *testing.T) {
+	t.Parallel()
+	const (
+		german   = `files: {outbox: out, inbox: in, debtor: {iban: DE89370400440532013000, `
+		american = `currencies: [USD], files: {format: nacha, outbox: out, inbox: in, debtor: {routingNumber: "021000021", accountNumber: "1", id: "123456789", `
+		euros    = `currencies: [EUR], ` + german
+	)
+	name := func(length int) string { return "name: " + strings.Repeat("A", length) }
+	for partner, want := range map[string]string{
+		euros + name(70):       "",
+		euros + name(71):       "debtor.name: has 71 characters as the bank gets it, and SEPA carries 70",
+		euros + name(69) + "ß": "debtor.name: has 71 characters",
+		euros + `name: "ⵣⵣ"`:   "debtor.name: cannot be written in the Latin letters",
+		euros + "name: A, address: {country: DE, town: " + strings.Repeat("ß", 18) + "}": "debtor.address.town: has 36 characters",
+		`currencies: ["*"], ` + german + name(71):                                        "SEPA carries 70",
+		`currencies: [USD], ` + german + name(140):                                       "",
+		`currencies: [USD], ` + german + name(139) + "ß":                                 "has 141 characters",
+		`schemes: [INTERNATIONAL], ` + euros + name(140):                                 "",
+		american + name(23): "",
+		american + name(24): "debtor.name: has 24 characters as the bank gets it, and a NACHA file carries 23",
+	} {
+		if _, err := config.Load(write(t, "partners: {bank: {"+partner+"}}}}")); want == "" {
+			assert.NoError(t, err, partner)
+		} else {
+			assert.ErrorContains(t, err, want, partner)
+		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 const (
 	dayLayout = "060102"
 	// The widths of fields. The library would cut a longer text without a word.
-	companyNameWidth, originNameWidth, nameWidth, accountWidth, addendumWidth = 16, 23, 22, 17, 80
+	companyNameWidth, nameWidth, accountWidth, addendumWidth = 16, 22, 17, 80
 )
 
 // Write makes an ACH file of credits, with a batch for each block. It writes nothing of a file that it refuses.
@@ -29,7 +29,7 @@ func Write(w io.Writer, c config.Files, f rail.File) error {
 	file := ach.NewFile()
 	file.Header.ImmediateDestination = c.Debtor.RoutingNumber
 	file.Header.ImmediateOrigin = c.Debtor.ID
-	file.Header.ImmediateOriginName = shortened(c.Debtor.Name, originNameWidth)
+	file.Header.ImmediateOriginName = shortened(c.Debtor.Name, config.MaxNACHAName)
 	file.Header.FileCreationDate, file.Header.FileCreationTime = f.Created.Format(dayLayout), f.Created.Format("1504")
 	file.Header.FileIDModifier = modifiers[f.OfDay : f.OfDay+1]
 	// Without the first, the library drops a character of an origin that has ten.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -98,12 +97,7 @@ func (b Bank) check(n Name, p *pb.Payment, to Account) error {
 	var problems process.Problems
 	r, payee, at := schemes[n], p.GetBeneficiary(), p.GetBeneficiary().GetAddress()
 	fits := func(field, text string, limit int) {
-		switch spelled := b.Letters.Spell(text); {
-		case process.IsName(text) && !process.IsName(spelled):
-			problems.Add("payment."+field, "cannot be written in the Latin letters that the bank takes")
-		case utf8.RuneCountInString(spelled) > limit:
-			problems.Add("payment."+field, "has %d characters as the bank gets it, and %s carries %d", utf8.RuneCountInString(spelled), n, limit)
-		}
+		problems.Check("payment."+field, b.Letters.Fit(text, limit, string(n)))
 	}
 	fits("beneficiary.name", payee.GetName(), r.name)
 	remittance := p.GetMemo()

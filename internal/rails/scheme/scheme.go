@@ -94,8 +94,11 @@ type rules struct {
 func always(_, _ Account) bool { return true }
 func never(_, _ Account) bool  { return false }
 
+// MaxSEPAName is the length of any name in a SEPA transfer.
+const MaxSEPAName = 70
+
 var sepa = rules{
-	currency: "EUR", reaches: Account.InSEPA, accounts: "an iban of a SEPA country", most: 999_999_999_99, name: 70, memo: 140, oneRemittance: true,
+	currency: "EUR", reaches: Account.InSEPA, accounts: "an iban of a SEPA country", most: 999_999_999_99, name: MaxSEPAName, memo: 140, oneRemittance: true,
 	needsAddresses: func(from, to Account) bool { return !to.InEEA() || from.IBAN != "" && !from.InEEA() },
 }
 
