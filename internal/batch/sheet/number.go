@@ -30,6 +30,9 @@ var (
 	// formatLiteral is text in a number format, and formatUnit a currency in one.
 	formatLiteral = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|General`)
 	formatUnit    = regexp.MustCompile(`\p{Sc}|\b[A-Z]{3}\b`)
+	formatSign    = regexp.MustCompile(`R\$|zł|Kč|лв|\b(kr|Ft|Fr|lei)\b`)
+	// formatWords is the text that a format shows before its number, and after it.
+	formatWords = regexp.MustCompile(`^((?:"[^"]*"|\\.|[- ])*)(?:0+|General)((?:"[^"]*"|\\.|[- ])*)$`)
 )
 
 // numberFormat is what matters of the way that a workbook shows a number.
@@ -38,6 +41,8 @@ type numberFormat struct {
 	zeros         int
 	date, percent bool
 	unit          table.Written
+	// before and after are shown around a whole number, as in "INV-"0000.
+	before, after string
 	// epoch is day 0.
 	epoch time.Time
 }
@@ -49,9 +54,14 @@ func parseFormat(code string, epoch time.Time) *numberFormat {
 	if strings.Trim(bare, "0- ") == "" {
 		f.zeros = strings.Count(bare, "0")
 	}
-	if !f.date {
-		// [$€-407] is the euro as Germans write it, and [$-407] only a language.
-		f.unit, _ = table.SplitAmount("1 " + formatUnit.FindString(strings.NewReplacer("[$", " ", `\`, "").Replace(code)))
+	if words := formatWords.FindStringSubmatch(code); words != nil {
+		unquote := strings.NewReplacer(`"`, "", `\`, "")
+		f.before, f.after = unquote.Replace(words[1]), unquote.Replace(words[2])
+	}
+	// [$€-407] is the euro as Germans write it, and [$-407] only a language.
+	plain := strings.NewReplacer("[$", " ", `\`, "").Replace(code)
+	if f.unit.Symbol = formatSign.FindString(plain); f.unit.Symbol == "" {
+		f.unit, _ = table.SplitAmount("1 " + formatUnit.FindString(plain))
 	}
 	return f
 }

@@ -61,7 +61,7 @@ func (d *draft) text(of role) string {
 	case c.text == "":
 		return ""
 	case c.format != nil:
-		return c.format.show(c.text)
+		return strings.TrimSpace(c.format.before + c.format.show(c.text) + c.format.after)
 	case strings.Contains(c.text, "\uFFFD"):
 		d.refuse(d.columns.of[of], "%s has bytes that are not text: save the file as CSV UTF-8 or .xlsx", table.Quote(c.text))
 	case strings.ContainsAny(c.text, "\r\n\t"):

@@ -64,7 +64,7 @@ func (s *sheetScan) beginRow(e xml.StartElement) error {
 	if number <= s.line.number || number > MaxRows+maxOtherRows {
 		return faultf("the workbook is damaged: the rows after row %d are out of order", s.line.number)
 	}
-	s.line, s.lineBytes, s.column = line{number: number, cells: s.line.cells[:0], hidden: isSet(e, "hidden")}, 0, 0
+	s.line, s.lineBytes, s.column = line{number: number, cells: s.line.cells[:0], hidden: isSet(e, "hidden") || attribute(e, "ht") == "0"}, 0, 0
 	return nil
 }
 
@@ -95,6 +95,8 @@ func (s *sheetScan) endCell() (err error) {
 		c.text, err = s.strings.get(c.text)
 	case s.kind == "e":
 		c.flaw = "the cell shows the error " + strconv.Quote(c.text)
+	case s.kind == "d":
+		c.text, _, _ = strings.Cut(c.text, "T")
 	case s.kind == "b":
 		c.text = strconv.FormatBool(c.text != "0")
 	case s.kind == "" || s.kind == "n":

@@ -84,10 +84,30 @@ func isSet(e xml.StartElement, name string) bool {
 	return value == "1" || value == "true"
 }
 
+// related gives the parts that one refers to, by their ids and by their types. The package itself is the part "".
+func (w *workbook) related(from string) (byID, byType map[string]string, err error) {
+	folder, name := path.Split(from)
+	byID, byType = map[string]string{}, map[string]string{}
+	if list := folder + "_rels/" + name + ".rels"; from != "" || w.parts[list] != nil {
+		err = w.list(list, func(e xml.StartElement) {
+			part, absolute := strings.CutPrefix(attribute(e, "Target"), "/")
+			if !absolute {
+				part = path.Join(folder, part)
+			}
+			byID[attribute(e, "Id")], byType[path.Base(attribute(e, "Type"))] = part, part
+		})
+	}
+	return byID, byType, err
+}
+
 // open reads all that a sheet's cells refer to.
 func (w *workbook) open() error {
+	_, documents, err := w.related("")
+	main := strings.ToLower(cmp.Or(documents["officeDocument"], "xl/workbook.xml"))
 	switch {
-	case w.parts["xl/workbook.xml"] != nil:
+	case err != nil:
+		return err
+	case w.parts[main] != nil && path.Dir(main) == "xl" && path.Ext(main) == ".xml":
 	case w.parts["mimetype"] != nil:
 		return faultf("the file is an OpenDocument file, such as .ods: %s", saveAs)
 	case w.parts["index/document.iwa"] != nil, w.parts["index.zip"] != nil:
@@ -97,21 +117,14 @@ func (w *workbook) open() error {
 	default:
 		return faultf("the file is a zip or a document, and no workbook: upload the .xlsx or CSV file itself")
 	}
-	sheetParts, otherParts := map[string]string{}, map[string]string{}
-	err := w.list("xl/_rels/workbook.xml.rels", func(e xml.StartElement) {
-		part, absolute := strings.CutPrefix(attribute(e, "Target"), "/")
-		if !absolute {
-			part = path.Join("xl", part)
-		}
-		sheetParts[attribute(e, "Id")], otherParts[path.Base(attribute(e, "Type"))] = part, part
-	})
+	sheetParts, otherParts, err := w.related(main)
 	if err != nil {
 		return err
 	}
 	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
-	err = w.list("xl/workbook.xml", func(e xml.StartElement) {
+	err = w.list(main, func(e xml.StartElement) {
 		switch name := e.Name.Local; {
-		case name == "sheet":
+		case name == "sheet" && attribute(e, "id") != "": // An old macro module has no part.
 			w.sheets = append(w.sheets, worksheet{attribute(e, "name"), sheetParts[attribute(e, "id")], cmp.Or(attribute(e, "state"), "visible") != "visible"})
 		case name == "workbookPr" && isSet(e, "date1904"):
 			epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)

@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -83,6 +85,7 @@ func TestWorkbookAmounts(t *testing.T) {
 		`<c><v>NaN</v></c>`:                             "!.*not a number",
 		`<c><f>A1</f><v/></c>`:                          "!.*no saved result",
 		`<c t="e"><f>1/0</f><v>#DIV/0!</v></c>`:         "!.*shows the error",
+		`<x:c><x:v>5.0</x:v></x:c>`:                     "5.00$",
 		`<c t="b"><v>1</v></c>`:                         "!.*not an amount",
 	} {
 		assert.Regexp(t, "^7 Ann Lee @ "+want, read(t, rawWorkbook(t, "<si><r><t>Ann_x000D_</t></r><r><t>Lee</t></r><rPh><t>an</t></rPh></si>",
@@ -91,6 +94,8 @@ func TestWorkbookAmounts(t *testing.T) {
 	for value, want := range map[shown]string{
 		{5, `#,##0.00\ [$€-407]`}: "5.00$", {5, `[$-407]#,##0.00;[Red]-0`}: "5.00$", {5, `"$"#,##0.00`}: `5? ?!.*shown in \$`,
 		{5, `0.00 "CHF"`}: "!.*shown in CHF", {46154, "dd. mmm"}: "!.*a date",
+		{5, `#,##0.00\ "zł"`}: "!.*shown in zł", {5, `#,##0.00\ [$kr-41D]`}: "!.*shown in kr", {5, `[$R$-416]\ 0.00`}: `!.*shown in R\$`,
+		{5, `[RED]0.00" net"`}: "5.00$", {5, `[$€-x-euro2]\ 0.00`}: "5.00$", {5, `_-* #,##0.00\ "€"_-;\-* #,##0.00\ "€"_-`}: "5.00$",
 	} {
 		assert.Regexp(t, "^2 A @ "+want, read(t, workbook(t, nil, headings, []any{"A", iban, value})))
 	}
@@ -99,14 +104,15 @@ func TestWorkbookAmounts(t *testing.T) {
 func TestAccountNumbersStoredAsNumbers(t *testing.T) {
 	t.Parallel()
 	for want, row := range map[string][]any{
-		"^2 021000021 0012345 5.00$":  {shown{21000021, "000000000"}, nil, shown{12345, "0000000"}, 5},
-		"^2 121000358 0012 5.00$":     {121000358, nil, "0012", 5},
-		"^2 089999 66374958 5.00$":    {nil, shown{89999, `00\-00\-00`}, 66374958, 5},
-		"has 8 digits and needs 9":    {21000021, nil, "12", 5},
-		"has 7 digits and needs 8":    {nil, "089999", 6374958, 5},
-		`"12345" .*zeros may be lost`: {"021000021", nil, 12345, 5},
-		`"54321" .*zeros may be lost`: {"021000021", nil, shown{54321, "0"}, 5},
-		"keeps only 15 digits":        {"021000021", nil, shown{1234567890123456, "0000000000000000"}, 5},
+		"^2 021000021 0012345 5.00$":    {shown{21000021, "000000000"}, nil, shown{12345, "0000000"}, 5},
+		"^2 121000358 0012 5.00$":       {121000358, nil, "0012", 5},
+		"^2 089999 66374958 5.00$":      {nil, shown{89999, `00\-00\-00`}, 66374958, 5},
+		"has 8 digits and needs 9":      {21000021, nil, "12", 5},
+		"has 7 digits and needs 8":      {nil, "089999", 6374958, 5},
+		`"12345" .*zeros may be lost`:   {"021000021", nil, 12345, 5},
+		`"54321" .*zeros may be lost`:   {"021000021", nil, shown{54321, "0"}, 5},
+		`"0012345" .*zeros may be lost`: {"021000021", nil, shown{12345, `"00"00000`}, 5},
+		"keeps only 15 digits":          {"021000021", nil, shown{1234567890123456, "0000000000000000"}, 5},
 	} {
 		assert.Regexp(t, want, read(t, workbook(t, nil, []any{"routing", "sort code", "account number", "amount"}, row)))
 	}
@@ -125,8 +131,41 @@ func TestSheetsAndHiddenRows(t *testing.T) {
 	assert.Equal(t, "4 A @ 0.10|5 B @ 0.20", read(t, workbook(t, second([]any{"Notes"}), rows...)))
 	assert.Equal(t, "4 A @ 0.10|5 B @ 0.20", read(t, workbook(t, func(f *excelize.File) error { return f.SetCellFormula(first, "C7", "SUM(C4:C5)") }, rows...)))
 	assert.Contains(t, read(t, workbook(t, func(f *excelize.File) error { return f.SetRowVisible(first, 5, false) }, rows...)), "|5 B @ 0.20 !the row is hidden")
+	assert.Contains(t, read(t, rawWorkbook(t, "", `<row ht="0" customHeight="1"><c/><c t="str"><v>`+iban+`</v></c><c><v>5</v></c></row>`+endOfSheet)), "!the row is hidden")
 	requireFault(t, workbook(t, second(headings), rows...), `"Sheet1" and "December" each have`)
 	requireFault(t, workbook(t, second(nil), rows[0]), `in the sheets "Sheet1", "December", no row has headings`)
+}
+
+func TestANumberKeepsTheWordsThatItIsShownWith(t *testing.T) {
+	t.Parallel()
+	for format, want := range map[string]string{`"INV-"0000`: "INV-0042", `\N\o\.\ General`: "No. 42", `000"/27"`: "042/27", `_-* 0_-`: "42", `[$-407]0`: "42"} {
+		assert.Equal(t, "2 A @ 5.00 "+want, read(t, workbook(t, nil, []any{"name", "iban", "amount", "memo"}, []any{"A", iban, 5, shown{42, format}})))
+	}
+}
+
+// The files have one payroll, with rich text, formulas, a merged title, a comment, a hidden sheet, a chart and dates from 1904.
+func TestWorkbooksThatOtherProgramsSaved(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"libreoffice-7.4.xlsx", "xlsxwriter-3.0.xlsx"} {
+		content, err := os.ReadFile(filepath.Join("testdata", name))
+		require.NoError(t, err)
+		assert.Equal(t, "4 Zoë Müller @ 1234.56 2027-01-28|5 Bo_x0041_ Li @ 333.33 Jan 2027|6 Cy @ 0.30", read(t, string(content)), name)
+	}
+}
+
+func TestAWorkbooksPartsAreFoundByTheirRelationships(t *testing.T) {
+	t.Parallel()
+	const strict = "http://purl.oclc.org/ooxml/officeDocument/relationships"
+	row := func(cells ...string) string {
+		return `<x:row><x:c t="inlineStr"><x:is><x:t>` + strings.Join(cells, `</x:t></x:is></x:c><x:c t="inlineStr"><x:is><x:t>`) + "</x:t></x:is></x:c>"
+	}
+	assert.Equal(t, "2 A @ 5.00 2027-01-28", read(t, zipOf(t, map[string]string{
+		"_rels/.rels":                  `<R><Relationship Id="a" Type="` + strict + `/officeDocument" Target="/xl/workbook22.xml"/></R>`,
+		"xl/workbook22.xml":            `<x:workbook><x:sheets><x:sheet name="Pay" r:id="a"/><x:sheet name="Macros" state="veryHidden" r:id=""/></x:sheets></x:workbook>`,
+		"xl/_rels/workbook22.xml.rels": `<R><Relationship Id="a" Type="` + strict + `/worksheet" Target="s.xml"/></R>`,
+		"xl/s.xml": "<x:worksheet><x:sheetData>" + row("name", "iban", "amount", "memo") + "</x:row>" +
+			row("A", iban, "5") + `<x:c t="d"><x:v>2027-01-28T00:00:00</x:v></x:c></x:row></x:sheetData></x:worksheet>`,
+	})))
 }
 
 func TestWhatIsNoSoundWorkbook(t *testing.T) {

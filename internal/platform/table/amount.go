@@ -11,10 +11,11 @@ import (
 // ErrAmbiguous is in the error for an amount such as 1,250.
 var ErrAmbiguous = errors.New("is ambiguous")
 
-// sharedSymbols are the signs that do not tell their currency, with those that use them.
+// sharedSymbols are signs that may not tell their currency, with those that use them.
 var sharedSymbols = map[string]string{
 	"$": "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD UYU DOP JMD TTD BBD BSD BZD BMD FJD KYD XCD NAD",
 	"¥": "JPY CNY", "￥": "JPY CNY", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₴": "UAH", "₦": "NGN", "₱": "PHP", "฿": "THB", "₫": "VND",
+	"R$": "BRL", "zł": "PLN", "Kč": "CZK", "лв": "BGN", "kr": "SEK NOK DKK ISK", "Ft": "HUF", "Fr": "CHF", "lei": "RON MDL",
 }
 
 // Suits is false if the amount's code or symbol is that of another currency.
