@@ -34,7 +34,18 @@ func NewBookings(db *store.DB) *Bookings {
 
 type told struct {
 	partner process.Partner
+	number  int64
 	Telling
+}
+
+const selectTold = `SELECT partner, number, telling FROM credit_tellings WHERE `
+
+func scanTold(row store.Row) (t told, err error) {
+	var text []byte
+	if err := row.Scan(&t.partner, &t.number, &text); err != nil {
+		return t, err
+	}
+	return t, json.Unmarshal(text, &t.Telling)
 }
 
 // Transfers is the line's own Transfers, unless its money was booked in other parts or under other references.
@@ -122,13 +133,7 @@ func (b *Bookings) load(ctx context.Context, day string) (map[string][]told, err
 	if byName, known := b.days[day]; known {
 		return byName, nil
 	}
-	all, err := store.All(ctx, b.db, func(row store.Row) (t told, err error) {
-		var text []byte
-		if err := row.Scan(&t.partner, &text); err != nil {
-			return t, err
-		}
-		return t, json.Unmarshal(text, &t.Telling)
-	}, `SELECT partner, telling FROM credit_tellings WHERE partner IN (SELECT partner FROM credit_registers) AND day = $1 ORDER BY number`, day)
+	all, err := store.All(ctx, b.db, scanTold, selectTold+`partner IN (SELECT partner FROM credit_registers) AND day = $1 ORDER BY number`, day)
 	byName := map[string][]told{}
 	for _, t := range all {
 		if twins := byName[t.content()]; !t.isNamed() && t.Medium != "" && !slices.ContainsFunc(twins, func(o told) bool { return o.Credit == t.Credit }) {

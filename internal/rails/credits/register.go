@@ -100,28 +100,18 @@ func (m *memory) enter(e Entry) (verdicts []Verdict, fresh []*Telling) {
 
 // catchUp reads the new tellings of a day, and those of no day.
 func (r *Report) catchUp(ctx context.Context, tx store.Tx, day string) error {
-	type row struct {
-		number  int64
-		telling Telling
-	}
-	var rows []row
+	var rows []told
 	for _, day := range []string{"", day} {
-		more, err := store.All(ctx, tx, func(from store.Row) (w row, err error) {
-			var text []byte
-			if err := from.Scan(&w.number, &text); err != nil {
-				return w, err
-			}
-			return w, json.Unmarshal(text, &w.telling)
-		}, `SELECT number, telling FROM credit_tellings WHERE partner = $1 AND day = $2 AND number > $3`, r.partner, day, r.read[day])
+		more, err := store.All(ctx, tx, scanTold, selectTold+`partner = $1 AND day = $2 AND number > $3`, r.partner, day, r.read[day])
 		if err != nil {
 			return err
 		}
 		rows = append(rows, more...)
 	}
-	slices.SortFunc(rows, func(a, b row) int { return int(a.number - b.number) })
-	for _, w := range rows {
-		r.read[w.telling.Day] = w.number
-		r.learn(&w.telling)
+	slices.SortFunc(rows, func(a, b told) int { return int(a.number - b.number) })
+	for _, t := range rows {
+		r.read[t.Day] = t.number
+		r.learn(&t.Telling)
 	}
 	return nil
 }

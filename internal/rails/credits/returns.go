@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -19,12 +20,30 @@ type Return struct {
 	Day     time.Time
 	// File is shared by the returns of one file.
 	File string
+	// Resembles is a pay-in that may be its money.
+	Resembles ID
 }
+
+// likeMark stands before the pay-in that a return resembles, in the place of the credit that has claimed it.
+const likeMark = "like "
 
 // NoteReturn keeps a return until a credit claims it.
 func NoteReturn(ctx context.Context, db *store.DB, partner process.Partner, r Return) error {
-	return db.Exec(ctx, `INSERT INTO ach_returns (reference, partner, day, file, minor, credit) VALUES ($1, $2, $3, $4, $5, '') ON CONFLICT DO NOTHING`,
-		r.Payment, partner, r.Day.Format(time.DateOnly), r.File, r.Amount.Minor)
+	credit := ""
+	if r.Resembles != "" {
+		credit = likeMark + string(r.Resembles)
+	}
+	return db.Exec(ctx, `INSERT INTO ach_returns (reference, partner, day, file, minor, credit) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+		r.Payment, partner, r.Day.Format(time.DateOnly), r.File, r.Amount.Minor, credit)
+}
+
+// Resembled is the pay-in that a payment's return resembled when it was first noted, if any.
+func Resembled(ctx context.Context, db *store.DB, payment process.Reference) (ID, error) {
+	credit, err := store.One(ctx, db, store.Value[string], `SELECT COALESCE(MAX(credit), '') FROM ach_returns WHERE reference = $1`, payment)
+	if id, resembles := strings.CutPrefix(credit, likeMark); resembles {
+		return ID(id), nil
+	}
+	return "", err
 }
 
 // LineKeys names the lines of one file, alike in every reading of it.
@@ -46,8 +65,11 @@ type ReturnCredit struct {
 	Payment process.Reference
 }
 
-// returnDays is how far a statement's day may be from a return file's: a long weekend.
-const returnDays = 4
+// nearDays is how far a statement's day may be from a return file's: a long weekend.
+func nearDays(day time.Time) (from, to string) {
+	const days = 4
+	return day.AddDate(0, 0, -days).Format(time.DateOnly), day.AddDate(0, 0, days).Format(time.DateOnly)
+}
 
 type notedReturn struct {
 	payment           process.Reference
@@ -58,7 +80,7 @@ type notedReturn struct {
 // Claim reports whether the credit is the money of known returns: of one, of a file's, or of a day's.
 // It takes those that no other credit has. One that fits only taken returns may be the same credit in other words.
 func (c ReturnCredit) Claim(ctx context.Context, db *store.DB, partner process.Partner) (fits bool, err error) {
-	day := func(offset int) string { return c.Day.AddDate(0, 0, offset).Format(time.DateOnly) }
+	from, to := nearDays(c.Day)
 	err = db.Write(ctx, func(tx store.Tx) error {
 		if _, err := takeTurn(ctx, tx, partner); err != nil {
 			return err
@@ -67,7 +89,7 @@ func (c ReturnCredit) Claim(ctx context.Context, db *store.DB, partner process.P
 			err = row.Scan(&r.payment, &r.day, &r.file, &r.credit, &r.minor)
 			return r, err
 		}, `SELECT reference, day, file, credit, minor FROM ach_returns WHERE partner = $1 AND (day BETWEEN $2 AND $3 OR reference = $4) ORDER BY day, reference`,
-			partner, day(-returnDays), day(returnDays), c.Payment)
+			partner, from, to, c.Payment)
 		if fits = slices.ContainsFunc(near, func(r notedReturn) bool { return r.credit == c.Key }); fits || err != nil {
 			return err
 		}

@@ -49,13 +49,13 @@ func (u *Unclaimed) Offer(ctx context.Context, partners []process.Partner, line 
 }
 
 func (u *Unclaimed) openNear(ctx context.Context, partner process.Partner, date time.Time) (sum int64, err error) {
-	day := func(offset int) string { return date.AddDate(0, 0, offset).Format(time.DateOnly) }
-	key := partnerDay{partner, day(0)}
+	key := partnerDay{partner, date.Format(time.DateOnly)}
 	if sum, known := u.open[key]; known {
 		return sum, nil
 	}
+	from, to := nearDays(date)
 	u.open[key], err = store.One(ctx, u.bookings.db, store.Value[int64], `SELECT COALESCE(SUM(minor), 0) FROM ach_returns
-		WHERE partner = $1 AND day BETWEEN $2 AND $3 AND credit = ''`, partner, day(-returnDays), day(returnDays))
+		WHERE partner = $1 AND day BETWEEN $2 AND $3 AND credit = ''`, partner, from, to)
 	return u.open[key], err
 }
 

@@ -108,6 +108,37 @@ func TestAnACHReturnIsOneEventAndNeverAPayIn(t *testing.T) {
 	assert.Empty(t, b.notes())
 }
 
+func TestAReturnWhoseMoneyMayBeAPayInAlreadyIsForAPerson(t *testing.T) {
+	t.Parallel()
+	header := fmt.Sprintf("%-94s\n", "5220Acme                                1234567890PPDPAYMENT         260301   1091000010000001")
+	first, second := answerTo(1, 100, "R02", ""), answerTo(2, 200, "R03", "")
+	both := []string{header + first + second}
+	for name, c := range map[string]struct {
+		credit        string
+		returns       []string
+		booked, asked []string
+	}{
+		"one return's":     {bai2("165,100,Z,A,,ITEM"), both, []string{"1", "2 back"}, []string{"1 back"}},
+		"a file's":         {bai2("165,300,Z,A,,ITEM"), both, []string{"3"}, []string{"1 back", "2 back"}},
+		"a day's":          {bai2("165,300,Z,A,,ITEM"), []string{header + first, header + second}, []string{"3", "1 back"}, []string{"2 back"}},
+		"then marked":      {bai2("165,100,Z,A,,ITEM"), []string{header + first, bai2("257,100,Z,B," + trace(1) + ",R02")}, []string{"1"}, []string{"1 back"}},
+		"another amount":   {bai2("165,700,Z,A,,ITEM"), both, []string{"7", "1 back", "2 back"}, nil},
+		"a customer's own": {bai2("165,100,Z,A,,acme/usd"), both, []string{"1", "1 back", "2 back"}, nil},
+		"a week before":    {strings.Replace(bai2("165,100,Z,A,,ITEM"), "260301", "260222", 1), both, []string{"1", "1 back", "2 back"}, nil},
+	} {
+		b := newACHBank(t)
+		b.sentIn(100, 1, "USD", 1, 2)
+		k, files := newTaker(b), append([]string{c.credit}, c.returns...)
+		for _, file := range slices.Concat(files, files) {
+			b.sendStatement(file)
+		}
+		booked, asked := k.standing()
+		assert.ElementsMatch(t, c.booked, booked, name)
+		assert.ElementsMatch(t, c.asked, asked, name)
+		assert.Empty(t, b.notes(), name)
+	}
+}
+
 func TestANoticeOfChangeIsNotedAndAStrangeAnswerIsForAPerson(t *testing.T) {
 	t.Parallel()
 	b := newACHBank(t)

@@ -19,6 +19,17 @@ import (
 
 // arrival is the event for a credit. It has no type if the money is booked by another report.
 func (in *Inbox) arrival(ctx context.Context, n notice) (Event, error) {
+	e, err := in.judged(ctx, n)
+	if err != nil || e.ID != achReturnID(n.amount) {
+		return e, err
+	}
+	if like, err := credits.Resembled(ctx, in.DB, e.Reference); err != nil || like != "" {
+		return Event{}, err // A person has been asked about this return, and may have booked it.
+	}
+	return e, nil
+}
+
+func (in *Inbox) judged(ctx context.Context, n notice) (Event, error) {
 	entry := n.credit.entry
 	sender, _, err := in.returnedBy(ctx, n)
 	if err != nil {
