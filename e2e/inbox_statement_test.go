@@ -125,22 +125,60 @@ func TestALumpSumSettlesTheFilesPaymentsThatWereNotRejected(t *testing.T) {
 	b.assertReconciled(2)
 }
 
-func TestACHPaymentsSettleByTheirTotalAndOneComesBack(t *testing.T) {
-	b := upWithSharedFiles(t, true)
+// achAnswers gives a file's batch header, and a function that answers one of its entries.
+func (b fileBank) achAnswers() (header string, answer func(id, cents, addendum, text string) string) {
 	file := b.payTogether("USD", &pb.Beneficiary{Name: "Ada Tiles Inc", RoutingNumber: "091000019", AccountNumber: "555"})
-	header := regexp.MustCompile(`(?m)^5.{93}`).FindString(file)
-	answer := func(id, cents, addendum, text string) string {
+	return regexp.MustCompile(`(?m)^5.{93}`).FindString(file), func(id, cents, addendum, text string) string {
 		entry := regexp.MustCompile(`(?m)^6.{38}` + b.Maker.Status(id).GetReference()[:15] + `.{40}`).FindString(file)
 		return fmt.Sprintf("621021000021%s%010s%s1091000010000001\n%s%s      09100001%-44s091000010000001\n", entry[12:29], cents, entry[39:78], addendum, entry[79:], text)
 	}
+}
+
+// achStatement debits the three payments on their batch's day, and credits the amount of the second with no word of why.
+func achStatement(header string) string {
+	return "01,BANK,ACME," + header[69:75] + ",2300,1,,,2/\n02,ACME,BANK,1," + header[69:75] + ",,USD,2/\n03,000123456789,USD/\n" +
+		"16,455,30300,Z,B1,,ACH SETTLEMENT\n16,165,10100,Z,B2,,ITEM\n49,40400,4/\n98,40400,1,6/\n99,40400,1,8/\n"
+}
+
+func TestAnACHReturnThatAStatementHadFirstIsNotBookedTwice(t *testing.T) {
+	b := upWithSharedFiles(t, true)
+	header, answer := b.achAnswers()
+	b.answer(achStatement(header))
+	for range 2 {
+		b.answer(header + "\n" + answer("p1", "10100", "799R02", ""))
+	}
+	asked := b.Maker.AwaitAll(pb.Kind_KIND_PAY_IN, 1)[0]
+	testbed.Eventually(t, "a person is asked", func() bool { return b.Operator.Status(asked).GetReason() == pb.Reason_REASON_POSSIBLE_DUPLICATE })
+	assert.Empty(t, b.Operator.Status(asked).GetEntries())
+	assert.Empty(t, b.Maker.List(&pb.ListRequest{Kind: pb.Kind_KIND_RETURN}))
+	b.Maker.AssertBalance("main", "697.00", "0.00")
+	b.assertReconciled(4)
+}
+
+func TestAStatementThatDoesNotAddUpIsABreakAndMovesNothing(t *testing.T) {
+	b := upWithSharedFiles(t, true)
+	header, _ := b.achAnswers()
+	b.answer(strings.Replace(achStatement(header), "165,10100,Z,B2,,ITEM", "165,90100,Z,B2,,demo/main", 1))
+	staff := b.Operator.In("platform")
+	tally := staff.Status(staff.AwaitAll(pb.Kind_KIND_RECONCILIATION, 1)[0]).GetReconciliation().GetTally()
+	assert.Equal(t, []int64{1, 0}, []int64{tally.GetOutOfBalance(), tally.GetMatched()})
+	assert.Len(t, b.find("in/failed/*.txt"), 1)
+	b.Maker.AssertBalance("main", "697.00", "303.00")
+
+	b.answer(achStatement(header))
+	b.Maker.AssertBalance("main", "697.00", "0.00")
+}
+
+func TestACHPaymentsSettleByTheirTotalAndOneComesBack(t *testing.T) {
+	b := upWithSharedFiles(t, true)
+	header, answer := b.achAnswers()
 	answers := header + "\n" + answer("p1", "10100", "799R02", "") + answer("p2", "0", "798C01", "777")
 	b.answer(answers)
 	back := b.Maker.AwaitEnd(b.Maker.AwaitAll(pb.Kind_KIND_RETURN, 1)[0], process.Completed)
 	assert.Equal(t, "R02", back.GetReturn().GetBankReason().GetCode())
 	b.Maker.AssertBalance("main", "798.00", "202.00")
 
-	b.answer("01,BANK,ACME," + header[69:75] + ",2300,1,,,2/\n02,ACME,BANK,1," + header[69:75] + ",,USD,2/\n03,000123456789,USD/\n" +
-		"16,455,30300,Z,B1,,ACH SETTLEMENT\n16,168,10100,Z,B2,,ITEM\n49,40400,4/\n98,40400,1,6/\n99,40400,1,8/\n")
+	b.answer(strings.Replace(achStatement(header), "16,165,", "16,168,", 1))
 	b.answer(answers)
 	b.Maker.AwaitEnd("p0", process.Completed)
 	changed := slices.IndexFunc(b.Operator.AwaitEnd("p2", process.Completed).GetDecisions(), func(d *pb.Decision) bool { return d.GetChange().GetAccountNumber() == "777" })

@@ -43,7 +43,14 @@ func camt053(id string, entries ...string) string {
 }
 
 func mt940(lines ...string) string {
-	return ":20:S\n:25:" + ourIBAN + "\n:60F:C260228EUR1000,\n" + strings.Join(lines, "") + ":62F:C260301EUR1000,\n"
+	closing := 1000
+	for _, line := range lines {
+		var mark rune
+		var euros int
+		_, _ = fmt.Sscanf(line, ":61:2603010301%c%d", &mark, &euros)
+		closing += map[rune]int{'C': euros, 'D': -euros}[mark]
+	}
+	return fmt.Sprintf(":20:S\n:25:%s\n:60F:C260228EUR1000,\n%s:62F:C260301EUR%d,\n", ourIBAN, strings.Join(lines, ""), closing)
 }
 
 func mtLine(amount, references, narrative string) string {
@@ -84,6 +91,33 @@ func TestOnlyAStatementOfTheBanksOwnAccountCounts(t *testing.T) {
 	assert.Len(t, b.notes(), 2)
 	assert.EqualValues(t, 1, b.reconciled.Load())
 	assert.Empty(t, b.taken)
+}
+
+func TestAStatementThatContradictsItselfIsOnlyReconciled(t *testing.T) {
+	t.Parallel()
+	balance := func(code, value string) string {
+		return tag("Bal", tag("Tp", tag("CdOrPrtry", tag("Cd", code))), `<Amt Ccy="EUR">`+value+"</Amt>", tag("CdtDbtInd", "CRDT"))
+	}
+	camt := camt053("s", balance("OPBD", "100"), balance("CLBD", "7"), entry("DBIT", "100", "D", detail(ours, "")))
+	mt := mt940(mtLine("C5", "NTRFNONREF//1", "acme/eur"))
+	for file, cause := range map[string]string{
+		camt:                                   "make 0.00 EUR, and the closing balance is 7.00 EUR",
+		strings.Replace(mt, "C5,", "C500,", 1): "make 1500.00 EUR",
+		strings.NewReplacer("C5,", "C50,", ":62F:", ":62M:").Replace(mt):                             "make 1050.00 EUR",
+		strings.Replace(bai2("195,500,Z,A,,acme/usd"), "195,500", "195,900", 1):                      "the control total is 500",
+		strings.NewReplacer("BkToCstmrStmt", "BkToCstmrAcctRpt", "Stmt", "Rpt").Replace(camt):        "",
+		strings.Replace(camt, `"EUR">100</Amt><CdtDbtInd>DBIT`, `"USD">100</Amt><CdtDbtInd>DBIT`, 1): "",
+	} {
+		b := newBank(t)
+		b.sendStatement(file)
+		assert.EqualValues(t, 1, b.reconciled.Load(), file)
+		if cause == "" {
+			assert.Len(t, b.taken, 1, "an interim report need not list all, and two currencies have no sum: %s", file)
+			continue
+		}
+		assert.Empty(t, b.taken, cause)
+		assert.Contains(t, strings.Join(b.notes(), ""), cause)
+	}
 }
 
 func TestAStatementBooksWhatNoOtherFileHas(t *testing.T) {

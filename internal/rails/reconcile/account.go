@@ -46,3 +46,6 @@ func (a Account) spells(whole Account) bool {
 	// With no bank code to go by, the number must be too long to be the end of another by chance.
 	return len(number) >= 7
 }
+
+// SpeltAs reports whether a file's way of writing an account stands for this one.
+func (a Account) SpeltAs(written string) bool { return written != "" && a.is(AccountOf(written)) }

@@ -11,7 +11,10 @@ import (
 
 // Finish matches what is left of the file, and then adds the gaps between statements and what only the ledger has.
 func (r Run) Finish(ctx context.Context, loaded Loaded) error {
-	r = r.shelved()
+	r, err := r.prepared(ctx)
+	if err != nil {
+		return err
+	}
 	leftovers := func(ctx context.Context) error { return r.eachLine(ctx, 0, loaded.Rows, unplaced, r.leftover) }
 	for _, step := range []func(context.Context) error{r.learnAccounts, r.collect, r.setCandidatesAside, leftovers, r.placeCorrections, r.checkBalances} {
 		if err := step(ctx); err != nil {

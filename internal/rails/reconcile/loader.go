@@ -86,6 +86,12 @@ func (l *loader) Line(s statement.Statement, entry statement.Line) error {
 	return nil
 }
 
+// Unpacking implements statement.Watcher.
+func (l *loader) Unpacking() error {
+	l.Alive()
+	return l.ctx.Err()
+}
+
 func (l *loader) add(row line) error {
 	l.Rows++
 	if row.number, row.account = l.Rows, l.account; !l.ours {

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -68,23 +67,17 @@ func (l *loader) noteBalances(s statement.Statement) error {
 }
 
 func (l *loader) checkSum(s statement.Statement) error {
-	if s.Discrepancy != "" {
-		day := l.dayOf(s)
-		return l.add(line{place: nameOf(s), day: day, why: s.Discrepancy, fingerprint: fingerprint(day, "", s.Account, money.Amount{}, s.Discrepancy)})
-	}
-	if addsUp, known := l.tally.AddsUp(s); addsUp || !known {
+	row := line{place: nameOf(s), day: l.dayOf(s), why: l.tally.Flaw(s)}
+	if row.why == "" {
 		return nil
 	}
-	reached, fits := l.tally.Reached(s)
-	made := "more than an amount can be"
-	if fits {
-		made = reached.String()
+	var closing money.Amount
+	if s.Discrepancy == "" {
+		closing = *s.Closing
+		if reached, fits := l.tally.Reached(s); fits && s.Opening.Currency == s.Currency && closing.Currency == s.Currency {
+			row.amount = money.Amount{Minor: closing.Minor - reached.Minor, Currency: s.Currency}
+		}
 	}
-	why := fmt.Sprintf("the opening balance of %s and the lines make %s, and the closing balance is %s", s.Opening, made, s.Closing)
-	day := l.dayOf(s)
-	row := line{place: nameOf(s), day: day, why: why, fingerprint: fingerprint(day, "", s.Account, *s.Closing, why)}
-	if fits && s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency {
-		row.amount = money.Amount{Minor: s.Closing.Minor - reached.Minor, Currency: s.Currency}
-	}
+	row.fingerprint = fingerprint(row.day, "", s.Account, closing, row.why)
 	return l.add(row)
 }

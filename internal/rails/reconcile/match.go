@@ -12,7 +12,10 @@ import (
 
 // Match checks the rows after one number, up to another, by their references.
 func (r Run) Match(ctx context.Context, after, last int64) error {
-	r = r.shelved()
+	r, err := r.prepared(ctx)
+	if err != nil {
+		return err
+	}
 	if err := r.collect(ctx); err != nil {
 		return err
 	}

@@ -4,9 +4,11 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/reconciliations"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -30,12 +32,22 @@ type Run struct {
 	Alive func()
 
 	shelf *shelf
+	// doubted is set for a file that does not add up, and that no person has vouched for by uploading it.
+	doubted bool
 }
 
-// shelved is a Run whose batches know whose each book is.
-func (r Run) shelved() Run {
+// prepared is a Run that can judge lines.
+func (r Run) prepared(ctx context.Context) (Run, error) {
 	r.shelf = &shelf{banks: r.Banks}
-	return r
+	record, err := r.DB.RecordByReference(ctx, r.Reference)
+	if reconciliations.IsFromInbox(record.Status) {
+		// A row that is of no entry tells of a statement's totals.
+		r.doubted, err = store.One(ctx, r.DB, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM report_lines WHERE run = $1 AND entry = 0 AND result IN ($2, $3, $4))`,
+			r.Reference, int32(unchecked), int32(pb.Result_RESULT_OUT_OF_BALANCE), int32(pb.Result_RESULT_SEEN_BEFORE))
+	} else if errors.Is(err, store.ErrNotFound) {
+		err = nil
+	}
+	return r, err
 }
 
 // inTurn runs one batch. Reconciliations take turns, so that no two match the same item.

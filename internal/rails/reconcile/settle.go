@@ -66,6 +66,12 @@ func (r Run) settle(ctx context.Context, tx store.Tx, l *line, s *pb.Status) (se
 		l.why = "the file names no account, so it settles nothing; if it is that of " + string(debtor) + ", reconcile again and name the account"
 		return false, nil
 	}
+	if r.doubted {
+		l.why = "the file does not add up, so it settles nothing; if this line is right, upload the file yourself"
+		// That upload must not take the line for one that has been dealt with.
+		_, err := tx.ExecContext(ctx, `DELETE FROM seen_lines WHERE fingerprint = $1 AND run = $2`, l.fingerprint, r.Reference)
+		return false, err
+	}
 	_, _, err = tx.Accept(ctx, process.ReferenceOf(s), &pb.Decision{
 		DecisionId: fmt.Sprintf("statement-%s-%d", r.Reference, l.number), Actor: &pb.Actor{Subject: rail, Partner: true},
 		Wait: pb.Wait_WAIT_SETTLEMENT, Verdict: process.Approve, Comment: "on the statement of reconciliation " + string(r.Reference),

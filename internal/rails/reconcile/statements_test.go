@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/kinds/reconciliations"
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
@@ -187,6 +188,33 @@ func TestAWrongControlTotalIsABreak(t *testing.T) {
 		require.NoError(t, b.Finish(t.Context(), loaded))
 		assert.EqualValues(t, want, b.tally().GetOutOfBalance(), total)
 	}
+}
+
+func TestAStatementThatDoesNotAddUpSettlesOnlyIfAPersonUploadsIt(t *testing.T) {
+	t.Parallel()
+	b := newFixture(t).withFileBank()
+	fromInbox := func(content string) *pb.Tally {
+		file, _, err := b.DB.PutFile(t.Context(), strings.NewReader(content))
+		require.NoError(t, err)
+		s := reconciliations.FromInbox("bank", ourIBAN, string(file), "name")
+		require.NoError(t, b.DB.Write(t.Context(), func(tx store.Tx) error { _, err := tx.Claim(t.Context(), s); return err }))
+		b.Reference = process.ReferenceOf(s)
+		loaded, err := b.Load(t.Context(), file, b.options, b.said)
+		require.NoError(t, err)
+		require.NoError(t, b.Match(t.Context(), 0, loaded.Rows))
+		require.NoError(t, b.Finish(t.Context(), loaded))
+		return b.tally()
+	}
+	sound, doubted := b.sent("bank"), b.sent("bank")
+	fromInbox(oneDebit(ourIBAN, sound))
+	assert.True(t, b.told(sound))
+
+	wrong := strings.Replace(mt940(ourIBAN, 2, 2, 100, 0, doubted), "EUR100,", "EUR0,", 1)
+	tally := fromInbox(wrong)
+	assert.False(t, b.told(doubted))
+	assert.Equal(t, []int64{1, 1}, []int64{tally.GetOutOfBalance(), tally.GetBankOnly()})
+	b.reconcile(wrong)
+	assert.True(t, b.told(doubted))
 }
 
 func TestACorrectionExplainsOneDifferenceOfItsAmount(t *testing.T) {

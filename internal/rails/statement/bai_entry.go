@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/money"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/sluice-gateway/sluice/internal/money"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 

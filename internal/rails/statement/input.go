@@ -9,7 +9,6 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 

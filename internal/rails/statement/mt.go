@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 

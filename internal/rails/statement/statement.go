@@ -91,24 +91,6 @@ type Detail struct {
 	Credit *Credit
 }
 
-// Options say what a file leaves open. Most are for CSV alone.
-type Options struct {
-	// Columns gives the heading of the "date", "amount", "debit", "credit", "direction", "currency",
-	// "reference", "account", "text", "counterparty", "status" or "id" column, where it is not a usual one.
-	// An empty heading says that there is no such column.
-	Columns map[string]string
-	// Currency and Account are for a file that has no such column.
-	Currency, Account string
-	// DateOrder is "dmy", "mdy" or "ymd", for dates that could be several.
-	DateOrder string
-	// Decimal is "." or ",", for amounts that could have either.
-	Decimal string
-	// Encoding is an IANA name, for a CSV, MT940 or BAI2 file that is not UTF-8.
-	Encoding string
-	// UnpackedBytes bounds the files of a zip together. Zero is bounded.StatementBytes.
-	UnpackedBytes int64 `json:"-"`
-}
-
 // Visitor is given a file's content in order. An error from it stops the reading, and is returned as it is.
 type Visitor interface {
 	// Line is given each line, with its statement as far as that is known: at least its account and currency.

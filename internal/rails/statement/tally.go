@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"fmt"
 	"math/big"
 
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -44,4 +45,22 @@ func (t *Tally) AddsUp(s Statement) (addsUp, known bool) {
 	}
 	oneCurrency := !t.foreign && s.Opening.Currency == s.Currency && s.Closing.Currency == s.Currency
 	return oneCurrency && t.booked.Cmp(big.NewInt(s.Closing.Minor-s.Opening.Minor)) == 0, true
+}
+
+// Flaw says how a statement contradicts itself, or is empty.
+func (t *Tally) Flaw(s Statement) string {
+	if addsUp, known := t.AddsUp(s); s.Discrepancy != "" || addsUp || !known {
+		return s.Discrepancy
+	}
+	made := "more than an amount can be"
+	if reached, fits := t.Reached(s); fits {
+		made = reached.String()
+	}
+	return fmt.Sprintf("the opening balance of %s and the lines make %s, and the closing balance is %s", s.Opening, made, s.Closing)
+}
+
+// Discredits reports whether a flaw shows that the lines cannot be believed. Several currencies have no sum,
+// and an interim report need not list all that its balances hold. A page of an MT940 must.
+func (t *Tally) Discredits(s Statement) bool {
+	return s.Discrepancy != "" || t.Flaw(s) != "" && !t.foreign && (!s.Partial || s.Message == MT940)
 }

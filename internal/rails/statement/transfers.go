@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/money"
-	"github.com/sluice-gateway/sluice/internal/process"
-
 	"github.com/sluice-gateway/sluice/internal/platform/table"
+	"github.com/sluice-gateway/sluice/internal/process"
 )
 
 // Day is the booking day, or empty if the entry has none.
