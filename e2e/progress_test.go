@@ -39,9 +39,6 @@ func TestProgressGoesToStandardErrorAlone(t *testing.T) {
 		assert.Equal(t, strings.Contains(command, "--json"), json.Valid(out), command)
 	}
 
-	w.Env = []string{"SLUICE_PROGRESS=timed"}
-	assert.NotContains(t, w.MustSluice("doctor", "--open-only"), "Checking records")
-
 	w.Env = []string{"SLUICE_PROGRESS=loud"}
 	out, err := w.Sluice("list")
 	require.Error(t, err)

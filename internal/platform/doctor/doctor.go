@@ -1,5 +1,5 @@
-// Package doctor looks for what is wrong and would not mend itself. It changes nothing, but to stop
-// sends if it is the first to see that the stores differ.
+// Package doctor looks for what is wrong and would not mend itself. It changes nothing, but to note
+// how far it has searched for damage, and to stop sends if it is the first to see that the stores differ.
 package doctor
 
 import (
@@ -41,6 +41,9 @@ const (
 
 const workerPatience = 5 * time.Second
 
+// RecordsPerRun is how many records one examination reads in search of damage, beside the open ones.
+const RecordsPerRun = 10_000
+
 // Finding is one thing that is wrong.
 type Finding struct {
 	Check Check `json:"check"`
@@ -55,14 +58,16 @@ type Finding struct {
 type Report struct {
 	Open     int       `json:"open"`
 	Findings []Finding `json:"findings"`
+	// AllRecords is set if every record was read in search of damage.
+	AllRecords bool `json:"allRecords"`
 }
 
 // Options change how much is examined.
 type Options struct {
 	// AskEach takes no list's word for a process that waits quietly.
 	AskEach bool
-	// OpenOnly leaves out the records of ended processes and of batches' items.
-	OpenOnly bool
+	// AllRecords has every record read, however many there are.
+	AllRecords bool
 }
 
 type examination struct {
@@ -75,13 +80,8 @@ type examination struct {
 }
 
 // Examine runs every check. An error means that some could not be run.
-func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
-	return new(Options).Examine(ctx, db, temporal)
-}
-
-// Examine runs the checks with these options.
-func (o *Options) Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (Report, error) {
-	e := &examination{Options: *o, db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
+func Examine(ctx context.Context, db *store.DB, temporal *temporalclient.Client, o Options) (Report, error) {
+	e := &examination{Options: o, db: db, temporal: temporal, report: Report{Findings: []Finding{}}}
 	var checks errgroup.Group
 	for _, check := range []func(context.Context) error{e.workers, e.stores, e.items, e.records, e.balances, e.lists, e.files} {
 		checks.Go(func() error { return check(ctx) })
@@ -137,14 +137,17 @@ func (e *examination) items(ctx context.Context) error {
 	return err
 }
 
-func (e *examination) records(ctx context.Context) error {
-	if e.OpenOnly {
-		return nil
+func (e *examination) records(ctx context.Context) (err error) {
+	var search store.DamageSearch
+	if e.AllRecords {
+		search, err = e.db.AllDamage(ctx)
+	} else {
+		search, err = e.db.SomeDamage(ctx, RecordsPerRun)
 	}
-	all, err := e.db.Damaged(ctx)
-	for _, d := range all {
+	for _, d := range search.Found {
 		e.damaged(d)
 	}
+	e.report.AllRecords = search.Whole
 	return err
 }
 

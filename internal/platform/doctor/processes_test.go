@@ -86,7 +86,7 @@ func (c *clinic) examine(o doctor.Options) (found []string, shown string) {
 	ctx, stop := context.WithCancel(c.T.Context())
 	defer stop()
 	ctx, _ = progress.Show(ctx, &screen, progress.Timed)
-	report, err := o.Examine(ctx, c.db, c.temporal)
+	report, err := doctor.Examine(ctx, c.db, c.temporal, o)
 	require.NoError(c.T, err)
 	for _, f := range report.Findings {
 		if f.Reference != "" {
@@ -178,6 +178,6 @@ func TestDamageIsFoundOnceAndInEndedRecordsToo(t *testing.T) {
 		"damaged record: demo/amount", "damaged record: demo/decision", "damaged record: demo/garbage",
 		"damaged record: demo/open", "damaged record: demo/other",
 	}, found)
-	found, _ = c.examine(doctor.Options{OpenOnly: true})
-	assert.Equal(t, []string{"damaged record: demo/open"}, found)
+	all, _ := c.examine(doctor.Options{AllRecords: true})
+	assert.Equal(t, found, all)
 }

@@ -34,15 +34,10 @@ func (db *DB) LatestOverdue(ctx context.Context, except pb.Kind, now time.Time, 
 }
 
 // openExcept leaves damaged records out. "kind IN" the other kinds would read every ended record.
-func (db *DB) openExcept(ctx context.Context, kind pb.Kind, which string, argument int64, limit int) (statuses []*pb.Status, err error) {
+func (db *DB) openExcept(ctx context.Context, kind pb.Kind, which string, argument int64, limit int) ([]*pb.Status, error) {
 	entries, err := allEntries(ctx, db, `SELECT `+recordColumns+` FROM processes WHERE NOT (ended OR carried) AND kind <> $1 AND `+which+` LIMIT $3`,
 		int32(kind), argument, limit)
-	for _, e := range entries {
-		if e.Damage == nil {
-			statuses = append(statuses, e.Status)
-		}
-	}
-	return statuses, err
+	return soundStatuses(entries), err
 }
 
 // Named is a process's id and its reference.

@@ -41,16 +41,12 @@ func scanEntryAnd(row Row, more ...any) (Entry, error) {
 	if err := row.Scan(append([]any{&name.Key.Org, &name.Key.ID, &name.Key.Hidden, &name.Reference, &blob, &e.Started}, more...)...); err != nil {
 		return Entry{}, err
 	}
-	e.parse(name, blob)
-	return e, nil
-}
-
-func (e *Entry) parse(name DamageError, blob []byte) {
 	if proto.Unmarshal(blob, e.Status) != nil {
 		e.damaged(name, "its status does not parse")
 	} else if process.KeyOf(e.Status) != name.Key || process.ReferenceOf(e.Status) != name.Reference {
 		e.damaged(name, "its status is not that of this process")
 	}
+	return e, nil
 }
 
 func (e *Entry) damaged(name DamageError, cause string) {

@@ -24,7 +24,7 @@ type examination struct {
 	Findings []doctor.Finding
 }
 
-// examine reuses the run's examination while it is fresh, since one reads every entry and every record.
+// examine reuses the run's examination while it is fresh, since one reads every entry and every open record.
 // With no run, it always examines.
 func (w *Watcher) examine(ctx context.Context, run string) (e examination, err error) {
 	kept, err := store.One(ctx, w.DB, store.Value[[]byte], `SELECT found FROM examinations WHERE workflow = $1 AND made_at > $2`,
@@ -35,7 +35,7 @@ func (w *Watcher) examine(ctx context.Context, run string) (e examination, err e
 	if !errors.Is(err, store.ErrNotFound) {
 		return e, err
 	}
-	report, err := callDoctor(ctx, w.DB, w.Temporal)
+	report, err := callDoctor(ctx, w.DB, w.Temporal, doctor.Options{})
 	e.Count = len(report.Findings)
 	seen := map[doctor.Check]int{}
 	e.Findings = slices.DeleteFunc(report.Findings, func(f doctor.Finding) bool {

@@ -38,7 +38,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, Watcher: &Watcher{
 		DB: storetest.Open(t), Planner: Rules{}, Config: config.Watcher{AlertURL: config.Secret(slack.URL), RemindAfter: time.Hour},
 	}}
-	callDoctor = func(context.Context, *store.DB, *temporalclient.Client) (doctor.Report, error) {
+	callDoctor = func(context.Context, *store.DB, *temporalclient.Client, doctor.Options) (doctor.Report, error) {
 		f.examined++
 		return doctor.Report{Findings: append([]doctor.Finding{}, f.findings...)}, nil
 	}

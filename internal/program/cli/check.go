@@ -69,10 +69,15 @@ func checkCommand[Report any](
 func doctorCommand() *cobra.Command {
 	var options doctor.Options
 	cmd := checkCommand("doctor", "Find stuck processes, missing workers, stray holds, stale lists and a ledger out of balance", &configSource{},
-		options.Examine,
+		func(ctx context.Context, db *store.DB, temporal *temporalclient.Client) (doctor.Report, error) {
+			return doctor.Examine(ctx, db, temporal, options)
+		},
 		func(out io.Writer, report doctor.Report) error {
 			for _, f := range report.Findings {
 				fmt.Fprintf(out, "%s: %s: %s\n", f.Check, f.Subject, f.Cause)
+			}
+			if !report.AllRecords {
+				fmt.Fprintln(out, "Only some of the ended records were searched for damage. The next run goes on from there, and --all-records reads them all.")
 			}
 			if len(report.Findings) > 0 {
 				return fmt.Errorf("problems found: %d", len(report.Findings))
@@ -80,7 +85,7 @@ func doctorCommand() *cobra.Command {
 			fmt.Fprintf(out, "All is well: a worker answers, the ledger balances, and no open process is stuck (%d checked).\n", report.Open)
 			return nil
 		})
-	cmd.Flags().BoolVar(&options.OpenOnly, "open-only", false, "do not read ended records and batches' items in search of damage")
+	cmd.Flags().BoolVar(&options.AllRecords, "all-records", false, fmt.Sprintf("search every record for damage, and not only the next %d", doctor.RecordsPerRun))
 	cmd.Flags().BoolVar(&options.AskEach, "ask-each", false, "ask Temporal about every open process, also those that wait quietly")
 	return cmd
 }
