@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,15 +31,25 @@ func summed(ctx context.Context, q store.Querier, account Key, through int64) (i
 }
 
 // BookedBefore adds up those of the entries that the account had when it was read, which were made before a time.
+//
+// One query could do it, but PostgreSQL would expect to read every span's entries, and take long to compile it.
 func (a Account) BookedBefore(ctx context.Context, q store.Querier, t time.Time) (money.Amount, error) {
 	covered, err := summed(ctx, q, a.Key, a.Entries)
 	if err != nil {
 		return money.Amount{}, err
 	}
-	const ofEntries = `SELECT COALESCE(SUM(available_change + held_change), 0) FROM entries WHERE org = $1 AND account = $2 AND made_at < $3`
-	minor, err := store.One(ctx, q, store.Value[int64], `SELECT (`+ofEntries+` AND number > $4 AND number <= $5) +
-		COALESCE(SUM(CASE WHEN latest < $3 THEN booked ELSE (`+ofEntries+` AND number > upto - $6 AND number <= upto) END), 0)
-		FROM entry_spans WHERE org = $1 AND account = $2 AND upto <= $4 AND earliest < $3`,
-		a.Org, a.ID, t.UnixMicro(), covered, a.Entries, spanEntries)
+	const spans = ` FROM entry_spans WHERE org = $1 AND account = $2 AND upto <= $3 AND `
+	minor, errWhole := store.One(ctx, q, store.Value[int64], `SELECT COALESCE(SUM(booked), 0)`+spans+`latest < $4`, a.Org, a.ID, covered, t.UnixMicro())
+	partly, errPartly := store.All(ctx, q, store.Value[int64], `SELECT upto`+spans+`earliest < $4 AND latest >= $4`, a.Org, a.ID, covered, t.UnixMicro())
+	err = cmp.Or(errWhole, errPartly)
+	add := func(above, through int64) {
+		sum, failed := store.One(ctx, q, store.Value[int64], `SELECT COALESCE(SUM(available_change + held_change), 0) FROM entries
+			WHERE org = $1 AND account = $2 AND number > $3 AND number <= $4 AND made_at < $5`, a.Org, a.ID, above, through, t.UnixMicro())
+		minor, err = minor+sum, cmp.Or(err, failed)
+	}
+	for _, upto := range partly {
+		add(upto-spanEntries, upto)
+	}
+	add(covered, a.Entries)
 	return money.Amount{Minor: minor, Currency: a.Available.Currency}, err
 }
