@@ -167,7 +167,7 @@ func TestAContradictionOpensOneCaseAndChangesNothing(t *testing.T) {
 
 	w.Operator.Outcome(proposal(s, "platform/rail-eur", "demo/eur", "100"))
 	s = w.Operator.AwaitWait(id, resolution)
-	assert.Empty(t, s.GetWait().GetAllowedVerdicts())
+	assert.Equal(t, []pb.Verdict{reject}, s.GetWait().GetAllowedVerdicts(), "the approval is a second operator's")
 	w.Operator.Refusal(testbed.VerdictOn(s, approve), codes.PermissionDenied, "OWN_PROCESS")
 	w.AssertPaid()
 	second.Resolve(s, approve)

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -21,7 +20,6 @@ type Offer struct {
 // Offers puts every verdict to the two rules that Decide goes by, MaySend and Judge, and lists those that pass.
 // One that would only be held for a later wait is left out.
 func (c Caller) Offers(s *pb.Status, now time.Time) (offers []Offer) {
-	s = c.withOwnWait(s)
 	var candidates []Offer
 	for _, verdict := range s.GetWait().GetAllowedVerdicts() {
 		candidates = append(candidates, Offer{verdict, s.GetWait().GetKind(), s.GetWait().GetId()})
@@ -39,16 +37,6 @@ func (c Caller) Offers(s *pb.Status, now time.Time) (offers []Offer) {
 		}
 	}
 	return offers
-}
-
-// withOwnWait gives a wait for a second person its yes and its no, which Show hides from the first.
-func (c Caller) withOwnWait(s *pb.Status) *pb.Status {
-	if s.GetWait() == nil || len(s.GetWait().GetAllowedVerdicts()) > 0 || !slices.Concat(saidFirst(s, Approve), saidFirst(s, Reject)).is(c.Person()) {
-		return s
-	}
-	s = proto.CloneOf(s)
-	s.Wait.AllowedVerdicts = []pb.Verdict{Approve, Reject}
-	return s
 }
 
 // Proposed reports whether the process waits for a second person to agree with the caller.

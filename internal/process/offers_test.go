@@ -45,3 +45,17 @@ func TestACallerIsOfferedWhatWouldTakeEffect(t *testing.T) {
 		assert.Equal(t, c.want, c.caller.Offers(process.Show(s, c.caller, c.at), c.at), name)
 	}
 }
+
+func TestWhoeverAskedForAReleaseIsOfferedAllButItsSecondWord(t *testing.T) {
+	t.Parallel()
+	now, olga := time.Now(), process.Caller{Subject: "olga", Org: process.Platform, Roles: []process.Role{process.Operator}}
+	s := &pb.Status{Org: "demo", Kind: pb.Kind_KIND_PAYMENT, Process: &pb.Status_Payment{Payment: &pb.Payment{ReleaseAskedBy: olga.Person()}}}
+	process.OpenWait(s, &pb.OpenWait{Kind: pb.Wait_WAIT_RESOLUTION, AllowedVerdicts: []pb.Verdict{process.Approve, process.Reject, process.Retry}},
+		pb.Reason_REASON_RELEASE_UNCONFIRMED, now)
+	var offered []pb.Verdict
+	for _, o := range olga.Offers(process.Show(s, olga, now), now) {
+		offered = append(offered, o.Verdict)
+	}
+	assert.Equal(t, []pb.Verdict{process.Approve, process.Retry}, offered)
+	assert.Equal(t, offered, s.GetWait().GetAllowedVerdicts())
+}

@@ -11,9 +11,9 @@ import (
 func Show(s *pb.Status, c Caller, now time.Time) *pb.Status {
 	if wait := s.GetWait(); wait != nil {
 		wait.Overdue = wait.GetOverdue() || wait.GetDeadline() != nil && now.After(wait.GetDeadline().AsTime())
-		if !c.MayDecide(s) {
-			wait.AllowedVerdicts = nil
-		}
+		wait.AllowedVerdicts = slices.DeleteFunc(slices.Clone(wait.GetAllowedVerdicts()), func(verdict pb.Verdict) bool {
+			return !c.MaySend(s, wait.GetKind(), verdict) || Barred(s, wait.GetKind(), verdict).is(c.Person())
+		})
 	}
 	if addBankWords(s); c.IsStaff() {
 		return s
