@@ -8,6 +8,14 @@ import (
 
 func stateOf(s *pb.Status) string { return capital(display.State(s)) }
 
+// toneOf is the class of a process's badge. Green is only for one that has done all that was asked.
+func toneOf(s *pb.Status) string {
+	if own := process.ConclusionOf(s); s.GetState() == pb.State_STATE_COMPLETED && own.Detail != "" {
+		return "warn"
+	}
+	return process.Word(s.GetState())
+}
+
 func factsOf(s *pb.Status) process.Facts {
 	f := display.FactsOf(display.ForScreen(s))
 	f.Add("Id", s.GetId())

@@ -119,5 +119,6 @@ func TestEveryKindSaysOnlyWhatHappened(t *testing.T) {
 			flow = append(flow, n.Name+marks[n.State])
 		}
 		assert.Equal(t, []string{c.words, c.flow, c.money}, []string{stateOf(s), strings.Join(flow, " "), process.KindOf(s).Money(s)})
+		assert.Equal(t, c.words == "Completed", toneOf(s) == "completed", c.words)
 	}
 }

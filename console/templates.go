@@ -27,8 +27,8 @@ func parse() map[string]*template.Template {
 	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"word": process.Word, "label": label, "amount": display.Amount, "number": display.Number, "clock": clock, "relative": relative,
 		"kind": func(s *pb.Status) string { return capital(process.TraitsOf(s).Word) },
-		"path": pathOf, "summary": display.Summary, "state": stateOf, "openHits": process.OpenHits, "toolOf": toolOf,
-		"whose": reconciliations.Whose, "where": reconciliations.Where, "fieldWords": display.FieldWords,
+		"path": pathOf, "summary": display.Summary, "state": stateOf, "tone": toneOf, "openHits": process.OpenHits, "toolOf": toolOf,
+		"whose": reconciliations.Whose, "where": reconciliations.Where, "fieldWords": display.FieldWords, "plain": display.Plain,
 		"bankDetails": display.BankDetails, "itemNote": display.ItemNote, "progress": display.Progress, "count": display.Count, "capital": capital, "sentence": sentence,
 		"percent": func(score float64) string { return fmt.Sprintf("%.0f%%", 100*score) },
 	}).ParseFS(files, "templates/parts/*.html"))

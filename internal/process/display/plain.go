@@ -97,7 +97,8 @@ func optionWords(flag string) string {
 	name, value, _ := strings.Cut(strings.TrimPrefix(flag, "--"), " ")
 	name, value = strings.ReplaceAll(name, "-", " "), strings.Trim(value, `"`)
 	for _, f := range uploadFields() {
-		if f.Label == "" || strings.TrimSuffix(FieldWords(f.Path[strings.LastIndex(f.Path, ".")+1:]), "s") != strings.TrimSuffix(name, "s") {
+		last := FieldWords(f.Path[strings.LastIndex(f.Path, ".")+1:])
+		if strings.TrimSuffix(last, "s") != strings.TrimSuffix(name, "s") && !strings.EqualFold(f.Label, name) {
 			continue
 		}
 		for _, option := range f.Options {
@@ -110,7 +111,7 @@ func optionWords(flag string) string {
 	return "“" + Joined(": ", name, value) + "”"
 }
 
-// uploadFields are those of the forms that take a file. Only a file's reader asks for a flag.
+// uploadFields are those of the forms that take a file. Only a file's reader asks for a flag, and never for the paying account.
 func uploadFields() (fields []process.Field) {
 	for _, kind := range process.Kinds() {
 		for _, form := range kind.Forms() {
@@ -119,5 +120,5 @@ func uploadFields() (fields []process.Field) {
 			}
 		}
 	}
-	return fields
+	return slices.DeleteFunc(fields, func(f process.Field) bool { return f.Label == "" || f.Type == process.OwnAccount })
 }

@@ -21,6 +21,7 @@ func TestPlainRewordsOurNamesAndNobodyElses(t *testing.T) {
 		"onboarding.owners[0].birthDate: is in the future":         "owner 1 birth date: is in the future",
 		`give --date-order "dmy" or --date-order "mdy"`:            "give “Order of dates: Day first” or “Order of dates: Month first”",
 		"the row has no currency: give --currency, or another":     "the row has no currency: give “Currency”, or another",
+		"name it with --ours, or with --account":                   "name it with “Ours”, or with “Bank account”",
 		"is over the limit of 65536 bytes":                         "is too large",
 		"must be the SHA-256 that uploading the file answered":     "is required: choose a file",
 		"the deadline passed at 2027-01-04T09:30:00Z":              "the deadline passed at 09:30:00 UTC on 4 Jan 2027",

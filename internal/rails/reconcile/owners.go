@@ -124,7 +124,7 @@ func (o owners) identify(ctx context.Context, a Account, currency money.Currency
 }
 
 func notOurs(a Account) string {
-	return "the account " + string(a) + " is not known as ours, so nothing of it counts; if it is ours, reconcile again and name it as ours"
+	return "the account " + string(a) + " is not known as ours, so nothing of it counts; if it is ours, reconcile again and name it with --ours"
 }
 
 // learnAccounts remembers the accounts whose lines have matched by reference, and in which books.

@@ -63,7 +63,7 @@ func (r Run) unrecorded(ctx context.Context, tx store.Tx, l *line, reference pro
 func (r Run) settle(ctx context.Context, tx store.Tx, l *line, s *pb.Status) (settled bool, err error) {
 	rail := s.GetPayment().GetRail()
 	if debtor := r.Banks.Debtors[process.Partner(rail)]; l.account == "" && debtor != "" {
-		l.why = "the file names no account, so it settles nothing; if it is that of " + string(debtor) + ", reconcile again and name the account"
+		l.why = "the file names no account, so it settles nothing; if it is that of " + string(debtor) + ", reconcile again and name the account with --account"
 		return false, nil
 	}
 	if r.doubted {

@@ -116,7 +116,7 @@ func TestAFileWithNoAccountDoesNotSpeakForABankThatHasOne(t *testing.T) {
 	b := newFixture(t).withFileBank()
 	byFile, byAPI := b.sent("bank"), b.sent("api")
 	file := csvOf(debit(1, 100, byFile, ""), debit(1, 100, byAPI, ""))
-	assert.Contains(t, b.reconcile(file).GetBreaks()[0].GetWhy(), "name the account")
+	assert.Contains(t, b.reconcile(file).GetBreaks()[0].GetWhy(), "--account")
 	assert.Equal(t, []bool{false, true}, []bool{b.told(byFile), b.told(byAPI)})
 	b.options.Account = ourIBAN
 	breaks := b.reconcile(file).GetBreaks()
