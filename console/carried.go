@@ -1,52 +1,29 @@
 package console
 
-import (
-	"maps"
-	"net/url"
+import "net/url"
 
-	spb "google.golang.org/genproto/googleapis/rpc/status"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
-)
-
-const carriedCookie = "decision"
-
-// carried takes a posted decision to the page that answers it, which is then fetched by a GET. A browser can go back
-// to such a page, and not to the answer to a post. It lies in a cookie, since an address would show the comment.
-type carried struct {
-	// About is the path of the page that the form is on.
-	User, About string
-	Typed       url.Values
-	Refusal     []byte
-}
-
-// carry sends the browser to an address, with what it posted. A post that is too long for that is answered here.
+// carry takes a decision that was posted from one page to the address that answers it. A browser can go back to such
+// a page, and not to the answer to a post. A post that is too long to keep is answered here.
 func (v *visit) carry(about, to string, refusal error, here func() error) error {
-	c := carried{User: user(v.Caller), About: about, Typed: v.r.PostForm}
-	if refusal != nil {
-		c.Refusal, _ = proto.Marshal(status.Convert(refusal).Proto())
+	d := v.newDraft(about)
+	if d.Typed = v.r.PostForm; refusal != nil {
+		d.refuse(refusal)
 	}
-	if v.cookies.putSmall(v.w, carriedCookie, c, sessionLife) == nil {
+	if v.keepDraft(d) {
 		return v.redirect(to)
 	}
-	v.cookies.drop(v.w, carriedCookie)
 	return here()
 }
 
-// takeUp makes the form that was last posted from a page this visit's own, if it fits, and gives its refusal.
+// takeUp retypes the form that was last posted from a page, if it fits, and gives its refusal.
 // A form that has come back after a sign-in is newer.
 func (v *visit) takeUp(about string, fits func(typed url.Values) bool) (taken bool, refusal error) {
-	var c carried
-	if len(v.r.PostForm) > 0 || !v.cookies.get(v.r, carriedCookie, &c) || c.User != user(v.Caller) || c.About != about || !fits(c.Typed) {
+	d, found := v.findDraft(about)
+	if !found || len(v.r.PostForm) > 0 || !fits(d.Typed) {
 		return false, nil
 	}
-	maps.Copy(v.r.PostForm, c.Typed)
-	maps.Copy(v.r.Form, c.Typed)
-	var said spb.Status
-	if err := proto.Unmarshal(c.Refusal, &said); err != nil {
-		return true, err
-	}
-	return true, status.ErrorProto(&said)
+	v.retype(d)
+	return true, d.refusal()
 }
 
 // addressed reports whether the address asks for the answer to this very form.

@@ -33,7 +33,7 @@ func (v *visit) decide() error {
 	if _, err := v.processes.Decide(v.ctx, req); err != nil {
 		return v.backToForm(s, err)
 	}
-	v.cookies.drop(v.w, carriedCookie)
+	v.dropDraft(pathOf(s))
 	if batch := process.Carrier(s); batch != "" && a.WaitID == "" {
 		s = &pb.Status{Org: s.GetOrg(), Reference: string(batch)}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/flate"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"slices"
 
@@ -19,12 +20,14 @@ const (
 	maxDraftBytes = 2000
 )
 
-// draft is a form as it was last posted. It lies in a sealed cookie, so that each post can end in a redirect, and Back
-// and a reload only ever read.
+// draft is a form as it was last posted. It lies in a sealed cookie, so that each post can end in a redirect, Back
+// and a reload only ever read, and no address shows what was typed.
 type draft struct {
-	// ID is the process's, and Owner the one who typed.
-	ID, Owner string
-	Typed     url.Values `json:",omitempty"`
+	// ID is that of the process which the form starts, the path of the page that a decision is on, or an unsentID.
+	ID string
+	// Owner is the one who typed.
+	Owner string
+	Typed url.Values `json:",omitempty"`
 	// Refusal is a google.rpc.Status.
 	Refusal []byte `json:",omitempty"`
 	// More is the count of the rows that have just been added to.
@@ -49,8 +52,8 @@ func (v *visit) newDraft(id string) draft {
 
 func (d *draft) is(other draft) bool { return d.ID == other.ID && d.Owner == other.Owner }
 
-// drafts are the browser's, newest first.
-func (v *visit) drafts() (all []draft) {
+// readDrafts gives the browser's, newest first.
+func (v *visit) readDrafts() (all []draft) {
 	var packed []byte
 	if !v.cookies.get(v.r, draftsCookie, &packed) || json.NewDecoder(flate.NewReader(bytes.NewReader(packed))).Decode(&all) != nil {
 		return nil
@@ -59,23 +62,41 @@ func (v *visit) drafts() (all []draft) {
 }
 
 func (v *visit) findDraft(id string) (d draft, found bool) {
-	d, all := v.newDraft(id), v.drafts()
-	if i := slices.IndexFunc(all, d.is); i >= 0 {
-		return all[i], true
+	d = v.newDraft(id)
+	if i := slices.IndexFunc(v.drafts, d.is); i >= 0 {
+		return v.drafts[i], true
 	}
 	return d, false
 }
 
-// keepDraft makes room by forgetting the oldest. Of one that is too large by itself, it keeps no earlier state either.
+// keepDraft keeps no earlier state of one that is too large by itself.
 func (v *visit) keepDraft(d draft) (kept bool) {
-	all := slices.DeleteFunc(v.drafts(), d.is)
+	all := slices.DeleteFunc(v.drafts, d.is)
 	if kept = len(packDrafts([]draft{d})) <= maxDraftBytes; kept {
 		all = slices.Insert(all, 0, d)
 	}
+	return v.writeDrafts(all) && kept
+}
+
+func (v *visit) dropDraft(id string) {
+	if d, found := v.findDraft(id); found {
+		v.writeDrafts(slices.DeleteFunc(v.drafts, d.is))
+	}
+}
+
+// writeDrafts makes room by forgetting the oldest.
+func (v *visit) writeDrafts(all []draft) bool {
 	for len(all) > maxDrafts || len(packDrafts(all)) > maxDraftBytes {
 		all = all[:len(all)-1]
 	}
-	return v.cookies.putSmall(v.w, draftsCookie, packDrafts(all), sessionLife) == nil && kept
+	v.drafts = all
+	return v.cookies.putSmall(v.w, draftsCookie, packDrafts(all), sessionLife) == nil
+}
+
+// retype makes a draft this visit's own form, as if it had just been posted.
+func (v *visit) retype(d draft) {
+	maps.Copy(v.r.Form, d.Typed)
+	maps.Copy(v.r.PostForm, d.Typed)
 }
 
 // packDrafts cannot fail: it writes strings to memory.

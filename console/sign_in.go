@@ -69,7 +69,7 @@ type signInView struct {
 }
 
 func (v *visit) signInPage() error {
-	if form := new(unsent); v.cookies.get(v.r, unsentCookie, form) && form.Page == v.r.FormValue("next") {
+	if slices.ContainsFunc(v.drafts, func(d draft) bool { return d.ID == unsentID(v.r.FormValue("next")) }) {
 		return v.askToSignIn(http.StatusOK, "Your sign-in had ended, so nothing was sent. Sign in again, and what you typed comes back.")
 	}
 	return v.askToSignIn(http.StatusOK, "")

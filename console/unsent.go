@@ -12,13 +12,9 @@ import (
 	"strings"
 )
 
-const unsentCookie = "unsent"
-
-// unsent is a form that was posted after its sign-in had ended. It is filled in again, and never sent by the console.
-type unsent struct {
-	User, Page string
-	Typed      url.Values
-}
+// unsentID names a form that was posted from a page after its sign-in had ended. It is filled in again, and never
+// sent by the console.
+func unsentID(page string) string { return "unsent " + page }
 
 var (
 	// console/assets/drafts.js has the same rule.
@@ -32,12 +28,13 @@ func (v *visit) signInAgain() error {
 	if v.r.Method != http.MethodPost {
 		return v.redirect("/sign-in?next=" + url.QueryEscape(v.r.URL.RequestURI()))
 	}
-	form := unsent{User: v.was, Page: v.formsPage(), Typed: v.posted()}
-	if form.User != "" && v.cookies.putSmall(v.w, unsentCookie, form, sessionLife) == nil {
-		return v.redirect("/sign-in?next=" + url.QueryEscape(form.Page))
+	page := v.formsPage()
+	form := draft{ID: unsentID(page), Owner: v.was, Typed: v.posted()}
+	if form.Owner != "" && v.keepDraft(form) {
+		return v.redirect("/sign-in?next=" + url.QueryEscape(page))
 	}
 	// It is too long to keep, or there is no telling whose it is. So only its sender sees it, now.
-	v.r.Form = url.Values{"next": {form.Page}}
+	v.r.Form = url.Values{"next": {page}}
 	return v.showSignIn(http.StatusUnauthorized, signInView{Why: "Your sign-in had ended, so nothing was sent.", Typed: form.textsNotIn("")})
 }
 
@@ -75,23 +72,21 @@ func (v *visit) posted() url.Values {
 
 // resume gives a page the form that its user could not send from it, as if it had just been typed.
 func (v *visit) resume() {
-	var form unsent
-	if v.r.Method != http.MethodGet || isFollowing(v.r) || !v.cookies.get(v.r, unsentCookie, &form) ||
-		form.User != user(v.Caller) || form.Page != v.r.URL.RequestURI() {
+	form, found := v.findDraft(unsentID(v.r.URL.RequestURI()))
+	if !found || v.r.Method != http.MethodGet || isFollowing(v.r) {
 		return
 	}
-	v.cookies.drop(v.w, unsentCookie)
+	v.dropDraft(form.ID)
 	v.resumed = &form
 	// The user takes the step again.
 	form.Typed.Del("step")
-	maps.Copy(v.r.Form, form.Typed)
-	maps.Copy(v.r.PostForm, form.Typed)
+	v.retype(form)
 }
 
 // textsNotIn returns what was typed into fields that a page does not have.
-func (u unsent) textsNotIn(page string) (texts []string) {
-	for _, name := range slices.Sorted(maps.Keys(u.Typed)) {
-		if text := cmp.Or(u.Typed[name]...); text != "on" && !slices.Contains(unseenFields, name) && !strings.Contains(page, `name="`+html.EscapeString(name)+`"`) {
+func (d *draft) textsNotIn(page string) (texts []string) {
+	for _, name := range slices.Sorted(maps.Keys(d.Typed)) {
+		if text := cmp.Or(d.Typed[name]...); text != "on" && !slices.Contains(unseenFields, name) && !strings.Contains(page, `name="`+html.EscapeString(name)+`"`) {
 			texts = append(texts, text)
 		}
 	}

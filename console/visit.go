@@ -33,8 +33,10 @@ type visit struct {
 	ctx context.Context
 	session
 	// was is the session's user, even if it has ended.
-	was     string
-	resumed *unsent
+	was    string
+	drafts []draft
+	// resumed is the form that has come back after a sign-in, if any.
+	resumed *draft
 }
 
 type page func(*visit) error
@@ -74,6 +76,7 @@ func (c *Console) handler(serve page) http.Handler {
 		if err != nil {
 			err = status.Error(codes.InvalidArgument, "the form is too large, or cannot be read")
 		} else {
+			v.drafts = v.readDrafts()
 			v.resume()
 			err = serve(v)
 		}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -292,7 +293,10 @@ func (d deciding) aCommentOutlastsBackWithNoScript(t *testing.T) {
 	assert.Contains(t, approver.Get(path+"/confirm?decision=once"), "Confirm your decision")
 	assert.Contains(t, approver.Get(path), "Last month again</textarea>")
 
-	long := strings.Repeat("x", 3500)
+	var long string
+	for len(long) < 3500 {
+		long += rand.Text()
+	}
 	form.Set("comment", long)
 	_, page := approver.Send(path, form)
 	assert.Contains(t, page, long, "what no cookie holds is answered at once")
