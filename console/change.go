@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -123,10 +124,9 @@ func (v *visit) made(ctx context.Context, c change) (*pb.AuditRecord, error) {
 	if err != nil {
 		return nil, errNoPage
 	}
-	since, err := everyPage(func(token string) ([]*pb.AuditRecord, string, error) {
-		res, err := v.audit.ListAuditRecords(ctx,
-			&pb.ListAuditRecordsRequest{Org: c.org, From: timestamppb.New(end.Add(time.Nanosecond)), PageSize: largestPage, PageToken: token})
-		return res.GetRecords(), res.GetNextPageToken(), err
+	since, err := export.All(ctx, (*pb.ListAuditRecordsResponse).GetRecords, func(ctx context.Context, token string) (*pb.ListAuditRecordsResponse, error) {
+		return v.audit.ListAuditRecords(ctx,
+			&pb.ListAuditRecordsRequest{Org: c.org, From: timestamppb.New(end.Add(time.Nanosecond)), PageSize: export.LargestPage, PageToken: token})
 	})
 	if i := slices.IndexFunc(since, c.is); i >= 0 {
 		return since[i], nil

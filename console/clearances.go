@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/cases"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -66,14 +67,14 @@ func (v *visit) clearancesPage() error {
 }
 
 // allClearances is how to find one, and those that end with it: the API reads none by its id.
-func (v *visit) allClearances(org string) ([]clearanceRow, error) {
-	return everyPage(func(token string) (rows []clearanceRow, next string, err error) {
-		res, err := v.clearances.ListClearances(v.ctx, &pb.ListClearancesRequest{Org: org, All: true, PageSize: largestPage, PageToken: token})
-		for _, c := range res.GetClearances() {
-			rows = append(rows, clearanceRow{Clearance: c})
-		}
-		return rows, res.GetNextPageToken(), err
+func (v *visit) allClearances(org string) (rows []clearanceRow, _ error) {
+	all, err := export.All(v.ctx, (*pb.ListClearancesResponse).GetClearances, func(ctx context.Context, token string) (*pb.ListClearancesResponse, error) {
+		return v.clearances.ListClearances(ctx, &pb.ListClearancesRequest{Org: org, All: true, PageSize: export.LargestPage, PageToken: token})
 	})
+	for _, c := range all {
+		rows = append(rows, clearanceRow{Clearance: c})
+	}
+	return rows, err
 }
 
 func (v *visit) revocation() (change, error) {

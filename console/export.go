@@ -56,6 +56,6 @@ func (v *visit) exportReport() error {
 	file := export.NewDownload(v.w, "report.csv")
 	return file.End(export.Report(file, func(token string) (*pb.ListReportLinesResponse, error) {
 		return v.reconciliations.ListReportLines(v.ctx,
-			&pb.ListReportLinesRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id"), PageSize: 500, PageToken: token})
+			&pb.ListReportLinesRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id"), PageSize: export.LargestPage, PageToken: token})
 	}))
 }

@@ -2,12 +2,14 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"net/url"
 	"slices"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/limits"
 	"github.com/sluice-gateway/sluice/internal/money/limit"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -87,8 +89,8 @@ func prefilled(l *pb.LimitsInForce, name limit.Name) url.Values {
 }
 
 func (v *visit) openChanges(org string) ([]*pb.Status, error) {
-	return everyPage(func(token string) ([]*pb.Status, string, error) {
-		res, err := v.processes.List(v.ctx, &pb.ListRequest{Org: org, Kind: limits.Kind{}.Traits().Enum, PageSize: largestPage, PageToken: token})
-		return slices.DeleteFunc(res.GetStatuses(), process.Ended), res.GetNextPageToken(), err
+	open := func(page *pb.ListResponse) []*pb.Status { return slices.DeleteFunc(page.GetStatuses(), process.Ended) }
+	return export.All(v.ctx, open, func(ctx context.Context, token string) (*pb.ListResponse, error) {
+		return v.processes.List(ctx, &pb.ListRequest{Org: org, Kind: limits.Kind{}.Traits().Enum, PageSize: export.LargestPage, PageToken: token})
 	})
 }

@@ -94,16 +94,3 @@ func inOrg(path, org string) string {
 	}
 	return path + "?org=" + url.QueryEscape(org)
 }
-
-// largestPage is the most that the API lists at once.
-const largestPage = 500
-
-// everyPage reads the whole of a list that is short.
-func everyPage[T any](read func(token string) (items []T, next string, err error)) (all []T, err error) {
-	for token := ""; ; {
-		items, next, err := read(token)
-		if all, token = append(all, items...), next; token == "" {
-			return all, err
-		}
-	}
-}

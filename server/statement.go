@@ -3,14 +3,13 @@ package server
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
-
-	"google.golang.org/grpc/metadata"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money/passbook"
@@ -60,9 +59,8 @@ func (s *Server) GetStatement(ctx context.Context, req *pb.GetStatementRequest) 
 	return res, err
 }
 
-// serveStatement pages through the gRPC server, which checks the caller.
 func serveStatement(accounts pb.AccountServiceClient, name string, format export.StatementFormat) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
+	return download(name, func(ctx context.Context, out io.Writer, r *http.Request) error {
 		query, err := url.ParseQuery(r.URL.RawQuery)
 		var problems process.Problems
 		problems.Check("query", err)
@@ -74,15 +72,10 @@ func serveStatement(accounts pb.AccountServiceClient, name string, format export
 			}
 		}
 		if len(problems) > 0 {
-			writeError(w, invalid(problems))
-			return
+			return problems
 		}
 		text := func(raw string) string { return strings.ToValidUTF8(raw, "?") }
 		req := &pb.GetStatementRequest{Org: text(r.PathValue("org")), Id: text(r.PathValue("id")), From: text(query.Get("from")), To: text(query.Get("to"))}
-		ctx := metadata.AppendToOutgoingContext(r.Context(), "authorization", r.Header.Get("Authorization"))
-		file := export.NewDownload(w, name)
-		if err := file.End(export.Statement(ctx, file, format, accounts, req)); err != nil {
-			gatewayError(ctx, nil, nil, w, r, err)
-		}
-	}
+		return export.Statement(ctx, out, format, accounts, req)
+	})
 }

@@ -73,7 +73,7 @@ func (s stores) subjects(ctx context.Context, since time.Time) ([]*subject, erro
 		return nil, err
 	}
 
-	task := progress.Begin(ctx, "processes compared")
+	task := progress.Begin(ctx, "Comparing processes")
 	defer task.End()
 	task.Expect(len(byKey))
 	var all []*subject

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
-	"time"
 
 	"google.golang.org/grpc"
 
@@ -92,17 +91,12 @@ func (p *Payer) Next(ctx context.Context, s *pb.Status) (*pb.Status, error) {
 func call[Req any, Res interface{ GetStatus() *pb.Status }](
 	ctx context.Context, p *Payer, rpc func(context.Context, Req, ...grpc.CallOption) (Res, error), req Req,
 ) (*pb.Status, error) {
-	for {
+	res, err := export.Patiently(ctx, func() (Res, error) {
 		res, err := rpc(ctx, req)
-		pause := export.RetryHint(err)
-		if pause == 0 {
-			return res.GetStatus(), err
+		if export.RetryHint(err) > 0 {
+			p.Refusals.Add(1)
 		}
-		p.Refusals.Add(1)
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+		return res, err
+	})
+	return res.GetStatus(), err
 }

@@ -1,4 +1,4 @@
-// Package export writes CSV files that are safe to open in a spreadsheet.
+// Package export reads the API's lists to their ends, and writes them as files. Its CSV is safe to open in a spreadsheet.
 package export
 
 import (

@@ -15,8 +15,8 @@ import (
 // EachPage visits every page of the items that a request asks for.
 func EachPage(ctx context.Context, api pb.BatchServiceClient, req *pb.ListItemsRequest, visit func(*pb.ListItemsResponse) error) error {
 	req = proto.CloneOf(req)
-	return pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.ListItemsResponse, error) {
-		req.PageSize, req.PageToken = largestPage, token
+	return Pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.ListItemsResponse, error) {
+		req.PageSize, req.PageToken = LargestPage, token
 		return api.ListItems(ctx, req)
 	}, visit)
 }

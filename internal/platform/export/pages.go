@@ -12,12 +12,12 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
-// largestPage is the most that the API gives at once.
-const largestPage = 500
+// LargestPage is the most that the API gives at once.
+const LargestPage = 500
 
-// pages visits each page of a list from a token on. The server makes the next page while one is visited, so ask is
-// called beside visit, though never beside itself, and not after pages has returned.
-func pages[Page interface{ GetNextPageToken() string }](
+// Pages visits each page of a list from a token on. The server makes the next page while one is visited, so ask is
+// called beside visit, though never beside itself, and not after Pages has returned.
+func Pages[Page interface{ GetNextPageToken() string }](
 	ctx context.Context, token string, ask func(ctx context.Context, token string) (Page, error), visit func(Page) error,
 ) error {
 	type answer struct {
@@ -50,11 +50,22 @@ func pages[Page interface{ GetNextPageToken() string }](
 	}
 }
 
+// All reads the whole of a list that is short.
+func All[T any, Page interface{ GetNextPageToken() string }](
+	ctx context.Context, items func(Page) []T, ask func(ctx context.Context, token string) (Page, error),
+) (all []T, err error) {
+	err = Pages(ctx, "", ask, func(page Page) error {
+		all = append(all, items(page)...)
+		return nil
+	})
+	return all, err
+}
+
 // listed visits each page of the processes that a request asks for.
 func listed(ctx context.Context, api pb.WorkflowServiceClient, req *pb.ListRequest, visit func(*pb.ListResponse) error) error {
 	req = proto.CloneOf(req)
-	return pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.ListResponse, error) {
-		req.PageSize, req.PageToken = largestPage, token
+	return Pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.ListResponse, error) {
+		req.PageSize, req.PageToken = LargestPage, token
 		return api.List(ctx, req)
 	}, visit)
 }

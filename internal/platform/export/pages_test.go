@@ -15,7 +15,7 @@ import (
 func TestTheNextPageIsAskedForWhileOneIsVisited(t *testing.T) {
 	t.Parallel()
 	asked, seen := make(chan string, 1), []string{}
-	require.NoError(t, pages(t.Context(), "1", func(_ context.Context, token string) (*pb.ListResponse, error) {
+	require.NoError(t, Pages(t.Context(), "1", func(_ context.Context, token string) (*pb.ListResponse, error) {
 		n, err := strconv.Atoi(token)
 		if n > 1 {
 			asked <- token
@@ -36,7 +36,7 @@ func TestTheNextPageIsAskedForWhileOneIsVisited(t *testing.T) {
 func TestAVisitThatFailsEndsTheCallUnderWay(t *testing.T) {
 	t.Parallel()
 	full, ended := errors.New("the disk is full"), false
-	require.ErrorIs(t, pages(t.Context(), "", func(ctx context.Context, token string) (*pb.ListResponse, error) {
+	require.ErrorIs(t, Pages(t.Context(), "", func(ctx context.Context, token string) (*pb.ListResponse, error) {
 		if token != "" {
 			<-ctx.Done()
 			ended = true

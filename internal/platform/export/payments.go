@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"io"
 	"regexp"
@@ -25,10 +24,10 @@ func Payments(ctx context.Context, out io.Writer, api pb.WorkflowServiceClient, 
 	}
 	req = proto.CloneOf(req)
 	req.Kind, req.WithItems = pb.Kind_KIND_PAYMENT, true
-	w := csv.NewWriter(out)
-	// The writer keeps its first error, and holds this row back until a page has come. Excel needs the mark to read UTF-8.
+	w := NewSheet(out)
+	// The writer keeps its first error, and holds this row back until a page has come.
 	_ = w.Write([]string{
-		"\ufeffid", "reference", "started", "ended", "execution date", "amount", "currency", "account", "payee", "payee account",
+		"id", "reference", "started", "ended", "execution date", "amount", "currency", "account", "payee", "payee account",
 		"memo", "state", "reason", "bank reason", "batch", "metadata", "org",
 	})
 	return listed(ctx, api, req, func(page *pb.ListResponse) error {

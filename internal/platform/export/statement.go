@@ -27,8 +27,8 @@ func Statement(ctx context.Context, to io.Writer, format StatementFormat, api pb
 	out := bufio.NewWriterSize(to, 64<<10)
 	var file StatementFile
 	var balance, closing money.Amount
-	if err := pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.GetStatementResponse, error) {
-		req.PageSize, req.PageToken = largestPage, token
+	if err := Pages(ctx, req.GetPageToken(), func(ctx context.Context, token string) (*pb.GetStatementResponse, error) {
+		req.PageSize, req.PageToken = LargestPage, token
 		return api.GetStatement(ctx, req)
 	}, func(page *pb.GetStatementResponse) (err error) {
 		if heading := page.GetStatement(); file == nil {

@@ -8,12 +8,12 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/openai/openai-go/v3/option"
 
+	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -49,9 +49,7 @@ func (m *Model) catchRefusal(req *http.Request, next option.MiddlewareNext) (*ht
 	passing := r.Status >= 500 || slices.Contains([]int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}, r.Status)
 	// A spent quota is a 429 too.
 	r.Final = !passing || strings.Contains(string(body), `"insufficient_quota"`)
-	if seconds, err := strconv.Atoi(res.Header.Get("Retry-After")); err == nil {
-		r.RetryAfter = time.Duration(max(0, min(seconds, 60))) * time.Second
-	}
+	r.RetryAfter = min(partner.RetryAfter(res.Header, time.Now()), time.Minute)
 	return nil, r
 }
 

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -27,8 +28,8 @@ func accountsCommand() *cobra.Command {
 				}
 				return c.print(res, func() { renderEntries(c.out, res.GetEntries()) })
 			}
-			all, err := allPages((*pb.ListAccountsResponse).GetAccounts, func(token string) (*pb.ListAccountsResponse, error) {
-				return c.ListAccounts(ctx, &pb.ListAccountsRequest{Org: c.org, PageSize: largestPage, PageToken: token})
+			all, err := export.All(ctx, (*pb.ListAccountsResponse).GetAccounts, func(ctx context.Context, token string) (*pb.ListAccountsResponse, error) {
+				return c.ListAccounts(ctx, &pb.ListAccountsRequest{Org: c.org, PageSize: export.LargestPage, PageToken: token})
 			})
 			if err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
+	"github.com/sluice-gateway/sluice/internal/platform/export"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -18,8 +19,8 @@ func clearancesCommand() *cobra.Command {
 		Short: "List the false positives that analysts have cleared for an org",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
-			all, err := allPages((*pb.ListClearancesResponse).GetClearances, func(token string) (*pb.ListClearancesResponse, error) {
-				return c.ListClearances(c.as(ctx, process.Auditor), &pb.ListClearancesRequest{Org: c.org, All: ended, PageSize: largestPage, PageToken: token})
+			all, err := export.All(ctx, (*pb.ListClearancesResponse).GetClearances, func(ctx context.Context, token string) (*pb.ListClearancesResponse, error) {
+				return c.ListClearances(c.as(ctx, process.Auditor), &pb.ListClearancesRequest{Org: c.org, All: ended, PageSize: export.LargestPage, PageToken: token})
 			})
 			if err != nil {
 				return err

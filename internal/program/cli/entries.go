@@ -14,7 +14,7 @@ import (
 
 func entriesCommand() *cobra.Command {
 	var c client
-	req := &pb.ListEntriesRequest{PageSize: largestPage}
+	req := &pb.ListEntriesRequest{PageSize: export.LargestPage}
 	cmd := c.flags(&cobra.Command{
 		Use:     "entries ID",
 		Short:   "List an account's entries, newest first",
@@ -24,23 +24,18 @@ func entriesCommand() *cobra.Command {
 			req.Org, req.Id = c.org, args[0]
 			c.countLines()
 			// A table for each page, so that a million entries take no more memory than a few.
-			for more := true; more; more = req.GetPageToken() != "" {
-				page, err := export.Patiently(ctx, func() (*pb.ListEntriesResponse, error) { return c.ListEntries(c.as(ctx, process.Auditor), req) })
-				if err == nil {
-					err = c.print(page, func() {
-						if len(page.GetEntries()) == 0 {
-							fmt.Fprintln(c.out, "Nothing matches.")
-							return
-						}
-						renderEntries(c.out, page.GetEntries())
-					})
-				}
-				if err != nil {
-					return err
-				}
-				req.PageToken = page.GetNextPageToken()
-			}
-			return nil
+			return export.Pages(ctx, "", func(ctx context.Context, token string) (*pb.ListEntriesResponse, error) {
+				req.PageToken = token
+				return c.ListEntries(c.as(ctx, process.Auditor), req)
+			}, func(page *pb.ListEntriesResponse) error {
+				return c.print(page, func() {
+					if len(page.GetEntries()) == 0 {
+						fmt.Fprintln(c.out, "Nothing matches.")
+						return
+					}
+					renderEntries(c.out, page.GetEntries())
+				})
+			})
 		}),
 	})
 	cmd.Flags().StringVar(&req.From, "from", "", "the first `day` in UTC, or a time")

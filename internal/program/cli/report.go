@@ -37,7 +37,7 @@ func reportCommand() *cobra.Command {
 			c.countLines()
 			return export.Report(c.out, func(token string) (*pb.ListReportLinesResponse, error) {
 				return c.ListReportLines(c.as(ctx, process.Auditor),
-					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: largestPage, PageToken: token})
+					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: export.LargestPage, PageToken: token})
 			})
 		}),
 	})
