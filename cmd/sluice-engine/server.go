@@ -35,6 +35,9 @@ func addNamespace(db *config.SQL) error {
 var tuning = dynamicconfig.StaticClient{
 	// At the default of 20 polls a second, every hop of a workflow waits 50 ms.
 	dynamicconfig.TransferProcessorMaxPollRPS.Key(): 10_000,
+	// A workflow that closes before the list is next brought up to date is written there once, and not three times.
+	dynamicconfig.VisibilityProcessorMaxPollRPS.Key(): 1,
+	dynamicconfig.VisibilityTaskBatchSize.Key():       2000,
 	// Partitions spread load over hosts. On one host they only add forwarding.
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():  1,
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
