@@ -4,7 +4,6 @@ package money
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -56,7 +55,9 @@ type Amount struct {
 	Currency Currency
 }
 
-var decimal = regexp.MustCompile(`^(-?\d+)(?:\.(\d+))?$`)
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // ParseSigned reads a decimal that may be zero or negative.
 func (c Currency) ParseSigned(value string) (Amount, error) {
@@ -64,16 +65,16 @@ func (c Currency) ParseSigned(value string) (Amount, error) {
 	if value == "" {
 		return Amount{}, errors.New("is required")
 	}
-	parts := decimal.FindStringSubmatch(value)
-	if parts == nil {
+	whole, fraction, hasPoint := strings.Cut(value, ".")
+	if !isDigits(strings.TrimPrefix(whole, "-")) || hasPoint && !isDigits(fraction) {
 		return Amount{}, fmt.Errorf("%.30q is not a plain decimal such as 1250.50", value)
 	}
 	// Trailing zeros count: 1.500 EUR may well mean fifteen hundred.
-	missing := c.Decimals() - len(parts[2])
+	missing := c.Decimals() - len(fraction)
 	if missing < 0 {
 		return Amount{}, fmt.Errorf("%.30q has too many decimals: %s has %d", value, c, c.Decimals())
 	}
-	minor, err := strconv.ParseInt(parts[1]+parts[2]+strings.Repeat("0", missing), 10, 64)
+	minor, err := strconv.ParseInt(whole+fraction+strings.Repeat("0", missing), 10, 64)
 	if err != nil || minor > MaxMinor || minor < -MaxMinor {
 		return Amount{}, fmt.Errorf("is too large: the most is %s", Amount{MaxMinor, c})
 	}

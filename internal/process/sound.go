@@ -13,7 +13,7 @@ import (
 
 // CheckStored checks what the code takes for granted of a status that it wrote itself.
 func CheckStored(s *pb.Status) error {
-	if !slices.Contains(KindEnums(), s.GetKind()) || chosen(s.ProtoReflect()) == nil {
+	if !slices.Contains(storedKinds, s.GetKind()) || chosen(s.ProtoReflect()) == nil {
 		return errors.New("its status is of no known kind")
 	}
 	for _, d := range s.GetDecisions() {
@@ -32,16 +32,21 @@ func CheckStoredDecision(d *pb.Decision) error {
 	return checkAmounts(d.ProtoReflect())
 }
 
-func checkAmounts(m protoreflect.Message) (err error) {
-	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		if inner, ok := value.Interface().(protoreflect.Message); ok {
-			if amount, ok := inner.Interface().(*pb.Money); ok {
-				if _, bad := money.Currency(amount.GetCurrency()).ParseSigned(amount.GetValue()); bad != nil {
-					err = fmt.Errorf("its %s is no amount of money", field.JSONName())
-				}
-			}
+func checkAmounts(m protoreflect.Message) error {
+	for i, fields := 0, m.Descriptor().Fields(); i < fields.Len(); i++ {
+		field := fields.Get(i)
+		if field.Message() != moneyMessage || field.IsList() || !m.Has(field) {
+			continue
 		}
-		return err == nil
-	})
-	return err
+		amount, _ := m.Get(field).Message().Interface().(*pb.Money)
+		if _, err := money.Currency(amount.GetCurrency()).ParseSigned(amount.GetValue()); err != nil {
+			return fmt.Errorf("its %s is no amount of money", field.JSONName())
+		}
+	}
+	return nil
 }
+
+var (
+	storedKinds  = KindEnums()
+	moneyMessage = (&pb.Money{}).ProtoReflect().Descriptor()
+)
