@@ -115,3 +115,6 @@ func DerivedID(parts ...string) string {
 	}
 	return strings.Join(parts, "~")
 }
+
+// IsDerived reports whether an id is a DerivedID.
+func (id ID) IsDerived() bool { return strings.Contains(string(id), "~") }

@@ -6,6 +6,7 @@ import (
 	"encoding/base32"
 	"encoding/binary"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,7 +36,16 @@ func PaymentReference(key Key) Reference { return referenceFrom(paymentID(key)) 
 func HasPaymentReference(s *pb.Status) bool { return PaymentReference(KeyOf(s)) == ReferenceOf(s) }
 
 func paymentID(key Key) uuid.UUID {
-	id := uuid.NewHash(sha256.New(), uuid.Nil, []byte("payment/"+string(key.Org)+"/"+string(key.ID)), 7)
+	hash := func(id string) uuid.UUID {
+		return uuid.NewHash(sha256.New(), uuid.Nil, []byte("payment/"+string(key.Org)+"/"+id), 7)
+	}
+	id := hash(string(key.ID))
+	// A batch's rows are mostly numbered in turn. If their references begin so too, they share pages in each index.
+	if stem := strings.TrimRight(string(key.ID), "0123456789"); key.ID.IsDerived() {
+		number, _ := strconv.ParseUint(string(key.ID[len(stem):]), 10, 24)
+		first := hash(stem)
+		binary.BigEndian.PutUint32(id[:], binary.BigEndian.Uint32(first[:])+uint32(number))
+	}
 	id[0] &= 0b111
 	return id
 }

@@ -2,6 +2,7 @@ package process_test
 
 import (
 	"flag"
+	"fmt"
 	"testing"
 	"time"
 
@@ -20,6 +21,26 @@ func TestAPaymentsReferenceNeverChanges(t *testing.T) {
 	t.Parallel()
 	require.EqualValues(t, "SL0DOOSVBT9PQST5HOLCN0AIUF4S", process.PaymentReference(process.Key{Org: "acme", ID: "inv-1042"}))
 	require.NotEqual(t, process.PaymentReference(process.Key{Org: "ab", ID: "c"}), process.PaymentReference(process.Key{Org: "a", ID: "bc"}))
+}
+
+func TestNumberedItemsBeginAlikeAndCannotBeMistypedForEachOther(t *testing.T) {
+	t.Parallel()
+	of := func(id string) string {
+		return string(process.PaymentReference(process.Key{Org: "acme", ID: process.ID(id)}))
+	}
+	require.Equal(t, "SL02RVNAN421SURBGB0IDLRLVQTK", of("payroll~e17"))
+	const stump = 10
+	for row := 2; row < 5000; row++ {
+		before, own := of(fmt.Sprint("payroll~row-", row-1)), of(fmt.Sprint("payroll~row-", row))
+		require.Regexp(t, "^"+process.QuotedReferencePattern+"$", own)
+		require.Less(t, before[:stump], own[:stump])
+		require.NotEqual(t, before[stump:stump+8], own[stump:stump+8])
+	}
+	distinct := map[string]bool{}
+	for _, key := range []string{"e", "e0", "e7", "e007", "e99999999999999999998", "e99999999999999999999"} {
+		distinct[of("payroll~"+key)] = true
+	}
+	require.Len(t, distinct, 6)
 }
 
 func TestPaymentsCanBeQuotedAndSortByTheirStart(t *testing.T) {
