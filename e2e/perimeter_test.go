@@ -139,6 +139,18 @@ func TestTokensOfTheCompanysIssuer(t *testing.T) {
 	testbed.RequireError(t, err, codes.Unauthenticated, "UNAUTHENTICATED")
 }
 
+func TestARailsAnswersAreNotHeldToTheRateOfWrites(t *testing.T) {
+	w := testbed.Up(t, testbed.WithConfig(t, "rateLimits: {writes: 1}"))
+	codesOf := func(body string) (all []int) {
+		for range 50 {
+			all = append(all, w.CallBack(body))
+		}
+		return all
+	}
+	assert.NotContains(t, codesOf(`{"type": "transfer.declined", "data": {"reference": "SL0DOOSVBT9PQST5HOLCN0AIUF4S"}}`), http.StatusTooManyRequests)
+	assert.Contains(t, codesOf(`{"type": "account.renamed"}`), http.StatusTooManyRequests)
+}
+
 func TestOneCallersRateIsNoOnesElse(t *testing.T) {
 	w := testbed.Up(t, testbed.WithConfig(t, "rateLimits: {writes: 1}"))
 	var err error

@@ -1,12 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"time"
-
 	"net/http"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
@@ -41,9 +41,6 @@ func (s *Server) takeCallback(w http.ResponseWriter, r *http.Request) error {
 	if err := signing.Verify(s.config.Partners[partner].Secrets, r.Header, body); err != nil {
 		return fail(codes.Unauthenticated, unauthenticated, "%s", strings.ToValidUTF8(err.Error(), "?"))
 	}
-	if err := s.writes.admit(process.ActorKey(&pb.Actor{Subject: string(partner)})); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
 	defer cancel()
 	return s.takeEvent(ctx, partner, r.Header.Get(signing.HeaderID), body)
@@ -58,7 +55,12 @@ func (s *Server) takeEvent(ctx context.Context, partner process.Partner, id stri
 	if problems.Check("body", json.Unmarshal(body, &event)) && event.Type == "" {
 		problems.Add("type", "is required")
 	}
-	if err := problems.Err(); err != nil {
+	// A batch brings thousands of words a second, and none of them starts anything.
+	limit := s.writes
+	if _, isWord := meanings[event.Type]; isWord {
+		limit = s.reads
+	}
+	if err := cmp.Or(limit.admit(process.ActorKey(&pb.Actor{Subject: string(partner)})), problems.Err()); err != nil {
 		return err
 	}
 

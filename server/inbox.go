@@ -112,7 +112,7 @@ func (s *Server) takeWordsFromFile(ctx context.Context, partner process.Partner,
 	for i, e := range events {
 		words[i] = word{event{Data: e.Data, partner: partner, id: e.ID}, e.Type}
 	}
-	failures, err := s.takeWords(ctx, partner, words)
+	failures, err := s.takeWords(ctx, words)
 	for i := 0; err == nil && i < len(events); i++ {
 		failures[i] = s.placed(ctx, partner, events[i], failures[i])
 	}

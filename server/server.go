@@ -29,6 +29,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/auth"
 	"github.com/sluice-gateway/sluice/internal/platform/codec"
 	"github.com/sluice-gateway/sluice/internal/platform/config"
+	"github.com/sluice-gateway/sluice/internal/platform/gather"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/platform/telemetry"
 	"github.com/sluice-gateway/sluice/internal/platform/temporalclient"
@@ -63,6 +64,7 @@ type Server struct {
 	db       *store.DB
 	temporal *temporalclient.Client
 	changes  *changes
+	words    gather.Rounds[word, store.Acceptance]
 
 	// certificate is nil without TLS.
 	certificate   *certificate
@@ -85,6 +87,7 @@ func Open(ctx context.Context, c config.Config, t *telemetry.Telemetry) (s *Serv
 		return nil, fmt.Errorf("config: %w", err)
 	}
 	s = &Server{config: c, log: t.Log, tracing: t.Tracing, reads: newLimiter(c.RateLimits.Reads), writes: newLimiter(c.RateLimits.Writes)}
+	s.words.Work = s.acceptWords
 	if c.Listen.TLS.Cert != "" {
 		s.certificate = &certificate{files: c.Listen.TLS, log: t.Log}
 		if _, err := s.certificate.get(nil); err != nil {

@@ -51,59 +51,71 @@ func (w word) offer() (_ store.Offer, err error) {
 	return store.Offer{Reference: w.subject(), Decision: d, PartnerWait: means.wait}, err
 }
 
+// takeWord shares its transaction with the callbacks that come at the same time, as a batch's do.
 func (s *Server) takeWord(ctx context.Context, e event, kind callback.Type) error {
-	failures, err := s.takeWords(ctx, e.partner, []word{{e, kind}})
-	return cmp.Or(err, failures[0])
+	accepted, err := s.words.Ask(ctx, word{e, kind})
+	if err != nil {
+		return err
+	}
+	return s.passOn(ctx, accepted)
 }
 
-// takeWords stores some words of one partner's together, and says what is wrong with each.
-func (s *Server) takeWords(ctx context.Context, partner process.Partner, words []word) (failures []error, err error) {
+// takeWords is takeWord for many, and says what is wrong with each.
+func (s *Server) takeWords(ctx context.Context, words []word) (failures []error, err error) {
+	accepted, err := s.acceptWords(ctx, words)
 	failures = make([]error, len(words))
-	references := make([]process.Reference, len(words))
-	for i, w := range words {
-		references[i] = w.subject()
-	}
-	sent, err := transfer.AllSentTo(ctx, s.db, partner, references)
-	if err != nil {
-		return failures, err
-	}
-	var offers []store.Offer
-	var places []int
-	for i, w := range words {
-		var offer store.Offer
-		switch offer, failures[i] = w.offer(); {
-		case failures[i] != nil:
-		case !sent[offer.Reference]:
-			// A restore may have lost it, and then the partner must call again.
-			failures[i] = cmp.Or(store.Stopped(ctx, s.db), store.ErrNotFound)
-		default:
-			offers, places = append(offers, offer), append(places, i)
-		}
-	}
-	if len(offers) == 0 {
-		return failures, nil
-	}
-	var accepted []store.Acceptance
-	err = s.db.Write(ctx, func(tx store.Tx) (err error) {
-		accepted, err = tx.AcceptAll(ctx, offers)
-		return err
-	})
 	for i := 0; err == nil && i < len(accepted); i++ {
 		// A decision that is stored and not signalled is sent by the sweep, so after an outage the rest need not wait.
-		if failures[places[i]] = s.passOn(ctx, accepted[i]); accepted[i].Err == nil {
-			err = failures[places[i]]
+		if failures[i] = s.passOn(ctx, accepted[i]); accepted[i].Err == nil {
+			err = failures[i]
 		}
 	}
 	return failures, err
 }
 
+// acceptWords stores some words together.
+func (s *Server) acceptWords(ctx context.Context, words []word) ([]store.Acceptance, error) {
+	references := make([]process.Reference, len(words))
+	for i, w := range words {
+		references[i] = w.subject()
+	}
+	sentTo, err := transfer.PartnersOf(ctx, s.db, references)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]store.Acceptance, len(words))
+	var offers []store.Offer
+	var places []int
+	for i, w := range words {
+		var offer store.Offer
+		switch offer, all[i].Err = w.offer(); {
+		case all[i].Err != nil:
+		case sentTo[offer.Reference] != w.partner:
+			// A restore may have lost it, and then the partner must call again.
+			all[i].Err = cmp.Or(store.Stopped(ctx, s.db), store.ErrNotFound)
+		default:
+			offers, places = append(offers, offer), append(places, i)
+		}
+	}
+	if len(offers) == 0 {
+		return all, nil
+	}
+	return all, s.db.Write(ctx, func(tx store.Tx) error {
+		accepted, err := tx.AcceptAll(ctx, offers)
+		for i, a := range accepted {
+			all[places[i]] = a
+		}
+		return err
+	})
+}
+
 // passOn signals a decision that is pending. One that was refused is offered again alone, which says why in the API's words.
 func (s *Server) passOn(ctx context.Context, a store.Acceptance) (err error) {
 	switch {
-	case errors.Is(a.Err, store.ErrNotFound):
-		return a.Err
-	case a.Err != nil:
+	case errors.Is(a.Err, store.ErrIDReused), errors.Is(a.Err, store.ErrNoRoom):
 		_, err = s.accept(ctx, process.ReferenceOf(a.Record.Status), a.Decision)
+	case a.Err != nil:
+		return a.Err
 	case a.Decision.GetOutcome() == process.Pending:
 		_, err = s.deliver(ctx, a.Record, a.Decision)
 	}

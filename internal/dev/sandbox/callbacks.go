@@ -102,5 +102,8 @@ func (s *Sandbox) post(l letter) error {
 	if res.StatusCode/100 != 2 {
 		return partner.StatusError(res.StatusCode)
 	}
-	return s.db.Exec(s.life, `DELETE FROM outbox WHERE rowid = $1 AND id = $2`, l.row, l.id)
+	return s.write(func(tx store.Tx) error {
+		tx.Queue(store.Do(`DELETE FROM outbox WHERE rowid = $1 AND id = $2`, l.row, l.id))
+		return nil
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sluice-gateway/sluice/internal/platform/gather"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
@@ -39,6 +40,7 @@ CREATE TABLE IF NOT EXISTS outbox (id TEXT NOT NULL, body BLOB NOT NULL);`
 type Sandbox struct {
 	http.Handler
 	db                  *store.DB
+	commits             gather.Rounds[func(store.Tx) error, struct{}]
 	callbackURL, secret string
 	banks               []Bank
 
@@ -57,6 +59,7 @@ func Open(ctx context.Context, file, callbackURL, secret string) (*Sandbox, erro
 	mux := http.NewServeMux()
 	s := &Sandbox{Handler: mux, db: db, callbackURL: callbackURL, secret: secret}
 	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.commits.Work = s.commit
 	mux.Handle("POST /transfers", endpoint(s.send))
 	mux.Handle("GET /transfers", endpoint(s.list))
 	mux.Handle("GET /transfers/{reference}", endpoint(s.lookUp))
@@ -85,6 +88,23 @@ func (s *Sandbox) Close() error {
 	s.stop()
 	s.deliveries.Wait()
 	return s.db.Close()
+}
+
+// write shares its commit with those that come at the same time.
+func (s *Sandbox) write(change func(store.Tx) error) error {
+	_, err := s.commits.Ask(s.life, change)
+	return err
+}
+
+func (s *Sandbox) commit(ctx context.Context, changes []func(store.Tx) error) ([]struct{}, error) {
+	return make([]struct{}, len(changes)), s.db.Write(ctx, func(tx store.Tx) error {
+		for _, change := range changes {
+			if err := change(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // badRequest is the caller's mistake.

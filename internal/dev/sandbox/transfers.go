@@ -18,7 +18,7 @@ func scanTransfer(row store.Row) (a rail.Answer, err error) {
 }
 
 func (s *Sandbox) send(r *http.Request) (rail.Answer, error) {
-	ctx, key := r.Context(), r.Header.Get("Idempotency-Key")
+	ctx, key := s.life, r.Header.Get("Idempotency-Key")
 	t, err := decode[rail.Transfer](r)
 	if err != nil {
 		return rail.Answer{}, err
@@ -29,7 +29,7 @@ func (s *Sandbox) send(r *http.Request) (rail.Answer, error) {
 
 	var known rail.Answer
 	var owed []letter
-	err = s.db.Write(ctx, func(tx store.Tx) error {
+	err = s.write(func(tx store.Tx) (err error) {
 		known, err = store.One(ctx, tx, scanTransfer, selectTransfers+`WHERE reference = $1 AND key = $2 AND key != '' AND accepted_at > $3`,
 			t.Reference, key, time.Now().Add(-KeyLife).Unix())
 		if !errors.Is(err, store.ErrNotFound) {

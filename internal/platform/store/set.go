@@ -92,6 +92,19 @@ func Among[T ~string](ctx context.Context, q Querier, s Set, query string, args 
 	return among, err
 }
 
+// Lookup is AllOf for a query that answers with some of the set's keys, and a value for each.
+func Lookup[K ~string, V any](ctx context.Context, q Querier, s Set, query string, args ...any) (map[K]V, error) {
+	values := make(map[K]V, len(s.rows))
+	_, err := AllOf(ctx, q, s, func(row Row) (_ struct{}, err error) {
+		var key K
+		var value V
+		err = row.Scan(&key, &value)
+		values[key] = value
+		return struct{}{}, err
+	}, query, args...)
+	return values, err
+}
+
 // Matching joins the set to a table by a condition that is not a whole key. Until PostgreSQL has studied a table that
 // has just grown, it would rather read all of it.
 func Matching(q Querier, table, condition string) string {
@@ -103,7 +116,6 @@ func Matching(q Querier, table, condition string) string {
 
 func (s Set) before(q Querier, statement string, args arguments) (string, []any, error) {
 	var table string
-	var options []any
 	var err error
 	switch args = args[:len(args):len(args)]; {
 	case len(s.rows) == 1:
@@ -113,12 +125,11 @@ func (s Set) before(q Querier, statement string, args arguments) (string, []any,
 		})
 	case q.dialect().hasArrays:
 		// The planner cannot count the rows behind a subquery, takes them for few, and so looks each up by its index.
-		// It plans anew each time: a plan that it had kept from when a table was small would read all of it.
-		options = []any{pgx.QueryExecModeCacheDescribe}
 		table = "SELECT * FROM ROWS FROM (" + s.each(func(i int, value any) string {
 			_, sqlType := plain(value)
 			return "unnest((SELECT " + args.add(s.array(i, sqlType)) + "::" + sqlType + "[]))"
 		}) + ")"
+		args = q.dialect().planAnew(args...)
 	default:
 		table = "SELECT " + s.each(func(i int, value any) string {
 			if _, sqlType := plain(value); sqlType == bytesType {
@@ -130,7 +141,15 @@ func (s Set) before(q Querier, statement string, args arguments) (string, []any,
 		text, err = s.json()
 		table += " FROM json_each(" + args.add(text) + ")"
 	}
-	return "WITH given (" + s.columns + ") AS (" + table + ") " + statement, append(options, args...), err
+	return "WITH given (" + s.columns + ") AS (" + table + ") " + statement, args, err
+}
+
+// planAnew keeps PostgreSQL from using a plan that it made when a table was small, and which would read all of it.
+func (d *dialect) planAnew(args ...any) []any {
+	if d.hasArrays {
+		return append([]any{pgx.QueryExecModeCacheDescribe}, args...)
+	}
+	return args
 }
 
 func (s Set) each(column func(i int, first any) string) string {

@@ -31,13 +31,12 @@ func BeginSubmission(ctx context.Context, tx store.Tx, reference process.Referen
 }
 
 func firstSent(ctx context.Context, q store.Querier, references []process.Reference) (map[process.Reference]time.Time, error) {
-	times := map[process.Reference]time.Time{}
-	_, err := store.AllOf(ctx, q, store.Keys("wanted", references), func(row store.Row) (reference process.Reference, err error) {
-		var micros int64
-		err = row.Scan(&reference, &micros)
-		times[reference] = time.UnixMicro(micros)
-		return reference, err
-	}, `SELECT reference, first_sent_at FROM given CROSS JOIN submissions WHERE reference = wanted`)
+	micros, err := store.Lookup[process.Reference, int64](ctx, q, store.Keys("wanted", references),
+		`SELECT reference, first_sent_at FROM given CROSS JOIN submissions WHERE reference = wanted`)
+	times := make(map[process.Reference]time.Time, len(micros))
+	for reference, at := range micros {
+		times[reference] = time.UnixMicro(at)
+	}
 	return times, err
 }
 
@@ -81,6 +80,12 @@ func SentTo(ctx context.Context, db *store.DB, partner process.Partner, referenc
 func AllSentTo(ctx context.Context, q store.Querier, partner process.Partner, references []process.Reference) (map[process.Reference]bool, error) {
 	return store.Among[process.Reference](ctx, q, store.Keys("wanted", references),
 		`SELECT reference FROM given CROSS JOIN submissions WHERE reference = wanted AND partner = $1`, partner)
+}
+
+// PartnersOf says to whom some processes were sent, and leaves out those that were not.
+func PartnersOf(ctx context.Context, q store.Querier, references []process.Reference) (map[process.Reference]process.Partner, error) {
+	return store.Lookup[process.Reference, process.Partner](ctx, q, store.Keys("wanted", references),
+		`SELECT reference, partner FROM given CROSS JOIN submissions WHERE reference = wanted`)
 }
 
 // SentBetween lists references that went to a partner, and sort between two texts.
