@@ -138,10 +138,10 @@ func BenchmarkSurveys(b *testing.B) {
 		fill(b, w)
 	}
 	letTimeOutsPass()
-	require.Contains(b, w.MustSluice("doctor", "--open-only"), fmt.Sprintf("(%d checked)", *fullWaiting), "the folder was filled otherwise")
+	require.Contains(b, w.MustSluice("doctor"), fmt.Sprintf("(%d checked)", *fullWaiting), "the folder was filled otherwise")
 	w.Env = []string{"SLUICE_PROGRESS=timed"}
 	watch := stopwatch{}
-	for _, command := range []string{"doctor", "doctor --open-only", "watch", "replay"} {
+	for _, command := range []string{"doctor", "doctor --all-records", "watch", "replay"} {
 		watch.time("sluice-"+strings.ReplaceAll(command, " -", ""), func() { b.Log(w.MustSluice(strings.Fields(command)...)) })
 	}
 	watch.report(b, "full", nil, "")
