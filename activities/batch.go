@@ -45,7 +45,7 @@ type Carried struct {
 func (b *Batches) step(ctx context.Context, s *pb.Status, do func(context.Context, batch.Batch, *Carried) error) (c Carried, err error) {
 	defer heed(&err)
 	defer keepAlive(ctx)()
-	working, cancel := context.WithCancel(ctx)
+	working, cancel := context.WithCancel(b.Rails.DB.InBulk(ctx, process.Org(s.GetOrg())))
 	defer cancel()
 	go func() {
 		select {

@@ -17,9 +17,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
-// chunk keeps a transaction short, since other orgs wait for the rail's book, and on SQLite for all of it.
-const chunk = 250
-
 // An item is unsent until the rail has answered, and then awaited.
 const (
 	unsent  = pb.State_STATE_RUNNING
@@ -57,7 +54,7 @@ func (b Batch) Left(ctx context.Context) (toSend, toHear bool, err error) {
 // Each visits the items that the batch carries in a state, a chunk at a time and in the rows' order.
 func (b Batch) Each(ctx context.Context, state pb.State, visit func([]*pb.Status) error) error {
 	for after := int32(0); ; {
-		records, err := b.DB.Items(ctx, b.reference(), state, after, chunk)
+		records, err := b.DB.Items(ctx, b.reference(), state, after, b.DB.Chunk())
 		if err != nil || len(records) == 0 {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -224,14 +225,16 @@ func TestAFreezeInMidSendStopsTheRest(t *testing.T) {
 	r, ctx := newRig(t, 200), t.Context()
 	_, err := r.Open(ctx, true)
 	require.NoError(t, err)
+	var inTurn sync.Mutex
 	r.partners.Visit = func(ctx context.Context, _ process.Partner, send func() (transfer.Results, error)) (transfer.Results, error) {
+		inTurn.Lock()
+		defer inTurn.Unlock()
 		defer r.write(func(tx store.Tx) error { return ledger.Freeze(ctx, tx, "case", account) })
 		return send()
 	}
 	_, err = r.Send(ctx, r.partners, time.Now())
 	require.NoError(t, err)
 	assert.Len(t, r.bank.got, rail.InBulk(r.bank).AtOnce())
-	for _, item := range r.items()[len(r.bank.got):] {
-		require.Equal(t, pb.Reason_REASON_ACCOUNT_FROZEN, item.GetReason())
-	}
+	frozen := slices.DeleteFunc(r.items(), func(item *pb.Item) bool { return item.GetReason() != pb.Reason_REASON_ACCOUNT_FROZEN })
+	assert.Len(t, frozen, 200-len(r.bank.got))
 }

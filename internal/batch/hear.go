@@ -19,7 +19,7 @@ import (
 func (b Batch) Hear(ctx context.Context) (more bool, err error) {
 	const round = 2 * time.Second
 	for after, began := process.Reference(""), time.Now(); time.Since(began) < round; {
-		references, err := b.DB.UnheardItems(ctx, b.reference(), after, chunk)
+		references, err := b.DB.UnheardItems(ctx, b.reference(), after, b.DB.Chunk())
 		if err != nil || len(references) == 0 {
 			return false, err
 		}
@@ -29,7 +29,7 @@ func (b Batch) Hear(ctx context.Context) (more bool, err error) {
 				c.hear(s)
 			}
 			return nil
-		}); err != nil {
+		}); err != nil || len(references) < b.DB.Chunk() {
 			return false, err
 		}
 	}

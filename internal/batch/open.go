@@ -42,7 +42,7 @@ func (b Batch) eachUnopened(ctx context.Context, open func(store.Tx, []*pb.Statu
 	after, err := b.DB.LastItem(ctx, b.reference())
 	for err == nil {
 		var rows []row
-		if rows, err = b.rows(ctx, "TRUE", after, chunk); len(rows) == 0 {
+		if rows, err = b.rows(ctx, "TRUE", after, b.DB.Chunk()); len(rows) == 0 {
 			break
 		}
 		after = rows[len(rows)-1].GetInBatch().GetRow()

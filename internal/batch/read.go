@@ -23,7 +23,7 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 		return err
 	}
 	world.AccountCurrency = remembering(world.AccountCurrency)
-	survey, rows := newSurvey(b.Status, currency), make([]row, 0, chunk)
+	survey, rows := newSurvey(b.Status, currency), make([]row, 0, b.DB.Chunk())
 	flush := func() error {
 		changed, err := payees.NewDetails(ctx, b.DB, b.account().Org, convert(rows, func(r row) *pb.Beneficiary { return r.GetPayment().GetBeneficiary() }))
 		if err != nil {
@@ -38,7 +38,7 @@ func (b Batch) Read(ctx context.Context, world process.World) error {
 	open := func() (io.ReadCloser, error) { return b.DB.OpenFile(ctx, store.FileHash(asked.GetFile())) }
 	err = sheet.Read(ctx, open, currency, func(read sheet.Row) error {
 		s, problem, err := batches.Check(ctx, b.Status, world, int32(read.Number), read.ID, read.Payment)
-		if rows = append(rows, row{s, cmp.Or(read.Problem, problem)}); err != nil || len(rows) < chunk {
+		if rows = append(rows, row{s, cmp.Or(read.Problem, problem)}); err != nil || len(rows) < b.DB.Chunk() {
 			return err
 		}
 		return flush()

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
@@ -24,15 +27,21 @@ type Partners struct {
 	Visit func(ctx context.Context, rail process.Partner, step func() (transfer.Results, error)) (transfer.Results, error)
 }
 
-// giveUpAfter is how many sends may fail in a row before the rail is taken to be down.
-const giveUpAfter = 64
+const (
+	// giveUpAfter is how many sends may fail in a row before the rail is taken to be down.
+	giveUpAfter = 64
+	// lanes is how many calls are under way, so that one is screened or sent while another is written.
+	lanes = 2
+)
 
 // Send screens and sends the unsent items that are due, and returns when the next is due, if any. It fails if a
 // send has, but only after it has tried the others.
 func (b Batch) Send(ctx context.Context, p Partners, now time.Time) (next time.Time, err error) {
-	var failure error
-	inARow := 0
-	err = b.Each(ctx, unsent, func(items []*pb.Status) error {
+	var failed failures
+	// A call that is under way is seen through, so only the others hear of a failure.
+	calls, going := errgroup.WithContext(ctx)
+	calls.SetLimit(lanes)
+	err = b.Each(going, unsent, func(items []*pb.Status) error {
 		items = slices.DeleteFunc(items, func(s *pb.Status) bool {
 			due := s.GetPolicy().GetDue().AsTime()
 			if due.After(now) && (next.IsZero() || due.Before(next)) {
@@ -41,18 +50,38 @@ func (b Batch) Send(ctx context.Context, p Partners, now time.Time) (next time.T
 			return due.After(now)
 		})
 		return p.eachCall(items, func(items []*pb.Status) error {
-			results, err := b.send(ctx, p, items)
-			for _, s := range items {
-				if failed := results[process.ReferenceOf(s)].Err; failed == nil || errors.Is(failed, rail.ErrRefused) {
-					inARow = 0
-				} else if inARow, failure = inARow+1, failed; inARow >= giveUpAfter || partner.Pause(failed) > 0 {
-					return failed
+			calls.Go(func() error {
+				if going.Err() != nil {
+					return going.Err()
 				}
-			}
-			return err
+				results, err := b.send(ctx, p, items)
+				return cmp.Or(failed.count(items, results), err)
+			})
+			return going.Err()
 		})
 	})
-	return next, cmp.Or(err, failure)
+	return next, cmp.Or(calls.Wait(), err, failed.last)
+}
+
+// failures are those of the sends.
+type failures struct {
+	mu     sync.Mutex
+	last   error
+	inARow int
+}
+
+// count returns an error if the rail is down, or asks for a pause.
+func (f *failures) count(items []*pb.Status, results transfer.Results) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, s := range items {
+		if err := results[process.ReferenceOf(s)].Err; err == nil || errors.Is(err, rail.ErrRefused) {
+			f.inARow = 0
+		} else if f.inARow, f.last = f.inARow+1, err; f.inARow >= giveUpAfter || partner.Pause(err) > 0 {
+			return err
+		}
+	}
+	return nil
 }
 
 func railOf(item *pb.Status) process.Partner { return process.Partner(item.GetPayment().GetRail()) }

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/sluice-gateway/sluice/internal/platform/yield"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -105,13 +106,14 @@ func (l *List) LogFaults(log *slog.Logger) {
 }
 
 // Screen implements Screener.
-func (l *List) Screen(_ context.Context, texts []process.Screenable) (Result, error) {
+func (l *List) Screen(ctx context.Context, texts []process.Screenable) (Result, error) {
 	now := l.current.Load()
 	result := Result{ListVersion: now.state.Version}
 	for i, text := range texts {
 		if text.Sort != process.Prose && utf8.RuneCountInString(text.Text) > maxNameLength {
 			return Result{}, errNameTooLong
 		}
+		yield.Here(ctx)
 		for _, hit := range now.hits(text) {
 			hit.Text = i
 			result.Hits = append(result.Hits, hit)

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -22,11 +21,11 @@ func (tx Tx) Amend(ctx context.Context, reference process.Reference, change func
 	return tx.rewrite(ctx, record)
 }
 
+// rewrite is for a record that is locked.
 func (tx Tx) rewrite(ctx context.Context, r Record) error {
 	one := []*pb.Status{r.Status}
-	before, errBefore := tx.itemStates(ctx, one)
 	set, err := withBlobs(one, "wanted", func(s *pb.Status) []any { return []any{s.GetReference()} })
-	if err = cmp.Or(errBefore, err); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := set.Exec(ctx, tx, `UPDATE processes SET state = $1, wait = $2, version = $3, recoveries = $4, turn = 0, deadline = 0, started = $5, since = $6,
@@ -34,7 +33,7 @@ func (tx Tx) rewrite(ctx context.Context, r Record) error {
 		int32(r.GetState()), int32(r.GetWait().GetKind()), r.GetVersion(), r.GetRecoveries(), r.Started, r.GetWait().GetSince().AsTime().UnixMicro()); err != nil {
 		return err
 	}
-	return tx.follow(ctx, before, one)
+	return tx.follow(ctx, one)
 }
 
 // Recover is called when the workflow of lost has closed. Unless the process has ended, or someone

@@ -37,7 +37,8 @@ func (tx Tx) ClaimAll(ctx context.Context, statuses []*pb.Status) ([]*pb.Status,
 	if err := index(ctx, tx, claimed); err != nil {
 		return nil, err
 	}
-	return claimed, tx.tally(ctx, nil, claimed)
+	tx.tally(claimed)
+	return claimed, nil
 }
 
 // withBlobs makes a set whose last column, status, has each status without its decisions.

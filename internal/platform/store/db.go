@@ -20,6 +20,7 @@ func Refused(err error) bool { return refusedBySQLite(err) || refusedByPostgres(
 type Querier interface {
 	reader
 	dialect() *dialect
+	giveWay(context.Context)
 }
 
 type reader interface {
@@ -58,6 +59,7 @@ type Row interface{ Scan(dest ...any) error }
 
 // All runs a query and scans every row.
 func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	q.giveWay(ctx)
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

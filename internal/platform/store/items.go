@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -63,32 +64,31 @@ func Tally(ctx context.Context, q Querier, batch process.Reference, currency mon
 	}, `SELECT state, items, minor FROM item_tallies WHERE batch = $1 AND items > 0 ORDER BY state`, batch)
 }
 
-// itemStates locks the records of those that are items, and reads their stored states, by reference.
-func (tx Tx) itemStates(ctx context.Context, statuses []*pb.Status) (map[string]pb.State, error) {
-	states := map[string]pb.State{}
-	items := slices.DeleteFunc(slices.Clone(statuses), func(s *pb.Status) bool { return s.GetInBatch() == nil })
-	_, err := AllOf(ctx, tx, referencesOf(items), func(row Row) (reference string, err error) {
-		var state int32
-		err = row.Scan(&reference, &state)
-		states[reference] = pb.State(state)
-		return reference, err
-	}, `SELECT reference, state FROM given CROSS JOIN processes WHERE reference = wanted`+tx.Locking())
-	return states, err
+// lockItems locks the records of those that are items, since tally needs their stored states.
+func (tx Tx) lockItems(ctx context.Context, statuses []*pb.Status) error {
+	unlocked := slices.DeleteFunc(slices.Clone(statuses), func(s *pb.Status) bool {
+		_, locked := tx.states[s.GetReference()]
+		return locked || s.GetInBatch() == nil
+	})
+	states, err := Lookup[string, pb.State](ctx, tx, referencesOf(unlocked), `SELECT reference, state FROM given CROSS JOIN processes WHERE reference = wanted`+tx.Locking())
+	maps.Copy(tx.states, states)
+	return err
 }
 
 // tally moves the items among some written records, which are of one batch, from their earlier states to their new ones.
-func (tx Tx) tally(ctx context.Context, before map[string]pb.State, written []*pb.Status) error {
+func (tx Tx) tally(written []*pb.Status) {
 	var batch string
 	items, minor := map[pb.State]int{}, map[pb.State]int64{}
 	for _, s := range written {
-		if from, to := before[s.GetReference()], s.GetState(); s.GetInBatch() != nil && from != to {
+		if from, to := tx.states[s.GetReference()], s.GetState(); s.GetInBatch() != nil && from != to {
 			amount := money.Of(s.GetPayment().GetAmount()).Minor
 			items[from], items[to], minor[from], minor[to] = items[from]-1, items[to]+1, minor[from]-amount, minor[to]+amount
-			batch = s.GetInBatch().GetReference()
+			batch, tx.states[s.GetReference()] = s.GetInBatch().GetReference(), to
 		}
 	}
 	delete(items, pb.State_STATE_UNSPECIFIED)
-	return Given(slices.Sorted(maps.Keys(items)), "state, items, minor", func(state pb.State) []any { return []any{state, items[state], minor[state]} }).Exec(ctx, tx,
-		`INSERT INTO item_tallies (batch, state, items, minor) SELECT $1, state, items, minor FROM given WHERE TRUE
-		ON CONFLICT (batch, state) DO UPDATE SET items = item_tallies.items + excluded.items, minor = item_tallies.minor + excluded.minor`, batch)
+	for state := range items {
+		tx.AtCommit(fmt.Sprint("tally ", batch, " ", state), Do(`INSERT INTO item_tallies (batch, state, items, minor) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (batch, state) DO UPDATE SET items = item_tallies.items + $3, minor = item_tallies.minor + $4`, batch, int32(state), items[state], minor[state]))
+	}
 }

@@ -80,7 +80,11 @@ const selectGiven = `SELECT ` + recordColumns + ` FROM given CROSS JOIN processe
 
 // LockAll is Lock for many, in the order of their references. It leaves out any that does not exist.
 func (tx Tx) LockAll(ctx context.Context, references []process.Reference) ([]Record, error) {
-	return sound(entriesOf(ctx, tx, references, selectGiven+tx.Locking()))
+	records, err := sound(entriesOf(ctx, tx, references, selectGiven+tx.Locking()))
+	for _, r := range records {
+		tx.states[r.GetReference()] = r.GetState()
+	}
+	return records, err
 }
 
 // Records is LockAll with no lock.

@@ -62,14 +62,14 @@ func (tx Tx) saveOvertaken(ctx context.Context, s *pb.Status) error {
 
 // write returns those that it has written.
 func (tx Tx) write(ctx context.Context, length HistoryLength, statuses []*pb.Status) ([]*pb.Status, error) {
-	before, errBefore := tx.itemStates(ctx, statuses)
+	errLock := tx.lockItems(ctx, statuses)
 	set, err := withBlobs(statuses, "wanted, recoveries, state, wait, version, ended, deadline, since, carried", func(s *pb.Status) []any {
 		return []any{
 			s.GetReference(), s.GetRecoveries(), s.GetState(), s.GetWait().GetKind(), s.GetVersion(), process.Ended(s),
 			s.GetWait().GetDeadline().AsTime().UnixMicro(), s.GetWait().GetSince().AsTime().UnixMicro(), process.Carrier(s) != "",
 		}
 	})
-	if err = cmp.Or(errBefore, err); err != nil {
+	if err = cmp.Or(errLock, err); err != nil {
 		return nil, err
 	}
 	written, err := touched(ctx, tx, statuses, set, `
@@ -81,7 +81,7 @@ func (tx Tx) write(ctx context.Context, length HistoryLength, statuses []*pb.Sta
 	if err != nil {
 		return nil, err
 	}
-	return written, tx.follow(ctx, before, written)
+	return written, tx.follow(ctx, written)
 }
 
 // Ending hears of records in the transaction that ends them. It may hear of one again.
@@ -93,10 +93,8 @@ var endings []Ending
 func OnEnd(hear Ending) { endings = append(endings, hear) }
 
 // follow does what follows from a write of some records of one org.
-func (tx Tx) follow(ctx context.Context, before map[string]pb.State, written []*pb.Status) error {
-	if err := tx.tally(ctx, before, written); err != nil {
-		return err
-	}
+func (tx Tx) follow(ctx context.Context, written []*pb.Status) error {
+	tx.tally(written)
 	if err := tx.announce(ctx, written...); err != nil {
 		return err
 	}

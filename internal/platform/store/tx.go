@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+
+	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
 
 // Tx is a transaction that writes.
@@ -15,12 +17,14 @@ type Tx struct {
 	*unsent
 }
 
-// unsent is what a transaction has yet to tell the database.
+// unsent is what a transaction has yet to tell the database, and need not ask it again.
 type unsent struct {
 	queue []Statement
 	last  []lastWrite
 	// events are the ids of those that the last writes will store, by reference.
 	events map[string][]string
+	// states are those of the records that it has locked, as they now stand.
+	states map[string]pb.State
 	// failure is that of a queued statement. It dooms the transaction, whoever was told of it.
 	failure error
 }
@@ -58,12 +62,13 @@ func (tx Tx) dialect() *dialect { return tx.speaks }
 
 // Write runs change in a transaction, and commits it unless change fails. On PostgreSQL it is read committed.
 func (db *DB) Write(ctx context.Context, change func(Tx) error) error {
+	db.giveWay(ctx)
 	begun, err := db.writers.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := Tx{begun, &db.speaks, &unsent{events: map[string][]string{}}}
+	tx := Tx{begun, &db.speaks, &unsent{events: map[string][]string{}, states: map[string]pb.State{}}}
 	if err := change(tx); err != nil || tx.failure != nil {
 		return cmp.Or(tx.failure, err)
 	}
@@ -96,7 +101,7 @@ func (tx Tx) AtCommit(row string, statements ...Statement) {
 }
 
 func (tx Tx) send(ctx context.Context, last bool) error {
-	if tx.failure == nil && len(tx.queue) > 0 {
+	if tx.giveWay(ctx); tx.failure == nil && len(tx.queue) > 0 {
 		tx.failure = tx.speaks.send(ctx, tx.sql, tx.queue, last)
 	}
 	tx.queue = nil

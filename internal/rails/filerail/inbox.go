@@ -57,6 +57,7 @@ var unfinished = regexp.MustCompile(`(?i)^\.|\.(tmp|part|partial|filepart)$`)
 // Poll deals with every file that has not changed since the call before. After an error the files
 // concerned are still there for the next call.
 func (in *Inbox) Poll(ctx context.Context, now time.Time) error {
+	ctx = in.DB.InBulk(ctx, "")
 	still, err := in.look(now)
 	// A file that is gone was taken by another server.
 	note := func(file *sighting, failure error) {

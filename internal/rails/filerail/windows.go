@@ -14,6 +14,7 @@ const lookEvery = 200 * time.Millisecond
 
 // Run closes the partner's windows and delivers its files, until ctx ends. Any number may run at once.
 func (o *Outbox) Run(ctx context.Context) {
+	ctx = o.db.InBulk(ctx, "")
 	var logged string
 	for ticks := time.Tick(lookEvery); ; {
 		select {

@@ -31,7 +31,7 @@ func InBulk(r Rail) Bulk {
 
 type oneByOne struct{ Rail }
 
-func (oneByOne) AtOnce() int { return 64 }
+func (oneByOne) AtOnce() int { return 32 }
 
 func (o oneByOne) SendAll(ctx context.Context, transfers []Transfer) []Result {
 	return together(ctx, transfers, o.Send)
