@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	askEvery = 8 * time.Millisecond
+	askEvery = 4 * time.Millisecond
 	// LongestPause is a few times what a payment takes.
 	LongestPause = 150 * time.Millisecond
 )
