@@ -64,7 +64,7 @@ func batchOf(debtor config.Debtor, block rail.Block) (ach.Batcher, error) {
 	header := ach.NewBatchHeader()
 	header.ServiceClassCode, header.BatchNumber = ach.CreditsOnly, int(block.Number)
 	header.CompanyName, header.CompanyIdentification = companyName(debtor, block.Items), debtor.ID
-	header.StandardEntryClassCode, header.CompanyEntryDescription = classOf(first.Purpose)
+	header.StandardEntryClassCode, header.CompanyEntryDescription = scheme.ACHClass(first.Purpose)
 	header.EffectiveEntryDate, header.ODFIIdentification = day.Format(dayLayout), fmt.Sprintf("%.8s", debtor.RoutingNumber)
 	batch, err := ach.NewBatch(header)
 	if err != nil {

@@ -42,7 +42,7 @@ func Write(w io.Writer, c config.Files, f rail.File) error {
 
 func header(c config.Files, f rail.File) *element {
 	// The name must suit each block, so the strictest one spells it.
-	strictest := max(0, slices.IndexFunc(f.Blocks, func(b rail.Block) bool { return profiles[b.Items[0].Scheme].maxName == maxSEPAName }))
+	strictest := max(0, slices.IndexFunc(f.Blocks, func(b rail.Block) bool { return profiles[b.Items[0].Scheme].maxName == scheme.MaxSEPAName }))
 	s := styleOf(c, f.Blocks[strictest].Items[0].Transfer)
 	count, sum := totals(f.Blocks...)
 	return branch("GrpHdr", leaf("MsgId", f.ID), leaf("CreDtTm", f.Created.UTC().Format(time.RFC3339)), count, sum,

@@ -13,11 +13,8 @@ import (
 	"github.com/sluice-gateway/sluice/internal/rails/scheme"
 )
 
-// Limits on text, in characters: the schemas' own, and SEPA's for a name.
-const (
-	maxText     = 140
-	maxSEPAName = 70
-)
+// maxText is the schemas' limit on a text, in characters.
+const maxText = 140
 
 // notProvided is ISO 20022's word for what is required, and not known.
 const notProvided = "NOTPROVIDED"
@@ -29,20 +26,16 @@ type profile struct {
 }
 
 var profiles = map[scheme.Name]profile{
-	scheme.SEPA:          {serviceLevel: "SEPA", charges: "SLEV", maxName: maxSEPAName},
-	scheme.SEPAInstant:   {serviceLevel: "SEPA", instrument: "INST", charges: "SLEV", maxName: maxSEPAName},
-	scheme.ACH:           {serviceLevel: "NURG", instrument: "CCD"},
+	scheme.SEPA:          {serviceLevel: "SEPA", charges: "SLEV", maxName: scheme.MaxSEPAName},
+	scheme.SEPAInstant:   {serviceLevel: "SEPA", instrument: "INST", charges: "SLEV", maxName: scheme.MaxSEPAName},
+	scheme.ACH:           {serviceLevel: "NURG"},
 	scheme.Wire:          {serviceLevel: "URGP", charges: "SHAR"},
 	scheme.UK:            {serviceLevel: "URNS", charges: "SHAR"},
 	scheme.International: {serviceLevel: "NURG", charges: "SHAR"},
 }
 
-var (
-	// categories are the purposes that are category purposes too, without those that would have a bank choose another route.
-	categories = strings.Fields("BONU DIVI GOVT INTE LOAN PENS SALA SSBE SUPP TAXS TRAD VATX WHLD")
-	// toPeople are the purposes for which an ACH entry goes to a consumer's account.
-	toPeople = strings.Fields("ALMY ANNI BECH BENE BONU COMM GIFT MP2P PAYR PENS SALA SSBE")
-)
+// categories are the purposes that are category purposes too, without those that would have a bank choose another route.
+var categories = strings.Fields("BONU DIVI GOVT INTE LOAN PENS SALA SSBE SUPP TAXS TRAD VATX WHLD")
 
 // style is how one block is written.
 type style struct {
@@ -58,8 +51,8 @@ func styleOf(c config.Files, t rail.Transfer) style {
 		s.category = t.Purpose
 	}
 	switch {
-	case t.Scheme == scheme.ACH && slices.Contains(toPeople, t.Purpose):
-		s.instrument = "PPD"
+	case t.Scheme == scheme.ACH:
+		s.instrument, _ = scheme.ACHClass(t.Purpose)
 	case t.Scheme == scheme.International && (c.Debtor.RoutingNumber != "" || bank.CountryOfBIC(c.Debtor.BIC) == "US"):
 		// To a US bank, NURG means ACH.
 		s.serviceLevel = "URGP"
