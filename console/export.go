@@ -54,8 +54,5 @@ func (v *visit) exportStatement(extension string, format export.StatementFormat)
 
 func (v *visit) exportReport() error {
 	file := export.NewDownload(v.w, "report.csv")
-	return file.End(export.Report(file, func(token string) (*pb.ListReportLinesResponse, error) {
-		return v.reconciliations.ListReportLines(v.ctx,
-			&pb.ListReportLinesRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id"), PageSize: export.LargestPage, PageToken: token})
-	}))
+	return file.End(export.Report(v.ctx, file, v.reconciliations, &pb.ListReportLinesRequest{Org: v.r.PathValue("org"), Id: v.r.PathValue("id")}))
 }

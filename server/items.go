@@ -2,10 +2,9 @@ package server
 
 import (
 	"context"
+	"io"
 	"math"
 	"net/http"
-
-	"google.golang.org/grpc/metadata"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/batch"
@@ -37,13 +36,8 @@ func (s *Server) ListItems(ctx context.Context, req *pb.ListItemsRequest) (*pb.L
 	return &pb.ListItemsResponse{Items: items, NextPageToken: next}, err
 }
 
-// serveItems pages through the gRPC server, which checks the caller.
 func serveItems(api pb.BatchServiceClient) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		ctx := metadata.AppendToOutgoingContext(r.Context(), "authorization", r.Header.Get("Authorization"))
-		file := export.NewDownload(w, "items.csv")
-		if err := file.End(export.Items(ctx, file, api, &pb.ListItemsRequest{Org: r.PathValue("org"), Id: r.PathValue("id")})); err != nil {
-			gatewayError(ctx, nil, nil, w, r, err)
-		}
-	}
+	return download("items.csv", func(ctx context.Context, out io.Writer, r *http.Request) error {
+		return export.Items(ctx, out, api, &pb.ListItemsRequest{Org: r.PathValue("org"), Id: r.PathValue("id")})
+	})
 }

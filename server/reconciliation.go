@@ -2,10 +2,10 @@ package server
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/platform/export"
@@ -49,16 +49,8 @@ func (s *Server) checkBreaks(ctx context.Context, record store.Record, d *pb.Dec
 	return err
 }
 
-// serveReport pages through the gRPC server, which checks the caller.
 func serveReport(api pb.ReconciliationServiceClient) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		ctx := metadata.AppendToOutgoingContext(r.Context(), "authorization", r.Header.Get("Authorization"))
-		page := func(token string) (*pb.ListReportLinesResponse, error) {
-			return api.ListReportLines(ctx, &pb.ListReportLinesRequest{Org: r.PathValue("org"), Id: r.PathValue("id"), PageSize: maxPageSize, PageToken: token})
-		}
-		file := export.NewDownload(w, "report.csv")
-		if err := file.End(export.Report(file, page)); err != nil {
-			gatewayError(ctx, nil, nil, w, r, err)
-		}
-	}
+	return download("report.csv", func(ctx context.Context, out io.Writer, r *http.Request) error {
+		return export.Report(ctx, out, api, &pb.ListReportLinesRequest{Org: r.PathValue("org"), Id: r.PathValue("id")})
+	})
 }

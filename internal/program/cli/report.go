@@ -35,10 +35,7 @@ func reportCommand() *cobra.Command {
 				return cmp.Or(err, reportFault(s))
 			}
 			c.countLines()
-			return export.Report(c.out, func(token string) (*pb.ListReportLinesResponse, error) {
-				return c.ListReportLines(c.as(ctx, process.Auditor),
-					&pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly, PageSize: export.LargestPage, PageToken: token})
-			})
+			return export.Report(c.as(ctx, process.Auditor), c.out, c, &pb.ListReportLinesRequest{Org: c.org, Id: args[0], BreaksOnly: breaksOnly})
 		}),
 	})
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "print every line as CSV")
