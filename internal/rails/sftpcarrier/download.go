@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,12 +32,12 @@ func (c *Carrier) download(bank *connection, v version, earlier copied) (copied,
 		return copied{}, bounded.TooLarge(largest)
 	}
 	// The name is the version's, so the next try clears away what a crash has left.
-	stem := filepath.Join(c.files.Inbox, ".sftp-"+v.mark())
-	left, _ := filepath.Glob(stem + "*")
+	stem := ".sftp-" + v.mark()
+	left, _ := fs.Glob(os.DirFS(c.files.Inbox), stem+"*")
 	for _, name := range left {
-		_ = os.Remove(name)
+		_ = os.Remove(filepath.Join(c.files.Inbox, name))
 	}
-	file, err := os.OpenFile(stem+rand.Text(), os.O_RDWR|os.O_CREATE|os.O_EXCL, bankdisk.FileMode)
+	file, err := os.OpenFile(filepath.Join(c.files.Inbox, stem+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, bankdisk.FileMode)
 	if err != nil {
 		return copied{}, err
 	}

@@ -114,3 +114,19 @@ func TestOddFilesKeepNoOthersBack(t *testing.T) {
 	assert.ElementsMatch(t, odd, contents(s.files.Inbox))
 	assert.Equal(t, ".._.._x", plainName("../../x"))
 }
+
+func TestACutDownloadIsClearedAwayWhateverTheInboxIsCalled(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.files.Inbox += " [eur]"
+	c := s.eager()
+	require.NoError(t, c.makeFolders())
+	s.put(s.Config.Inbox, "a.xml", "news")
+	info, err := os.Stat(filepath.Join(s.Config.Inbox, "a.xml"))
+	require.NoError(t, err)
+	s.put(s.files.Inbox, ".sftp-"+versionOf("a.xml", info).mark()+"CUT", "ne")
+
+	require.NoError(t, c.fetchAll(t.Context(), s.connect()))
+	assert.Equal(t, []string{"news"}, contents(s.files.Inbox))
+	assert.Len(t, names(s.files.Inbox), 1)
+}

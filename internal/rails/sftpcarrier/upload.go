@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store"
@@ -109,6 +110,9 @@ func upload(bank *connection, file io.Reader, to string) error {
 	return nil
 }
 
+// afterPrefix is the rest of an upload's name. With another dot, it is that of a partner whose name begins as this one's.
+var afterPrefix = regexp.MustCompile(`^[^.]+(\.void)?\.tmp$`)
+
 // removeLeftovers clears the bank's folder of uploads that were cut. Any that stay do no harm.
 func (c *Carrier) removeLeftovers(bank *connection) {
 	there, _ := bank.ReadDir(c.files.SFTP.Outbox)
@@ -117,7 +121,7 @@ func (c *Carrier) removeLeftovers(bank *connection) {
 		return
 	}
 	for _, file := range there {
-		if ours, _ := path.Match(c.temporaryPrefix()+"*.tmp", file.Name()); ours {
+		if rest, ok := strings.CutPrefix(file.Name(), c.temporaryPrefix()); ok && afterPrefix.MatchString(rest) {
 			_ = bank.Remove(path.Join(c.files.SFTP.Outbox, file.Name()))
 		}
 	}

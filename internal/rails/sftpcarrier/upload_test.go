@@ -195,3 +195,16 @@ func TestAFileAtTheBankIsNotOverwritten(t *testing.T) {
 	assert.Equal(t, []string{"theirs"}, contents(s.Config.Outbox))
 	assert.Equal(t, []string{"ours"}, contents(c.path(heldFolder)))
 }
+
+func TestOnlyAPartnersOwnLeftoversAreRemoved(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	c, other := s.carrier(), s.carrier()
+	other.partner = c.partner + ".ach"
+	cl := claim{"TAG", "a.xml"}
+	for _, name := range []string{c.temporaryName(cl), c.voidName(cl), other.temporaryName(cl)} {
+		s.put(s.Config.Outbox, filepath.Base(name), "order")
+	}
+	c.removeLeftovers(s.connect())
+	assert.Equal(t, []string{".sluice.bank.ach.TAG.tmp"}, names(s.Config.Outbox))
+}
