@@ -78,14 +78,7 @@ func readNews(file io.ReaderAt, size int64, isOurs func(account string) bool) (n
 	case isXML && !camt:
 		return news{notices: reports}, nil
 	}
-	open := func() (io.ReadCloser, error) { return io.NopCloser(fromStart()), nil }
-	entries, err := readEntries(open, isOurs)
-	if err == nil && entries.hasStatement {
-		check := &totalsCheck{isOurs: isOurs}
-		if err = statement.Read(open, statement.Options{UnpackedBytes: maxUnpacked}, check); check.flaws != nil {
-			entries.notices = check.flaws
-		}
-	}
+	entries, err := readEntries(func() (io.ReadCloser, error) { return io.NopCloser(fromStart()), nil }, isOurs)
 	switch {
 	case err == nil:
 		return news{append(reports, entries.notices...), entries.hasStatement}, nil
@@ -93,27 +86,6 @@ func readNews(file io.ReaderAt, size int64, isOurs func(account string) bool) (n
 		return news{}, err
 	}
 	return news{}, fmt.Errorf("%w that can be read: %w", errUnknownFormat, err)
-}
-
-// totalsCheck finds the account's statements whose lines cannot be believed. No entry of their file is acted on.
-type totalsCheck struct {
-	isOurs func(account string) bool
-	tally  statement.Tally
-	flaws  []notice
-}
-
-func (c *totalsCheck) Line(s statement.Statement, line statement.Line) error {
-	c.tally.Add(s, line)
-	return nil
-}
-
-func (c *totalsCheck) End(s statement.Statement) error {
-	if c.isOurs(s.Account) && c.tally.Discredits(s) {
-		doubt := "does not add up, so no entry of the file was acted on: " + c.tally.Flaw(s) + "; ask the bank for it again"
-		c.flaws = append(c.flaws, notice{place: fmt.Sprintf("statement %q", s.ID), doubt: doubt})
-	}
-	c.tally = statement.Tally{}
-	return nil
 }
 
 // headBytes is how much of a file tells its format.

@@ -27,8 +27,9 @@ type notifications struct {
 	// alike is for releasedIDs, which count through the file.
 	alike map[string]int
 	keys  credits.LineKeys
-	// foreign are the statements of other accounts.
-	foreign []notice
+	// foreign are the statements of other accounts, and flawed those of ours whose lines cannot be believed.
+	foreign, flawed []notice
+	tally           statement.Tally
 	// lines and bytes count what is held in memory.
 	lines, bytes int
 }
@@ -42,6 +43,8 @@ func readEntries(open statement.Source, isOurs func(account string) bool) (news,
 	if !n.hasStatement {
 		// Otherwise the reconciliation tells of them.
 		n.notices = append(n.notices, n.foreign...)
+	} else if n.flawed != nil {
+		n.notices = n.flawed
 	}
 	return n.news, err
 }
@@ -49,16 +52,20 @@ func readEntries(open statement.Source, isOurs func(account string) bool) (news,
 func isStatement(s statement.Statement) bool { return s.Message != statement.Camt054 }
 
 func (n *notifications) End(s statement.Statement) error {
-	n.current = &notification{alike: map[string]int{}}
 	const doubt = "is for another account than the debtor's: "
 	switch {
 	case n.isOurs(s.Account):
 		n.hasStatement = n.hasStatement || isStatement(s)
+		if n.tally.Discredits(s) {
+			flaw := "does not add up, so no entry of the file was acted on: " + n.tally.Flaw(s) + "; ask the bank for it again"
+			n.flawed = append(n.flawed, notice{place: fmt.Sprintf("statement %q", s.ID), doubt: flaw})
+		}
 	case isStatement(s):
 		n.foreign = append(n.foreign, notice{place: fmt.Sprintf("statement %q", s.ID), doubt: doubt + s.Account})
 	default:
 		n.notices = append(n.notices, notice{place: fmt.Sprintf("notification %q", s.ID), doubt: doubt + s.Account})
 	}
+	n.current, n.tally = &notification{alike: map[string]int{}}, statement.Tally{}
 	return n.hold(s, statement.Line{})
 }
 
@@ -79,6 +86,7 @@ func (n *notifications) hold(s statement.Statement, line statement.Line) error {
 }
 
 func (n *notifications) Line(s statement.Statement, line statement.Line) error {
+	n.tally.Add(s, line)
 	if err := n.hold(s, line); err != nil || line.Pending || !n.isOurs(s.Account) {
 		return err
 	}
