@@ -11,7 +11,7 @@ import (
 func (Kind) Forms() []process.Form {
 	return []process.Form{{
 		Name: "reconciliation", Title: "Upload a statement", Submit: "Reconcile", Prefix: "rec", Role: process.Operator,
-		About: "A camt, MT940, BAI2, CSV or JSON statement, or a zip of them. The options are only for what a file leaves open.", Fields: fields,
+		About: "A camt, MT940, BAI2 or CSV statement, or a zip of them. The options are only for what a file leaves open.", Fields: fields,
 	}}
 }
 

@@ -116,7 +116,7 @@ func (h *csvHeader) check(named map[string]string) error {
 		}
 	}
 	if h.Headings == nil || !h.complete() {
-		return faultAt(h.Line, "the file is neither camt nor MT940, and no row has the headings of a date and an amount: "+
+		return faultAt(h.Line, "the file is not camt, MT940 or BAI2, and no row has the headings of a date and an amount: "+
 			"name them, as in --column date=HEADING --column amount=HEADING (this row is %s)", table.Quote(strings.Join(h.Headings, string(h.Separator))))
 	}
 	for _, r := range []role{roleDate, roleAmount, roleDebit, roleCredit, roleReference} {

@@ -111,7 +111,7 @@ func TestCSVFaults(t *testing.T) {
 		csvFile + "2026-03-01,1,EUR,\"C\n2026-03-01,1":     "line 4: extraneous or missing",
 		csvFile + "2026-03-01,1,EUR,M\xfcller":             "--encoding",
 		"Date,Amount\n2026-03-01,1":                        "line 2: the row has no currency: give --currency",
-		"Title\nDate,Money\n2026-03-01,1":                  "line 2: the file is neither camt nor MT940",
+		"Title\nDate,Money\n2026-03-01,1":                  "line 2: the file is not camt, MT940 or BAI2",
 		"Date,Amount,Amount\n2026-03-01,1,2":               "line 1: two columns are headed",
 		"Date,Debit,Credit,Ccy\n2026-03-01,1,2,EUR":        "line 2: the row has both",
 		"Date,Amount,Way,Ccy\n2026-03-01,1,DR,EUR":         `line 1: no amount has a sign, and the column "Way"`,
