@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 const (
@@ -35,7 +37,7 @@ var unknownParts = regexp.MustCompile(`(?i)^(?:(?:dd|00|\d\d?)/(?:mm|00)/|(?:dd|
 func birthOf(text string, circa bool) birth {
 	var b birth
 	var shown []string
-	for end := range strings.SplitSeq(singleSpaced(text), " to ") {
+	for end := range strings.SplitSeq(table.OneLine(text), " to ") {
 		date, year := readDate(end)
 		if shown = append(shown, date); len(shown) == 1 {
 			b.first = year

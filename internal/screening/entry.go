@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 	"github.com/sluice-gateway/sluice/internal/screening/names"
 )
 
@@ -50,7 +51,7 @@ const (
 )
 
 func (r *record) addName(text string, rank rank) {
-	if text = singleSpaced(text); text != "" {
+	if text = table.OneLine(text); text != "" {
 		// The clone lets go of the rest of the row, which is ten times as long.
 		r.names = append(r.names, listedName{strings.Clone(text), rank})
 	}
@@ -97,5 +98,3 @@ func fingerprint(parts ...string) string {
 func setPrint(parts []string) string {
 	return fingerprint(slices.Compact(slices.Sorted(slices.Values(parts)))...)
 }
-
-func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }

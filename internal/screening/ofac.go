@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 const (
@@ -129,7 +130,7 @@ func (l layout) record(fields []string) (record, error) {
 }
 
 func cell(field string) string {
-	if field = singleSpaced(field); field == null {
+	if field = table.OneLine(field); field == null {
 		return ""
 	}
 	return field

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 // element is a part of a record. Its attributes are among its children.
@@ -19,7 +20,7 @@ func elementOf(start xml.StartElement) *element {
 	e := &element{name: start.Name.Local}
 	for _, a := range start.Attr {
 		if a.Name.Space == "" && a.Name.Local != "xmlns" {
-			e.children = append(e.children, &element{name: a.Name.Local, text: singleSpaced(a.Value)})
+			e.children = append(e.children, &element{name: a.Name.Local, text: table.OneLine(a.Value)})
 		}
 	}
 	return e
@@ -41,7 +42,7 @@ func (e *element) fill(tokens *bounded.XML, parts *int) error {
 		case xml.CharData:
 			text.Write(token)
 		case xml.EndElement:
-			e.text = singleSpaced(text.String())
+			e.text = table.OneLine(text.String())
 			return nil
 		}
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -58,7 +59,7 @@ func cleaned(text string) string {
 			return " " + strings.ReplaceAll(letters, " ", "") + " "
 		}))
 	}
-	return singleSpaced(strings.Join(words, " "))
+	return table.OneLine(strings.Join(words, " "))
 }
 
 var (

@@ -2,7 +2,6 @@ package batches
 
 import (
 	"cmp"
-	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
@@ -28,9 +27,7 @@ func preview(s *pb.Status, limits *pb.LimitsInForce) process.Preview {
 	p.Facts.Count("Expected rows", int64(b.GetExpectedCount()))
 	p.Facts.Add("Expected total", cmp.Or(display.Amount(b.GetExpectedTotal()), "None given: whatever the file adds up to is paid"))
 	p.Facts.Add("Purpose", b.GetPurpose())
-	if b.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED {
-		p.Facts.Add("Scheme", strings.ToUpper(process.Word(b.GetScheme())))
-	}
+	p.Facts.Add("Scheme", display.Scheme(b.GetScheme()))
 	p.Facts.Add("Pay on", cmp.Or(b.GetExecuteOn(), "The earliest day"))
 	p.Follows = payments.Outlook{Limits: limits, Amount: b.GetExpectedTotal(), Asked: b.GetRequireApproval(), Day: b.GetExecuteOn()}.String()
 	return p

@@ -47,9 +47,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Count("New bank details", int64(b.GetNewDetailsRows()))
 	f.Add("Payer", b.GetPayer())
 	f.Add("Purpose", b.GetPurpose())
-	if b.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED {
-		f.Add("Scheme", strings.ToUpper(process.Word(b.GetScheme())))
-	}
+	f.Add("Scheme", display.Scheme(b.GetScheme()))
 	f.Add("Execution date", cmp.Or(b.GetExecutionDate(), b.GetExecuteOn()))
 	return f
 }

@@ -2,7 +2,6 @@ package payments
 
 import (
 	"slices"
-	"strings"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/money"
@@ -45,9 +44,7 @@ func (Kind) Facts(s *pb.Status) (f process.Facts) {
 	f.Add("Memo", p.GetMemo())
 	f.Add("Creditor's reference", p.GetCreditorReference())
 	f.Add("Purpose", p.GetPurpose())
-	if p.GetScheme() != pb.Scheme_SCHEME_UNSPECIFIED {
-		f.Add("Scheme", strings.ToUpper(process.Word(p.GetScheme())))
-	}
+	f.Add("Scheme", display.Scheme(p.GetScheme()))
 	if p.GetExecuteOn() != p.GetExecutionDate() {
 		f.Add("Day asked for", p.GetExecuteOn())
 	}

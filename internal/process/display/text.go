@@ -37,6 +37,14 @@ func Correction(c *pb.Correction) string {
 	return fmt.Sprintf("%s from %s to %s", Amount(c.GetAmount()), c.GetFrom(), c.GetTo())
 }
 
+// Scheme is empty if none is set.
+func Scheme(s pb.Scheme) string {
+	if s == pb.Scheme_SCHEME_UNSPECIFIED {
+		return ""
+	}
+	return strings.ToUpper(process.Word(s))
+}
+
 // Party is a name and its country.
 func Party(p *pb.Party) string { return Joined(", ", p.GetName(), p.GetCountry()) }
 

@@ -83,7 +83,7 @@ func (b *Bookings) Transfers(ctx context.Context, line statement.Line) (parts []
 
 // named lists the credits that are a telling's money, or hold it, or are a part of it, and were not seen before.
 func named(byName map[string][]told, t Telling, seen map[ID]bool) (found []told) {
-	for _, name := range []string{t.Own, t.Shared, t.Entry} {
+	for _, name := range t.references() {
 		for i := range byName[name] {
 			if known := &byName[name][i]; !seen[known.Credit] && relate(&t, &known.Telling) >= nested {
 				found, seen[known.Credit] = append(found, *known), true
@@ -139,7 +139,7 @@ func (b *Bookings) load(ctx context.Context, day string) (map[string][]told, err
 		if twins := byName[t.content()]; !t.isNamed() && t.Medium != "" && !slices.ContainsFunc(twins, func(o told) bool { return o.Credit == t.Credit }) {
 			byName[t.content()] = append(twins, t)
 		}
-		for _, name := range []string{t.Own, t.Shared, t.Entry} {
+		for _, name := range t.references() {
 			if name != "" {
 				byName[name] = append(byName[name], t)
 			}

@@ -1,6 +1,7 @@
 package credits
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -108,7 +109,7 @@ func (r *Report) catchUp(ctx context.Context, tx store.Tx, day string) error {
 		}
 		rows = append(rows, more...)
 	}
-	slices.SortFunc(rows, func(a, b told) int { return int(a.number - b.number) })
+	slices.SortFunc(rows, func(a, b told) int { return cmp.Compare(a.number, b.number) })
 	for _, t := range rows {
 		r.read[t.Day] = t.number
 		r.learn(&t.Telling)

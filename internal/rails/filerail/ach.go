@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/credits"
 	"github.com/sluice-gateway/sluice/internal/rails/nacha"
@@ -40,7 +41,7 @@ func readACH(content io.Reader) (all []notice, err error) {
 	entries, err := nacha.Read(content)
 	file := &achFile{days: map[string]achDay{}}
 	for _, e := range entries {
-		n := notice{place: e.Place, code: e.Code, reason: oneLine(e.Code, e.Reason, e.Text)}
+		n := notice{place: e.Place, code: e.Code, reason: table.OneLine(e.Code, e.Reason, e.Text)}
 		file.id = cmp.Or(file.id, e.OriginalTrace)
 		switch e.Kind {
 		case nacha.Return:

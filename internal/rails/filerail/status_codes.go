@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 )
@@ -37,7 +38,7 @@ func statusOf(wordy bool, s scope, levels ...*level) notice {
 		n.reference, status, message = cmp.Or(n.reference, l.reference), cmp.Or(status, l.status), cmp.Or(message, l.message)
 		n.code = cmp.Or(n.code, l.code)
 		if duplicate = duplicate || l.duplicate; wordy && i > 0 {
-			n.reason = fmt.Sprintf("%.*s", process.MaxMemo, oneLine(n.reason, l.reason))
+			n.reason = fmt.Sprintf("%.*s", process.MaxMemo, table.OneLine(n.reason, l.reason))
 		}
 	}
 	switch {
@@ -56,7 +57,7 @@ func statusOf(wordy bool, s scope, levels ...*level) notice {
 		n.doubt = "answers a " + message + ", which is not a credit transfer"
 	case payeeChecks[status] != "":
 		// With a close match, the bank's own words give the account's name.
-		n.kind, n.code, n.reason = callback.TransferNoted, "", oneLine("Payee check: "+payeeChecks[status]+" ("+status+").", n.reason)
+		n.kind, n.code, n.reason = callback.TransferNoted, "", table.OneLine("Payee check: "+payeeChecks[status]+" ("+status+").", n.reason)
 	case status == rejected && duplicate:
 		n.doubt = "rejects a duplicate, so the first copy may still be paid: ask the bank (" + n.reason + ")"
 	case status == rejected:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/money"
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/statement"
 )
@@ -93,7 +94,7 @@ func (w writtenLevel) level() level {
 		code = cmp.Or(code, process.Tidy(cmp.Or(r.Code, r.Proprietary), longestID))
 		words = append(append(words, r.Code, r.Proprietary), r.Text...)
 	}
-	reason := oneLine(words...)
+	reason := table.OneLine(words...)
 	l := level{
 		reference: referenceIn(w.EndToEndID, w.InstructionID, w.BlockID, w.MessageID), messageID: referenceIn(w.MessageID),
 		message: isoName.FindString(strings.ToLower(fmt.Sprintf("%.8s", strings.TrimSpace(w.MessageName)))),
@@ -105,16 +106,6 @@ func (w writtenLevel) level() level {
 		l.group = new(writtenLevel{MessageID: w.Group.MessageID, MessageName: w.Group.MessageName}.level())
 	}
 	return l
-}
-
-func oneLine(texts ...string) string {
-	var line strings.Builder
-	for _, text := range texts {
-		for word := range strings.FieldsSeq(text) {
-			line.WriteString(" " + word)
-		}
-	}
-	return strings.TrimPrefix(line.String(), " ")
 }
 
 func (a reportedAmount) parse() (money.Amount, error) {

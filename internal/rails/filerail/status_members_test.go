@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice-gateway/sluice/internal/platform/store/storetest"
+	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
 func TestAStatusReachesJustThePaymentsThatItNames(t *testing.T) {
@@ -74,7 +75,7 @@ func TestAStatusReachesJustThePaymentsThatItNames(t *testing.T) {
 			if n.doubt != "" {
 				words = append(words, "doubt")
 			} else if n.kind != "" {
-				words = append(words, oneLine(string(n.reference), strings.TrimPrefix(string(n.kind), "transfer."), n.code))
+				words = append(words, table.OneLine(string(n.reference), strings.TrimPrefix(string(n.kind), "transfer."), n.code))
 			}
 		}
 		slices.Sort(words)

@@ -4,7 +4,6 @@ package reconcile
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
@@ -44,10 +43,8 @@ func (r Run) prepared(ctx context.Context) (Run, error) {
 		// A row that is of no entry tells of a statement's totals.
 		r.doubted, err = store.One(ctx, r.DB, store.Value[bool], `SELECT EXISTS (SELECT 1 FROM report_lines WHERE run = $1 AND entry = 0 AND result IN ($2, $3, $4))`,
 			r.Reference, int32(unchecked), int32(pb.Result_RESULT_OUT_OF_BALANCE), int32(pb.Result_RESULT_SEEN_BEFORE))
-	} else if errors.Is(err, store.ErrNotFound) {
-		err = nil
 	}
-	return r, err
+	return r, unlessAbsent(err)
 }
 
 // inTurn runs one batch. Reconciliations take turns, so that no two match the same item.

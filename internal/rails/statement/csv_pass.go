@@ -1,6 +1,10 @@
 package statement
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/sluice-gateway/sluice/internal/platform/table"
+)
 
 // maxHeldBytes bounds the rows that wait in memory for their statement's turn.
 const maxHeldBytes = 16 << 20
@@ -30,7 +34,7 @@ func (c *csvReader) visitAll(v Visitor) error {
 			return err
 		}
 		if done = p.current; done < p.end {
-			return faultAt(c.statements[done].lastLine, changedMeanwhile)
+			return faultAt(c.statements[done].lastLine, table.ChangedMeanwhile)
 		}
 	}
 	return nil
@@ -43,7 +47,7 @@ func (p *csvPass) take(row *csvRow) error {
 	}
 	switch number, known := p.numbers[own]; {
 	case !known || row.line > p.statements[number].lastLine:
-		return faultAt(row.line, changedMeanwhile)
+		return faultAt(row.line, table.ChangedMeanwhile)
 	case number < p.current || number >= p.end:
 	case number > p.current:
 		p.hold(&p.statements[number], row)

@@ -8,8 +8,6 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/table"
 )
 
-const changedMeanwhile = table.ChangedMeanwhile
-
 // csvRow has the cells of one entry by their roles.
 type csvRow struct {
 	cells [roleCount]string

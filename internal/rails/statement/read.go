@@ -2,6 +2,7 @@ package statement
 
 import (
 	"cmp"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -30,7 +31,7 @@ func (f *textFile) read(o Options, v Visitor) error {
 	case formatZip:
 		return readZip(f.open, o, v)
 	case formatCamt:
-		return f.open.pass(encoding.Nop, func(in *input) error { return readCamt(in, v) })
+		return f.open.raw(func(file io.Reader) error { return readCamt(&input{Text: bounded.Decoded(file, encoding.Nop)}, v) })
 	case formatBAI2:
 		return f.Pass(func(in *input) error { return readBAI(in, strings.TrimSpace(f.Head), v) })
 	case formatMT:

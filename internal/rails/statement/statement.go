@@ -70,6 +70,8 @@ type Detail struct {
 	Text string
 	// Reversal is set for a reversal or a return of an earlier transfer.
 	Reversal bool
+	// ReturnCode is why it came back, such as AC04 or R02.
+	ReturnCode string
 	// Interest is set for what the bank itself pays or takes on the balance.
 	Interest bool
 
@@ -77,8 +79,6 @@ type Detail struct {
 
 	// Trace is what may be an ACH trace number: a BAI2 reference of 15 digits, or what its text calls a trace.
 	Trace string
-	// ReturnCode is why it came back, such as AC04 or R02.
-	ReturnCode string
 	// TransferReference is the bank's id for the transfer, and never that of its entry.
 	TransferReference string
 	// Order is a reference of Sluice's in any of the payer's ids: EndToEndId, InstrId, PmtInfId or MsgId.
