@@ -41,8 +41,11 @@ func paymentID(key Key) uuid.UUID {
 	}
 	id := hash(string(key.ID))
 	// A batch's rows are mostly numbered in turn. If their references begin so too, they share pages in each index.
-	if stem := strings.TrimRight(string(key.ID), "0123456789"); key.ID.IsDerived() {
-		number, _ := strconv.ParseUint(string(key.ID[len(stem):]), 10, 24)
+	if whole := string(key.ID); key.ID.IsDerived() {
+		// The digits before these are hashed with the stem, so that long numbers do not all begin alike.
+		const digits = 6
+		stem := whole[:max(len(strings.TrimRight(whole, "0123456789")), len(whole)-digits)]
+		number, _ := strconv.ParseUint(whole[len(stem):], 10, 32)
 		first := hash(stem)
 		binary.BigEndian.PutUint32(id[:], binary.BigEndian.Uint32(first[:])+uint32(number))
 	}

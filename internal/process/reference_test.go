@@ -43,6 +43,18 @@ func TestNumberedItemsBeginAlikeAndCannotBeMistypedForEachOther(t *testing.T) {
 	require.Len(t, distinct, 6)
 }
 
+func TestItemsWithLongNumbersDifferInWhatAShortFieldKeeps(t *testing.T) {
+	t.Parallel()
+	const rows, stump = 5000, 10
+	for _, form := range []string{"payroll~2027010%06d", "payroll~inv-99999999999999999999%d", "payroll~%d00000000"} {
+		stumps := map[process.Reference]bool{}
+		for row := range rows {
+			stumps[process.PaymentReference(process.Key{Org: "acme", ID: process.ID(fmt.Sprintf(form, row))})[:stump]] = true
+		}
+		require.Equal(t, rows, len(stumps), form) //nolint:testifylint // Len would print them all
+	}
+}
+
 func TestPaymentsCanBeQuotedAndSortByTheirStart(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
