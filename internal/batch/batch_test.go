@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -237,4 +240,68 @@ func TestAFreezeInMidSendStopsTheRest(t *testing.T) {
 	assert.Len(t, r.bank.got, rail.InBulk(r.bank).AtOnce())
 	frozen := slices.DeleteFunc(r.items(), func(item *pb.Item) bool { return item.GetReason() != pb.Reason_REASON_ACCOUNT_FROZEN })
 	assert.Len(t, frozen, 200-len(r.bank.got))
+}
+
+func TestAPauseThatTheRailAsksForStopsBothLanes(t *testing.T) {
+	t.Parallel()
+	r, ctx := newRig(t, 200), t.Context()
+	_, err := r.Open(ctx, true)
+	require.NoError(t, err)
+	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "60")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer busy.Close()
+
+	var screenings, visits atomic.Int32
+	screen, both := r.partners.Screen, make(chan struct{})
+	r.partners.Screen = func(ctx context.Context, items []*pb.Status) ([]*pb.Findings, error) {
+		// The second lane is still screening when the first has its answer.
+		if screenings.Add(1) == 2 {
+			close(both)
+			assert.Eventually(t, func() bool {
+				records, _ := r.DB.Items(ctx, process.ReferenceOf(r.Status), pb.State_STATE_RUNNING, 0, 200)
+				return slices.ContainsFunc(records, func(record store.Record) bool { return record.GetPayment().GetListVersion() != "" })
+			}, time.Minute, 10*time.Millisecond)
+		}
+		<-both
+		return screen(ctx, items)
+	}
+	r.partners.Visit = func(ctx context.Context, _ process.Partner, send func() (transfer.Results, error)) (transfer.Results, error) {
+		visits.Add(1)
+		results, err := send()
+		for reference := range results {
+			results[reference] = rail.Result{Err: partner.Client{URL: busy.URL}.Get(ctx, "/", nil)}
+		}
+		return results, err
+	}
+	_, err = r.Send(ctx, r.partners, time.Now())
+	assert.Equal(t, time.Minute, partner.Pause(err))
+	assert.EqualValues(t, 1, visits.Load())
+}
+
+func TestAllAreHeardWhenItemsHaveSeveralDecisions(t *testing.T) {
+	t.Parallel()
+	const rows = 300
+	r, ctx := newRig(t, rows), t.Context()
+	require.Greater(t, 2*rows, r.DB.Chunk())
+	_, err := r.Open(ctx, true)
+	require.NoError(t, err)
+	var offers []store.Offer
+	for _, item := range r.items() {
+		for _, maker := range []string{"alice", "bob"} {
+			offers = append(offers, store.Offer{
+				Reference: process.Reference(item.GetReference()),
+				Decision:  &pb.Decision{DecisionId: "drop", Actor: &pb.Actor{Subject: maker, Org: "demo"}, Verdict: process.Cancel},
+			})
+		}
+	}
+	r.write(func(tx store.Tx) error { _, err := tx.AcceptAll(ctx, offers); return err })
+	for more := true; more; {
+		more, err = r.Hear(ctx)
+		require.NoError(t, err)
+	}
+	toSend, _, err := r.Left(ctx)
+	require.NoError(t, err)
+	assert.False(t, toSend)
 }

@@ -24,7 +24,7 @@ func (b Batch) Hear(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 		after = references[len(references)-1]
-		if err := b.change(ctx, references, func(c *change) error {
+		if err := b.change(ctx, slices.Compact(references), func(c *change) error {
 			for _, s := range c.items {
 				c.hear(s)
 			}

@@ -54,34 +54,39 @@ func (b Batch) Send(ctx context.Context, p Partners, now time.Time) (next time.T
 				if going.Err() != nil {
 					return going.Err()
 				}
-				results, err := b.send(ctx, p, items)
-				return cmp.Or(failed.count(items, results), err)
+				return cmp.Or(b.send(ctx, p, items, &failed), failed.tooMany())
 			})
 			return going.Err()
 		})
 	})
-	return next, cmp.Or(calls.Wait(), err, failed.last)
+	err = cmp.Or(calls.Wait(), err)
+	return next, cmp.Or(failed.tooMany(), err, failed.last)
 }
 
 // failures are those of the sends.
 type failures struct {
-	mu     sync.Mutex
-	last   error
-	inARow int
+	mu          sync.Mutex
+	last, final error
+	inARow      int
 }
 
-// count returns an error if the rail is down, or asks for a pause.
-func (f *failures) count(items []*pb.Status, results transfer.Results) error {
+// tooMany returns an error once the rail is down, or has asked for a pause. The longest pause stands.
+func (f *failures) tooMany() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.final
+}
+
+func (f *failures) count(items []*pb.Status, results transfer.Results) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, s := range items {
 		if err := results[process.ReferenceOf(s)].Err; err == nil || errors.Is(err, rail.ErrRefused) {
 			f.inARow = 0
-		} else if f.inARow, f.last = f.inARow+1, err; f.inARow >= giveUpAfter || partner.Pause(err) > 0 {
-			return err
+		} else if f.inARow, f.last = f.inARow+1, err; f.final == nil && f.inARow >= giveUpAfter || partner.Pause(err) > partner.Pause(f.final) {
+			f.final = err
 		}
 	}
-	return nil
 }
 
 func railOf(item *pb.Status) process.Partner { return process.Partner(item.GetPayment().GetRail()) }
@@ -111,13 +116,14 @@ func (p Partners) eachCall(items []*pb.Status, call func([]*pb.Status) error) er
 	return nil
 }
 
-func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transfer.Results, error) {
+func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status, failed *failures) error {
 	if railOf(items[0]) == "" {
-		return nil, b.moveWithin(ctx, items[0])
+		return b.moveWithin(ctx, items[0])
 	}
 	findings, err := p.Screen(ctx, items)
-	if err != nil {
-		return nil, err
+	// The other lane may have heard from the rail meanwhile.
+	if err = cmp.Or(err, failed.tooMany()); err != nil {
+		return err
 	}
 	found := map[string]*pb.Findings{}
 	for i, s := range items {
@@ -131,9 +137,10 @@ func (b Batch) send(ctx context.Context, p Partners, items []*pb.Status) (transf
 		return p.Sender.Send(ctx, permits), nil
 	})
 	if err != nil || len(permits) == 0 {
-		return nil, err
+		return err
 	}
-	return results, b.afterSend(ctx, permits, results, func(c *change) error {
+	failed.count(items, results)
+	return b.afterSend(ctx, permits, results, func(c *change) error {
 		for _, s := range c.items {
 			order := s.GetPayment()
 			// Hits that are open came after the first send, whose screening is the one that counts.

@@ -40,11 +40,10 @@ func (db *DB) LastItem(ctx context.Context, batch process.Reference) (int32, err
 	return One(ctx, db, Value[int32], `SELECT COALESCE(MAX(batch_row), 0) FROM processes WHERE batch = $1 AND batch <> ''`, batch)
 }
 
-// UnheardItems lists, in order and after a reference, the items with a decision that their batch has yet to judge.
+// UnheardItems lists, in order and after a reference, an item for each decision that its batch has yet to judge.
 func (db *DB) UnheardItems(ctx context.Context, batch, after process.Reference, limit int) ([]process.Reference, error) {
-	references, err := All(ctx, db, Value[process.Reference], `SELECT reference FROM decisions WHERE batch = $1 AND batch <> '' AND reference > $2
+	return All(ctx, db, Value[process.Reference], `SELECT reference FROM decisions WHERE batch = $1 AND batch <> '' AND reference > $2
 		ORDER BY reference LIMIT $3`, batch, after, limit)
-	return slices.Compact(references), err
 }
 
 // BatchesToWake reads the waiting batches that have such items.
