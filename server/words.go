@@ -8,6 +8,7 @@ import (
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 	"github.com/sluice-gateway/sluice/internal/kinds/payments"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/yield"
 	"github.com/sluice-gateway/sluice/internal/process"
 	"github.com/sluice-gateway/sluice/internal/rails/callback"
 	"github.com/sluice-gateway/sluice/internal/rails/transfer"
@@ -53,7 +54,8 @@ func (w word) offer() (_ store.Offer, err error) {
 
 // takeWord shares its transaction with the callbacks that come at the same time, as a batch's do.
 func (s *Server) takeWord(ctx context.Context, e event, kind callback.Type) error {
-	accepted, err := s.words.Ask(ctx, word{e, kind})
+	// An inbox gives way to payments, and must not make their callbacks do so.
+	accepted, err := s.words.Ask(yield.Never(ctx), word{e, kind})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 )
@@ -34,6 +35,8 @@ type DB struct {
 	readers, writers *sql.DB
 	speaks           dialect
 	probed           lastProbe
+	// paused counts the transactions that are giving way.
+	paused atomic.Int32
 }
 
 func (db *DB) dialect() *dialect { return &db.speaks }

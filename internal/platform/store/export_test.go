@@ -34,3 +34,6 @@ func (db *DB) Intercept(wrap func(Reader) Reader) { db.reader = wrap(db.reader) 
 
 // Index is for its benchmark.
 var Index = index
+
+// PostgresConnections is the size of the pool.
+const PostgresConnections = postgresConnections

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	pb "github.com/sluice-gateway/sluice/gen/sluice/v1"
 )
@@ -14,6 +15,7 @@ import (
 type Tx struct {
 	sql    *sql.Tx
 	speaks *dialect
+	paused *atomic.Int32
 	*unsent
 }
 
@@ -68,7 +70,7 @@ func (db *DB) Write(ctx context.Context, change func(Tx) error) error {
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := Tx{begun, &db.speaks, &unsent{events: map[string][]string{}, states: map[string]pb.State{}}}
+	tx := Tx{begun, &db.speaks, &db.paused, &unsent{events: map[string][]string{}, states: map[string]pb.State{}}}
 	if err := change(tx); err != nil || tx.failure != nil {
 		return cmp.Or(tx.failure, err)
 	}

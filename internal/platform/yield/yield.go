@@ -28,6 +28,9 @@ func When(ctx context.Context, taken func(context.Context) bool) context.Context
 	return context.WithValue(ctx, bulk{}, &way{taken: taken})
 }
 
+// Never takes that mark off again.
+func Never(ctx context.Context) context.Context { return context.WithValue(ctx, bulk{}, nil) }
+
 // Here is a place at which such work may pause. Any other work passes it at no cost.
 func Here(ctx context.Context) {
 	w, isBulk := ctx.Value(bulk{}).(*way)
@@ -41,7 +44,7 @@ func Here(ctx context.Context) {
 		return
 	}
 	// The question is no bulk work.
-	asking, cancel := context.WithTimeout(context.WithValue(ctx, bulk{}, nil), 2*LongestPause)
+	asking, cancel := context.WithTimeout(Never(ctx), 2*LongestPause)
 	defer cancel()
 	for time.Since(began) < LongestPause && w.taken(asking) {
 		time.Sleep(askEvery)
