@@ -156,6 +156,9 @@ func (r Run) eachLine(ctx context.Context, after, last int64, with pb.Result, ju
 		if err := r.inTurn(ctx, func(ctx context.Context, tx store.Tx) error {
 			// A straggling attempt may have done this batch meanwhile.
 			todo, err := store.One(ctx, tx, store.Value[bool], `SELECT result = $1 FROM report_lines WHERE run = $2 AND number = $3`, int32(with), r.Reference, first)
+			if err == nil && todo {
+				err = lockUnposted(ctx, tx, lines)
+			}
 			for i := 0; err == nil && todo && i < len(lines); i++ {
 				if err = judge(ctx, tx, &lines[i]); err == nil {
 					err = r.conclude(ctx, tx, lines[i])

@@ -88,3 +88,17 @@ func (r Run) settle(ctx context.Context, tx store.Tx, l *line, s *pb.Status) (se
 	l.why = "sent to the payment as its settlement"
 	return true, err
 }
+
+// lockUnposted takes the records that unrecorded may need, in the order in which batches and callbacks take them.
+func lockUnposted(ctx context.Context, tx store.Tx, lines []line) error {
+	var named []string
+	for _, l := range lines {
+		named = append(named, l.reference, l.quoted)
+	}
+	unposted, err := store.AllOf(ctx, tx, store.Keys("named", named), store.Value[process.Reference], `SELECT DISTINCT named FROM given
+		WHERE named <> '' AND (SELECT 1 FROM rail_items WHERE known_as = named AND minor < 0 LIMIT 1) IS NULL`)
+	if err == nil {
+		_, err = tx.LockAll(ctx, unposted)
+	}
+	return err
+}
