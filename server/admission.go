@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/sluice-gateway/sluice/internal/platform/yield"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -60,8 +61,8 @@ func (a *admission) admit(ctx context.Context, org process.Org) (done func(), er
 	case <-waiting.Done():
 		return nil, context.Cause(waiting)
 	}
-	if err := pause(waiting, a.shares.delay(l, time.Now())); err != nil {
-		return nil, err
+	if !yield.Sleep(waiting, a.shares.delay(l, time.Now())) {
+		return nil, context.Cause(waiting)
 	}
 	var room int
 	select {
@@ -80,8 +81,8 @@ func (a *admission) admit(ctx context.Context, org process.Org) (done func(), er
 		}
 		if room = a.limit - backlog; room == 0 {
 			a.fullAt.Store(time.Now().UnixMilli())
-			if err := pause(waiting, 50*time.Millisecond); err != nil {
-				return nil, err
+			if !yield.Sleep(waiting, 50*time.Millisecond) {
+				return nil, context.Cause(waiting)
 			}
 		}
 	}
@@ -98,18 +99,6 @@ func (a *admission) admit(ctx context.Context, org process.Org) (done func(), er
 // count is the part of the backlog that has at least this age.
 func (a *admission) count(ctx context.Context, age time.Duration) (int, error) {
 	return a.backlog(ctx, time.Now().Add(-workersDownAfter), time.Now().Add(-age), a.limit)
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
 
 func errOverloaded() error {

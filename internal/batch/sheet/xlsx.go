@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/sluice-gateway/sluice/internal/platform/bounded"
@@ -38,7 +37,7 @@ type worksheet struct {
 
 func readWorkbook(ctx context.Context, file source, read func(grid) error) error {
 	// A zip's directory is at its end, and the source cannot seek.
-	spool, err := scratchFile()
+	spool, err := bounded.ScratchFile()
 	if err != nil {
 		return err
 	}
@@ -55,7 +54,7 @@ func readWorkbook(ctx context.Context, file source, read func(grid) error) error
 	for _, f := range files {
 		w.parts[strings.ToLower(strings.ReplaceAll(f.Name, `\`, "/"))] = f
 	}
-	if w.strings.file, err = scratchFile(); err != nil {
+	if w.strings.file, err = bounded.ScratchFile(); err != nil {
 		return err
 	}
 	defer w.strings.file.Close()
@@ -67,18 +66,6 @@ func readWorkbook(ctx context.Context, file source, read func(grid) error) error
 		return err
 	}
 	return read(g)
-}
-
-// scratchFile has no name, so that no crash leaves salaries behind.
-func scratchFile() (*os.File, error) {
-	f, err := os.CreateTemp("", "sluice-sheet-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(f.Name()); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
 }
 
 // payroll finds the one sheet that has a table of payments.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/yield"
 	"github.com/sluice-gateway/sluice/internal/process"
 )
 
@@ -78,7 +79,7 @@ func (c *Carrier) stayConnected(ctx context.Context) {
 		if errors.Is(err, errLogin) {
 			pause = 12 * c.pace.retry // banks lock a user who fails often
 		}
-		if !sleep(ctx, pause) {
+		if !yield.Sleep(ctx, pause) {
 			return
 		}
 	}
@@ -95,7 +96,7 @@ func (c *Carrier) carry(ctx context.Context, bank *connection) error {
 				if bank.ended() == nil {
 					c.health.note(ctx, what, err)
 				}
-				if !sleep(ctx, pause) {
+				if !yield.Sleep(ctx, pause) {
 					return nil
 				}
 			}
@@ -127,14 +128,4 @@ func (c *Carrier) carry(ctx context.Context, bank *connection) error {
 
 func (c *Carrier) path(names ...string) string {
 	return filepath.Join(c.files.Drafts, "sftp", string(c.partner), filepath.Join(names...))
-}
-
-// sleep reports whether ctx outlasted it.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

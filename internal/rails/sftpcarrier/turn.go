@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/sluice-gateway/sluice/internal/platform/yield"
 )
 
 // turn lets one worker at a time hold a connection. That is only manners: two that overlap repeat and lose nothing.
@@ -56,7 +58,7 @@ func (c *Carrier) takeTurns(ctx context.Context, work func(context.Context)) {
 		c.health.note(ctx, keepingFolders, err)
 		return held && err == nil
 	}
-	for ; ctx.Err() == nil; sleep(ctx, c.pace.beat) {
+	for ; ctx.Err() == nil; yield.Sleep(ctx, c.pace.beat) {
 		if !mine() {
 			continue
 		}
@@ -64,7 +66,7 @@ func (c *Carrier) takeTurns(ctx context.Context, work func(context.Context)) {
 		var working sync.WaitGroup
 		working.Go(func() { work(during) })
 		for held := true; held; {
-			held = sleep(ctx, c.pace.beat) && mine()
+			held = yield.Sleep(ctx, c.pace.beat) && mine()
 		}
 		end()
 		working.Wait()

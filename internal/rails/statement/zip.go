@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,11 +34,11 @@ type member struct {
 // readZip reads the statements in a zip, the oldest first.
 func readZip(open Source, o Options, v Visitor) error {
 	// A zip's directory is at its end, and a Source cannot seek.
-	spool, err := os.CreateTemp("", "sluice-zip-")
+	spool, err := bounded.ScratchFile()
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
+	defer spool.Close()
 	var size int64
 	if err := open.raw(func(content io.Reader) (err error) { size, err = io.Copy(spool, content); return err }); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/sluice-gateway/sluice/internal/platform/config"
 	"github.com/sluice-gateway/sluice/internal/platform/partner"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
+	"github.com/sluice-gateway/sluice/internal/platform/yield"
 	"github.com/sluice-gateway/sluice/internal/screening"
 	"github.com/sluice-gateway/sluice/internal/screening/compliance"
 )
@@ -58,7 +59,7 @@ func New(db *store.DB, screener screening.Screener, c config.Config, log *slog.L
 // Run works until ctx ends.
 func (r *Rescreener) Run(ctx context.Context) {
 	var warned time.Time
-	for sleep(ctx, lookEvery) {
+	for yield.Sleep(ctx, lookEvery) {
 		if err := r.catchUp(ctx); err != nil && ctx.Err() == nil && time.Since(warned) > time.Minute {
 			r.log.WarnContext(ctx, "screening the accounts' holders again failed, and will be tried again", "error", err)
 			warned = time.Now()
@@ -116,22 +117,11 @@ func (r *Rescreener) screenSome(ctx context.Context, p pass, due []holder) (done
 				h.owed = true
 				return append(done, h), fmt.Errorf("the onboarding %s: %w", h.Reference, err)
 			}
-			if sleep(ctx, r.pause); h.found.GetListVersion() != p.version {
+			if yield.Sleep(ctx, r.pause); h.found.GetListVersion() != p.version {
 				break
 			}
 		}
 		done = append(done, h)
 	}
 	return done, nil //nolint:nilerr // what a cancelled turn has done is kept
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return ctx.Err() == nil
 }
