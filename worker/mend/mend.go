@@ -30,6 +30,10 @@ type Options struct {
 // If it is interrupted, it can be run again.
 func Run(ctx context.Context, c config.Config, db *store.DB, temporal *temporalclient.Client, o Options) (Report, error) {
 	s, report := stores{db: db, temporal: temporal, config: c}, Report{Differences: []Difference{}, Unmended: []string{}}
+	// What the list lacks would be left unmended.
+	if err := temporal.AwaitList(ctx); err != nil {
+		return Report{}, err
+	}
 	stop := temporal.Survey(ctx, db)
 	if !errors.Is(stop, store.ErrStopped) {
 		return report, stop

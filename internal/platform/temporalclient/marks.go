@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	retry "github.com/cenkalti/backoff/v5"
 	"github.com/google/uuid"
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
@@ -15,6 +16,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/sluice-gateway/sluice/internal/platform/progress"
 	"github.com/sluice-gateway/sluice/internal/platform/store"
 )
 
@@ -122,4 +124,30 @@ func (e *Client) Resume(ctx context.Context, db *store.DB, by, report string) er
 		return err
 	}
 	return db.LiftStop(ctx, next, by, report)
+}
+
+// AwaitList returns once the engine's list, which lags, shows what has happened so far. It waits for a mark to appear
+// there, and then for a second: a workflow that ends meanwhile may be listed only with its end.
+func (e *Client) AwaitList(ctx context.Context) error {
+	defer progress.Begin(ctx, "Waiting for Temporal's list of workflows").End()
+	for range 2 {
+		// No database holds a number below zero.
+		number := -time.Now().UnixMicro()
+		if err := e.openMark(ctx, number); err != nil {
+			return err
+		}
+		if err := e.closeMark(ctx, number); err != nil {
+			return err
+		}
+		if _, err := retry.Retry(ctx, func() (struct{}, error) {
+			listed, err := e.list(ctx, fmt.Sprintf(`%s = '%s' AND WorkflowId = '%s'`, division, markName, markID(number)), 1)
+			if err == nil && len(listed) == 0 {
+				err = errors.New("the list of workflows in Temporal is over a minute behind")
+			}
+			return struct{}{}, err
+		}, retry.WithBackOff(retry.NewConstantBackOff(100*time.Millisecond)), retry.WithMaxElapsedTime(time.Minute)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
