@@ -37,6 +37,9 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 
 	// The decision is safe now. If its outcome cannot be read, the answer is that it is pending.
 	status, err := s.onceJudged(ctx, record, d)
+	if err == nil && status != record.Status {
+		err = s.keepOutcome(ctx, status, d)
+	}
 	if err != nil {
 		status, record.Stale = record.Status, true
 	}
@@ -48,6 +51,19 @@ func (s *Server) Decide(ctx context.Context, req *pb.DecideRequest) (*pb.DecideR
 		return nil, refused(judged.GetRefusal())
 	}
 	return &pb.DecideResponse{Outcome: judged.GetOutcome(), Status: status}, s.show(ctx, status)
+}
+
+// keepOutcome fails unless the final outcome that a status has for a decision, if any, is in the record too.
+func (s *Server) keepOutcome(ctx context.Context, status *pb.Status, d *pb.Decision) error {
+	judged := process.Find(status, d)
+	if judged == nil || !process.IsFinal(judged) {
+		return nil
+	}
+	stands, err := s.db.KeepOutcome(ctx, status, judged)
+	if err == nil && stands.GetOutcome() != judged.GetOutcome() {
+		err = store.ErrTerminated
+	}
+	return err
 }
 
 // admitDecision holds a new decision against the world. A repeat gets its first answer, whatever has changed since.

@@ -31,6 +31,9 @@ func Judge(s *pb.Status, d *pb.Decision) (pb.Outcome, *pb.Refusal) {
 	}
 }
 
+// IsFinal reports whether a decision has an outcome that must never change.
+func IsFinal(d *pb.Decision) bool { return d.GetOutcome() != Pending && d.GetOutcome() != Held }
+
 func takesNote(s *pb.Status, d *pb.Decision) bool {
 	return d.GetActor().GetPartner() || TraitsOf(s).TakesNotes && !Ended(s)
 }
