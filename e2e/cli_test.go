@@ -59,7 +59,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 
 func TestTheCommandsThatUpPrintsWork(t *testing.T) {
 	w := testbed.Up(t)
-	w.Up.AwaitLine(t, "status first-payment")
+	w.Up.AwaitLine(t, "--watch --data-dir")
 	commands := regexp.MustCompile(`(?m)^  .*sluice'? (start|decide|status) .*$`).FindAllString(w.Up.Printed.String(), -1)
 	require.Len(t, commands, 3)
 	out := paste(w, strings.Join(commands, "\n"))
